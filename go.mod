@@ -1,0 +1,3 @@
+module github.com/cfgstep/cfgstep
+
+go 1.26

@@ -1,0 +1,151 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// ConstructKind is one of the five kinds of construct that SPIR-V defines.
+type ConstructKind uint8
+
+// The kinds of construct.
+const (
+	SelectionConstruct ConstructKind = iota
+	SwitchConstruct
+	CaseConstruct
+	LoopConstruct
+	ContinueConstruct
+)
+
+func (k ConstructKind) String() string {
+	return [...]string{"if", "switch", "case", "loop", "continue"}[k]
+}
+
+// A Construct is a region that a merge instruction declares. A case is a child
+// of its switch, and a continue construct a child of its loop.
+type Construct struct {
+	Kind     ConstructKind
+	Head     ir.BlockID // the header, case target or continue target
+	Merge    ir.BlockID // as declared, so perhaps undefined; a child has its parent's
+	Continue ir.BlockID // of a loop or its continue construct; else NoBlock
+	Parent   *Construct
+	Children []*Construct
+	Depth    int // 1 for an outermost construct
+	Size     int // its blocks, with those of the constructs inside
+
+	first, end int // it and its descendants, as a run of Nest.All
+}
+
+// Within reports whether c is outer or lies inside it. A nil c is in nothing.
+func (c *Construct) Within(outer *Construct) bool {
+	return c != nil && outer.first <= c.first && c.first < outer.end
+}
+
+// A Nest is the tree of a function's declared constructs. It is a tree even if
+// the declarations are wrong: a construct holds what its head structurally
+// dominates and its merge does not. A structurally unreachable block is in no
+// construct and heads none.
+type Nest struct {
+	All []*Construct // in preorder
+
+	innermost []*Construct
+}
+
+// Of returns the innermost construct that holds b, or nil. A header is in the
+// construct that it declares.
+func (n *Nest) Of(b ir.BlockID) *Construct { return n.innermost[b] }
+
+// Constructs returns the constructs of f, given its structural dominators.
+func Constructs(f *ir.Func, dom *DomTree) *Nest {
+	n := &Nest{innermost: make([]*Construct, len(f.Labels))}
+	switchOf := filled(len(f.Labels), ir.NoBlock)
+	var made []*Construct
+	for _, b := range dom.Preorder {
+		var c *Construct
+		open := func(kind ConstructKind, merge, cont ir.BlockID) {
+			c = &Construct{Kind: kind, Head: b, Merge: merge, Continue: cont, Parent: c}
+			made = append(made, c)
+		}
+		if h := dom.Idom(b); h != ir.NoBlock {
+			c = n.innermost[h].outside(h, b)
+			if l := c.loopContinuingAt(h, b); l != nil {
+				c = l
+				open(ContinueConstruct, l.Merge, b)
+			} else if c != nil && c.Kind == SwitchConstruct && c.Head == h && switchOf[b] == h {
+				open(CaseConstruct, c.Merge, ir.NoBlock)
+			}
+		}
+		block := f.Block(b)
+		for _, decl := range block.Merges() {
+			switch term := block.Term(); {
+			case decl.Kind == ir.LoopMerge:
+				open(LoopConstruct, decl.Targets[0], decl.Targets[1])
+			case term != nil && term.Kind == ir.Switch:
+				open(SwitchConstruct, decl.Targets[0], ir.NoBlock)
+				for _, t := range term.Targets {
+					if dom.Idom(t) == b {
+						switchOf[t] = b
+					}
+				}
+			default:
+				open(SelectionConstruct, decl.Targets[0], ir.NoBlock)
+			}
+		}
+		if n.innermost[b] = c; c != nil {
+			c.Size++
+		}
+	}
+	n.arrange(made)
+	return n
+}
+
+// declaredBy reports whether a merge instruction of h made c.
+func (c *Construct) declaredBy(h ir.BlockID) bool {
+	return c != nil && c.Head == h && c.Kind != CaseConstruct && c.Kind != ContinueConstruct
+}
+
+// outside returns c without the constructs of header h that end at merge.
+func (c *Construct) outside(h, merge ir.BlockID) *Construct {
+	for k := c; k.declaredBy(h); k = k.Parent {
+		if k.Merge == merge {
+			c = k.Parent
+		}
+	}
+	return c
+}
+
+func (c *Construct) loopContinuingAt(h, target ir.BlockID) *Construct {
+	for ; c.declaredBy(h); c = c.Parent {
+		if c.Continue == target {
+			return c
+		}
+	}
+	return nil
+}
+
+// arrange links and numbers constructs, which are given parents first.
+func (n *Nest) arrange(made []*Construct) {
+	for _, c := range slices.Backward(made) {
+		if c.end++; c.Parent != nil { // end counts descendants for now
+			c.Parent.end += c.end
+			c.Parent.Size += c.Size
+		}
+	}
+	n.All = make([]*Construct, len(made))
+	freeAtTop := 0
+	for _, c := range made {
+		if p := c.Parent; p == nil {
+			c.first, c.Depth = freeAtTop, 1
+			freeAtTop += c.end
+		} else {
+			c.first, c.Depth = p.first+1, p.Depth+1
+			if len(p.Children) > 0 {
+				c.first = p.Children[len(p.Children)-1].end
+			}
+			p.Children = append(p.Children, c)
+		}
+		c.end += c.first
+		n.All[c.first] = c
+	}
+}

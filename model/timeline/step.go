@@ -1,0 +1,72 @@
+package timeline
+
+import "github.com/cfgstep/cfgstep/model/ir"
+
+// Kind says what sort of thing a step is.
+type Kind uint8
+
+// The kinds of step.
+const (
+	Input   Kind = iota // step 0
+	Edit                // changes the program, or is a pass of a log or a further file
+	Finding             // something that a pass worked out or decided
+	Refusal             // a pass declines, and says why
+)
+
+// String returns the kind's name in JSON output.
+func (k Kind) String() string { return [...]string{"input", "edit", "finding", "refusal"}[k] }
+
+// A Step is one point of a timeline, and how the program came to it.
+type Step struct {
+	Pass    string
+	Phase   string
+	Kind    Kind
+	Changed bool   // the program differs from the step before
+	Func    string // the function that it concerns; empty for the whole module
+	Reason  string // why, in plain words
+
+	Blocks []ir.BlockID // in focus, the main one first; some may exist only before the step
+	Instrs []ir.InstrID
+
+	// Transient marks a step whose program may compute something else than
+	// the input, until a later step of the same pass puts that right.
+	Transient bool
+
+	// Notes returns the pass's working state at this step. It may be nil.
+	Notes func() Notes
+
+	// Source is set on a step that was read rather than recorded. Its ids are
+	// unrelated to those of the step before.
+	Source *Source
+
+	// Load, if set, gives the step's program in place of recorded edits. It is
+	// called when the program is needed, possibly from several goroutines.
+	Load func() (*ir.Module, error)
+
+	edits []ir.Edit
+}
+
+// A Source says where a step was read. Lines in its module are lines of File.
+type Source struct {
+	File   string
+	Line   int    // where its dump starts; 0 if it is the whole file
+	Caveat string // what the reader had to guess or could not see
+}
+
+// Notes are what a pass knows at one step, shown and diffed like code.
+type Notes struct {
+	Title   string
+	Table   []Note              // stands beside the code
+	Listing []Note              // if not empty, stands in place of the code
+	Blocks  map[ir.BlockID]Note // beside a label
+	Instrs  map[ir.InstrID]Note // beside an instruction
+}
+
+// A Note is one line of text.
+type Note struct {
+	Text   string
+	Key    int  // if not 0, the same for the same line at another step
+	Indent int  // levels
+	Group  int  // if not 0, notes of one group share a colour
+	Marked bool // the step is about this line
+}
