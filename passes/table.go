@@ -1,0 +1,89 @@
+// Package passes holds the table of passes, and runs them on timelines.
+package passes
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/structurize"
+)
+
+// A Pass is one row of the table.
+type Pass struct {
+	Name    string
+	Summary string
+	Arg     string // what the number in name=N means; empty if it takes none
+
+	// run makes the pass. Its argument is 1 unless the user gives another.
+	run func(arg int) timeline.Pass
+	// breaksRules marks a pass whose purpose is an invalid program.
+	breaksRules bool
+}
+
+var table = []Pass{
+	{
+		Name:        "strip-merges",
+		Summary:     "Remove every merge declaration, so that a shader can be structurized again",
+		run:         plain(structurize.Strip),
+		breaksRules: true,
+	},
+}
+
+func plain(run timeline.Pass) func(int) timeline.Pass {
+	return func(int) timeline.Pass { return run }
+}
+
+// All returns the table.
+func All() []Pass { return slices.Clone(table) }
+
+// A Call is a pass with its argument.
+type Call struct {
+	pass Pass
+	text string
+	arg  int
+}
+
+// String returns the call as the user wrote it.
+func (c Call) String() string { return c.text }
+
+// Parse reads a list such as mem2reg,loop-fission=4. It may be empty.
+func Parse(list string) ([]Call, error) {
+	var calls []Call
+	for text := range strings.SplitSeq(list, ",") {
+		if text = strings.TrimSpace(text); text == "" {
+			continue
+		}
+		call, err := parseCall(text)
+		if err != nil {
+			return nil, err
+		}
+		calls = append(calls, call)
+	}
+	return calls, nil
+}
+
+func parseCall(text string) (Call, error) {
+	name, arg, hasArg := strings.Cut(text, "=")
+	i := slices.IndexFunc(table, func(p Pass) bool { return p.Name == name })
+	if i < 0 {
+		var names []string
+		for _, p := range table {
+			names = append(names, p.Name)
+		}
+		return Call{}, fmt.Errorf("unknown pass %q; the passes are %s", name, strings.Join(names, ", "))
+	}
+	if !hasArg {
+		return Call{table[i], text, 1}, nil
+	}
+	if table[i].Arg == "" {
+		return Call{}, fmt.Errorf("pass %s takes no argument", name)
+	}
+	n, err := strconv.Atoi(arg)
+	if err != nil || n < 1 {
+		return Call{}, fmt.Errorf("in %q, the %s must be a whole number from 1 up", text, table[i].Arg)
+	}
+	return Call{table[i], text, n}, nil
+}
