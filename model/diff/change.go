@@ -1,0 +1,111 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// A Change is one difference in words.
+type Change struct {
+	Kind   Kind
+	Text   string          // a sentence, in the files' own names
+	Blocks [2][]ir.BlockID // those that it is about, the main one first
+}
+
+// Kind sorts changes. A lower kind tells more.
+type Kind uint8
+
+// The kinds of change.
+const (
+	FuncChanged Kind = iota // added, removed, or with another signature
+	PhiSuspect              // a new or moved phi does not give what it replaced
+	EdgeRetargeted
+	MergeChanged
+	PhiChanged
+	LoopChanged
+	CrossedLoop // code left or entered a loop
+	BranchChanged
+	DeclChanged // a decoration, an initializer, an execution mode
+	InstrChanged
+	BlockSplit
+	BlockMerged
+	BlockAdded
+	BlockRemoved
+	InstrMoved
+	InstrAdded
+	InstrRemoved
+	BlockMoved
+	Renamed
+	kinds
+)
+
+var kindNames = [kinds]string{
+	"function changed", "phi suspect", "edge retargeted", "merge changed", "phi changed", "loop changed",
+	"crossed a loop", "branch changed", "declaration changed", "instruction changed", "block split",
+	"block merged", "block added", "block removed", "instruction moved", "instruction added",
+	"instruction removed", "block moved", "renamed",
+}
+
+// String returns the kind in words.
+func (k Kind) String() string { return kindNames[k] }
+
+// perKind is how many changes of one kind are worded.
+const perKind = 5
+
+// A report gathers changes, and words only those that it keeps.
+type report struct {
+	kept  [kinds][]Change
+	total [kinds]int
+}
+
+// A subject is the blocks that a change is about.
+type subject = [2][]ir.BlockID
+
+func (r *report) add(k Kind, blocks subject, text func() string) {
+	if r.total[k]++; r.total[k] <= perKind {
+		for s := range blocks {
+			blocks[s] = slices.DeleteFunc(slices.Clone(blocks[s]), func(b ir.BlockID) bool { return b == ir.NoBlock })
+		}
+		r.kept[k] = append(r.kept[k], Change{k, text() + ".", blocks})
+	}
+}
+
+func (r *report) changes() []Change {
+	var all []Change
+	for k, kept := range r.kept {
+		if r.total[k] > perKind {
+			last := &kept[perKind-1]
+			last.Text = fmt.Sprintf("And %d more of the kind %q.", r.total[k]-perKind+1, Kind(k))
+		}
+		all = append(all, kept...)
+	}
+	return all
+}
+
+// listed joins the first few of n items with commas and "and".
+func listed(n int, item func(int) string) string {
+	const most = 4
+	var items []string
+	for i := range min(n, most) {
+		items = append(items, item(i))
+	}
+	if n > most {
+		items[most-1] = fmt.Sprint(n-most+1, " more")
+	}
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// quoted sets code off from the words around it, and cuts it if it is long.
+func quoted(code string) string {
+	const longest = 72
+	if runes := []rune(code); len(runes) > longest {
+		code = string(runes[:longest-1]) + "…"
+	}
+	return "`" + code + "`"
+}

@@ -1,0 +1,117 @@
+package diff
+
+import "github.com/cfgstep/cfgstep/model/ir"
+
+// whole returns the host of b, or b if it has none.
+func (m *matching) whole(s Side, b ir.BlockID) ir.BlockID {
+	if host := m.hosts[s][b]; host != ir.NoBlock {
+		return host
+	}
+	return b
+}
+
+// image returns the block of the other side that b is, or is a part of.
+func (m *matching) image(s Side, b ir.BlockID) ir.BlockID { return m.blocks[s][m.whole(s, b)] }
+
+// unmatched returns the blocks of a side that the other side does not have,
+// and would show if it had.
+func (m *matching) unmatched(s Side) []ir.BlockID {
+	if m.funcs[s.Other()].Partial {
+		return nil
+	}
+	var blocks []ir.BlockID
+	for b := range m.funcs[s].Blocks() {
+		if m.blocks[s][b.ID] == ir.NoBlock {
+			blocks = append(blocks, b.ID)
+		}
+	}
+	return blocks
+}
+
+// hostByChain guesses hosts from the graph alone. Blocks that always run one
+// after the other form a chain, and an unmatched one belongs to the nearest
+// matched one before it, or else after it.
+func (m *matching) hostByChain() {
+	for _, s := range sides {
+		if len(m.unmatched(s)) == 0 {
+			continue
+		}
+		g := m.facts[s].Graph()
+		adopt := func(b, by ir.BlockID) {
+			if m.image(s, b) == ir.NoBlock && m.image(s, by) != ir.NoBlock {
+				m.hosts[s][b] = m.whole(s, by)
+			}
+		}
+		var links [][2]ir.BlockID
+		for _, b := range g.RPO {
+			if preds := g.Preds(b); len(preds) == 1 && len(g.Succs(preds[0])) == 1 && b != g.RPO[0] {
+				links = append(links, [2]ir.BlockID{preds[0], b})
+				adopt(b, preds[0])
+			}
+		}
+		for i := range links {
+			link := links[len(links)-1-i]
+			adopt(link[0], link[1])
+		}
+	}
+}
+
+// hostByContent settles hosts once instructions are matched: a block belongs
+// where most of its code is on the other side. A block that held only a jump
+// keeps the host of its chain if it went, and is simply new if it came.
+func (m *matching) hostByContent() {
+	for _, s := range sides {
+		for _, b := range m.unmatched(s) {
+			if m.forwards(s, b) != ir.NoBlock {
+				if s == After {
+					m.hosts[s][b] = ir.NoBlock
+				}
+				continue
+			}
+			m.hosts[s][b] = m.holderOf(s, b)
+		}
+	}
+}
+
+// holderOf returns the block whose counterpart has most of the matched code
+// of b, if that is a fair share of b and the two blocks run in turn.
+func (m *matching) holderOf(s Side, b ir.BlockID) ir.BlockID {
+	code := m.shown(s, b)
+	held := map[ir.BlockID]int{}
+	best := ir.NoBlock
+	for _, in := range code {
+		if to := m.instrs[s][in.ID]; to.Instr != nil && in.Kind != ir.Phi && in.Kind != ir.Jump {
+			if held[to.Block]++; held[to.Block] > held[best] {
+				best = to.Block
+			}
+		}
+	}
+	if best == ir.NoBlock {
+		return ir.NoBlock
+	}
+	host := m.blocks[s.Other()][best]
+	if host == ir.NoBlock || host == m.hosts[s][b] {
+		return host
+	}
+	loops, dom := m.facts[s].Loops(), m.facts[s].Dom()
+	if 2*held[best] >= len(code)-1 && loops.Of(b) == loops.Of(host) && (dom.Dominates(host, b) || dom.Dominates(b, host)) {
+		return host
+	}
+	return ir.NoBlock
+}
+
+// forwards returns the target of a block that holds only a jump, or NoBlock.
+func (m *matching) forwards(s Side, b ir.BlockID) ir.BlockID {
+	block := m.funcs[s].Block(b)
+	if block == nil {
+		return ir.NoBlock
+	}
+	for _, in := range block.Instrs {
+		if in.Kind == ir.Jump {
+			return in.Targets[0]
+		} else if !isDebug(in) {
+			break
+		}
+	}
+	return ir.NoBlock
+}
