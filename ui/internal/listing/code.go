@@ -1,0 +1,108 @@
+package listing
+
+import (
+	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+// Code lists a function in file order, with the step's notes and focus and
+// with its problems. A step's own listing stands in place of the code.
+func Code(m *ir.Module, f *ir.Func, opt Options) *Listing {
+	src := newSource(m, f, opt.Step, opt.Native)
+	if len(src.notes.Listing) > 0 {
+		return ofNotes(src.heading(), src.notes.Listing)
+	}
+	size := len(f.Labels) + int(f.Instrs) + 1
+	places := make([]diff.Place, 0, size)
+	l := &Listing{rows: make([]row, 0, size)}
+	l.addLine(noRow, src.heading())
+	problems := placeProblems(f, opt)
+	l.addProblems(noRow, problems[noRow], opt.Width)
+	add := func(p diff.Place) {
+		r := rowOf(p, diff.After)
+		if l.focus == 0 && src.inFocus(p) {
+			l.focus = l.Len()
+		}
+		l.addItem(r, len(places))
+		places = append(places, p)
+		l.addProblems(r, problems[r], opt.Width)
+	}
+	for b := range f.Blocks() {
+		add(diff.Place{Block: b.ID})
+		for _, in := range diff.Shown(b, opt.Debug) {
+			add(diff.Place{Block: b.ID, Instr: in})
+		}
+	}
+	l.draw = func(i int) theme.Line {
+		p := places[i]
+		note := src.note(p)
+		return join(gutter(src.inFocus(p)), beside(src.code(p), theme.Text(note.Text, noteStyle(note, theme.Dim))))
+	}
+	return l
+}
+
+// placeProblems lists the problems under the rows that they follow.
+func placeProblems(f *ir.Func, opt Options) map[Row][]Problem {
+	at := map[Row][]Problem{}
+	shown := map[Row]bool{}
+	for _, p := range opt.Problems {
+		b, label := f.Block(p.Block), Row{p.Block, NoInstr, diff.After}
+		if b != nil && !shown[label] {
+			shown[label] = true
+			for _, in := range diff.Shown(b, opt.Debug) {
+				shown[Row{p.Block, in.ID, diff.After}] = true
+			}
+		}
+		for _, r := range []Row{{p.Block, p.Instr, diff.After}, label, noRow} {
+			if shown[r] || r == noRow {
+				at[r] = append(at[r], p)
+				break
+			}
+		}
+	}
+	return at
+}
+
+func (l *Listing) addProblems(r Row, problems []Problem, width int) {
+	for _, p := range problems {
+		mark, style := "✗ ", theme.Error
+		if p.Warning {
+			mark, style = "⚠ ", theme.Warning
+		}
+		l.addSentence(r, theme.Text(indent+indent+mark, style), theme.Text(p.Message, style), width)
+	}
+}
+
+// Table lists the table of a step's notes, under its title. It has no rows if
+// the step, which may be nil, has no table.
+func Table(step *timeline.Step) *Listing {
+	if step != nil && step.Notes != nil {
+		if notes := step.Notes(); len(notes.Table) > 0 {
+			return ofNotes(tableTitle(notes), notes.Table)
+		}
+	}
+	return &Listing{}
+}
+
+func tableTitle(notes timeline.Notes) theme.Line {
+	if notes.Title == "" {
+		return theme.Text("Notes", theme.Title)
+	}
+	return theme.Text(notes.Title, theme.Title)
+}
+
+func ofNotes(heading theme.Line, notes []timeline.Note) *Listing {
+	l := &Listing{draw: func(i int) theme.Line {
+		return gutter(notes[i].Marked).Add(noteText(notes[i]), noteStyle(notes[i], theme.Plain))
+	}}
+	l.addLine(noRow, heading)
+	for i, n := range notes {
+		if l.focus == 0 && n.Marked {
+			l.focus = l.Len()
+		}
+		l.addItem(noRow, i)
+	}
+	return l
+}
