@@ -31,8 +31,10 @@ type Construct struct {
 	Continue ir.BlockID // of a loop or its continue construct; else NoBlock
 	Parent   *Construct
 	Children []*Construct
-	Depth    int // 1 for an outermost construct
-	Size     int // its blocks, with those of the constructs inside
+	Loop     *Construct // the nearest loop or continue construct, perhaps itself
+	Switch   *Construct // the nearest switch with no loop in between, perhaps itself
+	Depth    int        // 1 for an outermost construct
+	Size     int        // its blocks, with those of the constructs inside
 
 	first, end int // it and its descendants, as a run of Nest.All
 }
@@ -44,8 +46,9 @@ func (c *Construct) Within(outer *Construct) bool {
 
 // A Nest is the tree of a function's declared constructs. It is a tree even if
 // the declarations are wrong: a construct holds what its head structurally
-// dominates and its merge does not. A structurally unreachable block is in no
-// construct and heads none.
+// dominates, up to its merge. A structurally unreachable block is in no
+// construct and heads none. Of several declarations before a switch, the last
+// is the switch's.
 type Nest struct {
 	All []*Construct // in preorder
 
@@ -56,6 +59,16 @@ type Nest struct {
 // construct that it declares.
 func (n *Nest) Of(b ir.BlockID) *Construct { return n.innermost[b] }
 
+// Around returns the innermost construct that holds b and that b does not
+// declare, or nil. It is where an edge to b arrives.
+func (n *Nest) Around(b ir.BlockID) *Construct {
+	c := n.innermost[b]
+	for c.declaredBy(b) {
+		c = c.Parent
+	}
+	return c
+}
+
 // Constructs returns the constructs of f, given its structural dominators.
 func Constructs(f *ir.Func, dom *DomTree) *Nest {
 	n := &Nest{innermost: make([]*Construct, len(f.Labels))}
@@ -64,7 +77,7 @@ func Constructs(f *ir.Func, dom *DomTree) *Nest {
 	for _, b := range dom.Preorder {
 		var c *Construct
 		open := func(kind ConstructKind, merge, cont ir.BlockID) {
-			c = &Construct{Kind: kind, Head: b, Merge: merge, Continue: cont, Parent: c}
+			c = c.child(kind, b, merge, cont)
 			made = append(made, c)
 		}
 		if h := dom.Idom(b); h != ir.NoBlock {
@@ -77,14 +90,14 @@ func Constructs(f *ir.Func, dom *DomTree) *Nest {
 			}
 		}
 		block := f.Block(b)
-		for _, decl := range block.Merges() {
+		for i, decl := range block.Merges() {
 			switch term := block.Term(); {
 			case decl.Kind == ir.LoopMerge:
 				open(LoopConstruct, decl.Targets[0], decl.Targets[1])
-			case term != nil && term.Kind == ir.Switch:
+			case term != nil && term.Kind == ir.Switch && !slices.ContainsFunc(block.Instrs[i+1:], isMerge):
 				open(SwitchConstruct, decl.Targets[0], ir.NoBlock)
 				for _, t := range term.Targets {
-					if dom.Idom(t) == b {
+					if f.Block(t) != nil && dom.Idom(t) == b {
 						switchOf[t] = b
 					}
 				}
@@ -98,6 +111,23 @@ func Constructs(f *ir.Func, dom *DomTree) *Nest {
 	}
 	n.arrange(made)
 	return n
+}
+
+func isMerge(in *ir.Instr) bool { return in.Kind.IsMerge() }
+
+// child makes a construct inside c, which may be nil.
+func (c *Construct) child(kind ConstructKind, head, merge, cont ir.BlockID) *Construct {
+	k := &Construct{Kind: kind, Head: head, Merge: merge, Continue: cont, Parent: c}
+	if c != nil {
+		k.Loop, k.Switch = c.Loop, c.Switch
+	}
+	switch kind {
+	case LoopConstruct, ContinueConstruct:
+		k.Loop, k.Switch = k, nil
+	case SwitchConstruct:
+		k.Switch = k
+	}
+	return k
 }
 
 // declaredBy reports whether a merge instruction of h made c.

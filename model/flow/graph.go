@@ -56,8 +56,9 @@ func filled[T ~int32](n int, v T) []T { return slices.Repeat([]T{v}, n) }
 // New returns the graph of f's branch edges.
 func New(f *ir.Func) *Graph { return ofFunc(f, false) }
 
-// NewStructural returns the graph of f's structured edges: the branch edges,
-// then those from each header to its merge block and continue target.
+// NewStructural returns the graph of f's structured edges: those from each
+// header to its merge block and continue target, then the branch edges. So in
+// its RPO a construct's blocks come before its merge.
 func NewStructural(f *ir.Func) *Graph { return ofFunc(f, true) }
 
 func ofFunc(f *ir.Func, declared bool) *Graph {
@@ -74,12 +75,12 @@ func ofFunc(f *ir.Func, declared bool) *Graph {
 	}
 	for b := range f.Blocks() {
 		blocks = append(blocks, b.ID)
-		add(b.ID, b.Targets())
 		if declared {
 			for _, merge := range b.Merges() {
 				add(b.ID, merge.Targets)
 			}
 		}
+		add(b.ID, b.Targets())
 	}
 	return newGraph(n, blocks, edges)
 }
