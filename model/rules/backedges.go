@@ -1,0 +1,124 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// checkBackEdges collects the back edges, and checks that each goes to a loop header.
+func (s *structure) checkBackEdges() {
+	var headers []ir.BlockID
+	note := func(e Edge) {
+		if s.latches[e.To] == nil {
+			headers = append(headers, e.To)
+		}
+		s.latches[e.To] = append(s.latches[e.To], e.From)
+	}
+	for _, b := range s.g.Blocks {
+		for _, to := range s.x.Graph().Succs(b) {
+			if s.g.IsBack(b, to) {
+				note(Edge{b, to})
+			}
+		}
+	}
+	if len(s.g.RPO) < len(s.g.Blocks) {
+		s.searchUnreachable(note)
+	}
+	for _, h := range headers {
+		_, decl := s.f.Block(h).Find(ir.LoopMerge)
+		if decl != nil && s.defined(decl.Targets[0]) && s.defined(decl.Targets[1]) {
+			continue
+		}
+		s.noteBare(h)
+		if decl != nil || s.forgiven(h) || h == s.f.Entry() && !s.profile.FreeEntry {
+			continue
+		}
+		if p := s.add(backEdgeToLoop, h, ir.NoBlock); p != nil {
+			s.describeCycle(p, h)
+		}
+	}
+}
+
+// searchUnreachable finds the back edges among unreachable blocks. Like
+// spirv-val it starts from those without predecessors, then from any left.
+func (s *structure) searchUnreachable(note func(Edge)) {
+	tried := make([]int32, s.g.Len()) // by block: 1 + the successors tried; -1 when done
+	for _, anyBlock := range []bool{false, true} {
+		for _, root := range s.g.Blocks {
+			if s.g.Reachable(root) || tried[root] != 0 || !anyBlock && len(s.g.Preds(root)) > 0 {
+				continue
+			}
+			tried[root] = 1
+			for stack := []ir.BlockID{root}; len(stack) > 0; {
+				b := stack[len(stack)-1]
+				succs := s.g.Succs(b)
+				if int(tried[b]) > len(succs) {
+					tried[b], stack = -1, stack[:len(stack)-1]
+					continue
+				}
+				to := succs[tried[b]-1]
+				if tried[b]++; tried[to] > 0 && s.branches(Edge{b, to}) {
+					note(Edge{b, to})
+				} else if tried[to] == 0 && !s.g.Reachable(to) {
+					tried[to], stack = 1, append(stack, to)
+				}
+			}
+		}
+	}
+}
+
+// noteBare records that the cycle at h lacks a usable loop merge. Its likely
+// continue target is the last undeclared join on the way to its last latch.
+func (s *structure) noteBare(h ir.BlockID) {
+	if s.cycles == nil {
+		s.cycles = flow.Loops(s.g)
+	}
+	latch := s.latches[h][len(s.latches[h])-1]
+	s.bare[h] = latch
+	for b, steps := latch, 0; b != h && b != ir.NoBlock && steps < farthestLook; b, steps = s.dom.Idom(b), steps+1 {
+		if len(s.g.Preds(b)) > 1 && s.mergeOf[b] == ir.NoBlock && s.cycles.Of(b) == s.cycles.Of(h) {
+			s.bare[h] = b
+			return
+		}
+	}
+}
+
+func (s *structure) describeCycle(p *finding, h ir.BlockID) {
+	latches := s.latches[h]
+	for _, latch := range latches {
+		p.Edges = append(p.Edges, Edge{latch, h})
+	}
+	p.on(latches[0], h).in(s.term(latches[0]))
+	edge, loop := s.arrow(p.Edges[0]), s.x.Loops().Of(h)
+	switch {
+	case !s.g.Reachable(h):
+		p.say("undeclared loop", "The edge %s closes a cycle, but %s is not a loop header. The cycle is unreachable, so it can be deleted.", edge, s.name(h))
+	case loop != nil && loop.Irreducible() && slices.Contains(loop.Entries[:min(len(loop.Entries), farthestLook)], h):
+		p.on(loop.Entries[:min(len(loop.Entries), farthestLook)]...).say("irreducible cycle",
+			"The edge %s closes an irreducible cycle: %s can be entered at %s. No loop merge can describe that. Route the entries through one new header, or copy blocks.",
+			edge, "{"+s.names(loop.Blocks)+"}", s.names(loop.Entries))
+	default:
+		p.say("undeclared loop", "The edge %s goes back to a block that is not a loop header. If the loop is meant, give %s a loop merge with %s.",
+			edge, s.name(h), s.suggestLoop(h))
+	}
+}
+
+// suggestLoop says what the loop merge of h should name.
+func (s *structure) suggestLoop(h ir.BlockID) string {
+	merge, next := "a new merge block", "a new continue target that all its back edges pass"
+	if len(s.latches[h]) == 1 {
+		next = "continue target " + s.name(s.bare[h])
+	}
+	loop := s.cycles.Of(h)
+	for _, b := range slices.Concat(s.latches[h][:1], loop.Blocks[:min(len(loop.Blocks), farthestLook)]) {
+		succs := s.g.Succs(b)
+		for _, to := range succs[:min(len(succs), farthestLook)] {
+			if !s.cycles.Contains(loop, to) && !s.claimed(to) && s.dom.Dominates(h, to) {
+				return "merge " + s.name(to) + " and " + next
+			}
+		}
+	}
+	return merge + " and " + next
+}

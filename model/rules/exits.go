@@ -1,0 +1,183 @@
+package rules
+
+import (
+	"strconv"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// checkEdges checks every branch against the constructs that it leaves or enters.
+func (s *structure) checkEdges() {
+	if len(s.nest.All) == 0 {
+		return
+	}
+	for _, b := range s.g.Blocks {
+		if s.g.Reachable(b) {
+			for _, to := range s.x.Graph().Succs(b) {
+				s.checkEdge(s.nest.Of(b), Edge{b, to})
+			}
+		}
+	}
+}
+
+func (s *structure) checkEdge(k *flow.Construct, e Edge) {
+	inContinue := k != nil && k.Loop != nil && k.Loop.Kind == flow.ContinueConstruct
+	if s.g.IsBack(e.From, e.To) {
+		if inContinue && e.To == declarer(k.Loop) {
+			s.checkContinueEdge(k, e)
+		} else if own := s.nest.Of(e.To); k != own && s.isLatchOf(own, e) {
+			s.illegalExit(k, e)
+		}
+		return
+	}
+	switch kind := crossing(s.nest, k, e); {
+	case kind == Break && inContinue:
+		s.checkContinueEdge(k, e)
+	case kind == FallThrough:
+		if s.inLiveCase(k, e.From) {
+			s.falls[k.Head] = append(s.falls[k.Head], e)
+		}
+	case kind == Irregular:
+		s.irregular(k, e)
+	case kind == Plain && k != nil && k == k.Loop && s.isLatchOf(k, Edge{e.From, declarer(k)}):
+		s.illegalExit(k, e) // a continue construct ends at its back-edge block
+	}
+}
+
+// isLatchOf reports whether e is the one back edge of a loop, and is rightly
+// placed after the continue target. k is the loop or its continue construct.
+func (s *structure) isLatchOf(k *flow.Construct, e Edge) bool {
+	if k == nil || k != k.Loop || declarer(k) != e.To || !s.defined(k.Continue) || k.Continue == e.To && e.From != e.To {
+		return false
+	}
+	latches := s.latches[e.To]
+	return len(latches) == 1 && latches[0] == e.From && s.dom.Dominates(k.Continue, e.From)
+}
+
+// irregular reports an edge that crosses a boundary in no permitted way.
+func (s *structure) irregular(k *flow.Construct, e Edge) {
+	for k != nil && (!s.defined(k.Merge) || k.Kind == flow.LoopConstruct && !s.defined(k.Continue)) {
+		if k = k.Parent; crossing(s.nest, k, e) != Irregular { // where it ends is unknown
+			return
+		}
+	}
+	arrives := s.nest.Around(e.To)
+	switch {
+	case s.excused(e):
+	case k != nil && k.Kind == flow.SwitchConstruct && k.Head == e.From: // checkSwitch reports it
+	case k == nil || arrives.Within(k):
+		s.illegalEntry(arrives, e)
+	case k.Kind == flow.CaseConstruct && arrives == k.Parent && !s.inLiveCase(k, e.From):
+		if p := s.warn(structuredExit, k.Head, e.To); p != nil {
+			p.Edges = []Edge{e}
+			s.describeExit(p.on(e.From, e.To).in(s.term(e.From)), k, e)
+		}
+	case arrives != nil && !k.Within(arrives) && k.Kind != flow.ContinueConstruct && !k.Within(arrives.Parent):
+		s.illegalEntry(arrives, e)
+	default:
+		s.illegalExit(k, e)
+	}
+}
+
+// illegalEntry reports an edge from outside into the middle of k.
+func (s *structure) illegalEntry(k *flow.Construct, e Edge) {
+	rule := enterAtHeader
+	if k.Kind == flow.ContinueConstruct && k.Head == e.To {
+		rule = continueEntry
+	}
+	if p := s.addEdge(rule, e.From, e.To, e); p != nil {
+		s.describeEntry(p, k, e)
+	}
+}
+
+func (c *checker) describeEntry(p *finding, k *flow.Construct, e Edge) {
+	from, to := c.name(e.From), c.name(e.To)
+	if k.Kind == flow.CaseConstruct || k.Kind == flow.ContinueConstruct {
+		k = k.Parent
+	}
+	p.on(k.Head).doubt(k.Head)
+	if p.Rule == continueEntry {
+		p.say("continues from outside", "%s branches to %s, the continue target of %s, from outside that loop. Send it to the header %s, or elsewhere.",
+			from, to, c.construct(k), c.name(k.Head))
+		return
+	}
+	also := ""
+	if cycle := c.x.Loops().Of(e.To); cycle != nil && cycle.Irreducible() && !c.x.Loops().Contains(cycle, e.From) {
+		also = ", which makes a cycle irreducible"
+	}
+	p.say("enters a "+noun(k.Kind), "%s jumps to %s, into the middle of %s%s. Enter through the header %s, or send the branch elsewhere.",
+		from, to, c.construct(k), also, c.name(k.Head))
+}
+
+// illegalExit reports an edge out of k. Edges from k to one block are one problem.
+func (s *structure) illegalExit(k *flow.Construct, e Edge) {
+	rule := structuredExit
+	if k == k.Loop && (k.Kind == flow.ContinueConstruct || k.Continue == k.Head) {
+		rule = continueExit
+	}
+	if s.excused(e) {
+		return
+	}
+	if p := s.addEdge(rule, k.Head, e.To, e); p != nil {
+		s.describeExit(p, k, e)
+	}
+}
+
+func (s *structure) describeExit(p *finding, k *flow.Construct, e Edge) {
+	from, to, inner := s.name(e.From), s.name(e.To), s.construct(k)
+	p.on(k.Head).doubt(declarer(k))
+	if k.Loop != nil {
+		p.doubt(declarer(k.Loop))
+	}
+	if k.Switch != nil {
+		p.doubt(k.Switch.Head)
+	}
+	arrives, loops := s.nest.Around(e.To), s.loopsLeft(k, e.To)
+	switch {
+	case p.Rule == continueExit:
+		p.say("leaves continue construct", "%s branches to %s from the continue construct of loop %s. That may only go back to %[3]s or on to the merge %[4]s.",
+			from, to, s.name(declarer(k)), s.name(k.Merge))
+	case loops > 1:
+		count := strconv.Itoa(loops)
+		if loops == farthestLook {
+			count += " or more"
+		}
+		p.say("leaves "+count+" loops", "%s jumps to %s, out of %s loops at once. From loop %s it may only break to %s or continue at %s. Set a flag, break to %[5]s and test the flag there.",
+			from, to, count, s.name(declarer(k.Loop)), s.name(k.Loop.Merge), s.name(k.Loop.Continue))
+	case loops == 1:
+		p.say("skips loop merge", "%s jumps to %s, out of loop %s but not through its merge %s. Break to %[4]s, and go on to %[2]s from there.",
+			from, to, s.name(declarer(k.Loop)), s.name(k.Loop.Merge))
+	case k.Kind == flow.CaseConstruct:
+		p.say("leaves its case", "%s jumps to %s, out of %s of switch %s. A case may only fall into another, break to %s, or break or continue a loop. Send it to %[5]s, or copy %[2]s into the case.",
+			from, to, inner, s.name(k.Parent.Head), s.name(k.Merge))
+	case arrives != nil && arrives.Kind == flow.CaseConstruct && arrives.Head == e.To && k.Switch == arrives.Parent:
+		p.say("nested fall-through", "%s falls into case %s from inside %s. Go through its merge %s, and fall through from there.", from, to, inner, s.name(k.Merge))
+	default:
+		p.say("skips a merge", "%s jumps to %s, out of %s but not through its merge %s. Branch to %[4]s, with a flag if the code there must be skipped.",
+			from, to, inner, s.name(k.Merge))
+	}
+}
+
+// declarer returns the block whose merge declaration made k.
+func declarer(k *flow.Construct) ir.BlockID {
+	if k.Kind == flow.CaseConstruct || k.Kind == flow.ContinueConstruct {
+		return k.Parent.Head
+	}
+	return k.Head
+}
+
+// loopsLeft counts the loops round k that do not hold b, up to farthestLook.
+func (s *structure) loopsLeft(k *flow.Construct, b ir.BlockID) int {
+	n := 0
+	for ; k != nil && k.Loop != nil && n < farthestLook; k = k.Parent {
+		if k = k.Loop; k.Kind == flow.ContinueConstruct {
+			k = k.Parent
+		}
+		if s.nest.Of(b).Within(k) {
+			break
+		}
+		n++
+	}
+	return n
+}

@@ -1,0 +1,144 @@
+package rules
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// checkLoops checks each loop's continue target and back edge.
+func (s *structure) checkLoops() {
+	unsure := map[ir.BlockID]bool{} // loop headers whose back edge a doubted block may be
+	for _, b := range s.g.RPO {
+		if k := s.nest.Of(b); s.doubted[b] && k != nil && k.Loop != nil {
+			if k.Loop.Kind == flow.ContinueConstruct || k.Loop.Continue == b {
+				unsure[declarer(k.Loop)] = true
+			}
+		}
+	}
+	var scanned *flow.Construct
+	for _, k := range s.nest.All {
+		switch {
+		case k.Kind == flow.LoopConstruct && s.defined(k.Continue) && k.Continue != k.Merge:
+			if s.checkContinueTarget(k) && (s.latches[k.Head] != nil || !unsure[k.Head]) {
+				s.checkLatch(k)
+			}
+		case k.Kind == flow.ContinueConstruct && (scanned == nil || !k.Within(scanned)) && s.soleLatch(k) != ir.NoBlock:
+			scanned = k
+			s.checkContinueEnds(k)
+		}
+	}
+}
+
+// soleLatch returns the back-edge block of a continue construct, if its loop
+// has exactly one and that lies in the construct.
+func (s *structure) soleLatch(k *flow.Construct) ir.BlockID {
+	if latches := s.latches[declarer(k)]; len(latches) == 1 && s.dom.Dominates(k.Head, latches[0]) {
+		return latches[0]
+	}
+	return ir.NoBlock
+}
+
+// checkContinueTarget reports whether a loop's header dominates its continue target.
+func (s *structure) checkContinueTarget(k *flow.Construct) bool {
+	h, next := k.Head, k.Continue
+	if s.dom.Dominates(h, next) {
+		return true
+	}
+	if p := s.add(headerDominatesContinue, h, ir.NoBlock); p != nil {
+		way := s.paths.around(h, next)
+		s.blamePath(p, way)
+		p.on(h, next).in(s.declaration(h)).doubt(h).say("continue not inside",
+			"The continue target %s of loop %s is reached without passing %[2]s, on the path %[3]s. It must be a block that only this loop leads to.",
+			s.name(next), s.name(h), s.pathText(way))
+	}
+	return false
+}
+
+// checkLatch checks that a loop has one back edge, from its continue construct.
+func (s *structure) checkLatch(k *flow.Construct) {
+	h, next, latches := k.Head, k.Continue, s.latches[k.Head]
+	if len(latches) == 0 {
+		if p := s.add(oneBackEdge, h, ir.NoBlock); p != nil {
+			s.describeNoLatch(p, k)
+		}
+		return
+	}
+	// Blame a latch that the continue target does not lead to, if there is one.
+	wrong := latches[max(0, slices.IndexFunc(latches, func(b ir.BlockID) bool { return !s.dom.Dominates(next, b) }))]
+	e := Edge{wrong, h}
+	switch {
+	case len(latches) > 1:
+		if p := s.addEdge(oneBackEdge, h, ir.NoBlock, e); p != nil {
+			p.on(latches...).say("extra back edge", "Loop %s has %s back edges, from %s, and may have one. Send %s to the continue target %s instead, or join them in one block.",
+				s.name(h), strconv.Itoa(len(latches)), s.names(latches), s.name(wrong), s.name(next))
+			s.doubtEntries(p, h)
+		}
+	case !s.dom.Dominates(next, wrong):
+		if p := s.addEdge(continueDominatesBackEdge, h, ir.NoBlock, e); p != nil {
+			way := s.paths.around(next, wrong)
+			s.blamePath(p, way)
+			p.on(next).doubt(h).say("skips continue target", "The back edge %s is reached without passing the continue target %s, on the path %s. Route that path through %[2]s, or declare %[4]s as the continue target.",
+				s.arrow(e), s.name(next), s.pathText(way), s.name(wrong))
+		}
+	case next == h && wrong != h:
+		if p := s.add(backEdgePostDominatesContinue, h, ir.NoBlock); p != nil {
+			p.on(h, wrong).in(s.declaration(h)).doubt(h).say("wrong continue target",
+				"Loop %s is its own continue target, which only a loop of one block may be. Declare %s, which holds the back edge, instead.", s.name(h), s.name(wrong))
+		}
+	}
+}
+
+func (s *structure) describeNoLatch(p *finding, k *flow.Construct) {
+	last := k.Continue
+	if last != k.Head {
+		last = s.dom.Subtree(last)[s.dom.Size(last)-1]
+	}
+	if succs := s.x.Graph().Succs(last); len(succs) == 1 {
+		p.Edges = []Edge{{last, succs[0]}}
+	} else if len(succs) == 2 {
+		p.suspects = []cut{{last, succs[0]}, {last, succs[1]}}
+	}
+	p.on(k.Head, k.Continue, last).in(s.declaration(k.Head)).doubt(k.Head).say("no back edge",
+		"Loop %s has no back edge: its continue target %s never leads back to it. Branch from %s to %[1]s, even if that can never run, or delete the loop merge.",
+		s.name(k.Head), s.name(k.Continue), s.name(last))
+}
+
+// checkContinueEnds checks that no path ends inside an outermost continue construct.
+func (s *structure) checkContinueEnds(outer *flow.Construct) {
+	for _, b := range s.dom.Subtree(outer.Head) {
+		k := outer
+		if inner := s.nest.Of(b).Loop; inner.Kind == flow.ContinueConstruct {
+			k = inner
+		}
+		latch := s.soleLatch(k)
+		if len(s.g.Succs(b)) > 0 || s.doubted[b] || latch == ir.NoBlock || s.dom.Dominates(latch, b) {
+			continue
+		}
+		if p := s.add(backEdgePostDominatesContinue, b, ir.NoBlock); p != nil {
+			p.on(b, k.Head, latch).in(s.term(b)).doubt(declarer(k)).say("ends in continue",
+				"%s ends a path inside the continue construct %s of loop %s, where every path must reach the back edge in %s. Move that code into the loop's body.",
+				s.name(b), s.name(k.Head), s.name(declarer(k)), s.name(latch))
+			s.doubtEntries(p, b)
+		}
+	}
+}
+
+// checkContinueEdge checks an edge from a continue construct to its loop's
+// header or merge. It starts in k, which may be a selection inside.
+func (s *structure) checkContinueEdge(k *flow.Construct, e Edge) {
+	loop := k.Loop
+	switch latch := s.soleLatch(loop); {
+	case latch == ir.NoBlock:
+	case e.From != latch:
+		if p := s.addEdge(backEdgePostDominatesContinue, e.From, e.To, e); p != nil {
+			p.on(loop.Head, latch).doubt(declarer(loop)).say("breaks too early",
+				"%s breaks to %s from the continue construct %s, which only its back-edge block %s may do. Move the test there, or into the loop's body.",
+				s.name(e.From), s.name(e.To), s.name(loop.Head), s.name(latch))
+		}
+	case k != loop && e.To != loop.Merge:
+		s.illegalExit(k, e)
+	}
+}
