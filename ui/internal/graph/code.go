@@ -1,0 +1,145 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+const (
+	summaryLines = 4
+	wrappedLines = 4 // the most that one instruction takes in full detail
+	textMargins  = 4 // the borders of a box, and a space inside each
+)
+
+// Text returns an instruction as a box shows it, or "" if it is left out. The
+// short form omits what the picture shows: merge declarations and targets.
+func (o *Options) Text(m *ir.Module, f *ir.Func, in *ir.Instr) string {
+	switch {
+	case o.hides(in):
+		return ""
+	case o.Native:
+		return m.Dialect.Text(m, f, in)
+	case in.Kind == ir.Branch:
+		return "if " + m.OperandText(f, in.Args[0])
+	case in.Kind == ir.Switch:
+		return "switch " + m.OperandText(f, in.Args[0])
+	}
+	return m.Brief(f, in)
+}
+
+func (o *Options) hides(in *ir.Instr) bool {
+	return in.Effect == ir.Debug && o.HideDebug || !o.Native && (in.Kind.IsMerge() || in.Kind == ir.Jump)
+}
+
+// widestCode returns the width beyond which code does not widen a box. Two
+// summaries fit side by side in the pane, or one box of full code.
+func (o *Options) widestCode() int {
+	switch {
+	case o.Detail == Summary:
+		return min(max((o.Width-4)/2, 24), 40)
+	case o.Width == 0:
+		return 100
+	}
+	return max(o.Width-4, 24)
+}
+
+// lines returns the text in the box of b.
+func (o *Options) lines(m *ir.Module, f *ir.Func, b *ir.Block) []theme.Line {
+	if o.Detail == Names {
+		return nil
+	}
+	var lines []theme.Line
+	if o.Lines != nil {
+		lines = o.Lines(b.ID)
+	}
+	switch {
+	case o.Detail == Summary && lines != nil:
+		return summarize(lines)
+	case o.Detail == Summary:
+		return o.tail(m, f, b.Instrs, summaryLines)
+	case lines == nil:
+		lines = o.tail(m, f, b.Instrs, len(b.Instrs))
+	}
+	return wrap(lines, o.widestCode()-textMargins)
+}
+
+// tail returns at most n lines for some code: its end, after a line that
+// counts the rest. It asks for no more text than it needs.
+func (o *Options) tail(m *ir.Module, f *ir.Func, code []*ir.Instr, n int) []theme.Line {
+	n = min(n, len(code))
+	lines, spans := make([]theme.Line, 0, n), make(theme.Line, 0, n+1)
+	for i, in := range slices.Backward(code) {
+		text := o.Text(m, f, in)
+		if text == "" {
+			continue
+		}
+		if len(lines) == n {
+			rest := 1
+			for _, in := range code[:i+1] {
+				if !o.hides(in) {
+					rest++
+				}
+			}
+			lines[n-1] = more(rest)
+			break
+		}
+		first := len(spans)
+		if in.Kind.IsTerminator() && !o.Native {
+			word, _, _ := strings.Cut(text, " ")
+			spans, text = append(spans, theme.Span{Text: word, Style: theme.Keyword}), text[len(word):]
+		}
+		spans = append(spans, theme.Span{Text: text})
+		lines = append(lines, slices.Clip(spans[first:]))
+	}
+	slices.Reverse(lines)
+	return lines
+}
+
+func more(n int) theme.Line { return theme.Text(fmt.Sprintf("… %d more", n), theme.Dim) }
+
+// summarize keeps the lines that start in a colour of their own, such as those
+// of a diff, and then the last ones.
+func summarize(lines []theme.Line) []theme.Line {
+	if len(lines) <= summaryLines {
+		return lines
+	}
+	var marked, others []int
+	for i, line := range slices.Backward(lines) {
+		if len(line) == 0 || slices.Contains([]theme.Style{theme.Plain, theme.Dim, theme.Keyword}, line[0].Style) {
+			others = append(others, i)
+		} else {
+			marked = append(marked, i)
+		}
+	}
+	kept := append(marked, others...)[:summaryLines-1]
+	slices.Sort(kept)
+	short := []theme.Line{more(len(lines) - len(kept))}
+	for _, i := range kept {
+		short = append(short, lines[i])
+	}
+	return short
+}
+
+// wrap breaks the lines that are wider than width, and indents what runs over.
+func wrap(lines []theme.Line, width int) []theme.Line {
+	if !slices.ContainsFunc(lines, func(l theme.Line) bool { return l.Width() > width }) {
+		return lines
+	}
+	var wrapped []theme.Line
+	for _, line := range lines {
+		if line.Width() <= width {
+			wrapped = append(wrapped, line)
+			continue
+		}
+		parts := line.Clip(wrappedLines * (width - 2)).Wrap(width - 2)
+		wrapped = append(wrapped, parts[0])
+		for _, part := range parts[1:] {
+			wrapped = append(wrapped, append(theme.Text("  ", theme.Plain), part...))
+		}
+	}
+	return wrapped
+}

@@ -1,0 +1,230 @@
+package graph
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+// A Diagram is the boxes and edges of a function with their text, not yet placed.
+type Diagram struct {
+	Name  string // of the function
+	Boxes []Box  // in file order, then the stubs
+	Edges []Edge // by source, in the order of its terminator
+
+	nodes []int // by BlockID: the box that shows it, or noNode
+	first []int // by box, and one more: where its edges start
+}
+
+const noNode = -1
+
+// A Box is a block, a fold or a stub.
+type Box struct {
+	Block ir.BlockID // of a fold, its head
+	Title string     // the name, after any marks
+	Badge string     // its declared roles, such as merge, if
+	Lines []theme.Line
+	Style theme.Style
+	Fold  bool
+	Stub  bool // a label that has no block
+}
+
+// An Edge stands for every branch from one box to another.
+type Edge struct {
+	From, To int    // indices of boxes
+	Mark     string // T, F or case values
+	Note     string // such as break, or what is wrong with it
+	Style    theme.Style
+}
+
+// Label returns all the text of e.
+func (e *Edge) Label() string { return join(" ", e.Mark, e.Note) }
+
+// Text longer than this many cells is clipped.
+const (
+	widestName  = 40
+	widestMark  = 16
+	widestNote  = 32
+	widestLabel = widestMark + widestNote + 2
+)
+
+// Describe returns the diagram of the function of x, which has the given problems.
+func Describe(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *Diagram {
+	d := describer{Diagram: &Diagram{Name: x.Func.Name}, m: m, x: x, f: x.Func, o: &o}
+	d.addBoxes()
+	d.addEdges()
+	d.addBadges()
+	d.addMarks()
+	d.addProblems(problems)
+	return d.Diagram
+}
+
+// BoxOf returns the box that shows b: its own, or that of the fold around it.
+// It returns nil if there is none.
+func (d *Diagram) BoxOf(b ir.BlockID) *Box {
+	if n := d.node(b); n != noNode {
+		return &d.Boxes[n]
+	}
+	return nil
+}
+
+func (d *Diagram) node(b ir.BlockID) int {
+	if b < 0 || int(b) >= len(d.nodes) {
+		return noNode
+	}
+	return d.nodes[b]
+}
+
+// edgesFrom yields the indices of the edges from a box, which may be noNode.
+func (d *Diagram) edgesFrom(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if n != noNode {
+			for e := d.first[n]; e < d.first[n+1] && yield(e); e++ {
+			}
+		}
+	}
+}
+
+type describer struct {
+	*Diagram
+	m       *ir.Module
+	x       *flow.Facts
+	f       *ir.Func
+	o       *Options
+	members map[int][]ir.BlockID // of each fold
+}
+
+func (d *describer) addBoxes() {
+	g := d.x.Graph()
+	owners, kinds := fold(d.x, d.o.Folded)
+	d.nodes, d.Boxes = slices.Repeat([]int{noNode}, g.Len()), make([]Box, 0, len(g.Blocks))
+	d.members = map[int][]ir.BlockID{}
+	for _, b := range g.Blocks {
+		head := owners.of(b)
+		if d.nodes[head] == noNode {
+			box := d.addBox(head)
+			if box.Fold = kinds[head] != ""; !box.Fold {
+				box.Lines = d.o.lines(d.m, d.f, d.f.Block(b))
+			}
+			if !g.Reachable(head) {
+				box.Style = theme.Dim
+			}
+		}
+		if d.nodes[b] = d.nodes[head]; d.Boxes[d.nodes[b]].Fold {
+			d.members[d.nodes[b]] = append(d.members[d.nodes[b]], b)
+		}
+	}
+	for n, blocks := range d.members {
+		box, count := &d.Boxes[n], fmt.Sprintf("%d blocks", len(blocks))
+		if len(blocks) == 1 {
+			count = "1 block"
+		}
+		box.Title, box.Badge = "▸ "+box.Title, kinds[box.Block]
+		box.Lines = []theme.Line{theme.Text(count, theme.Strong)}
+	}
+}
+
+func (d *describer) addBox(b ir.BlockID) *Box {
+	d.nodes[b] = len(d.Boxes)
+	d.Boxes = append(d.Boxes, Box{Block: b, Title: clip(d.f.Label(b), widestName)})
+	return &d.Boxes[d.nodes[b]]
+}
+
+func (d *describer) addStub(b ir.BlockID) {
+	box := d.addBox(b)
+	box.Stub, box.Badge, box.Style = true, "undefined", theme.Error
+	if d.f.Partial {
+		box.Badge, box.Style = "not shown", theme.Dim
+	}
+}
+
+// addBadges gives each box the roles that declarations give its block.
+func (d *describer) addBadges() {
+	const merge, cont = 1, 2
+	roles := make([]uint8, len(d.nodes))
+	for b := range d.f.Blocks() {
+		for _, decl := range b.Merges() {
+			if roles[decl.Targets[0]] |= merge; decl.Kind == ir.LoopMerge && decl.Targets[1] != b.ID {
+				roles[decl.Targets[1]] |= cont
+			}
+		}
+	}
+	for n := range d.Boxes {
+		box := &d.Boxes[n]
+		if box.Stub {
+			continue
+		}
+		if !box.Fold {
+			box.Badge = declares(d.f.Block(box.Block))
+		}
+		if roles[box.Block]&cont != 0 && box.Badge != "continue" {
+			box.Badge = join(", ", "continue", box.Badge)
+		}
+		if roles[box.Block]&merge != 0 {
+			box.Badge = join(", ", "merge", box.Badge)
+		}
+		if box.Style == theme.Dim {
+			box.Badge = join(", ", "unreachable", box.Badge)
+		}
+	}
+}
+
+// declares names the constructs that b declares.
+func declares(b *ir.Block) string {
+	var names string
+	for _, decl := range b.Merges() {
+		kind := flow.SelectionConstruct
+		if decl.Kind == ir.LoopMerge {
+			kind = flow.LoopConstruct
+		} else if t := b.Term(); t != nil && t.Kind == ir.Switch {
+			kind = flow.SwitchConstruct
+		}
+		if !strings.Contains(names, kind.String()) {
+			names = join(", ", names, kind.String())
+		}
+	}
+	return names
+}
+
+// addMarks shows what differs. A fold with any mark inside has changed.
+func (d *describer) addMarks() {
+	marks := map[int]Mark{}
+	for b, mark := range d.o.Marks {
+		if n := d.node(b); n != noNode && mark != Unmarked {
+			if marks[n] = mark; d.Boxes[n].Fold {
+				marks[n] = Changed
+			}
+		}
+	}
+	for n, mark := range marks {
+		box := &d.Boxes[n]
+		box.Title = [...]string{Added: "+ ", Removed: "- ", Changed: "~ "}[mark] + box.Title
+		box.Style = [...]theme.Style{Added: theme.Added, Removed: theme.Removed, Changed: theme.Changed}[mark]
+	}
+}
+
+// clip returns s inert, and no wider than width.
+func clip(s string, width int) string {
+	if theme.Width(s) <= width {
+		return theme.Inert(s)
+	}
+	return theme.Text(s, theme.Plain).Clip(width).String()
+}
+
+// join puts a separator between the parts that are not empty.
+func join(separator string, parts ...string) string {
+	var all string
+	for _, part := range parts {
+		if all != "" && part != "" {
+			all += separator
+		}
+		all += part
+	}
+	return all
+}

@@ -1,0 +1,125 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+// addEdges adds the edges of every box, and a stub for each label without a
+// block. A fold has the edges that leave it.
+func (d *describer) addEdges() {
+	d.Edges = make([]Edge, 0, len(d.Boxes)*3/2)
+	latest := slices.Repeat([]int{-1}, len(d.nodes)) // by box: the last edge to it
+	for n := 0; n < len(d.Boxes); n++ {              // stubs are added on the way
+		d.first = append(d.first, len(d.Edges))
+		switch box := d.Boxes[n]; {
+		case box.Fold:
+			for _, b := range d.members[n] {
+				d.addBranches(b, latest)
+			}
+		case !box.Stub:
+			d.addBranches(box.Block, latest)
+		}
+	}
+	d.first = append(d.first, len(d.Edges))
+}
+
+func (d *describer) addBranches(from ir.BlockID, latest []int) {
+	term, n := d.f.Block(from).Term(), d.nodes[from]
+	folded := d.Boxes[n].Fold
+	for i := range d.f.Block(from).Targets() {
+		if term.Kind == ir.Switch {
+			i = (i + 1) % len(term.Targets) // the default goes last
+		}
+		to := term.Targets[i]
+		if d.nodes[to] == noNode {
+			d.addStub(to)
+		}
+		target := d.nodes[to]
+		if folded && target == n {
+			continue
+		}
+		if latest[target] < d.first[n] {
+			latest[target], d.Edges = len(d.Edges), append(d.Edges, Edge{From: n, To: target})
+		}
+		e := &d.Edges[latest[target]]
+		if !folded {
+			e.Mark = clip(join(",", e.Mark, d.exitMark(term, i)), widestMark)
+		}
+		d.classify(e, from, to)
+	}
+}
+
+// exitMark says when a terminator takes its ith target.
+func (d *describer) exitMark(term *ir.Instr, i int) string {
+	switch {
+	case term.Kind == ir.Branch:
+		return "TF"[i : i+1]
+	case term.Kind != ir.Switch:
+		return ""
+	case i == 0:
+		return "default"
+	}
+	return d.m.OperandText(d.f, term.Args[i])
+}
+
+// classify gives e the note and style of a branch that it stands for.
+func (d *describer) classify(e *Edge, from, to ir.BlockID) {
+	kind := rules.Classify(d.x, from, to)
+	if kind == rules.SwitchBreak {
+		kind = rules.Break
+	}
+	if kind != rules.Plain && kind != rules.Irregular && d.o.Detail != Names {
+		e.Note = kind.String()
+	}
+	switch {
+	case !d.x.Graph().Reachable(from):
+		e.Style = theme.Dim
+	case kind == rules.BackEdge:
+		e.Style = theme.BackEdge
+	case e.Mark == "T":
+		e.Style = theme.TrueEdge
+	case e.Mark == "F":
+		e.Style = theme.FalseEdge
+	default:
+		e.Style = theme.Plain
+	}
+}
+
+// addProblems puts each problem on its edges, or else in the box of its first
+// block. An edge or box shows its first error, or else its first warning.
+func (d *describer) addProblems(problems []rules.Problem) {
+	if len(problems) == 0 {
+		return
+	}
+	edgeOf := make(map[[2]int]*Edge, len(d.Edges))
+	for i := range d.Edges {
+		edgeOf[[2]int{d.Edges[i].From, d.Edges[i].To}] = &d.Edges[i]
+	}
+	problems = slices.Clone(problems)
+	slices.SortStableFunc(problems, func(a, b rules.Problem) int { return int(a.Severity) - int(b.Severity) })
+	blamed := map[*Box]bool{}
+	for _, p := range problems {
+		sign, style, onEdge := "✗ ", theme.Error, false
+		if p.Severity == rules.Warning {
+			sign, style = "! ", theme.Warning
+		}
+		for _, guilty := range p.Edges {
+			if e := edgeOf[[2]int{d.node(guilty.From), d.node(guilty.To)}]; e != nil {
+				if onEdge = true; e.Style != theme.Error && e.Style != theme.Warning {
+					e.Note, e.Style = clip(sign+p.Brief, widestNote), style
+				}
+			}
+		}
+		if onEdge || len(p.Blocks) == 0 {
+			continue
+		}
+		if box := d.BoxOf(p.Blocks[0]); box != nil && !blamed[box] {
+			box.Lines = slices.Concat(box.Lines, wrap([]theme.Line{theme.Text(sign+p.Brief, style)}, d.o.widestCode()-textMargins))
+			box.Style, blamed[box] = style, true
+		}
+	}
+}

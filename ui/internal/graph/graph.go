@@ -1,0 +1,143 @@
+// Package graph draws a function's control-flow graph in text. Describe says
+// what the boxes and edges are, Build also lays them out, and a Layout paints
+// any part of itself. ASCII lines and colour are a matter of theme.Output.
+package graph
+
+import (
+	"image"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/ui/internal/graph/layout"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+// Options say what the boxes hold.
+type Options struct {
+	Detail    Detail
+	Native    bool // the language's own text in place of the short form
+	HideDebug bool
+	Width     int // of the pane, which bounds the width of boxes; 0 if there is none
+
+	Folded map[ir.BlockID]bool // heads of constructs and loops; see FoldHead
+	Marks  map[ir.BlockID]Mark
+
+	// Lines, if set, gives a block's text in place of its code, unless it
+	// returns nil. A summary keeps the lines that start in a colour of their own.
+	Lines func(ir.BlockID) []theme.Line
+}
+
+// Detail says how much of its code a box shows.
+type Detail uint8
+
+// The levels of detail.
+const (
+	Summary Detail = iota // the last few lines, clipped
+	Full                  // every line, wrapped
+	Names                 // none
+)
+
+// A Mark says how a block differs from another version of the function.
+type Mark uint8
+
+// The marks.
+const (
+	Unmarked Mark = iota
+	Added
+	Removed
+	Changed
+)
+
+// A Layout is a diagram with a place for everything. It is immutable.
+type Layout struct {
+	*Diagram
+	grid *layout.Grid
+}
+
+// Build lays out the function of x, which has the given problems.
+func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *Layout {
+	d := Describe(m, x, problems, o)
+	g := &layout.Graph{Nodes: make([]image.Point, len(d.Boxes)), Edges: make([]layout.Edge, len(d.Edges))}
+	if g.Stretch = max(o.Width-4, 48); o.Detail == Names {
+		g.Stretch = 32
+	}
+	for n := range d.Boxes {
+		g.Nodes[n] = d.Boxes[n].size(o.widestCode())
+	}
+	for i, e := range d.Edges {
+		g.Edges[i] = layout.Edge{From: e.From, To: e.To, Label: e.width(), Weight: weight(e.Style)}
+	}
+	f := floors{g, d, x}
+	f.underConstructs()
+	f.underLoops()
+	return &Layout{d, layout.Arrange(g)}
+}
+
+// size returns the room that b needs. Its width is rounded, so that most edits
+// to its code move nothing else.
+func (b *Box) size(widest int) image.Point {
+	const step = 4
+	code := 0
+	for _, line := range b.Lines {
+		code = max(code, line.Width()+textMargins)
+	}
+	title := theme.Width(b.Title) + textMargins
+	if b.Badge != "" {
+		title += theme.Width(b.Badge) + len(" - ")
+	}
+	return image.Pt(max(min((code+step-1)/step*step, widest), title), len(b.Lines)+2)
+}
+
+// width returns the cells that the label of e takes in a border.
+func (e *Edge) width() int {
+	width := max(theme.Width(e.Mark), 1)
+	if e.Note != "" {
+		width += theme.Width(e.Note) + 2
+	}
+	return width
+}
+
+// weight ranks the styles of the edges that share a wire.
+func weight(s theme.Style) int {
+	switch s {
+	case theme.Error:
+		return 3
+	case theme.Warning:
+		return 2
+	case theme.Dim:
+		return 0
+	}
+	return 1
+}
+
+// Size returns the width and height of the whole picture, which starts at 0, 0.
+func (l *Layout) Size() image.Point { return l.grid.Size }
+
+// Rect returns the box of b, or of the fold that holds it.
+func (l *Layout) Rect(b ir.BlockID) (image.Rectangle, bool) {
+	if n := l.node(b); n != noNode {
+		return l.grid.Boxes[n], true
+	}
+	return image.Rectangle{}, false
+}
+
+// At returns the block whose box covers a cell, or NoBlock. For a fold that is
+// its head, and for a stub a label without a block.
+func (l *Layout) At(p image.Point) ir.BlockID {
+	if found := l.grid.Within(run(p, p)); len(found) > 0 {
+		return l.Boxes[found[0]].Block
+	}
+	return ir.NoBlock
+}
+
+// Beside returns the block that is some boxes to the right of b in its rank,
+// to the left if places is negative, or NoBlock.
+func (l *Layout) Beside(b ir.BlockID, places int) ir.BlockID {
+	if n := l.node(b); n != noNode {
+		if other, ok := l.grid.Beside(n, places); ok {
+			return l.Boxes[other].Block
+		}
+	}
+	return ir.NoBlock
+}

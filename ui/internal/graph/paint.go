@@ -1,0 +1,202 @@
+package graph
+
+import (
+	"bufio"
+	"image"
+	"io"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/ui/internal/graph/layout"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+// A View is a part of the picture, and what stands out in it. Blocks and edges
+// that the picture lacks are ignored.
+type View struct {
+	Area     image.Rectangle // it may reach past the picture on any side
+	Selected ir.BlockID      // has a heavy border; NoBlock for none
+	Focus    []ir.BlockID    // have double borders
+	Edges    []rules.Edge    // are drawn heavy
+	Path     []ir.BlockID    // the edges between these are drawn heavy
+}
+
+// Paint returns a line as wide as v.Area for each of its rows. Targets of the
+// selected block that lie outside are named at the border.
+func (l *Layout) Paint(v View) []theme.Line {
+	v.Area.Max = image.Pt(max(v.Area.Max.X, v.Area.Min.X), max(v.Area.Max.Y, v.Area.Min.Y))
+	c := l.paint(v)
+	lines := make([]theme.Line, v.Area.Dy())
+	for i := range lines {
+		lines[i] = c.line(c.row(i))
+	}
+	return lines
+}
+
+// bandCells is how many cells Write paints at a time, unless a row has more.
+const bandCells = 1 << 18
+
+// Write writes the whole picture, without trailing spaces.
+func (l *Layout) Write(w io.Writer, out theme.Output) error {
+	size, buffer := l.Size(), bufio.NewWriter(w)
+	rows := max(bandCells/max(size.X, 1), 1)
+	for y := 0; y < size.Y; y += rows {
+		c := l.paint(View{Area: image.Rect(0, y, size.X, min(y+rows, size.Y)), Selected: ir.NoBlock})
+		for i := range c.area.Dy() {
+			row := c.row(i)
+			for len(row) > 0 && row[len(row)-1] == (cell{}) {
+				row = row[:len(row)-1]
+			}
+			if _, err := buffer.Write(append(out.Append(buffer.AvailableBuffer(), c.line(row)), '\n')); err != nil {
+				return err
+			}
+		}
+	}
+	return buffer.Flush()
+}
+
+func (l *Layout) paint(v View) *canvas {
+	c := newCanvas(v.Area)
+	for _, w := range l.grid.Wires {
+		if max(w.From.Y, w.To.Y) >= v.Area.Min.Y && min(w.From.Y, w.To.Y) < v.Area.Max.Y {
+			l.paintWire(c, w)
+		}
+	}
+	selected := l.node(v.Selected)
+	for e := range l.edgesFrom(selected) {
+		l.trace(c, e, theme.Focus, false)
+	}
+	pairs := slices.Clip(v.Edges)
+	for i := 1; i < len(v.Path); i++ {
+		pairs = append(pairs, rules.Edge{From: v.Path[i-1], To: v.Path[i]})
+	}
+	for _, pair := range pairs {
+		for e := range l.edgesFrom(l.node(pair.From)) {
+			if l.Edges[e].To == l.node(pair.To) {
+				l.trace(c, e, theme.Path, true)
+			}
+		}
+	}
+	for _, n := range l.grid.Within(v.Area) {
+		focused := slices.ContainsFunc(v.Focus, func(b ir.BlockID) bool { return l.node(b) == n })
+		l.paintBox(c, n, l.frameOf(n, n == selected, focused))
+	}
+	if selected != noNode && l.grid.Boxes[selected].Overlaps(v.Area) {
+		l.paintSigns(c, selected)
+	}
+	return c
+}
+
+func (l *Layout) paintWire(c *canvas, w layout.Wire) {
+	edge := &l.Edges[w.Edge]
+	style := edge.Style
+	if w.Shared && (style == theme.TrueEdge || style == theme.FalseEdge) {
+		style = theme.Plain
+	}
+	c.wire(w.From, w.To, style)
+	k := c.at(w.To.X, w.To.Y)
+	if w.Arrow && k != nil {
+		if k.char = '▼'; w.From.X < w.To.X {
+			k.char = '►'
+		}
+		k.style, k.joint = style, true
+	}
+	if w.Arrow && l.grid.Exits[w.Edge].Side == layout.AtArrow {
+		c.text(w.To.X+2, w.To.Y, theme.Text(edge.Label(), style))
+	}
+}
+
+// trace points an edge out. One at fault keeps its colour.
+func (l *Layout) trace(c *canvas, e int, style theme.Style, bold bool) {
+	if own := l.Edges[e].Style; own == theme.Error || own == theme.Warning {
+		style = own
+	}
+	c.trace(l.grid.Route(e), style, bold)
+}
+
+// A frame is the look of a box's border.
+type frame struct {
+	glyphs       []rune // the corners in reading order, horizontal, vertical, exit
+	style, title theme.Style
+}
+
+var (
+	lightFrame  = []rune("┌┐└┘─│┬")
+	heavyFrame  = []rune("┏┓┗┛━┃┯")
+	doubleFrame = []rune("╔╗╚╝═║╤")
+	dashedFrame = []rune("┌┐└┘╌╎┬")
+)
+
+func (l *Layout) frameOf(n int, selected, focused bool) frame {
+	box := &l.Boxes[n]
+	f, accent := frame{lightFrame, box.Style, box.Style}, theme.Plain
+	switch {
+	case selected:
+		f.glyphs, f.title, accent = heavyFrame, theme.Selected, theme.Focus
+	case focused:
+		f.glyphs, accent = doubleFrame, theme.Path
+	case box.Stub:
+		f.glyphs = dashedFrame
+	}
+	if f.style == theme.Plain {
+		f.style = accent
+	}
+	if f.title == theme.Plain {
+		f.title = theme.Strong
+	}
+	return f
+}
+
+func (l *Layout) paintBox(c *canvas, n int, f frame) {
+	box, r := &l.Boxes[n], l.grid.Boxes[n]
+	x0, y0, x1, y1 := r.Min.X, r.Min.Y, r.Max.X-1, r.Max.Y-1
+	c.fill(image.Rect(x0, y0, x1, y0+1), f.glyphs[4], f.style)
+	c.fill(image.Rect(x0, y1, x1, y1+1), f.glyphs[4], f.style)
+	c.fill(image.Rect(x0, y0, x0+1, y1), f.glyphs[5], f.style)
+	c.fill(image.Rect(x1, y0, x1+1, y1), f.glyphs[5], f.style)
+	for i, corner := range [...]image.Point{{x0, y0}, {x1, y0}, {x0, y1}, {x1, y1}} {
+		c.set(corner.X, corner.Y, f.glyphs[i], f.style)
+	}
+	dimmed := func(line theme.Line) theme.Line {
+		if box.Style == theme.Dim {
+			return line.Styled(theme.Dim)
+		}
+		return line
+	}
+	c.text(x0+1, y0, theme.Text(" "+box.Title+" ", f.title))
+	if box.Badge != "" {
+		c.text(x1-theme.Width(box.Badge)-2, y0, dimmed(theme.Text(" "+box.Badge+" ", theme.Keyword)))
+	}
+	for y := max(y0+1, c.area.Min.Y); y < min(y1, c.area.Max.Y); y++ {
+		c.text(x0+2, y, dimmed(box.Lines[y-y0-1].Clip(r.Dx()-textMargins)))
+	}
+	if c.area.Min.Y <= y1 && y1 < c.area.Max.Y {
+		for e := range l.edgesFrom(n) {
+			l.paintExit(c, e, y1, f)
+		}
+	}
+}
+
+// paintExit writes the label of an edge into the border that it leaves by.
+func (l *Layout) paintExit(c *canvas, e, y int, f frame) {
+	edge, exit := &l.Edges[e], l.grid.Exits[e]
+	if exit.X < c.area.Min.X-widestLabel || exit.X > c.area.Max.X+widestLabel {
+		return
+	}
+	label := theme.Text(edge.Mark, edge.Style)
+	if edge.Mark == "" || exit.Side == layout.AtArrow {
+		label = theme.Text(string(f.glyphs[6]), f.style)
+	}
+	switch {
+	case edge.Note == "" || exit.Side == layout.AtArrow:
+	case exit.Side == layout.Leftward:
+		label = append(theme.Text(" "+edge.Note+" ", edge.Style), label...)
+	default:
+		label = label.Add(" "+edge.Note+" ", edge.Style)
+	}
+	if exit.Side == layout.Leftward {
+		exit.X -= label.Width() - 1
+	}
+	c.text(exit.X, y, label)
+}
