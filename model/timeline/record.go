@@ -65,7 +65,7 @@ func (r *Recorder) run(fn int, pass Pass) (err error) {
 	if refusal := pass(r); refusal != nil {
 		r.Abandon()
 		r.steps, r.span.Failed = r.steps[:first], true
-		step := Step{Kind: Refusal, Reason: refusal.Error()}
+		step := Step{Kind: Refusal, Failed: true, Reason: refusal.Error()}
 		if at, ok := errors.AsType[*Refused](refusal); ok {
 			step.Blocks = at.Blocks
 		}

@@ -28,6 +28,9 @@ type Step struct {
 	Blocks []ir.BlockID // in focus, the main one first; some may exist only before the step
 	Instrs []ir.InstrID
 
+	// Failed marks the refusal of a pass that could not handle Func at all.
+	Failed bool
+
 	// Transient marks a step whose program may compute something else than
 	// the input, until a later step of the same pass puts that right.
 	Transient bool
