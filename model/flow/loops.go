@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -32,15 +33,26 @@ type Forest struct {
 	place     []int32
 }
 
-// Loops finds the loops of g as Havlak (1997) defines them. The cost is nearly
-// linear, plus, for each side entry, the number of loops that it enters.
+// Loops finds the loops of g as Havlak (1997) defines them, in the nearly
+// linear time of Ramalingam (1999).
+//
+// A tangle can have a quadratic number of entries. Once irreducible loops of
+// 2^24 blocks in all are listed, outermost first, the Entries of each further
+// one hold just its header and one other block.
 func Loops(g *Graph) *Forest {
 	f := &Forest{innermost: make([]*Loop, g.Len()), place: filled[int32](g.Len(), -1)}
-	finder := loopFinder{g: g, forest: f, top: filled(g.Len(), ir.NoBlock), side: map[ir.BlockID][]edge{}}
+	lf := loopFinder{g: g, forest: f, top: filled(g.Len(), ir.NoBlock), into: filled[int32](g.Len(), -1)}
+	waiting := lf.sortEdges()
 	for _, h := range slices.Backward(g.preorder) {
-		finder.collect(h)
+		for i := waiting[h]; i >= 0; {
+			e := &lf.edges[i]
+			to := lf.find(e.to)
+			i, e.next, lf.into[to] = e.next, lf.into[to], i
+		}
+		lf.collect(h)
 	}
 	f.arrange(g)
+	lf.listEntries()
 	return f
 }
 
@@ -57,8 +69,39 @@ func (f *Forest) Contains(l *Loop, b ir.BlockID) bool {
 type loopFinder struct {
 	g      *Graph
 	forest *Forest
-	top    []ir.BlockID          // union-find: towards the header that swallowed a block
-	side   map[ir.BlockID][]edge // by header: the edges that enter its loop elsewhere
+	top    []ir.BlockID // union-find: towards the header that swallowed a block
+	edges  []loopEdge   // all but the back edges
+	into   []int32      // by block: the first of the edges into it, or into the loop that it heads
+	work   []ir.BlockID
+}
+
+// A loopEdge is an edge in a linked list.
+type loopEdge struct {
+	edge
+	next   int32
+	inside *Loop // the innermost loop that holds both its ends
+}
+
+// sortEdges lists each edge under the nearest common ancestor of its ends in
+// the search. No loop with a header below that block holds the edge.
+func (lf *loopFinder) sortEdges() (first []int32) {
+	g := lf.g
+	first, lf.edges = filled[int32](g.Len(), -1), make([]loopEdge, 0, len(g.succs.items))
+	var ancestors []int32 // as preorder numbers
+	for number, b := range g.preorder {
+		for len(ancestors) > 0 && g.preorder[ancestors[len(ancestors)-1]] != g.parent[b] {
+			ancestors = ancestors[:len(ancestors)-1]
+		}
+		ancestors = append(ancestors, int32(number))
+		for _, to := range g.Succs(b) {
+			if above, back := slices.BinarySearch(ancestors, g.pre[to]); !back {
+				common := g.preorder[ancestors[above-1]]
+				lf.edges = append(lf.edges, loopEdge{edge: edge{b, to}, next: first[common]})
+				first[common] = int32(len(lf.edges) - 1)
+			}
+		}
+	}
+	return first
 }
 
 func (lf *loopFinder) find(b ir.BlockID) ir.BlockID {
@@ -74,39 +117,76 @@ func (lf *loopFinder) find(b ir.BlockID) ir.BlockID {
 
 // collect builds the loop that h heads, if any, by walking back from its latches.
 func (lf *loopFinder) collect(h ir.BlockID) {
-	var work []edge
+	var latches []ir.BlockID
 	for _, p := range lf.g.Preds(h) {
 		if lf.g.IsBack(p, h) {
-			work = append(work, edge{p, h})
+			latches = append(latches, p)
 		}
 	}
-	if work == nil {
+	if latches == nil {
 		return
 	}
-	l := &Loop{Header: h, Entries: []ir.BlockID{h}, size: 1}
-	for _, e := range work {
-		l.Latches = append(l.Latches, e.from)
-	}
+	l := &Loop{Header: h, Entries: []ir.BlockID{h}, Latches: latches, size: 1}
 	lf.forest.innermost[h] = l
-	for len(work) > 0 {
-		e := work[len(work)-1]
-		work = work[:len(work)-1]
-		if !lf.g.Reachable(e.from) {
+	for lf.work = append(lf.work, latches...); len(lf.work) > 0; {
+		b := lf.find(lf.work[len(lf.work)-1])
+		if lf.work = lf.work[:len(lf.work)-1]; b == h {
 			continue
 		}
-		if b := lf.find(e.from); !lf.g.IsBack(e.from, h) { // not under h in the search
-			lf.side[h], l.Entries = append(lf.side[h], e), append(l.Entries, e.to)
-		} else if b != h {
-			lf.swallow(l, b)
-			for _, p := range lf.g.Preds(b) {
-				work = append(work, edge{p, b})
-			}
-			work = append(work, lf.side[b]...)
-			delete(lf.side, b)
+		lf.swallow(l, b)
+		for i := lf.into[b]; i >= 0; i = lf.edges[i].next {
+			lf.edges[i].inside, lf.work = l, append(lf.work, lf.edges[i].from)
 		}
 	}
-	slices.SortFunc(l.Entries, func(a, b ir.BlockID) int { return int(lf.g.pre[a] - lf.g.pre[b]) })
-	l.Entries = slices.Compact(l.Entries)
+}
+
+// listEntries adds each loop's side entries.
+func (lf *loopFinder) listEntries() {
+	g, loops := lf.g, lf.forest.All
+	reach := filled[int32](g.Len(), math.MaxInt32) // by block: it is an entry of its loops deeper than this
+	for _, e := range lf.edges {
+		if e.inside == nil {
+			reach[e.to] = 0
+		} else {
+			reach[e.to] = min(reach[e.to], int32(e.inside.Depth))
+		}
+	}
+	farthest := filled(g.Len(), ir.NoBlock) // by header: the other block of its loop with least reach
+	offer := func(l *Loop, b ir.BlockID) {
+		if l != nil && b != ir.NoBlock && b != l.Header && (farthest[l.Header] == ir.NoBlock || reach[b] < reach[farthest[l.Header]]) {
+			farthest[l.Header] = b
+		}
+	}
+	for _, b := range g.RPO {
+		offer(lf.forest.innermost[b], b)
+	}
+	for _, l := range slices.Backward(loops) {
+		offer(l.Parent, l.Header)
+		offer(l.Parent, farthest[l.Header])
+	}
+	budget := 1 << 24
+	for _, l := range loops {
+		side := farthest[l.Header]
+		if side == ir.NoBlock || int(reach[side]) >= l.Depth {
+			continue
+		}
+		if budget -= l.size; budget < 0 {
+			l.Entries = append(l.Entries, side)
+			continue
+		}
+		l.Entries = lf.entries(l, reach)
+	}
+}
+
+// entries returns the header of l and its side entries, in the order of l.Blocks.
+func (lf *loopFinder) entries(l *Loop, reach []int32) []ir.BlockID {
+	lf.work = append(lf.work[:0], l.Header)
+	for _, b := range l.Blocks[1:] {
+		if int(reach[b]) < l.Depth {
+			lf.work = append(lf.work, b)
+		}
+	}
+	return slices.Clone(lf.work)
 }
 
 // swallow adds to l a block, or the whole loop that the block heads.
