@@ -54,6 +54,15 @@ type Source struct {
 	File   string
 	Line   int    // where its dump starts; 0 if it is the whole file
 	Caveat string // what the reader had to guess or could not see
+
+	// Suspects lists, in order, the earlier steps that may have made some or
+	// all of the change that first shows at this one.
+	Suspects []int
+	// Unlisted names a pass that has no step and is a suspect too.
+	Unlisted string
+	// Hidden marks a pass whose result the log does not show. The step has the
+	// program as last seen, and is Changed only if the log says so.
+	Hidden bool
 }
 
 // Notes are what a pass knows at one step, shown and diffed like code.
