@@ -1,0 +1,120 @@
+// Package load turns bytes into a timeline. It tells formats apart by their
+// content: programs in each language, compilers' pass logs, source code to be
+// compiled, and any of these pasted into prose.
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/spirv"
+	"github.com/cfgstep/cfgstep/model/timeline"
+)
+
+// ErrUnknownFormat is wrapped by the error for content in no known format.
+var ErrUnknownFormat = errors.New("unknown format")
+
+// Options say what an input cannot say itself.
+type Options struct {
+	TargetEnv string // for SPIR-V text and GLSL, as spirv-as names it
+}
+
+// Check returns an error if an option has a value that means nothing.
+func (o Options) Check() error { return spirv.CheckTargetEnv(o.TargetEnv) }
+
+// Timeline reads the inputs in order. A program gives one step, and a log one
+// for each pass. The dumps of a log are parsed when they are first needed.
+// An input that cannot be read gives an *ir.ReadError of one line.
+func Timeline(ctx context.Context, inputs []Input, opt Options) (*timeline.Timeline, error) {
+	if err := opt.Check(); err != nil {
+		return nil, err
+	}
+	if len(inputs) == 0 {
+		return nil, errors.New("no input to read")
+	}
+	parts := make([]*timeline.Timeline, len(inputs))
+	for i, in := range inputs {
+		var err error
+		parts[i], err = open(ctx, in, opt)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			return nil, inFile(in.Name, err)
+		}
+	}
+	if len(parts) == 1 {
+		return parts[0], nil
+	}
+	return join(inputs, parts), nil
+}
+
+// An excerpt is some whole lines of a file.
+type excerpt struct {
+	text []byte
+	skip int // how many lines come before it
+}
+
+// open reads one input.
+func open(ctx context.Context, in Input, opt Options) (*timeline.Timeline, error) {
+	data, err := decode(in.Data)
+	if err != nil {
+		return nil, err
+	}
+	found, ok := locate(data)
+	if !ok {
+		return nil, unknownFormat(data)
+	}
+	var t *timeline.Timeline
+	switch {
+	case found.log:
+		t, err = readLog(in.Name, found.excerpt, opt)
+	case found.source:
+		t, err = compile(ctx, in.Name, found.excerpt, opt)
+	default:
+		var m *ir.Module
+		m, err = found.language.read(found.excerpt, opt)
+		t = timeline.Of(m, in.Name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	addCaveat(t.Step(0).Source, found.caveat)
+	return t, nil
+}
+
+// decode returns UTF-8 for text with a byte-order mark, and all else as it is.
+func decode(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
+}
+
+func addCaveat(s *timeline.Source, sentence string) {
+	if s.Caveat != "" && sentence != "" {
+		s.Caveat += " "
+	}
+	s.Caveat += sentence
+}
+
+// unknown is a ReadError that is also ErrUnknownFormat.
+type unknown struct{ *ir.ReadError }
+
+func (u unknown) Unwrap() []error { return []error{u.ReadError, ErrUnknownFormat} }
+
+// inFile gives a reader's error the name of its file.
+func inFile(name string, err error) error {
+	if e, ok := errors.AsType[*ir.ReadError](err); ok {
+		e.File = name
+		return err
+	}
+	return &ir.ReadError{File: name, Msg: err.Error()}
+}
+
+func errorf(format string, args ...any) *ir.ReadError {
+	return &ir.ReadError{Msg: fmt.Sprintf(format, args...)}
+}
