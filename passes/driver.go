@@ -2,7 +2,12 @@ package passes
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
@@ -25,11 +30,31 @@ func Run(ctx context.Context, t *timeline.Timeline, calls []Call, opt Options) (
 			if opt.Progress != nil {
 				opt.Progress(call.text, r.Func().Name)
 			}
-			return pass(r)
+			old := r.Func()
+			if err := pass(r); err != nil || call.pass.breaksRules || r.Func() == old {
+				return err
+			}
+			return verify(r.Module(), old, r.Func())
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
 	return t, nil
+}
+
+// verify refuses a result that breaks a rule which the function obeyed before.
+// Passes only add to a module, so m serves for both versions.
+func verify(m *ir.Module, before, after *ir.Func) error {
+	problems := rules.CheckFunc(m, flow.Analyze(after), rules.Options{})
+	if rules.Errors(problems) == 0 {
+		return nil
+	}
+	known := rules.CheckFunc(m, flow.Analyze(before), rules.Options{})
+	for _, p := range problems {
+		if p.Severity == rules.Error && !slices.ContainsFunc(known, func(k rules.Problem) bool { return k.Rule == p.Rule }) {
+			return fmt.Errorf("the result would break the rule %s, so it is discarded: %s", p.Rule, p.Message)
+		}
+	}
+	return nil
 }

@@ -25,6 +25,11 @@ type Pass struct {
 
 var table = []Pass{
 	{
+		Name:    "structurize",
+		Summary: "Give any graph the merge declarations and single exits that SPIR-V demands",
+		run:     plain(structurize.Run),
+	},
+	{
 		Name:        "strip-merges",
 		Summary:     "Remove every merge declaration, so that a shader can be structurized again",
 		run:         plain(structurize.Strip),

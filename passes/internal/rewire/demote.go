@@ -1,0 +1,39 @@
+package rewire
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+)
+
+// DemotePhis turns each phi of b into a variable, one a step. why is a clause
+// that starts each step's reason.
+//
+// Every phi has a variable of its own, which only b reads. So a store at the
+// end of a predecessor needs no split edge, and phis that swap stay right.
+func (w *Rewirer) DemotePhis(b ir.BlockID, why string) error {
+	for _, phi := range slices.Backward(w.Phis(b)) {
+		result := w.Func().Values[phi.Results[0]]
+		if !w.Module().Dialect.Type(w.Module(), result.Type).Storable {
+			return RefuseAt(b, "%s, but no variable can hold the type of its phi %s.", why, result)
+		}
+		addr := w.NewVariable(stem("v", result)+"_var", result.Type)
+		stored := map[ir.BlockID]bool{}
+		for i, p := range phi.Targets {
+			if !stored[p] {
+				stored[p] = true
+				w.AtEnd(p, w.Build().Store(addr.Operand(), phi.Args[i]))
+			}
+		}
+		load := w.Build().Load("", result.Type, addr.Operand())
+		load.Results = phi.Results
+		w.Replace(b, w.IndexOf(b, phi.ID), load)
+		w.Emit(timeline.Step{
+			Reason: fmt.Sprintf("%s, so its phi %s becomes the variable %s, which each predecessor sets.", why, result, w.ValueName(addr)),
+			Blocks: []ir.BlockID{b}, Instrs: []ir.InstrID{phi.ID},
+		})
+	}
+	return nil
+}

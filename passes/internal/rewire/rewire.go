@@ -1,0 +1,117 @@
+// Package rewire holds the edits that passes share: moving edges without
+// changing what a program computes, and moving values into variables when the
+// edges that carried them have moved.
+package rewire
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+)
+
+// A Rewirer edits the open function of a recorder. Its methods end no step
+// unless they say so.
+type Rewirer struct {
+	*timeline.Recorder
+	variables ir.BlockID // the entry block that nextVar is an index of
+	nextVar   int
+}
+
+// New returns a rewirer, or refuses a function that cannot be edited at all.
+func New(r *timeline.Recorder) (*Rewirer, error) {
+	w := &Rewirer{Recorder: r, variables: ir.NoBlock}
+	if r.Build() == nil {
+		return nil, Refuse("%s can be viewed, but passes cannot edit it.", r.Module().Dialect.Name())
+	}
+	if r.Func().Partial {
+		return nil, Refuse("Only a fragment of %s is known, and a pass needs the whole function.", r.Func().Name)
+	}
+	return w, nil
+}
+
+// Refuse returns the error by which a pass declines a function.
+func Refuse(format string, args ...any) *timeline.Refused {
+	return &timeline.Refused{Reason: fmt.Sprintf(format, args...)}
+}
+
+// RefuseAt is Refuse with a block to look at.
+func RefuseAt(b ir.BlockID, format string, args ...any) error {
+	refusal := Refuse(format, args...)
+	refusal.Blocks = []ir.BlockID{b}
+	return refusal
+}
+
+// Name returns the name of a block.
+func (w *Rewirer) Name(b ir.BlockID) string { return w.Func().Label(b) }
+
+// ValueName returns the name of a value.
+func (w *Rewirer) ValueName(v ir.Value) string { return w.Func().Values[v].String() }
+
+// Names lists blocks in words, and counts those past the first few.
+func (w *Rewirer) Names(blocks []ir.BlockID) string {
+	const most = 4
+	var names []string
+	for i, b := range blocks {
+		if i == most-1 && len(blocks) > most {
+			names = append(names, fmt.Sprint(len(blocks)-i, " more"))
+			break
+		}
+		names = append(names, w.Name(b))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
+// Plural returns one if there is one block, and otherwise many.
+func Plural(blocks []ir.BlockID, one, many string) string {
+	if len(blocks) == 1 {
+		return one
+	}
+	return many
+}
+
+// NewBefore adds an empty block just before another in the file.
+func (w *Rewirer) NewBefore(name string, next ir.BlockID) ir.BlockID {
+	return w.NewBlock(name, w.Func().Prev(next))
+}
+
+// NewVariable adds a variable to the entry block, and returns its address.
+func (w *Rewirer) NewVariable(name string, t ir.Global) ir.Value {
+	if entry := w.Func().Entry(); w.variables != entry {
+		w.variables, w.nextVar = entry, w.Block(entry).BodyStart()
+	}
+	w.nextVar++
+	return w.Insert(w.variables, w.nextVar-1, w.Build().Variable(name, t)).Results[0]
+}
+
+// AtEnd adds an instruction to the end of b's body.
+func (w *Rewirer) AtEnd(b ir.BlockID, in ir.Instr) *ir.Instr {
+	return w.Insert(b, w.Block(b).BodyEnd(), in)
+}
+
+// Compute is AtEnd for an instruction with a result, which it returns.
+func (w *Rewirer) Compute(b ir.BlockID, in ir.Instr) ir.Operand {
+	return w.AtEnd(b, in).Results[0].Operand()
+}
+
+// Jump returns a terminator that goes to a block.
+func Jump(to ir.BlockID) ir.Instr { return ir.Instr{Kind: ir.Jump, Targets: []ir.BlockID{to}} }
+
+// SetTerm rewrites the terminator of b.
+func (w *Rewirer) SetTerm(b ir.BlockID, term ir.Instr) {
+	w.Replace(b, len(w.Block(b).Instrs)-1, term)
+}
+
+// IndexOf returns the index of an instruction in b. It searches from the end.
+func (w *Rewirer) IndexOf(b ir.BlockID, id ir.InstrID) int {
+	instrs := w.Block(b).Instrs
+	at := len(instrs) - 1
+	for instrs[at].ID != id {
+		at--
+	}
+	return at
+}

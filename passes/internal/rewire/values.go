@@ -1,0 +1,156 @@
+package rewire
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+)
+
+// A use is an instruction that needs a value in some block: its own, or for a
+// phi, the predecessor that the value comes from.
+type use struct {
+	block, needed ir.BlockID
+	id            ir.InstrID
+}
+
+// valueRepair knows where each value is defined, and which uses cannot see it.
+type valueRepair struct {
+	*Rewirer
+	dom  *flow.DomTree
+	home []ir.BlockID
+	def  []*ir.Instr
+	lost map[ir.Value][]use
+}
+
+// RepairValues brings each value to the uses that it does not dominate, one
+// value a step. They get the value from its latest execution: through a
+// variable, or for an address or an image, by computing it again.
+//
+// skippable tells whether a use could miss the definition before any edge
+// moved. The step then says so, since the repair hides a fault of the input.
+func (w *Rewirer) RepairValues(skippable func(def, use ir.BlockID) bool) error {
+	f := w.Func()
+	g := flow.New(f)
+	r := &valueRepair{w, flow.Dominators(g), make([]ir.BlockID, len(f.Values)), make([]*ir.Instr, len(f.Values)), map[ir.Value][]use{}}
+	var values []ir.Value
+	for _, b := range g.RPO {
+		for _, in := range f.Block(b).Instrs {
+			for _, v := range in.Results {
+				r.home[v], r.def[v], values = b, in, append(values, v)
+			}
+		}
+	}
+	for _, b := range g.RPO {
+		for _, in := range f.Block(b).Instrs {
+			r.note(b, in, false)
+		}
+	}
+	// Computing a value again makes new uses of its operands, which come earlier.
+	for _, v := range slices.Backward(values) {
+		if len(r.lost) == 0 {
+			break
+		}
+		if uses := r.lost[v]; uses != nil {
+			delete(r.lost, v)
+			if err := r.repair(v, uses, skippable); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// note records the operands that in cannot see. A copy also needs copies of
+// its opaque operands, which some languages confine to their own block.
+func (r *valueRepair) note(b ir.BlockID, in *ir.Instr, copied bool) {
+	for i, arg := range in.Args {
+		v, local := arg.Value()
+		if !local || int(v) >= len(r.def) || r.def[v] == nil {
+			continue
+		}
+		u := use{b, b, in.ID}
+		if in.Kind == ir.Phi {
+			u.needed = in.Targets[i]
+		}
+		if u.needed == r.home[v] || r.dom.Size(u.needed) == 0 {
+			continue
+		}
+		if !r.dom.Dominates(r.home[v], u.needed) || copied && r.typeOf(v).Class == ir.OtherType && r.recomputes(v) {
+			r.lost[v] = append(r.lost[v], u)
+		}
+	}
+}
+
+func (r *valueRepair) typeOf(v ir.Value) ir.Type {
+	return r.Module().Dialect.Type(r.Module(), r.Func().Values[v].Type)
+}
+
+func (r *valueRepair) recomputes(v ir.Value) bool {
+	t, def := r.typeOf(v), r.def[v]
+	return (!t.Storable || t.Class == ir.PointerType) && def.Kind == ir.Plain && len(def.Results) == 1 &&
+		r.Module().Dialect.Repeatable(r.Module(), r.Func(), def)
+}
+
+func (r *valueRepair) repair(v ir.Value, uses []use, skippable func(def, use ir.BlockID) bool) error {
+	home, def, symbol := r.home[v], r.def[v], r.Func().Values[v]
+	needy, byBlock := groupUses(uses)
+	var supply func() ir.Instr
+	var how string
+	switch {
+	case r.recomputes(v):
+		supply = func() ir.Instr { return r.Build().Clone(def) }
+		how = "No variable should hold its type, so it is computed again there."
+	case r.typeOf(v).Storable:
+		addr := r.NewVariable(stem("v", symbol)+"_var", symbol.Type)
+		r.Insert(home, max(r.IndexOf(home, def.ID)+1, r.Block(home).BodyStart()), r.Build().Store(addr.Operand(), v.Operand()))
+		supply = func() ir.Instr { return r.Build().Load(stem("v", symbol), symbol.Type, addr.Operand()) }
+		how = "It now goes through the variable " + r.ValueName(addr) + "."
+	default:
+		return RefuseAt(home, "%s would no longer dominate the use of %s in %s, and that value can be neither stored nor computed again.",
+			r.Name(home), symbol, r.Names(needy))
+	}
+	if slices.ContainsFunc(needy, func(b ir.BlockID) bool { return skippable(home, b) }) {
+		how += " The input already had a path that skips " + r.Name(home) + ", and on it the value is still undefined."
+	}
+	for _, b := range needy {
+		r.serve(v, b, byBlock[b], supply())
+	}
+	r.Emit(timeline.Step{
+		Reason: fmt.Sprintf("%s is defined in %s but needed in %s, which it does not reach on every path. %s", symbol, r.Name(home), r.Names(needy), how),
+		Blocks: append([]ir.BlockID{home}, needy...), Instrs: []ir.InstrID{def.ID},
+	})
+	return nil
+}
+
+func groupUses(uses []use) (blocks []ir.BlockID, byBlock map[ir.BlockID][]use) {
+	byBlock = map[ir.BlockID][]use{}
+	for _, u := range uses {
+		if byBlock[u.needed] == nil {
+			blocks = append(blocks, u.needed)
+		}
+		byBlock[u.needed] = append(byBlock[u.needed], u)
+	}
+	return blocks, byBlock
+}
+
+// serve puts an instruction that yields v into b, and points the uses at it.
+func (r *valueRepair) serve(v ir.Value, b ir.BlockID, uses []use, supply ir.Instr) {
+	first := r.Block(b).BodyEnd()
+	for _, u := range uses {
+		at := r.IndexOf(u.block, u.id)
+		user := r.Block(u.block).Instrs[at].Copy()
+		for i, arg := range user.Args {
+			if arg == v.Operand() && (user.Kind != ir.Phi || user.Targets[i] == b) {
+				user.Args[i] = supply.Results[0].Operand()
+			}
+		}
+		r.Replace(u.block, at, user)
+		if user.Kind != ir.Phi {
+			first = min(first, at)
+		}
+	}
+	r.note(b, r.Insert(b, first, supply), true)
+}

@@ -1,0 +1,129 @@
+package structurize
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/internal/rewire"
+)
+
+// guardBuilder builds the guards, which share one selector. It holds an edge's
+// final destination, so only the first guard on a route needs a store.
+type guardBuilder struct {
+	*builder
+	selector *rewire.Selector
+	numbers  map[ir.BlockID]int
+	dests    []ir.BlockID // by number
+}
+
+// buildGuards builds the guards last first. The route beyond a guard is then
+// complete when edges are sent into it, and each edge moves once.
+func (b *builder) buildGuards() error {
+	var guards []*station
+	edges, numbers := map[*station][]*exit{}, map[ir.BlockID]int{}
+	for _, s := range slices.Backward(b.stations) {
+		if s.kind == guard {
+			guards, edges[s] = append(guards, s), firstGuarded(s)
+			for _, e := range edges[s] {
+				numbers[e.dest] = 0
+			}
+		}
+	}
+	if len(guards) == 0 {
+		return nil
+	}
+	g := &guardBuilder{builder: b, numbers: numbers}
+	g.dests = slices.SortedFunc(maps.Keys(numbers), func(x, y ir.BlockID) int { return b.nodes[x].place - b.nodes[y].place })
+	b.Phase("leave SSA")
+	for n, dest := range g.dests {
+		numbers[dest] = n
+		to := b.landing[dest]
+		if err := b.DemotePhis(to, "Edges into "+b.Name(to)+" are about to be rerouted"); err != nil {
+			return err
+		}
+	}
+	b.Phase("repair exits")
+	g.selector = b.NewSelector("exit")
+	for _, s := range guards {
+		g.buildGuard(s, edges[s])
+	}
+	return nil
+}
+
+// firstGuarded returns the edges for which s is the first guard.
+func firstGuarded(s *station) []*exit {
+	var edges []*exit
+	for work := slices.Clone(s.in); len(work) > 0; work = work[1:] {
+		if e := work[0]; e.station == nil || e.station.kind == stub {
+			edges = append(edges, e)
+		} else if e.station.kind == forwarder {
+			work = append(work, e.station.in...)
+		}
+	}
+	return edges
+}
+
+func (g *guardBuilder) buildGuard(s *station, edges []*exit) {
+	mine, onward := g.landing[s.mine], g.target(s.out)
+	s.block = g.NewBefore(g.Stem(s.mine)+"_guard", mine)
+	g.selector.Test(s.block, g.numbers[s.mine], mine, onward)
+	if c := s.heads; c != nil && c.via != nil {
+		g.declare(s.block, ir.SelectionMerge, c.via.block)
+	} else if c != nil {
+		g.declare(s.block, ir.SelectionMerge, g.landing[c.merge])
+	}
+	if s.ends != nil && s.ends.header != ir.NoBlock {
+		g.setMerge(s.ends, s.block)
+	}
+	for _, e := range edges {
+		g.selector.Send(source(e), g.landing[e.dest], g.numbers[e.dest], s.block)
+	}
+	g.Emit(timeline.Step{
+		Reason: g.reason(s, edges, onward),
+		Blocks: append(append([]ir.BlockID{s.block}, sources(edges)...), mine),
+		Notes:  g.legend(s, edges),
+	})
+}
+
+func (g *guardBuilder) reason(s *station, edges []*exit, onward ir.BlockID) string {
+	mine := g.Name(g.landing[s.mine])
+	test := fmt.Sprintf("%s, which enters %s if %s is %d and else goes on to %s", g.Name(s.block), mine, g.selector.Name, g.numbers[s.mine], g.Name(onward))
+	passing := slices.IndexFunc(edges, func(e *exit) bool { return e.dest != s.mine })
+	if passing < 0 {
+		return fmt.Sprintf("Paths that cannot leave in one jump must get past %s. So it now stands behind %s.", mine, test)
+	}
+	e, left := edges[passing], "its construct"
+	if s.ends != nil && s.ends.header != ir.NoBlock {
+		left = "the construct of " + g.Name(s.ends.header)
+		if s.ends.kind == ir.LoopMerge {
+			left = "the loop " + g.Name(g.headerOf(s.ends))
+		}
+	}
+	return fmt.Sprintf("%s jumps to %s, past the end of %s at %s. It now sets %s = %d and goes to %s.",
+		g.Name(source(e)), g.Name(g.landing[e.dest]), left, mine, g.selector.Name, g.numbers[e.dest], test)
+}
+
+// legend returns notes that say what the numbers in a guard's step stand for.
+func (g *guardBuilder) legend(s *station, edges []*exit) func() timeline.Notes {
+	used := []int{g.numbers[s.mine]}
+	for _, e := range edges {
+		used = append(used, g.numbers[e.dest])
+	}
+	slices.Sort(used)
+	used = slices.Compact(used)
+	names := make([]string, len(used))
+	for i, n := range used {
+		names[i] = g.Name(g.landing[g.dests[n]])
+	}
+	title := g.selector.Name
+	return func() timeline.Notes {
+		notes := timeline.Notes{Title: title}
+		for i, n := range used {
+			notes.Table = append(notes.Table, timeline.Note{Text: fmt.Sprintf("%d: go to %s", n, names[i]), Key: n + 1, Marked: i == 0})
+		}
+		return notes
+	}
+}

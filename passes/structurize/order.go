@@ -1,0 +1,57 @@
+package structurize
+
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/passes/internal/rewire"
+)
+
+// orderBlocks writes each construct as one run of the file, in one step.
+func orderBlocks(w *rewire.Rewirer) {
+	var moved []ir.BlockID
+	prev := ir.NoBlock
+	for _, b := range structuredOrder(w.Func()) {
+		if w.Func().Prev(b) != prev {
+			w.MoveBlock(b, prev)
+			moved = append(moved, b)
+		}
+		prev = b
+	}
+	if len(moved) > 0 {
+		w.Phase("order")
+		w.Step("The blocks are put in order: each comes after those that dominate it, and each construct stands in one piece before its merge.", moved...)
+	}
+}
+
+// structuredOrder is a reverse post-order whose search takes a header's merge
+// first and its continue target next, so that they come out last. The file's
+// order breaks ties.
+func structuredOrder(f *ir.Func) []ir.BlockID {
+	g := flow.New(f)
+	place, seen := make([]int, g.Len()), make([]bool, g.Len())
+	for i, b := range g.Blocks {
+		place[b] = i
+	}
+	var order []ir.BlockID
+	for work := []ir.BlockID{f.Entry()}; len(work) > 0; {
+		b := work[len(work)-1]
+		switch work = work[:len(work)-1]; {
+		case b < 0: // the search returns to ^b
+			order = append(order, ^b)
+		case !seen[b]:
+			seen[b], work = true, append(work, ^b)
+			first := len(work)
+			work = append(work, g.Succs(b)...)
+			slices.SortFunc(work[first:], func(x, y ir.BlockID) int { return place[x] - place[y] })
+			for _, decl := range f.Block(b).Merges() {
+				for _, to := range slices.Backward(decl.Targets) {
+					work = append(work, to)
+				}
+			}
+		}
+	}
+	slices.Reverse(order)
+	return order
+}
