@@ -1,0 +1,253 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/load"
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	cmd := a.takesFiles(&cobra.Command{
+		Use:   "check FILE...",
+		Short: "List every broken control-flow rule",
+		Long: `List every broken control-flow rule, as file:line: error[rule-id]: message.
+
+A folder stands for the programs and logs below it. Every step of a log is
+checked, and with -p the end of each pass. The exit status is 1 if there is an
+error, and 2 if a file cannot be read; warnings do not count.`,
+		RunE: func(cmd *cobra.Command, files []string) error { return a.check(cmd.Context(), files) },
+	}, true)
+	a.structuredFlag(cmd)
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// A checkJob is one file to check, and later what was found in it.
+type checkJob struct {
+	file     string
+	inFolder bool
+	done     chan struct{}
+
+	steps    int
+	problems []problemRecord
+	failures []error
+	err      error
+	hasFunc  bool // the one that --func names, if any
+}
+
+type problemRecord struct {
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Step     int      `json:"step"`
+	Pass     string   `json:"pass"`
+	Function string   `json:"function"`
+	Rule     string   `json:"rule"`
+	Severity string   `json:"severity"`
+	Blocks   []string `json:"blocks"`
+	Message  string   `json:"message"`
+
+	unchanged bool // its step left the function as it was
+}
+
+func (a *app) check(ctx context.Context, files []string) error {
+	calls, err := a.calls()
+	if err != nil {
+		return err
+	}
+	jobs := checkJobs(files)
+	queue := make(chan *checkJob, len(jobs))
+	for _, job := range jobs {
+		queue <- job
+	}
+	close(queue)
+	for range runtime.GOMAXPROCS(0) {
+		go func() {
+			for job := range queue {
+				if job.err == nil {
+					job.err = guarded(func() error { return a.checkFile(ctx, job, calls) })
+				}
+				close(job.done)
+			}
+		}()
+	}
+	var sum checkSummary
+	for i, job := range jobs {
+		a.await(job.done, fmt.Sprintf("checking %d of %d: %s", i+1, len(jobs), job.file))
+		if err := sum.report(a, job); err != nil {
+			return err
+		}
+	}
+	return sum.finish(a, len(jobs) != 1 || jobs[0].inFolder)
+}
+
+// checkJobs replaces each folder by the files below it, hidden ones aside.
+func checkJobs(files []string) []*checkJob {
+	var jobs []*checkJob
+	add := func(file string, inFolder bool, err error) {
+		jobs = append(jobs, &checkJob{file: file, inFolder: inFolder, err: err, done: make(chan struct{})})
+	}
+	for _, file := range files {
+		if info, err := os.Stat(file); err != nil || !info.IsDir() {
+			add(file, false, nil)
+			continue
+		}
+		root := file + string(filepath.Separator) // so that a link to a folder is entered
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			hidden := path != root && strings.HasPrefix(entry.Name(), ".")
+			if hidden && entry.IsDir() {
+				return filepath.SkipDir
+			}
+			if info, _ := os.Stat(path); !hidden && (err != nil || info != nil && info.Mode().IsRegular()) {
+				add(path, true, err)
+			}
+			return nil
+		})
+	}
+	return jobs
+}
+
+func (a *app) checkFile(ctx context.Context, job *checkJob, calls []passes.Call) error {
+	t, err := a.open(ctx, []string{job.file})
+	if err != nil {
+		return err
+	}
+	if t, err = passes.Run(ctx, t, calls, passes.Options{Func: a.function}); err != nil {
+		return err
+	}
+	job.steps = t.Len()
+	for _, span := range t.Spans() {
+		m, err := t.At(span.Last)
+		if err != nil {
+			job.failures = append(job.failures, err)
+			continue
+		}
+		for _, f := range a.functions(m) {
+			job.hasFunc = true
+			for _, p := range rules.CheckFunc(m, flow.Analyze(f), rules.Options{Structured: a.structured}) {
+				job.problems = append(job.problems, newProblemRecord(t, span, f, p))
+			}
+		}
+	}
+	return nil
+}
+
+func newProblemRecord(t *timeline.Timeline, span timeline.Span, f *ir.Func, p rules.Problem) problemRecord {
+	step := t.Step(span.Last)
+	return problemRecord{
+		File: t.Step(t.Origin(span.Last)).Source.File, Line: p.Line, Step: span.Last, Pass: span.Pass, Function: f.Name,
+		Rule: p.Rule, Severity: p.Severity.String(), Blocks: labels(f, p.Blocks), Message: p.Message,
+		unchanged: span.First > 0 && (!span.Changed || step.Source != nil && step.Func != "" && step.Func != f.Name),
+	}
+}
+
+func labels(f *ir.Func, blocks []ir.BlockID) []string {
+	names := make([]string, len(blocks))
+	for i, b := range blocks {
+		names[i] = f.Label(b)
+	}
+	return names
+}
+
+func (p problemRecord) line() theme.Line {
+	place, style := p.File, theme.Error
+	if p.Line > 0 {
+		place += fmt.Sprint(":", p.Line)
+	}
+	if p.Severity == rules.Warning.String() {
+		style = theme.Warning
+	}
+	line := theme.Text(place+": ", theme.Strong).Add(p.Severity+"["+p.Rule+"]", style).Add(": "+p.Message, theme.Plain)
+	if p.Step > 0 {
+		line = line.Add(fmt.Sprintf(" (step %d, %s)", p.Step, p.Pass), theme.Dim)
+	}
+	return line
+}
+
+// A checkSummary counts what has been reported.
+type checkSummary struct {
+	files, errors, warnings, unreadable, skipped int
+
+	steps   int // of the files named so far, which together are one timeline
+	hasFunc bool
+}
+
+func (s *checkSummary) report(a *app, job *checkJob) error {
+	if job.inFolder && errors.Is(job.err, load.ErrUnknownFormat) {
+		s.skipped++
+		return nil
+	}
+	if job.err != nil {
+		job.failures = append(job.failures, job.err)
+	}
+	s.files++
+	s.hasFunc = s.hasFunc || job.hasFunc
+	for _, p := range job.problems {
+		if !p.unchanged && p.Severity == rules.Error.String() {
+			s.errors++
+		} else if !p.unchanged {
+			s.warnings++
+		}
+		if a.json {
+			if !job.inFolder {
+				p.Step += s.steps
+			}
+			if err := emit(a, p); err != nil {
+				return err
+			}
+		} else if !p.unchanged {
+			a.print(p.line())
+		}
+	}
+	if !job.inFolder {
+		s.steps += max(job.steps, 1)
+	}
+	if len(job.failures) > 0 {
+		s.unreadable++
+		a.warn("%v", job.failures[0])
+	}
+	return nil
+}
+
+func (s *checkSummary) finish(a *app, several bool) error {
+	if several {
+		text := fmt.Sprintf("checked %s: %s, %s", counted(s.files, "file"), counted(s.errors, "error"), counted(s.warnings, "warning"))
+		if s.unreadable > 0 {
+			text += fmt.Sprintf(", %d unreadable", s.unreadable)
+		}
+		if s.skipped > 0 {
+			text += "; passed over " + counted(s.skipped, "other file")
+		}
+		a.warn("%s", text)
+	}
+	switch {
+	case s.unreadable > 0:
+		return unusable
+	case a.function != "" && !s.hasFunc:
+		return fmt.Errorf("there is no function %q", a.function)
+	case s.errors > 0:
+		return finding
+	}
+	return nil
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cfgstep/cfgstep/passes"
+	"github.com/cfgstep/cfgstep/samples"
+)
+
+// takesFiles gives a command the flags that say how to read and what to run,
+// and demands at least one file, and at most one unless several is set.
+func (a *app) takesFiles(cmd *cobra.Command, several bool) *cobra.Command {
+	flags := cmd.Flags()
+	flags.StringVarP(&a.passes, "passes", "p", "", "passes to run, as a `list` such as strip-merges,structurize")
+	flags.StringVar(&a.function, "func", "", "take only the function of this `name`")
+	flags.StringVar(&a.targetEnv, "target-env", "", "the `version` of SPIR-V text, such as spv1.3 or vulkan1.1")
+	var names []string
+	for _, p := range passes.All() {
+		names = append(names, cobra.CompletionWithDesc(p.Name, p.Summary))
+	}
+	complete(cmd, "passes", names...)
+	cmd.Args = func(cmd *cobra.Command, files []string) error {
+		if len(files) == 0 {
+			return fmt.Errorf("%s needs a file, - for standard input, or %sNAME", cmd.Name(), samples.Prefix)
+		}
+		if len(files) > 1 && !several {
+			return fmt.Errorf("%s takes one file, not %d", cmd.Name(), len(files))
+		}
+		return nil
+	}
+	return cmd
+}
+
+func complete(cmd *cobra.Command, flag string, choices ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (a *app) stepFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.step, "step", "", "a step's `number`, or a pass's name for its end")
+}
+
+func (a *app) jsonFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print one JSON object a line")
+}
+
+func (a *app) structuredFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.structured, "structured", false, "apply SPIR-V's structure rules to every function")
+}
+
+func (a *app) asciiFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.style.ASCII, "ascii", false, "draw lines with ASCII characters")
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/load"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes"
+	"github.com/cfgstep/cfgstep/samples"
+)
+
+// read returns the contents of a path, of - for standard input, or of a sample.
+func (a *app) read(file string) (load.Input, error) {
+	if name, ok := strings.CutPrefix(file, samples.Prefix); ok {
+		s, err := samples.Find(name)
+		if err != nil {
+			return load.Input{}, err
+		}
+		data, err := s.Data()
+		return load.Input{Name: file, Data: data}, err
+	}
+	if file == "-" {
+		return load.ReadFrom("<stdin>", a.stdin)
+	}
+	return load.ReadFile(file)
+}
+
+// open reads files as one timeline.
+func (a *app) open(ctx context.Context, files []string) (*timeline.Timeline, error) {
+	inputs := make([]load.Input, len(files))
+	for i, file := range files {
+		var err error
+		if inputs[i], err = a.read(file); err != nil {
+			return nil, err
+		}
+	}
+	return load.Timeline(ctx, inputs, load.Options{TargetEnv: a.targetEnv})
+}
+
+// calls checks the flags that need no input, and returns the passes to run.
+func (a *app) calls() ([]passes.Call, error) {
+	if err := (load.Options{TargetEnv: a.targetEnv}).Check(); err != nil {
+		return nil, err
+	}
+	return passes.Parse(a.passes)
+}
+
+// timeline opens files and runs the passes on them.
+func (a *app) timeline(ctx context.Context, files []string) (*timeline.Timeline, error) {
+	calls, err := a.calls()
+	if err != nil {
+		return nil, err
+	}
+	t, err := a.open(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.resolveFunction(t); err != nil {
+		return nil, err
+	}
+	return passes.Run(ctx, t, calls, passes.Options{Func: a.function})
+}
+
+// resolveFunction checks that some step has the function that --func names.
+// The name may be given with its sigil, and a number without.
+func (a *app) resolveFunction(t *timeline.Timeline) error {
+	if a.function == "" {
+		return nil
+	}
+	var known []string
+	for n := range t.Len() {
+		m, err := t.At(n)
+		if err != nil {
+			continue
+		}
+		for _, name := range []string{a.function, strings.TrimLeft(a.function, "%@"), "%" + a.function} {
+			if m.FuncNamed(name) >= 0 {
+				a.function = name
+				return nil
+			}
+		}
+		if known == nil {
+			known = functionNames(m)
+		}
+	}
+	return fmt.Errorf("there is no function %q; the functions are %s", a.function, strings.Join(known, ", "))
+}
+
+func functionNames(m *ir.Module) []string {
+	const most = 20
+	var names []string
+	for _, f := range m.Funcs {
+		if f.Entry() != ir.NoBlock {
+			names = append(names, f.Name)
+		}
+	}
+	if len(names) > most {
+		names = append(names[:most], fmt.Sprint("and ", len(names)-most, " more"))
+	}
+	return names
+}
+
+// functions returns those of m's functions with a body that --func admits.
+func (a *app) functions(m *ir.Module) []*ir.Func {
+	var funcs []*ir.Func
+	for _, f := range m.Funcs {
+		if f.Entry() != ir.NoBlock && (a.function == "" || a.function == f.Name) {
+			funcs = append(funcs, f)
+		}
+	}
+	return funcs
+}
+
+// chosen returns the step that --step picks, by default the last, and its program.
+func (a *app) chosen(t *timeline.Timeline) (int, *ir.Module, error) {
+	n := t.Len() - 1
+	if a.step != "" {
+		var err error
+		if n, err = t.Find(a.step); err != nil {
+			return 0, nil, err
+		}
+	}
+	m, err := t.At(n)
+	return n, m, err
+}
+
+// failures names each function that a pass could not handle up to step last.
+// It returns finding if there was one.
+func (a *app) failures(t *timeline.Timeline, last int) error {
+	var result error
+	for n := range last + 1 {
+		if s := t.Step(n); s.Failed {
+			a.warn("%s cannot handle %s: %s", s.Pass, s.Func, s.Reason)
+			result = finding
+		}
+	}
+	return result
+}

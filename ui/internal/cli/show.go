@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/ui/internal/export"
+	"github.com/cfgstep/cfgstep/ui/internal/graph"
+	"github.com/cfgstep/cfgstep/ui/internal/listing"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+type showFlags struct {
+	view, format  string
+	native, debug bool
+}
+
+// A subject is one function at one step, as a view is asked to show it.
+type subject struct {
+	showFlags
+	*flow.Facts
+	m    *ir.Module
+	step *timeline.Step
+}
+
+// A view prints a function, as text or as JSON.
+type view struct {
+	name       string
+	text, json func(*app, subject) error
+}
+
+var views = []view{
+	{"graph", (*app).showGraph, (*app).emitBlocks},
+	{"code", (*app).showCode, (*app).emitCode},
+	{"blocks", (*app).showBlocks, (*app).emitBlocks},
+	{"loops", (*app).showLoops, (*app).emitLoops},
+	{"constructs", (*app).showConstructs, (*app).emitConstructs},
+}
+
+var formats = []string{"text", "dot", "mermaid"}
+
+func viewNames() (names []string) {
+	for _, v := range views {
+		names = append(names, v.name)
+	}
+	return names
+}
+
+func (a *app) showCommand() *cobra.Command {
+	var flags showFlags
+	cmd := a.takesFiles(&cobra.Command{
+		Use:   "show FILE...",
+		Short: "Print a view of one step, by default the last",
+		RunE:  func(cmd *cobra.Command, files []string) error { return a.show(cmd.Context(), files, flags) },
+	}, true)
+	cmd.Flags().StringVar(&flags.view, "view", "graph", "what to show: "+strings.Join(viewNames(), ", "))
+	cmd.Flags().StringVar(&flags.format, "format", "text", "how to write the graph: "+strings.Join(formats, ", "))
+	cmd.Flags().BoolVar(&flags.native, "native", false, "show code in the language's own syntax")
+	cmd.Flags().BoolVar(&flags.debug, "debug-info", false, "show debug instructions")
+	complete(cmd, "view", viewNames()...)
+	complete(cmd, "format", formats...)
+	a.stepFlag(cmd)
+	a.structuredFlag(cmd)
+	a.jsonFlag(cmd)
+	a.asciiFlag(cmd)
+	return cmd
+}
+
+// printer returns the function that prints what the flags ask for.
+func (a *app) printer(flags showFlags) (func(*app, subject) error, error) {
+	i := slices.Index(viewNames(), flags.view)
+	switch {
+	case i < 0:
+		return nil, fmt.Errorf("unknown view %q; the views are %s", flags.view, strings.Join(viewNames(), ", "))
+	case !slices.Contains(formats, flags.format):
+		return nil, fmt.Errorf("unknown format %q; the formats are %s", flags.format, strings.Join(formats, ", "))
+	case flags.format != "text" && (flags.view != "graph" || a.json):
+		return nil, fmt.Errorf("--format %s goes only with --view graph, and not with --json", flags.format)
+	case a.json:
+		return views[i].json, nil
+	}
+	return views[i].text, nil
+}
+
+func (a *app) show(ctx context.Context, files []string, flags showFlags) error {
+	show, err := a.printer(flags)
+	if err != nil {
+		return err
+	}
+	t, err := a.timeline(ctx, files)
+	if err != nil {
+		return err
+	}
+	n, m, err := a.chosen(t)
+	if err != nil {
+		return err
+	}
+	funcs := a.functions(m)
+	if len(funcs) == 0 {
+		a.warn("step %d has no such function with a body", n)
+	}
+	for i, f := range funcs {
+		if !a.json && i > 0 {
+			a.print(nil)
+		}
+		if !a.json && flags.format == "text" {
+			a.print(title(f))
+		}
+		if err := show(a, subject{flags, flow.Analyze(f), m, t.Step(n)}); err != nil {
+			return err
+		}
+	}
+	return a.failures(t, n)
+}
+
+func title(f *ir.Func) theme.Line {
+	line := theme.Text("function "+f.Name, theme.Title)
+	if f.Partial {
+		line = line.Add(" (partial: the log shows only these blocks)", theme.Warning)
+	}
+	return line
+}
+
+func (a *app) problems(s subject) []rules.Problem {
+	return rules.CheckFunc(s.m, s.Facts, rules.Options{Structured: a.structured})
+}
+
+func (a *app) showGraph(s subject) error {
+	opt := graph.Options{Detail: graph.Full, Native: s.native, HideDebug: !s.debug}
+	switch s.format {
+	case "dot":
+		return export.DOT(a.out, graph.Describe(s.m, s.Facts, a.problems(s), opt), nil)
+	case "mermaid":
+		return export.Mermaid(a.out, graph.Describe(s.m, s.Facts, a.problems(s), opt), nil)
+	}
+	return graph.Build(s.m, s.Facts, a.problems(s), opt).Write(a.out, a.style)
+}
+
+func (a *app) showCode(s subject) error {
+	code := listing.Code(s.m, s.Func, listing.Options{Native: s.native, Debug: s.debug, Width: a.width(), Step: s.step})
+	for i := range code.Len() {
+		a.print(code.Line(i))
+	}
+	if table := listing.Table(s.step); table.Len() > 0 && s.step.Func == s.Func.Name {
+		a.print(nil)
+		a.print(table.All()...)
+	}
+	return nil
+}
+
+func (a *app) emitCode(s subject) error {
+	type record struct {
+		Function string `json:"function"`
+		Block    string `json:"block"`
+		Line     int32  `json:"line"`
+		Text     string `json:"text"`
+	}
+	for b := range s.Func.Blocks() {
+		for _, in := range b.Instrs {
+			if in.Effect == ir.Debug && !s.debug {
+				continue
+			}
+			if err := emit(a, record{s.Func.Name, s.Func.Label(b.ID), in.Line, s.m.Dialect.Text(s.m, s.Func, in)}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
