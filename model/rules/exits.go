@@ -26,7 +26,7 @@ func (s *structure) checkEdge(k *flow.Construct, e Edge) {
 	if s.g.IsBack(e.From, e.To) {
 		if inContinue && e.To == declarer(k.Loop) {
 			s.checkContinueEdge(k, e)
-		} else if own := s.nest.Of(e.To); k != own && s.isLatchOf(own, e) {
+		} else if own := s.nest.Of(e.To); k != nil && k != own && s.isLatchOf(own, e) {
 			s.illegalExit(k, e)
 		}
 		return
@@ -48,7 +48,10 @@ func (s *structure) checkEdge(k *flow.Construct, e Edge) {
 // isLatchOf reports whether e is the one back edge of a loop, and is rightly
 // placed after the continue target. k is the loop or its continue construct.
 func (s *structure) isLatchOf(k *flow.Construct, e Edge) bool {
-	if k == nil || k != k.Loop || declarer(k) != e.To || !s.defined(k.Continue) || k.Continue == e.To && e.From != e.To {
+	if k == nil || k != k.Loop || declarer(k) != e.To || !s.defined(k.Continue) || k.Continue == k.Merge {
+		return false
+	}
+	if !s.dom.Dominates(e.To, k.Continue) || k.Continue == e.To && e.From != e.To {
 		return false
 	}
 	latches := s.latches[e.To]
@@ -73,7 +76,7 @@ func (s *structure) irregular(k *flow.Construct, e Edge) {
 			p.Edges = []Edge{e}
 			s.describeExit(p.on(e.From, e.To).in(s.term(e.From)), k, e)
 		}
-	case arrives != nil && !k.Within(arrives) && k.Kind != flow.ContinueConstruct && !k.Within(arrives.Parent):
+	case arrives != nil && !k.Within(arrives) && k.Kind != flow.ContinueConstruct && (arrives.Head != e.To || !k.Within(arrives.Parent)):
 		s.illegalEntry(arrives, e)
 	default:
 		s.illegalExit(k, e)
