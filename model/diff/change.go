@@ -38,7 +38,8 @@ const (
 	InstrAdded
 	InstrRemoved
 	BlockMoved
-	Renamed
+	GlobalChanged // a variable came or went
+	DebugChanged  // a name, or other debug information
 	kinds
 )
 
@@ -46,7 +47,7 @@ var kindNames = [kinds]string{
 	"function changed", "phi suspect", "edge retargeted", "merge changed", "phi changed", "loop changed",
 	"crossed a loop", "branch changed", "declaration changed", "instruction changed", "block split",
 	"block merged", "block added", "block removed", "instruction moved", "instruction added",
-	"instruction removed", "block moved", "renamed",
+	"instruction removed", "block moved", "global changed", "debug information changed",
 }
 
 // String returns the kind in words.
@@ -71,6 +72,13 @@ func (r *report) add(k Kind, blocks subject, text func() string) {
 		}
 		r.kept[k] = append(r.kept[k], Change{k, text() + ".", blocks})
 	}
+}
+
+// addFirst is add for a change that must not be among those only counted.
+func (r *report) addFirst(k Kind, blocks subject, text func() string) {
+	rest := r.kept[k][:min(len(r.kept[k]), perKind-1)]
+	r.kept[k] = append([]Change{{k, text() + ".", blocks}}, rest...)
+	r.total[k]++
 }
 
 func (r *report) changes() []Change {

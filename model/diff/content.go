@@ -1,59 +1,284 @@
 package diff
 
-import "github.com/cfgstep/cfgstep/model/ir"
+import (
+	"slices"
 
-type hash uint64
+	"github.com/cfgstep/cfgstep/model/ir"
+)
 
-type globals struct {
-	id         [2][]hash
-	funcBefore []int
-}
-
-func matchGlobals(mods [2]*ir.Module) *globals {
-	g := &globals{}
-	ids := map[string]hash{}
-	for s, m := range mods {
-		g.id[s] = make([]hash, len(m.Globals))
-		for i := 1; i < len(m.Globals); i++ {
-			text := m.Dialect.GlobalText(m, ir.Global(i))
-			if ids[text] == 0 {
-				ids[text] = hash(len(ids) + 1)
-			}
-			g.id[s][i] = ids[text]
-		}
-	}
-	for _, f := range mods[After].Funcs {
-		g.funcBefore = append(g.funcBefore, mods[Before].FuncNamed(f.Name))
-	}
-	return g
-}
-
-// matchByContent pairs blocks that have the same label.
+// matchByContent matches two functions whose ids are unrelated: first blocks,
+// then instructions, and with them the values that they define.
 func (m *matching) matchByContent() {
-	var labels [2][]string
-	for s, f := range m.funcs {
-		for _, l := range f.Labels {
-			labels[s] = append(labels[s], l.String())
+	if m.matchInStep() {
+		return
+	}
+	m.reset()
+	c := [2]*content{m.contentOf(Before), m.contentOf(After)}
+	instrs := newPairing([2]*graph{&c[Before].instrs, &c[After].instrs})
+	m.matchBlocks(c, instrs.twins)
+	m.hostByChain()
+	m.matchInstrs(c, instrs)
+	m.hostByContent()
+	m.matchExits()
+	m.matchUndefined()
+}
+
+// matchInStep pairs everything by its position, and reports whether the two
+// functions are then the same. So renumbering alone never rests on a guess.
+func (m *matching) matchInStep() bool {
+	blocks := [2][]*ir.Block{slices.Collect(m.funcs[Before].Blocks()), slices.Collect(m.funcs[After].Blocks())}
+	if len(blocks[Before]) != len(blocks[After]) {
+		return false
+	}
+	m.matchParams()
+	for i, a := range blocks[Before] {
+		b := blocks[After][i]
+		xs, ys := m.shown(Before, a.ID), m.shown(After, b.ID)
+		if !slices.EqualFunc(xs, ys, sameOp) {
+			return false
+		}
+		m.pairBlocks(a.ID, b.ID)
+		for j, x := range xs {
+			m.pairWithResults(Place{a.ID, x}, Place{b.ID, ys[j]})
 		}
 	}
-	for _, p := range alignByOccurrence(labels[Before], labels[After]) {
-		m.pairBlocks(ir.BlockID(p[0]), ir.BlockID(p[1]))
+	m.matchUndefined()
+	return !slices.ContainsFunc(blocks[Before], func(a *ir.Block) bool { return !m.sameBlock(a.ID, m.blocks[Before][a.ID]) })
+}
+
+func (m *matching) pairWithResults(a, b Place) {
+	m.pairInstrs(a, b)
+	for i := range min(len(a.Instr.Results), len(b.Instr.Results)) {
+		m.pairValues(a.Instr.Results[i], b.Instr.Results[i])
 	}
 }
 
-func (d *Module) describe() []Change { return nil }
-
-func describe(m *matching, _ State) []Change {
-	var r report
-	for _, s := range sides {
-		blocks := m.unmatched(s)
-		if len(blocks) > 0 {
-			var about subject
-			about[s] = blocks
-			r.add([2]Kind{BlockRemoved, BlockAdded}[s], about, func() string {
-				return listed(len(blocks), func(i int) string { return quoted(m.funcs[s].Label(blocks[i])) }) + " " + onlyOn[s].String()
-			})
+// matchParams pairs parameters by position, or by type if some came or went.
+func (m *matching) matchParams() {
+	var keys [2][]hash
+	before, after := m.funcs[Before].Params, m.funcs[After].Params
+	for s, f := range m.funcs {
+		keys[s] = make([]hash, len(f.Params))
+		for i, v := range f.Params {
+			if len(before) != len(after) {
+				keys[s][i] = m.mod.globalID(Side(s), f.Values[v].Type).mix(hashText(stem(f.Values[v].Name)))
+			}
 		}
 	}
-	return r.changes()
+	for _, p := range Align(keys[Before], keys[After]) {
+		m.pairValues(before[p[0]], after[p[1]])
+	}
+}
+
+// A content is one side of a function as two graphs. Jumps say nothing of
+// their own, and are left out of the instructions.
+type content struct {
+	blocks, instrs graph
+
+	blockOf  []ir.BlockID // by node
+	placeOf  []Place      // by node
+	nodeOf   []node       // by BlockID
+	sketches [][]hash     // by node: the lowest labels of a block's instructions, sorted
+}
+
+func (m *matching) contentOf(s Side) *content {
+	const sketchSize = 24
+	f := m.funcs[s]
+	c := &content{nodeOf: filled(len(f.Labels), noNode), placeOf: make([]Place, 0, f.Instrs)}
+	ids := m.mod.globals.ids[s]
+	definer := filled(len(f.Values), noNode)
+	for b := range f.Blocks() {
+		first, label := c.instrs.len(), hash(1)
+		for _, in := range m.shown(s, b.ID) {
+			if in.Kind == ir.Jump {
+				continue
+			}
+			var symbol ir.Symbol
+			h := hashInstr(in, ids)
+			for _, v := range in.Results {
+				symbol, definer[v] = f.Values[v], c.instrs.len()
+				h = h.mix(ids[symbol.Type])
+			}
+			c.instrs.add(h, symbol)
+			c.placeOf, label = append(c.placeOf, Place{b.ID, in}), label.mix(h)
+		}
+		sketch := slices.Clone(c.instrs.labels[first:])
+		slices.Sort(sketch)
+		c.sketches = append(c.sketches, sketch[:min(len(sketch), sketchSize)])
+		c.nodeOf[b.ID], c.blockOf = c.blocks.add(label, f.Labels[b.ID]), append(c.blockOf, b.ID)
+	}
+	for _, v := range f.Params {
+		definer[v] = c.instrs.add(ids[f.Values[v].Type], f.Values[v])
+	}
+	c.referToValues(definer)
+	for n, b := range c.blockOf {
+		for _, in := range f.Block(b).Instrs {
+			if in.Kind != ir.Phi {
+				for i, role := range m.exits(s, in) {
+					c.blocks.refer(node(n), c.nodeOf[in.Targets[i]], uint16(role.mix(hash(in.Kind))))
+				}
+			}
+		}
+	}
+	return c
+}
+
+func (c *content) referToValues(definer []node) {
+	for n, p := range c.placeOf {
+		for i, o := range p.Instr.Args {
+			if p.Instr.Kind == ir.Phi {
+				i = 0
+			}
+			if o.Kind == ir.LocalRef || o.Kind == ir.Mention {
+				c.instrs.refer(node(n), definer[o.N], uint16(i))
+			}
+		}
+	}
+}
+
+// matchBlocks pairs blocks. Instructions that are twins vote for their blocks.
+func (m *matching) matchBlocks(c [2]*content, twins []node) {
+	const mostVotes, forEntry = 3, 8
+	p := newPairing([2]*graph{&c[Before].blocks, &c[After].blocks})
+	votes := map[[2]node]int{}
+	var voted [][2]node
+	for a, b := range twins[:len(c[Before].placeOf)] {
+		if b != noNode && int(b) < len(c[After].placeOf) {
+			pair := [2]node{c[Before].nodeOf[c[Before].placeOf[a].Block], c[After].nodeOf[c[After].placeOf[b].Block]}
+			if votes[pair]++; votes[pair] == 1 {
+				voted = append(voted, pair)
+			}
+		}
+	}
+	whole := !m.funcs[Before].Partial && !m.funcs[After].Partial
+	p.affinity = func(a, b node) int {
+		score := likeness(c[Before].sketches[a], c[After].sketches[b]) + min(votes[[2]node{a, b}], mostVotes)
+		if whole && a == 0 && b == 0 {
+			score += forEntry
+		}
+		return score
+	}
+	p.propose(0, 0)
+	for _, pair := range voted {
+		p.propose(pair[Before], pair[After])
+	}
+	p.run(p.byLabel, p.byLabel)
+	for a, b := range p.mates[Before] {
+		if b != noNode {
+			m.pairBlocks(c[Before].blockOf[a], c[After].blockOf[b])
+		}
+	}
+}
+
+// likeness scores two blocks by the share of their code that they have in
+// common: from 2 for none, to 4 for empty blocks and 7 for equal long ones.
+func likeness(a, b []hash) int {
+	all, common := len(a)+len(b), 0
+	if all == 0 {
+		return 4
+	}
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0] < b[0]:
+			a = a[1:]
+		case a[0] > b[0]:
+			b = b[1:]
+		default:
+			a, b, common = a[1:], b[1:], common+1
+		}
+	}
+	return 2 + (min(common+2, 5)*2*common+all/2)/all
+}
+
+// matchInstrs pairs instructions. Two are at home together if their blocks
+// are one block on some side; any others need more evidence.
+func (m *matching) matchInstrs(c [2]*content, p *pairing) {
+	home := func(s Side, n node) ir.BlockID {
+		if s == Before {
+			return m.image(s, c[s].placeOf[n].Block)
+		}
+		return m.whole(s, c[s].placeOf[n].Block)
+	}
+	p.affinity = func(a, b node) int {
+		if int(a) >= len(c[Before].placeOf) || int(b) >= len(c[After].placeOf) {
+			return never
+		}
+		x, y := c[Before].placeOf[a], c[After].placeOf[b]
+		atHome := home(Before, a) == home(After, b)
+		if !atHome && (!m.shows(Before, x.Block) || !m.shows(After, y.Block)) {
+			return never
+		}
+		return instrAffinity(x.Instr, y.Instr, p.byLabel(Before, a) == p.byLabel(After, b), atHome)
+	}
+	m.matchParams()
+	for i, v := range m.funcs[Before].Params {
+		if j := slices.Index(m.funcs[After].Params, m.values[Before][v]); j >= 0 {
+			p.accept(node(len(c[Before].placeOf)+i), node(len(c[After].placeOf)+j))
+		}
+	}
+	inHome := func(key keyFunc) keyFunc {
+		return func(s Side, n node) hash {
+			if int(n) >= len(c[s].placeOf) {
+				return 0
+			}
+			return key(s, n).mix(hash(home(s, n)))
+		}
+	}
+	byOp := func(s Side, n node) hash { return hashText(mnemonic(c[s].placeOf[n].Instr)) }
+	p.run(inHome(p.byLabel), inHome(p.byLabel), inHome(byOp))
+	for a, b := range p.mates[Before][:len(c[Before].placeOf)] {
+		if b != noNode {
+			m.pairWithResults(c[Before].placeOf[a], c[After].placeOf[b])
+		}
+	}
+}
+
+// shows reports whether the other side would show b, if it has it.
+func (m *matching) shows(s Side, b ir.BlockID) bool {
+	return !m.funcs[s.Other()].Partial || m.paired(s, b)
+}
+
+func instrAffinity(x, y *ir.Instr, sameLabel, atHome bool) int {
+	score := 0
+	switch {
+	case x.Kind != y.Kind || len(x.Results) != len(y.Results) || isDebug(x) != isDebug(y):
+		return never
+	case sameLabel:
+		score = 6
+	case x.Kind != ir.Plain || mnemonic(x) == mnemonic(y):
+		score = 3
+	case !atHome || x.Effect != y.Effect && (x.Effect != ir.Pure && y.Effect != ir.Pure || len(x.Results) == 0):
+		return never
+	}
+	switch {
+	case x.Effect == ir.Variable: // all stand together, so let their uses be matched first
+		return score + 1
+	case atHome:
+		return score + 4
+	case x.Kind > ir.Phi && x.Kind != ir.Branch && x.Kind != ir.Switch:
+		return never
+	}
+	return score - 2
+}
+
+// matchExits pairs the terminators that are left: that of a block with that
+// of its counterpart, or of the last of its guests.
+func (m *matching) matchExits() {
+	guests := [2]map[ir.BlockID][]ir.BlockID{m.guests(Before), m.guests(After)}
+	exit := func(s Side, b ir.BlockID) Place {
+		if blocks := guests[s][b]; blocks != nil {
+			b = blocks[len(blocks)-1]
+		}
+		if in := m.funcs[s].Block(b).Term(); in != nil && m.instrs[s][in.ID].Instr == nil {
+			return Place{b, in}
+		}
+		return nowhere
+	}
+	for a := range m.funcs[Before].Blocks() {
+		if m.paired(Before, a.ID) {
+			if x, y := exit(Before, a.ID), exit(After, m.blocks[Before][a.ID]); x != nowhere && y != nowhere {
+				m.pairWithResults(x, y)
+			}
+		}
+	}
 }

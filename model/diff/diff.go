@@ -61,8 +61,9 @@ type Module struct {
 	Options Options
 	Funcs   []*Func // in After's order, then those that only Before has
 
-	globals *globals // nil with SameIDs
-	changes func() []Change
+	globals  *globals // nil with SameIDs
+	fragment [2]bool  // a side may leave out functions and globals
+	changes  func() []Change
 }
 
 // Compare pairs the functions and globals of two modules.
@@ -70,6 +71,9 @@ func Compare(before, after *ir.Module, opt Options) *Module {
 	d := &Module{Modules: [2]*ir.Module{before, after}, Options: opt}
 	if !opt.SameIDs {
 		d.globals = matchGlobals(d.Modules)
+		for s, m := range d.Modules {
+			d.fragment[s] = slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Partial || m.Dialect.Profile(m, f).Open })
+		}
 	}
 	d.pairFuncs()
 	d.changes = sync.OnceValue(d.describe)
@@ -81,7 +85,7 @@ func (d *Module) pairFuncs() {
 	taken := make([]bool, len(before))
 	for i, f := range after {
 		if d.globals != nil {
-			i = d.globals.funcBefore[i]
+			i = d.globals.funcBefore(f)
 		}
 		pair := [2]*ir.Func{After: f}
 		if 0 <= i && i < len(before) {
@@ -125,13 +129,7 @@ func (d *Module) globalID(s Side, g ir.Global) hash {
 	if d.globals == nil {
 		return hash(g)
 	}
-	return d.globals.id[s][g]
-}
-
-// isFragment reports whether a side may leave out functions and globals.
-func (d *Module) isFragment(s Side) bool {
-	m := d.Modules[s]
-	return slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Partial || m.Dialect.Profile(m, f).Open })
+	return d.globals.ids[s][g]
 }
 
 // Shown returns the instructions of b that count, stray ones included. The

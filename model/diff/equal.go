@@ -55,9 +55,11 @@ func (m *matching) sameLabel(a, b ir.BlockID) bool {
 	return m.blocks[Before][a] == b || m.mod.Options.SameIDs && a == b
 }
 
-// sameSymbol compares types, and names if they count.
+// sameSymbol compares types and decorations, and names if they count.
 func (m *matching) sameSymbol(a, b ir.Symbol) bool {
-	return m.mod.SameGlobal(a.Type, b.Type) && (!m.mod.Options.Debug || a.Name == b.Name)
+	_, was := m.mod.globals.localRemarks(Before, a)
+	_, now := m.mod.globals.localRemarks(After, b)
+	return was == now && m.mod.SameGlobal(a.Type, b.Type) && (!m.mod.Options.Debug || a.Name == b.Name)
 }
 
 func (m *matching) sameResult(a, b ir.Value) bool {

@@ -67,7 +67,7 @@ func match(d *Module, funcs [2]*ir.Func) *matching {
 	m := &matching{mod: d, funcs: funcs}
 	for s, f := range funcs {
 		if f == nil {
-			m.funcs[s] = &ir.Func{Partial: d.isFragment(Side(s))}
+			m.funcs[s] = &ir.Func{Partial: d.fragment[s]}
 		}
 		m.facts[s] = flow.Analyze(m.funcs[s])
 	}
@@ -76,7 +76,6 @@ func match(d *Module, funcs [2]*ir.Func) *matching {
 	} else {
 		m.matchByContent()
 	}
-	m.hostByContent()
 	m.arrange()
 	return m
 }
@@ -117,7 +116,7 @@ func (m *matching) shares(b ir.BlockID) bool {
 func (f *Func) State() State {
 	for _, s := range sides {
 		if f.Funcs[s] == nil {
-			if f.Module.isFragment(s) {
+			if f.Module.fragment[s] {
 				return NotShown
 			}
 			return onlyOn[s.Other()]

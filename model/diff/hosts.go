@@ -21,7 +21,7 @@ func (m *matching) unmatched(s Side) []ir.BlockID {
 	}
 	var blocks []ir.BlockID
 	for b := range m.funcs[s].Blocks() {
-		if m.blocks[s][b.ID] == ir.NoBlock {
+		if !m.paired(s, b.ID) {
 			blocks = append(blocks, b.ID)
 		}
 	}
@@ -30,7 +30,8 @@ func (m *matching) unmatched(s Side) []ir.BlockID {
 
 // hostByChain guesses hosts from the graph alone. Blocks that always run one
 // after the other form a chain, and an unmatched one belongs to the nearest
-// matched one before it, or else after it.
+// matched one before it, or else after it. A new block that only jumps is
+// nobody's part.
 func (m *matching) hostByChain() {
 	for _, s := range sides {
 		if len(m.unmatched(s)) == 0 {
@@ -38,7 +39,7 @@ func (m *matching) hostByChain() {
 		}
 		g := m.facts[s].Graph()
 		adopt := func(b, by ir.BlockID) {
-			if m.image(s, b) == ir.NoBlock && m.image(s, by) != ir.NoBlock {
+			if m.image(s, b) == ir.NoBlock && m.paired(s, m.whole(s, by)) && (s == Before || m.forwards(s, b) == ir.NoBlock) {
 				m.hosts[s][b] = m.whole(s, by)
 			}
 		}
@@ -58,17 +59,13 @@ func (m *matching) hostByChain() {
 
 // hostByContent settles hosts once instructions are matched: a block belongs
 // where most of its code is on the other side. A block that held only a jump
-// keeps the host of its chain if it went, and is simply new if it came.
+// keeps the host of its chain.
 func (m *matching) hostByContent() {
 	for _, s := range sides {
 		for _, b := range m.unmatched(s) {
-			if m.forwards(s, b) != ir.NoBlock {
-				if s == After {
-					m.hosts[s][b] = ir.NoBlock
-				}
-				continue
+			if m.forwards(s, b) == ir.NoBlock {
+				m.hosts[s][b] = m.holderOf(s, b)
 			}
-			m.hosts[s][b] = m.holderOf(s, b)
 		}
 	}
 }
@@ -94,7 +91,7 @@ func (m *matching) holderOf(s Side, b ir.BlockID) ir.BlockID {
 		return host
 	}
 	loops, dom := m.facts[s].Loops(), m.facts[s].Dom()
-	if 2*held[best] >= len(code)-1 && loops.Of(b) == loops.Of(host) && (dom.Dominates(host, b) || dom.Dominates(b, host)) {
+	if held[best] > 1 && 2*held[best] >= len(code)-1 && loops.Of(b) == loops.Of(host) && (dom.Dominates(host, b) || dom.Dominates(b, host)) {
 		return host
 	}
 	return ir.NoBlock

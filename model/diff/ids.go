@@ -39,4 +39,5 @@ func (m *matching) matchByID() {
 		}
 	}
 	m.hostByChain()
+	m.hostByContent()
 }
