@@ -43,18 +43,28 @@ const (
 	kinds
 )
 
-var kindNames = [kinds]string{
-	"function changed", "phi suspect", "edge retargeted", "merge changed", "phi changed", "loop changed",
-	"crossed a loop", "branch changed", "declaration changed", "instruction changed", "block split",
-	"block merged", "block added", "block removed", "instruction moved", "instruction added",
-	"instruction removed", "block moved", "global changed", "debug information changed",
+// kindNames gives each kind as a subject and what happened to it.
+var kindNames = [kinds][2]string{
+	FuncChanged: {"function", "changed"}, PhiSuspect: {"phi", "in doubt"}, EdgeRetargeted: {"edge", "retargeted"},
+	MergeChanged: {"merge declaration", "changed"}, PhiChanged: {"phi", "changed"}, LoopChanged: {"loop", "changed"},
+	CrossedLoop: {"move", "into or out of a loop"}, BranchChanged: {"terminator", "changed"},
+	DeclChanged: {"declaration", "changed"}, InstrChanged: {"instruction", "changed"},
+	BlockSplit: {"block", "split"}, BlockMerged: {"block", "merged"}, BlockAdded: {"block", "added"},
+	BlockRemoved: {"block", "removed"}, InstrMoved: {"move", "of code"}, InstrAdded: {"block", "with new code"},
+	InstrRemoved: {"block", "with code removed"}, BlockMoved: {"block", "moved in the file"},
+	GlobalChanged: {"global", "added or removed"}, DebugChanged: {"change", "to debug information"},
 }
 
 // String returns the kind in words.
-func (k Kind) String() string { return kindNames[k] }
+func (k Kind) String() string { return kindNames[k][0] + " " + kindNames[k][1] }
 
-// perKind is how many changes of one kind are worded.
-const perKind = 5
+// room returns how many sentences a kind may have.
+func (k Kind) room() int {
+	if k <= DeclChanged {
+		return 5
+	}
+	return 3
+}
 
 // A report gathers changes, and words only those that it keeps.
 type report struct {
@@ -66,7 +76,7 @@ type report struct {
 type subject = [2][]ir.BlockID
 
 func (r *report) add(k Kind, blocks subject, text func() string) {
-	if r.total[k]++; r.total[k] <= perKind {
+	if r.total[k]++; r.total[k] <= k.room() {
 		for s := range blocks {
 			blocks[s] = slices.DeleteFunc(slices.Clone(blocks[s]), func(b ir.BlockID) bool { return b == ir.NoBlock })
 		}
@@ -76,7 +86,7 @@ func (r *report) add(k Kind, blocks subject, text func() string) {
 
 // addFirst is add for a change that must not be among those only counted.
 func (r *report) addFirst(k Kind, blocks subject, text func() string) {
-	rest := r.kept[k][:min(len(r.kept[k]), perKind-1)]
+	rest := r.kept[k][:min(len(r.kept[k]), k.room()-1)]
 	r.kept[k] = append([]Change{{k, text() + ".", blocks}}, rest...)
 	r.total[k]++
 }
@@ -84,9 +94,8 @@ func (r *report) addFirst(k Kind, blocks subject, text func() string) {
 func (r *report) changes() []Change {
 	var all []Change
 	for k, kept := range r.kept {
-		if r.total[k] > perKind {
-			last := &kept[perKind-1]
-			last.Text = fmt.Sprintf("And %d more of the kind %q.", r.total[k]-perKind+1, Kind(k))
+		if more := r.total[k] - len(kept); more > 0 { // the last makes way for the count, and gives it its blocks
+			kept[len(kept)-1].Text = fmt.Sprintf("And %d more %ss %s.", more+1, kindNames[k][0], kindNames[k][1])
 		}
 		all = append(all, kept...)
 	}
@@ -108,6 +117,9 @@ func listed(n int, item func(int) string) string {
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
+
+// capital starts a sentence with words of ours, never with a name.
+func capital(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
 
 // quoted sets code off from the words around it, and cuts it if it is long.
 func quoted(code string) string {

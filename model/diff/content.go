@@ -138,7 +138,7 @@ func (c *content) referToValues(definer []node) {
 
 // matchBlocks pairs blocks. Instructions that are twins vote for their blocks.
 func (m *matching) matchBlocks(c [2]*content, twins []node) {
-	const mostVotes, forEntry = 3, 8
+	const mostVotes, forEntry = 4, 12
 	p := newPairing([2]*graph{&c[Before].blocks, &c[After].blocks})
 	votes := map[[2]node]int{}
 	var voted [][2]node
@@ -152,7 +152,7 @@ func (m *matching) matchBlocks(c [2]*content, twins []node) {
 	}
 	whole := !m.funcs[Before].Partial && !m.funcs[After].Partial
 	p.affinity = func(a, b node) int {
-		score := likeness(c[Before].sketches[a], c[After].sketches[b]) + min(votes[[2]node{a, b}], mostVotes)
+		score := likeness(c[Before].sketches[a], c[After].sketches[b]) + 2*min(votes[[2]node{a, b}], mostVotes)
 		if whole && a == 0 && b == 0 {
 			score += forEntry
 		}

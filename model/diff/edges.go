@@ -3,7 +3,6 @@ package diff
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
@@ -121,7 +120,7 @@ func (n *narrator) retargeted(a, b Place, was ir.BlockID, slot int) {
 	n.add(EdgeRetargeted, subject{{a.Block, was}, {b.Block, to}}, func() string {
 		text := n.label(After, b.Block) + " now goes to " + n.label(After, to) + n.condition(b.Instr, slot) + ", not to " + n.label(Before, was)
 		if old, kind := n.edgeKind(Before, a.Block, was), n.edgeKind(After, b.Block, to); old != kind {
-			return strings.ToUpper(old[:1]) + old[1:] + " became " + kind + ": " + text
+			return capital(old) + " became " + kind + ": " + text
 		}
 		return "Block " + text
 	})

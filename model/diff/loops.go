@@ -93,7 +93,7 @@ func (n *narrator) crossing(a, b ir.BlockID) string {
 	case now > was:
 		return "entered the loop at " + n.label(After, to)
 	}
-	return "left the loop at " + n.label(Before, from) + " for the loop at " + n.label(After, to)
+	return "left the loop at " + n.label(Before, from) + " for that at " + n.label(After, to)
 }
 
 // movedCode words the instructions that moved, for each pair of blocks.
@@ -101,7 +101,7 @@ func (n *narrator) movedCode() {
 	for _, way := range n.moves.keys {
 		a, b, code := way[Before], way[After], n.moves.of[way]
 		kind, crossing := InstrMoved, ""
-		if n.image(Before, a) != n.whole(After, b) {
+		if n.image(Before, a) != n.whole(After, b) && code[len(code)-1].Instr.Kind != ir.Phi {
 			crossing = n.crossing(a, b)
 		}
 		if crossing != "" {
@@ -113,7 +113,7 @@ func (n *narrator) movedCode() {
 			if n.image(Before, a) == n.whole(After, b) {
 				return "In " + n.label(After, b) + ", " + n.some(After, code) + " moved past other code"
 			}
-			return n.some(After, code) + " moved from " + n.label(Before, a) + " to " + n.label(After, b) + crossing
+			return capital(n.some(After, code)) + " moved from " + n.label(Before, a) + " to " + n.label(After, b) + crossing
 		})
 	}
 }

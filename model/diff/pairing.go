@@ -36,7 +36,8 @@ const (
 	forSameRole  = 3 // a paired neighbour, linked in the same role
 	forOtherRole = 2
 	forConflict  = -1 // a paired neighbour whose mate is not linked
-	forOrder     = 1  // a paired neighbour in the file
+	mostForLinks = 9
+	forOrder     = 1 // a paired neighbour in the file
 	forView      = 1
 	forTwin      = 2
 	forName      = 5
@@ -314,5 +315,5 @@ func (p *pairing) scoreLinks(a, b node) int {
 		}
 		score += best
 	}
-	return score
+	return min(score, mostForLinks)
 }

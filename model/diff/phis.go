@@ -146,19 +146,11 @@ func (n *narrator) promotedPhis() {
 			if v, local := stored.Value(); ok && (!local || n.values[Before][v] != noValue) && !n.sameOperand(stored, arg) {
 				n.add(PhiSuspect, n.about(After, phi.Block, pred), func() string {
 					return "The new phi " + n.phiName(phi) + " stands for " + n.operand(Before, variable) + " and takes " +
-						n.operand(After, arg) + " from " + n.label(After, pred) + ", but that block stored " + n.counterpartText(stored) + " last"
+						n.operand(After, arg) + " from " + n.label(After, pred) + ", but that block stored " + n.operand(Before, stored) + " last"
 				})
 			}
 		}
 	}
-}
-
-// counterpartText names an operand of Before as After does.
-func (n *narrator) counterpartText(o ir.Operand) string {
-	if v, ok := o.Value(); ok {
-		return n.operand(After, n.values[Before][v].Operand())
-	}
-	return n.operand(Before, o)
 }
 
 type storeKey struct {

@@ -61,13 +61,37 @@ func describe(m *matching, state State) []Change {
 	return n.changes()
 }
 
-func (n *narrator) label(s Side, b ir.BlockID) string { return n.funcs[s].Label(b) }
+// label names a block. As everywhere in the words, what both sides have goes by
+// its name in After.
+func (n *narrator) label(s Side, b ir.BlockID) string {
+	if s == After {
+		return n.funcs[After].Label(b)
+	} else if mate := n.blocks[Before][b]; mate != ir.NoBlock {
+		return n.label(After, mate)
+	}
+	return n.gone(n.funcs[Before].Labels[b])
+}
+
+// gone names something that only Before has. Its name may now mean another thing.
+func (n *narrator) gone(s ir.Symbol) string {
+	namesake := func(other ir.Symbol) bool { return other.Name == s.Name && (s.Name != "" || other.Num == s.Num) }
+	if f := n.funcs[After]; !n.mod.Options.SameIDs && (slices.ContainsFunc(f.Labels, namesake) || slices.ContainsFunc(f.Values, namesake)) {
+		return "old " + s.String()
+	}
+	return s.String()
+}
 
 func (n *narrator) labels(s Side, blocks []ir.BlockID) string {
 	return listed(len(blocks), func(i int) string { return n.label(s, blocks[i]) })
 }
 
 func (n *narrator) operand(s Side, o ir.Operand) string {
+	if v, ok := o.Value(); ok && s == Before {
+		if mate := n.values[Before][v]; mate != noValue {
+			return n.operand(After, mate.Operand())
+		}
+		return n.gone(n.funcs[Before].Values[v])
+	}
 	return n.mod.Modules[s].OperandText(n.funcs[s], o)
 }
 
@@ -233,7 +257,6 @@ func (n *narrator) rewritten(kind Kind, a, b Place) {
 			if old, arg := n.operand(Before, x.Args[changed[0]]), n.operand(After, y.Args[changed[0]]); old != arg {
 				return where + now + " uses " + arg + " in place of " + old
 			}
-			return where + now + " uses another " + n.operand(After, y.Args[changed[0]]) + " than before"
 		}
 		if was == now { // the short form hides it
 			was, now = n.native(Before, x), n.native(After, y)
@@ -285,6 +308,11 @@ func (n *narrator) loneCode() {
 // some names a few instructions, or else counts them and names the one that
 // does most.
 func (n *narrator) some(s Side, places []Place) string {
+	if !slices.ContainsFunc(places, func(p Place) bool { return p.Instr.Kind != ir.Phi }) {
+		return plural("phi", len(places)) + " " + listed(len(places), func(i int) string {
+			return n.funcs[s].Values[places[i].Instr.Results[0]].String()
+		})
+	}
 	if len(places) <= 2 {
 		return listed(len(places), func(i int) string { return n.code(s, places[i].Instr) })
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -151,4 +152,20 @@ func rowOf(p diff.Place, s diff.Side) Row {
 		return Row{p.Block, NoInstr, s}
 	}
 	return Row{p.Block, p.Instr.ID, s}
+}
+
+// Problems returns the checker's problems, each at the first block and
+// instruction that it names.
+func Problems(found []rules.Problem) []Problem {
+	all := make([]Problem, len(found))
+	for i, p := range found {
+		all[i] = Problem{ir.NoBlock, NoInstr, p.Message, p.Severity == rules.Warning}
+		if len(p.Blocks) > 0 {
+			all[i].Block = p.Blocks[0]
+		}
+		if len(p.Instrs) > 0 {
+			all[i].Instr = p.Instrs[0]
+		}
+	}
+	return all
 }
