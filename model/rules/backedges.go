@@ -95,8 +95,8 @@ func (s *structure) describeCycle(p *finding, h ir.BlockID) {
 	switch {
 	case !s.g.Reachable(h):
 		p.say("undeclared loop", "The edge %s closes a cycle, but %s is not a loop header. The cycle is unreachable, so it can be deleted.", edge, s.name(h))
-	case loop != nil && loop.Irreducible() && slices.Contains(loop.Entries[:min(len(loop.Entries), farthestLook)], h):
-		p.on(loop.Entries[:min(len(loop.Entries), farthestLook)]...).say("irreducible cycle",
+	case loop != nil && loop.Irreducible() && slices.Contains(few(loop.Entries, farthestLook), h):
+		p.on(few(loop.Entries, farthestLook)...).say("irreducible cycle",
 			"The edge %s closes an irreducible cycle: %s can be entered at %s. No loop merge can describe that. Route the entries through one new header, or copy blocks.",
 			edge, "{"+s.names(loop.Blocks)+"}", s.names(loop.Entries))
 	default:
@@ -112,9 +112,9 @@ func (s *structure) suggestLoop(h ir.BlockID) string {
 		next = "continue target " + s.name(s.bare[h])
 	}
 	loop := s.cycles.Of(h)
-	for _, b := range slices.Concat(s.latches[h][:1], loop.Blocks[:min(len(loop.Blocks), farthestLook)]) {
+	for _, b := range slices.Concat(s.latches[h][:1], few(loop.Blocks, farthestLook)) {
 		succs := s.g.Succs(b)
-		for _, to := range succs[:min(len(succs), farthestLook)] {
+		for _, to := range few(succs, farthestLook) {
 			if !s.cycles.Contains(loop, to) && !s.claimed(to) && s.dom.Dominates(h, to) {
 				return "merge " + s.name(to) + " and " + next
 			}

@@ -9,6 +9,10 @@ import (
 
 // checkBlocks applies the rules that look at one block at a time.
 func (c *checker) checkBlocks() {
+	if entry := c.f.Entry(); entry != ir.NoBlock && c.f.Global == ir.NoGlobal && c.profile.Ordered && !c.profile.Open && !c.f.Partial {
+		c.add(blockShape, ir.NoBlock, ir.NoBlock).on(entry).say("outside a function",
+			"%s is not in any function. Move it before the end of the function that it belongs to.", c.name(entry))
+	}
 	for b := range c.f.Blocks() {
 		c.checkShape(b)
 		c.checkPositions(b)
@@ -30,15 +34,19 @@ func (c *checker) checkShape(b *ir.Block) {
 	}
 }
 
+// entryInDoubt reports whether the block meant as the entry may not be the first.
+func (c *checker) entryInDoubt() bool {
+	return c.f.Partial || len(c.x.Graph().Preds(c.f.Entry())) > 0
+}
+
 // checkPositions checks that phis and variables come first.
 func (c *checker) checkPositions(b *ir.Block) {
 	entry := c.f.Entry()
-	// If the entry is a target, the block that was meant as entry may be another.
-	variables := c.profile.Ordered && !c.f.Partial && len(c.x.Graph().Preds(entry)) == 0
+	variables := c.profile.Ordered && !c.entryInDoubt()
 	onlyPhis, onlyVariables := true, b.ID == entry
 	for _, in := range b.Instrs {
 		switch {
-		case in.Kind == ir.Phi && b.ID == entry && !c.f.Partial && len(c.x.Graph().Preds(entry)) == 0:
+		case in.Kind == ir.Phi && b.ID == entry && !c.entryInDoubt():
 			if p := c.add(phiPosition, b.ID, ir.NoBlock); p != nil {
 				p.on(b.ID).in(in).say("phi in the entry",
 					"Phi %s is in the entry block %s, which has no predecessor to choose by. Use the value directly.", c.result(in), c.name(b.ID))
@@ -83,7 +91,7 @@ func (c *checker) checkTargets(b *ir.Block) {
 		} else if t == c.f.Entry() && !c.profile.FreeEntry && !c.f.Partial {
 			c.doubted[b.ID] = true
 			if p := c.addEdge(entryNotTarget, t, ir.NoBlock, Edge{b.ID, t}); p != nil {
-				p.say("targets the entry", "%s branches to %s, the function's first block. Put a block before %[2]s to be the entry.",
+				p.say("targets the entry", "%s branches to %s, the function's first block. Write the real entry first, or add a block to be it.",
 					c.name(b.ID), c.name(t))
 			}
 		}
@@ -142,6 +150,12 @@ func (c *checker) checkDeclarations(b *ir.Block) {
 
 func (c *checker) claimMerge(h ir.BlockID, decl *ir.Instr) {
 	merge := decl.Targets[0]
+	if merge == h && decl.Kind == ir.LoopMerge {
+		if p := c.add(headerDominatesMerge, h, ir.NoBlock); p != nil {
+			p.on(h).in(decl).doubt(h).say("its own merge", "Loop %s names itself as its merge. Name the block that follows the loop.", c.name(h))
+		}
+		return
+	}
 	first := c.mergeOf[merge]
 	if first == ir.NoBlock {
 		c.mergeOf[merge] = h

@@ -85,13 +85,16 @@ func (s *structure) irregular(k *flow.Construct, e Edge) {
 
 // illegalEntry reports an edge from outside into the middle of k.
 func (s *structure) illegalEntry(k *flow.Construct, e Edge) {
-	rule := enterAtHeader
-	if k.Kind == flow.ContinueConstruct && k.Head == e.To {
-		rule = continueEntry
-	}
-	if p := s.addEdge(rule, e.From, e.To, e); p != nil {
+	if p := s.addEdge(entryRule(k, e), e.From, e.To, e); p != nil {
 		s.describeEntry(p, k, e)
 	}
+}
+
+func entryRule(k *flow.Construct, e Edge) string {
+	if k.Kind == flow.ContinueConstruct && k.Head == e.To {
+		return continueEntry
+	}
+	return enterAtHeader
 }
 
 func (c *checker) describeEntry(p *finding, k *flow.Construct, e Edge) {

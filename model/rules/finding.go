@@ -19,7 +19,9 @@ type key struct {
 // A finding is a violation, which may yet turn out to follow from another.
 type finding struct {
 	key      key
-	suspects []cut // besides its Edges: what might be the real mistake
+	suspects []cut  // besides its Edges: what might be the real mistake
+	fix      string // the rest of the message: what to do
+	also     string // and what else the mistake breaks
 	Problem
 }
 
@@ -77,20 +79,16 @@ func (p *finding) in(in *ir.Instr) *finding {
 	return p
 }
 
-// doubt makes suspects of the merge declarations of some headers.
-func (p *finding) doubt(headers ...ir.BlockID) *finding {
-	for _, h := range headers {
-		p.suspects = append(p.suspects, cut{h, ir.NoBlock})
-	}
-	return p
-}
-
+// say describes p. The format's first sentence states the fault, and the rest
+// the likely fix, which a better guess may later replace.
 func (p *finding) say(brief, format string, args ...string) {
 	values := make([]any, len(args))
 	for i, a := range args {
 		values[i] = a
 	}
-	p.Brief, p.Message = brief, fmt.Sprintf(format, values...)
+	const divider = "\x00\x00"
+	p.Brief = brief
+	p.Message, p.fix, _ = strings.Cut(fmt.Sprintf(strings.Replace(format, ". ", "."+divider, 1), values...), divider)
 }
 
 // finish leaves each defined block once, and gives the problem a line.
@@ -106,6 +104,7 @@ func (c *checker) finish(p *finding) Problem {
 			p.Line = int(c.f.Block(b).Line)
 		}
 	}
+	p.Message = strings.TrimSpace(p.Message+" "+p.fix) + p.also
 	return p.Problem
 }
 

@@ -47,12 +47,26 @@ func (s *structure) checkContinueTarget(k *flow.Construct) bool {
 	if s.dom.Dominates(h, next) {
 		return true
 	}
-	if p := s.add(headerDominatesContinue, h, ir.NoBlock); p != nil {
-		way := s.paths.around(h, next)
-		s.blamePath(p, way)
-		p.on(h, next).in(s.declaration(h)).doubt(h).say("continue not inside",
-			"The continue target %s of loop %s is reached without passing %[2]s, on the path %[3]s. It must be a block that only this loop leads to.",
+	p := s.add(headerDominatesContinue, h, ir.NoBlock)
+	if p == nil {
+		return false
+	}
+	way := s.paths.around(h, next)
+	s.blamePath(p, way)
+	if len(p.Edges) > 0 && p.Edges[0].To == next {
+		p.Rule = continueEntry
+		s.describeEntry(p.in(s.term(p.Edges[0].From)), k, p.Edges[0])
+	} else {
+		p.say("continue not inside", "The continue target %s of loop %s is reached without passing %[2]s, on the path %[3]s. It must be a block that only this loop leads to.",
 			s.name(next), s.name(h), s.pathText(way))
+	}
+	p.on(h, next).in(s.declaration(h)).doubt(h)
+	if cycle := s.x.Loops().Of(h); cycle != nil && cycle.Header != h { // it is entered past its header
+		for _, from := range few(s.x.Graph().Preds(cycle.Header), longestList) {
+			if !s.x.Loops().Contains(cycle, from) {
+				p.suspects = append(p.suspects, cut{Edge: Edge{from, cycle.Header}, home: h})
+			}
+		}
 	}
 	return false
 }
@@ -98,9 +112,8 @@ func (s *structure) describeNoLatch(p *finding, k *flow.Construct) {
 	}
 	if succs := s.x.Graph().Succs(last); len(succs) == 1 {
 		p.Edges = []Edge{{last, succs[0]}}
-	} else if len(succs) == 2 {
-		p.suspects = []cut{{last, succs[0]}, {last, succs[1]}}
 	}
+	s.doubtExits(p, last, k.Head)
 	p.on(k.Head, k.Continue, last).in(s.declaration(k.Head)).doubt(k.Head).say("no back edge",
 		"Loop %s has no back edge: its continue target %s never leads back to it. Branch from %s to %[1]s, even if that can never run, or delete the loop merge.",
 		s.name(k.Head), s.name(k.Continue), s.name(last))
@@ -131,7 +144,7 @@ func (s *structure) checkContinueEnds(outer *flow.Construct) {
 func (s *structure) checkContinueEdge(k *flow.Construct, e Edge) {
 	loop := k.Loop
 	switch latch := s.soleLatch(loop); {
-	case latch == ir.NoBlock:
+	case latch == ir.NoBlock, latch != e.From && s.dom.Dominates(latch, e.From): // reported at the latch
 	case e.From != latch:
 		if p := s.addEdge(backEdgePostDominatesContinue, e.From, e.To, e); p != nil {
 			p.on(loop.Head, latch).doubt(declarer(loop)).say("breaks too early",

@@ -118,7 +118,7 @@ func (c *checker) blamePath(p *finding, way path) {
 		} else if i == 0 {
 			p.on(e.From, e.To).Edges = []Edge{e}
 		} else {
-			p.suspects = append(p.suspects, cut(e))
+			p.doubtEdge(e.From, e.To)
 		}
 	}
 }

@@ -69,12 +69,8 @@ func (c *checker) describePhi(p *finding, phi *ir.Instr, missing, strangers, rep
 	for _, from := range missing {
 		p.Edges = append(p.Edges, Edge{from, b})
 	}
-	if len(strangers) == 1 {
-		if succs := c.x.Graph().Succs(strangers[0]); len(succs) <= longestList {
-			for _, to := range succs {
-				p.suspects = append(p.suspects, cut{strangers[0], to})
-			}
-		}
+	if len(strangers) == 1 && c.defined(strangers[0]) {
+		c.doubtExits(p, strangers[0], b)
 	}
 	name, block := c.result(phi), c.name(b)
 	switch {
@@ -84,6 +80,13 @@ func (c *checker) describePhi(p *finding, phi *ir.Instr, missing, strangers, rep
 	case len(missing) > 0:
 		p.say("no phi value", "Phi %s in %s has no value for the branch from %s. Add one, unless that branch should go elsewhere.",
 			name, block, c.names(missing))
+	case len(strangers) == 1 && len(c.x.Graph().Succs(strangers[0])) > 0:
+		succs := c.x.Graph().Succs(strangers[0])
+		for _, to := range few(succs, longestList) {
+			p.Edges = append(p.Edges, Edge{strangers[0], to})
+		}
+		p.say("misses a phi", "Phi %s in %s takes a value from %s, which branches only to %s. Delete that entry, or restore the branch to %[2]s.",
+			name, block, c.name(strangers[0]), c.names(succs))
 	case len(strangers) > 0:
 		p.say("stale phi parent", "Phi %s in %s takes a value from %s, with no such edge. Delete that entry, or restore the branch.",
 			name, block, c.names(strangers))

@@ -26,7 +26,9 @@ func (s *structure) checkSelections() {
 		for _, decl := range s.f.Block(b).Merges() {
 			if meet(decl.Targets); decl.Kind == ir.SelectionMerge {
 				declared = true
-				s.lacking[b] = s.lacking[b] || !s.defined(decl.Targets[0])
+				if !s.defined(decl.Targets[0]) {
+					s.lacking[b] = true
+				}
 			}
 		}
 		term := s.term(b)
@@ -51,18 +53,18 @@ func (s *structure) checkSelections() {
 // checkBranch checks a two-way branch that has no selection merge.
 func (s *structure) checkBranch(b ir.BlockID, term *ir.Instr, fresh bool) {
 	yes, no := term.Targets[0], term.Targets[1]
-	if yes == no || s.doubted[b] || s.excused(Edge{b, yes}) || s.excused(Edge{b, no}) {
+	if yes == no || s.doubted[b] || !fresh && (s.claimed(yes) || s.claimed(no)) || s.excused(Edge{b, yes}) || s.excused(Edge{b, no}) {
 		return
 	}
 	var p *finding
 	if fresh {
 		s.lacking[b] = true
 		p = s.add(branchNeedsMerge, b, ir.NoBlock)
-	} else if !s.claimed(yes) && !s.claimed(no) {
+	} else {
 		p = s.warn(branchNeedsMerge, b, ir.NoBlock)
 	}
 	if p != nil {
-		p.suspects = []cut{{b, yes}, {b, no}}
+		s.doubtExits(p, b, ir.NoBlock)
 		if loop := s.nest.Of(b); loop != nil {
 			p.doubt(loop.Head)
 		}
@@ -95,7 +97,7 @@ func (s *structure) excused(e Edge) bool {
 	if s.claimed(e.To) || above == ir.NoBlock {
 		return false
 	}
-	if s.lacking[above] && above != e.From {
+	if s.lacking[above] && above != e.From && s.guessMerge(above, e.To) {
 		return true
 	}
 	if s.cycles == nil || s.cycles.Of(above) == nil {
@@ -103,5 +105,13 @@ func (s *structure) excused(e Edge) bool {
 	}
 	loop := s.cycles.Of(above)
 	next, bare := s.bare[loop.Header]
-	return bare && (e.To == next || !s.cycles.Contains(loop, e.To))
+	return bare && (e.To == next || !s.cycles.Contains(loop, e.To) && s.guessMerge(loop.Header, e.To))
+}
+
+// guessMerge reports whether b may be the merge that h lacks. The first guess stands.
+func (s *structure) guessMerge(h, b ir.BlockID) bool {
+	if _, guessed := s.guesses[h]; !guessed {
+		s.guesses[h] = b
+	}
+	return s.guesses[h] == b
 }

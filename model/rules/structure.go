@@ -22,13 +22,14 @@ type structure struct {
 	lacking  map[ir.BlockID]bool         // blocks that lack a selection merge
 	cycles   *flow.Forest                // nil until a cycle lacks its loop merge
 	bare     map[ir.BlockID]ir.BlockID   // by header of such a cycle: its likely continue target
+	guesses  map[ir.BlockID]ir.BlockID   // by header that lacks a declaration: its likely merge
 	liveFrom []int32                     // see inLiveCase
 }
 
 func (c *checker) checkStructure() {
 	s := &structure{checker: c, g: c.x.Structural(), dom: c.x.StructuralDom(), nest: c.x.Constructs(),
 		latches: map[ir.BlockID][]ir.BlockID{}, falls: map[ir.BlockID][]Edge{},
-		lacking: map[ir.BlockID]bool{}, bare: map[ir.BlockID]ir.BlockID{}}
+		lacking: map[ir.BlockID]bool{}, bare: map[ir.BlockID]ir.BlockID{}, guesses: map[ir.BlockID]ir.BlockID{}}
 	s.paths = &pathFinder{g: s.g, dom: s.dom}
 	s.checkBackEdges()
 	s.checkSelections()

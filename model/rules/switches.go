@@ -145,8 +145,8 @@ func (s *structure) describeOrder(p *finding, h ir.BlockID, edges []Edge, later 
 		fault = s.name(later[0]) + " after " + s.name(t)
 	}
 	p.Edges = edges
-	if len(later) > 0 {
-		p.suspects = append(p.suspects, cut{h, later[0]})
+	if len(later) > 0 && s.defined(later[0]) {
+		p.doubtEdge(h, later[0])
 	}
 	p.on(h, t, next).in(s.term(h)).say("falls out of order", "Case %s falls%s into %s, but switch %s lists %s. List %[3]s directly after %[1]s; no branch needs to change.",
 		s.name(t), via, s.name(next), s.name(h), fault)

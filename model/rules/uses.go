@@ -84,13 +84,13 @@ func (u uses) checkUse(at site, in *ir.Instr, i int, def site) {
 	early := in.Kind != ir.Phi && def.order >= at.order
 	switch live := g.Reachable(at.block) && g.Reachable(needed); {
 	case def.order < 0:
-	case early && (live && def.block == at.block || !live && u.profile.Ordered):
+	case early && (live && def.block == at.block || !live && u.profile.Ordered && !u.entryInDoubt()):
 		if p := u.add(defDominatesUse, def.block, def.block); p != nil {
 			p.on(at.block, def.block).in(in).say("used too early", "%s uses %s before the line of %s that defines it. Move the definition before the use.",
 				u.name(at.block), u.operand(in.Args[i]), u.name(def.block))
 		}
 	case live && !u.f.Partial && !u.paths.dom.Dominates(def.block, needed):
-		if in.Kind == ir.Phi && u.doubted[needed] || !g.Reachable(def.block) && u.trial != nil && u.trial.cutsBranch {
+		if in.Kind == ir.Phi && u.doubted[needed] || !g.Reachable(def.block) && (u.entryInDoubt() || u.trial != nil && u.trial.cutsBranch) {
 			return // the branch may have led through the definition
 		}
 		if p := u.add(defDominatesUse, def.block, ir.NoBlock); p != nil {
@@ -128,9 +128,7 @@ func (u uses) doubtOrphan(p *finding, def, use ir.BlockID) {
 	g := u.paths.g
 	for range farthestLook {
 		if def = u.f.Prev(def); g.Reachable(def) {
-			for _, to := range g.Succs(def)[:min(2, len(g.Succs(def)))] {
-				p.suspects = append(p.suspects, cut{def, to})
-			}
+			u.doubtExits(p, def, ir.NoBlock)
 			break
 		}
 	}
