@@ -13,6 +13,7 @@ type canvas struct {
 	area     image.Rectangle
 	cells    []cell
 	clusters []string // characters of several runes
+	scratch  []byte
 }
 
 type cell struct {
@@ -42,8 +43,10 @@ var (
 	heavyWires = []rune(" ┃┃┃━┛┓┤━┗┏├━┴┬┼")
 )
 
-func newCanvas(area image.Rectangle) *canvas {
-	return &canvas{area: area, cells: make([]cell, area.Dx()*area.Dy())}
+// reset makes c a blank area.
+func (c *canvas) reset(area image.Rectangle) {
+	c.area, c.clusters = area, nil
+	c.cells = append(c.cells[:0], make([]cell, area.Dx()*area.Dy())...)
 }
 
 // at returns a cell, or nil if it is outside.
@@ -162,14 +165,16 @@ func (c *canvas) text(x, y int, line theme.Line) {
 
 // line returns a row, with one span for each run of a style.
 func (c *canvas) line(row []cell) theme.Line {
-	var line theme.Line
-	text, style := make([]byte, 0, 256), theme.Plain
+	line := make(theme.Line, 0, 8)
+	text, style := c.scratch[:0], theme.Plain
 	for i := range row {
 		k := &row[i]
 		if k.style != style && len(text) > 0 {
 			line, text = append(line, theme.Span{Text: string(text), Style: style}), text[:0]
 		}
 		switch style = k.style; {
+		case k.char == 0 && k.arms == 0:
+			text = append(text, ' ')
 		case k.char == covered:
 		case k.char < 0:
 			text = append(text, c.clusters[^k.char]...)
@@ -181,6 +186,7 @@ func (c *canvas) line(row []cell) theme.Line {
 			text = utf8.AppendRune(text, lightWires[k.visible()])
 		}
 	}
+	c.scratch = text
 	return append(line, theme.Span{Text: string(text), Style: style})
 }
 

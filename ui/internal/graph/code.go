@@ -11,8 +11,9 @@ import (
 
 const (
 	summaryLines = 4
-	wrappedLines = 4 // the most that one instruction takes in full detail
-	textMargins  = 4 // the borders of a box, and a space inside each
+	wrappedLines = 4   // the most that one instruction takes in full detail
+	lazyBlock    = 200 // a block of more instructions is too slow to make at every paint
+	textMargins  = 4   // the borders of a box, and a space inside each
 )
 
 // Text returns an instruction as a box shows it, or "" if it is left out. The
@@ -47,24 +48,35 @@ func (o *Options) widestCode() int {
 	return max(o.Width-4, 24)
 }
 
-// lines returns the text in the box of b.
-func (o *Options) lines(m *ir.Module, f *ir.Func, b *ir.Block) []theme.Line {
+// fill gives a box the text of its block. If lazy, it only keeps rows for the
+// code, which is then made as it is painted, and clipped rather than wrapped.
+func (o *Options) fill(box *Box, m *ir.Module, f *ir.Func, lazy bool) {
 	if o.Detail == Names {
-		return nil
+		return
 	}
-	var lines []theme.Line
 	if o.Lines != nil {
-		lines = o.Lines(b.ID)
+		box.Lines = o.Lines(box.Block)
+	}
+	code := f.Block(box.Block).Instrs
+	most := len(code)
+	if o.Detail == Summary {
+		box.Lines, most = summarize(box.Lines), summaryLines
 	}
 	switch {
-	case o.Detail == Summary && lines != nil:
-		return summarize(lines)
-	case o.Detail == Summary:
-		return o.tail(m, f, b.Instrs, summaryLines)
-	case lines == nil:
-		lines = o.tail(m, f, b.Instrs, len(b.Instrs))
+	case box.Lines != nil:
+	case lazy && len(code) <= lazyBlock:
+		for i := 0; i < len(code) && box.lazyRows < most; i++ {
+			// Languages leave out little but debug information.
+			if in := code[i]; !o.hides(in) && (in.Effect != ir.Debug || o.Text(m, f, in) != "") {
+				box.lazyRows++
+			}
+		}
+	default:
+		box.Lines = o.tail(m, f, code, most)
 	}
-	return wrap(lines, o.widestCode()-textMargins)
+	if o.Detail == Full {
+		box.Lines = wrap(box.Lines, o.widestCode()-textMargins)
+	}
 }
 
 // tail returns at most n lines for some code: its end, after a line that

@@ -33,6 +33,8 @@ type Box struct {
 	Style theme.Style
 	Fold  bool
 	Stub  bool // a label that has no block
+
+	lazyRows int // before Lines, for code that is made only when it is painted
 }
 
 // An Edge stands for every branch from one box to another.
@@ -56,7 +58,11 @@ const (
 
 // Describe returns the diagram of the function of x, which has the given problems.
 func Describe(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *Diagram {
-	d := describer{Diagram: &Diagram{Name: x.Func.Name}, m: m, x: x, f: x.Func, o: &o}
+	return describe(m, x, problems, &o, false)
+}
+
+func describe(m *ir.Module, x *flow.Facts, problems []rules.Problem, o *Options, lazy bool) *Diagram {
+	d := describer{Diagram: &Diagram{Name: x.Func.Name}, m: m, x: x, f: x.Func, o: o, lazy: lazy}
 	d.addBoxes()
 	d.addEdges()
 	d.addBadges()
@@ -97,6 +103,7 @@ type describer struct {
 	x       *flow.Facts
 	f       *ir.Func
 	o       *Options
+	lazy    bool
 	members map[int][]ir.BlockID // of each fold
 }
 
@@ -110,7 +117,7 @@ func (d *describer) addBoxes() {
 		if d.nodes[head] == noNode {
 			box := d.addBox(head)
 			if box.Fold = kinds[head] != ""; !box.Fold {
-				box.Lines = d.o.lines(d.m, d.f, d.f.Block(b))
+				d.o.fill(box, d.m, d.f, d.lazy)
 			}
 			if !g.Reachable(head) {
 				box.Style = theme.Dim

@@ -53,11 +53,16 @@ const (
 type Layout struct {
 	*Diagram
 	grid *layout.Grid
+	code func(b ir.BlockID, rows int) []theme.Line
 }
+
+// In a pane, a function of more instructions has boxes of one width, so that
+// only the code in sight is ever turned into text.
+const lazyInstrs = 20_000
 
 // Build lays out the function of x, which has the given problems.
 func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *Layout {
-	d := Describe(m, x, problems, o)
+	d := describe(m, x, problems, &o, o.Width > 0 && x.Func.Instrs > lazyInstrs)
 	g := &layout.Graph{Nodes: make([]image.Point, len(d.Boxes)), Edges: make([]layout.Edge, len(d.Edges))}
 	if g.Stretch = max(o.Width-4, 48); o.Detail == Names {
 		g.Stretch = 32
@@ -71,7 +76,9 @@ func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *La
 	f := floors{g, d, x}
 	f.underConstructs()
 	f.underLoops()
-	return &Layout{d, layout.Arrange(g)}
+	return &Layout{d, layout.Arrange(g), func(b ir.BlockID, rows int) []theme.Line {
+		return o.tail(m, x.Func, x.Func.Block(b).Instrs, rows)
+	}}
 }
 
 // size returns the room that b needs. Its width is rounded, so that most edits
@@ -79,6 +86,9 @@ func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *La
 func (b *Box) size(widest int) image.Point {
 	const step = 4
 	code := 0
+	if b.lazyRows > 0 {
+		code = widest
+	}
 	for _, line := range b.Lines {
 		code = max(code, line.Width()+textMargins)
 	}
@@ -86,7 +96,7 @@ func (b *Box) size(widest int) image.Point {
 	if b.Badge != "" {
 		title += theme.Width(b.Badge) + len(" - ")
 	}
-	return image.Pt(max(min((code+step-1)/step*step, widest), title), len(b.Lines)+2)
+	return image.Pt(max(min((code+step-1)/step*step, widest), title), b.lazyRows+len(b.Lines)+2)
 }
 
 // width returns the cells that the label of e takes in a border.

@@ -26,7 +26,8 @@ type View struct {
 // selected block that lie outside are named at the border.
 func (l *Layout) Paint(v View) []theme.Line {
 	v.Area.Max = image.Pt(max(v.Area.Max.X, v.Area.Min.X), max(v.Area.Max.Y, v.Area.Min.Y))
-	c := l.paint(v)
+	c := new(canvas)
+	l.paint(c, v)
 	lines := make([]theme.Line, v.Area.Dy())
 	for i := range lines {
 		lines[i] = c.line(c.row(i))
@@ -39,10 +40,10 @@ const bandCells = 1 << 18
 
 // Write writes the whole picture, without trailing spaces.
 func (l *Layout) Write(w io.Writer, out theme.Output) error {
-	size, buffer := l.Size(), bufio.NewWriter(w)
+	size, buffer, c := l.Size(), bufio.NewWriterSize(w, 1<<16), new(canvas)
 	rows := max(bandCells/max(size.X, 1), 1)
 	for y := 0; y < size.Y; y += rows {
-		c := l.paint(View{Area: image.Rect(0, y, size.X, min(y+rows, size.Y)), Selected: ir.NoBlock})
+		l.paint(c, View{Area: image.Rect(0, y, size.X, min(y+rows, size.Y)), Selected: ir.NoBlock})
 		for i := range c.area.Dy() {
 			row := c.row(i)
 			for len(row) > 0 && row[len(row)-1] == (cell{}) {
@@ -56,8 +57,8 @@ func (l *Layout) Write(w io.Writer, out theme.Output) error {
 	return buffer.Flush()
 }
 
-func (l *Layout) paint(v View) *canvas {
-	c := newCanvas(v.Area)
+func (l *Layout) paint(c *canvas, v View) {
+	c.reset(v.Area)
 	for _, w := range l.grid.Wires {
 		if max(w.From.Y, w.To.Y) >= v.Area.Min.Y && min(w.From.Y, w.To.Y) < v.Area.Max.Y {
 			l.paintWire(c, w)
@@ -85,7 +86,6 @@ func (l *Layout) paint(v View) *canvas {
 	if selected != noNode && l.grid.Boxes[selected].Overlaps(v.Area) {
 		l.paintSigns(c, selected)
 	}
-	return c
 }
 
 func (l *Layout) paintWire(c *canvas, w layout.Wire) {
@@ -168,8 +168,12 @@ func (l *Layout) paintBox(c *canvas, n int, f frame) {
 	if box.Badge != "" {
 		c.text(x1-theme.Width(box.Badge)-2, y0, dimmed(theme.Text(" "+box.Badge+" ", theme.Keyword)))
 	}
-	for y := max(y0+1, c.area.Min.Y); y < min(y1, c.area.Max.Y); y++ {
-		c.text(x0+2, y, dimmed(box.Lines[y-y0-1].Clip(r.Dx()-textMargins)))
+	lines := box.Lines
+	if box.lazyRows > 0 {
+		lines = append(l.code(box.Block, box.lazyRows), lines...)
+	}
+	for y := max(y0+1, c.area.Min.Y); y < min(y0+1+len(lines), c.area.Max.Y); y++ {
+		c.text(x0+2, y, dimmed(lines[y-y0-1].Clip(r.Dx()-textMargins)))
 	}
 	if c.area.Min.Y <= y1 && y1 < c.area.Max.Y {
 		for e := range l.edgesFrom(n) {

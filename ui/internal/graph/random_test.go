@@ -80,6 +80,7 @@ func randomFunction(r *rand.Rand) *flow.Facts {
 // randomLayout draws a random function with random options and problems.
 func randomLayout(r *rand.Rand) (*flow.Facts, *Layout) {
 	x := randomFunction(r)
+	x.Func.Instrs = ir.InstrID(r.IntN(2 * lazyInstrs))
 	o := Options{Detail: Detail(r.IntN(3)), Width: r.IntN(100), Folded: map[ir.BlockID]bool{}, Marks: map[ir.BlockID]Mark{}}
 	var problems []rules.Problem
 	folding := r.IntN(2) == 0

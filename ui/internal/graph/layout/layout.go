@@ -85,6 +85,7 @@ type node struct {
 	lane, gutter int         // columns, or none
 	arrow        image.Point // above the box
 	track        int         // the row of the horizontal that leads to arrow
+	straight     bool        // each wire from above has its own arrow, in that row
 }
 
 const none = -1
@@ -133,17 +134,24 @@ func (g *Grid) Within(r image.Rectangle) []int {
 
 // Route returns the corners of edge e, from its exit to its arrowhead.
 func (g *Grid) Route(e int) []image.Point {
-	from, to := g.edges[e].From, g.edges[e].To
+	to := g.edges[e].To
 	exit, target := g.Exits[e], g.nodes[to]
-	points := []image.Point{{exit.X, g.Boxes[from].Max.Y - 1}, {exit.X, exit.track}}
+	points := []image.Point{g.exit(e), {exit.X, exit.track}}
 	switch span := g.span(e); {
 	case span <= 0:
 		hook := g.hook(to)
 		return append(points, image.Pt(target.gutter, exit.track), image.Pt(target.gutter, hook.Y), hook)
+	case span == 1 && target.straight:
+		return points
 	case span > 1:
 		points = append(points, image.Pt(target.lane, exit.track), image.Pt(target.lane, target.track))
 	}
 	return append(points, image.Pt(target.arrow.X, target.track), target.arrow)
+}
+
+// exit returns the cell of the border by which edge e leaves.
+func (g *Grid) exit(e int) image.Point {
+	return image.Pt(g.Exits[e].X, g.Boxes[g.edges[e].From].Max.Y-1)
 }
 
 // span returns how many ranks edge e descends. Without descent it takes a gutter.

@@ -23,6 +23,7 @@ type placer struct {
 	outs, ins lists
 	borders   []border
 	sky       skyline // the first free column of each rank
+	leaves    []int   // by rank: the boxes still to come that have no children
 	stretch   int
 }
 
@@ -51,6 +52,12 @@ func place(g *Graph, grid *Grid, outs lists, parents []int) {
 	}
 	p.sky, p.ranks = newSkyline(height), make([][]int, height)
 	children, bottoms := p.arms(parents, height)
+	p.leaves = make([]int, height)
+	for v, nd := range p.nodes {
+		if bottoms[v] == nd.rank {
+			p.leaves[nd.rank]++
+		}
+	}
 	starts := make([]int, n+1)
 	for work := []int{n}; len(work) > 0; {
 		v := work[len(work)-1]
@@ -122,7 +129,11 @@ func (p *placer) tallestFirst(arms, bottoms []int) {
 			tallest = i
 		}
 	}
-	if tallest > 0 && bottoms[arms[tallest]] >= others+tallArm {
+	if tallest == 0 {
+		return
+	}
+	returns := others == p.nodes[arms[0]].rank && len(p.outs.of(arms[0])) == 0
+	if returns || bottoms[arms[tallest]] >= others+tallArm {
 		first := arms[tallest]
 		copy(arms[1:], arms[:tallest])
 		arms[0] = first
@@ -155,13 +166,34 @@ func (p *placer) put(v, start, bottom int) int {
 	}
 	box := &p.Boxes[v]
 	*box = box.Add(image.Pt(x, 0))
-	if reach := nd.lane + inset + 1; direct == 0 && reach-x <= p.stretch {
-		box.Max.X = max(box.Max.X, reach)
-	}
 	p.sky.raise(nd.rank, nd.rank, box.Max.X+1)
 	p.ranks[nd.rank] = append(p.ranks[nd.rank], v)
+	if bottom == nd.rank {
+		p.leaves[nd.rank]--
+	}
 	p.connect(v, direct)
+	p.spread(v)
 	return start
+}
+
+// spread lets every wire from above drop straight into v, if v can be made
+// to lie under them all.
+func (p *placer) spread(v int) {
+	nd, box := &p.nodes[v], p.Boxes[v]
+	lo, hi := math.MaxInt, 0
+	for _, e := range p.ins.of(v) {
+		x := nd.lane
+		if p.span(e) == 1 {
+			x = p.Exits[e].X
+		}
+		if p.Exits[e].Side == AtArrow {
+			return
+		} else if p.span(e) > 0 {
+			lo, hi = min(lo, x), max(hi, x)
+		}
+	}
+	grow := hi + inset + 1 - box.Max.X
+	nd.straight = lo > box.Min.X && (grow <= 0 || p.widen(v, grow))
 }
 
 // putLane reserves the lane that starts with edge e: straight under its exit
@@ -216,6 +248,8 @@ func (p *placer) putExit(e, lo, hi int, mayStretch bool) {
 	if exit.Side == Leftward {
 		first, last = first+label-1, last+label-1
 	}
+	// Growing would push a leaf aside, and the box above would grow to reach that.
+	mayStretch = mayStretch && p.leaves[p.nodes[from].rank] == 0
 	if grow := lo - last; grow > 0 && mayStretch && p.widen(from, grow) {
 		last = lo
 	}

@@ -66,12 +66,14 @@ func route(g *Grid, outs lists) {
 		for i := range r.nets {
 			r.aim(&r.nets[i], rank)
 		}
-		r.stack()
+		top := g.Size.Y
+		if rank+1 < len(g.ranks) {
+			g.Size.Y++
+		}
+		r.stack(top)
+		r.makeArrowRow()
 		for i := range r.nets {
 			r.lay(&r.nets[i])
-		}
-		if rank+1 < len(g.ranks) {
-			g.Size.Y++ // the row of arrows
 		}
 	}
 }
@@ -156,25 +158,31 @@ func (r *router) aim(n *net, rank int) {
 	case toLane:
 		n.down = target.lane
 	case toBox:
+		if target.straight {
+			n.lo, n.down, target.arrow.X = n.hi, n.hi, target.lane
+			return
+		}
 		n.down = r.entry(n, rank)
 		target.arrow.X = n.down
 	case toFan:
-		n.down = n.lo
+		shared := n.lo
 		for _, e := range n.edges {
 			to := r.edges[e].To
 			x := r.Boxes[to].Min.X + inset
-			if x != n.down && r.takenAt[x] == rank+1 {
+			if x != shared && r.takenAt[x] == rank+1 {
 				x++
 			}
 			r.nodes[to].arrow.X = x
 			n.reach(x)
 		}
+		n.down = n.hi
 	}
 	n.reach(n.down)
 }
 
 // entry returns a column into the target of n: under one of its own wires, or
-// else a free one at the near end. Wires are two apart, so one of two is free.
+// else a free one towards the near end, if possible with free neighbours.
+// Wires are two apart, so of any two columns one is free.
 func (r *router) entry(n *net, rank int) int {
 	box, best := r.Boxes[n.to], r.Size.X
 	consider := func(x int) {
@@ -189,19 +197,24 @@ func (r *router) entry(n *net, rank int) int {
 	if best < r.Size.X {
 		return best
 	}
-	x, step := box.Min.X+inset, 1
-	if n.lo > x {
-		x, step = box.Max.X-1-inset, -1
+	near, step := box.Min.X+inset, 1
+	if n.lo > near {
+		near, step = box.Max.X-1-inset, -1
 	}
-	if r.takenAt[x] == rank+1 {
-		x += step
+	for x := near; box.Min.X < x && x < box.Max.X-1; x += step {
+		if !slices.Contains(r.takenAt[x-1:x+2], rank+1) {
+			return x
+		}
 	}
-	return x
+	if r.takenAt[near] == rank+1 {
+		return near + step
+	}
+	return near
 }
 
 // stack gives each net a row. Of nets that run the same way, the one that
 // turns down on the outside lies higher, so that they do not cross.
-func (r *router) stack() {
+func (r *router) stack(top int) {
 	order := func(n net) (class, place int) {
 		switch {
 		case n.kind == toGutter:
@@ -216,7 +229,6 @@ func (r *router) stack() {
 		classB, placeB := order(b)
 		return cmp.Or(classA-classB, placeA-placeB)
 	})
-	top := r.Size.Y
 	for i := range r.nets {
 		if n := &r.nets[i]; n.lo < n.hi {
 			n.y = max(top, r.tracks.highest(n.lo, n.hi+1))
@@ -226,10 +238,35 @@ func (r *router) stack() {
 	}
 }
 
-// lay adds the wires of n. The row of arrows is Size.Y.
+// makeArrowRow makes the last row one for arrows into the rank below. It can
+// be that of horizontals that pass over no arrow or label.
+func (r *router) makeArrowRow() {
+	keepClear := func(lo, hi int) { r.Size.Y = max(r.Size.Y, r.tracks.highest(lo, hi)+1) }
+	for _, n := range r.nets {
+		target := r.nodes[n.to]
+		if n.kind == toBox && target.arrow.X != none {
+			keepClear(target.arrow.X, target.arrow.X)
+		}
+		for _, e := range n.edges {
+			if box := r.Boxes[r.edges[e].To]; n.kind == toFan {
+				keepClear(box.Min.X, box.Max.X-1)
+			} else if n.kind == toBox && target.straight {
+				keepClear(r.Exits[e].X, r.Exits[e].X)
+			}
+		}
+	}
+}
+
+// lay adds the wires of n.
 func (r *router) lay(n *net) {
-	if n.lo == n.hi {
-		n.y = r.Size.Y // where no horizontal can pass the joint
+	switch {
+	case n.kind == toBox && r.nodes[n.to].straight:
+		r.drop(n)
+		return
+	case n.lo == n.hi && n.kind == toLane:
+		n.y = r.exit(n.lead).Y // no horizontal can pass the joint there
+	case n.lo == n.hi:
+		n.y = r.Size.Y - 1
 	}
 	for _, e := range n.edges {
 		exit, own := &r.Exits[e], bundle{e, 1}
@@ -238,7 +275,7 @@ func (r *router) lay(n *net) {
 			own = n.bundle
 		}
 		if n.kind != toFan || e == n.lead {
-			r.wire(image.Pt(exit.X, r.Boxes[r.edges[e].From].Max.Y-1), image.Pt(exit.X, n.y), own, false)
+			r.wire(r.exit(e), image.Pt(exit.X, n.y), own, false)
 		}
 	}
 	across := n.bundle
@@ -246,6 +283,19 @@ func (r *router) lay(n *net) {
 		across = r.extend(n)
 	}
 	r.wire(image.Pt(n.lo, n.y), image.Pt(n.hi, n.y), across, false)
+}
+
+// drop leads each wire of n straight into its box.
+func (r *router) drop(n *net) {
+	t, target := r.trunkOf(toBox, n.to), &r.nodes[n.to]
+	target.track, target.arrow.Y = r.Size.Y-1, r.Size.Y-1
+	if target.lane != none {
+		r.wire(image.Pt(target.lane, t.y), target.arrow, t.bundle, true)
+	}
+	for _, e := range n.edges {
+		r.Exits[e].track = target.track
+		r.wire(r.exit(e), image.Pt(r.Exits[e].X, target.track), bundle{e, 1}, true)
+	}
 }
 
 // extend brings the lane or gutter of n down to it, and leads n into its box
@@ -273,7 +323,7 @@ func (r *router) extend(n *net) bundle {
 
 func (r *router) arrow(v, y int, b bundle) {
 	target := &r.nodes[v]
-	target.track, target.arrow.Y = y, r.Size.Y
+	target.track, target.arrow.Y = y, r.Size.Y-1
 	r.wire(image.Pt(target.arrow.X, y), target.arrow, b, true)
 }
 
