@@ -40,11 +40,10 @@ func (r *reader) addGlobal(g ir.GlobalDef) ir.Global {
 // global returns the function or variable with a name. t is the type that
 // this use gives it, which holds until it is defined.
 func (r *reader) global(s ir.Symbol, t *typ) ir.Global {
-	g, ok := r.globals.get(s)
+	g, ok := r.globals[s]
 	if !ok {
-		s.Type = t.global()
-		g = r.addGlobal(ir.GlobalDef{Symbol: s})
-		r.globals.set(s, g)
+		g = r.addGlobal(ir.GlobalDef{Symbol: ir.Symbol{Name: s.Name, Num: s.Num, Type: t.global()}})
+		r.globals[s] = g
 	}
 	return g
 }
@@ -328,12 +327,12 @@ func (r *reader) resolveLabels() {
 		if len(byFunc[f.Global]) == 0 {
 			continue
 		}
-		blocks := newScope[ir.BlockID](len(f.Labels))
+		blocks := make(map[ir.Symbol]ir.BlockID, len(f.Labels))
 		for b, s := range f.Labels {
-			blocks.set(s, ir.BlockID(b))
+			blocks[s] = ir.BlockID(b)
 		}
 		for _, address := range byFunc[f.Global] {
-			if b, ok := blocks.get(address.label); ok {
+			if b, ok := blocks[address.label]; ok {
 				address.block = b
 			}
 		}

@@ -10,8 +10,8 @@ import (
 // A body is the reader's state inside a function.
 type body struct {
 	f       *ir.Func
-	values  scope[ir.Value]
-	names   scope[ir.BlockID]
+	values  scope
+	names   scope  // of blocks
 	defined []bool // by Value
 	counter uint32 // the number of the next unnamed value or block
 	block   *ir.Block
@@ -20,12 +20,8 @@ type body struct {
 
 // newBody returns the state for a function whose text is about size bytes.
 func newBody(size int) *body {
-	const bytesPerValue, bytesPerBlock = 40, 400
-	values := min(size/bytesPerValue, 1<<20)
-	return &body{
-		f:      &ir.Func{Values: make([]ir.Symbol, 0, values)},
-		values: newScope[ir.Value](values), names: newScope[ir.BlockID](min(size/bytesPerBlock, 1<<17)),
-	}
+	const bytesPerValue = 32
+	return &body{f: &ir.Func{Values: make([]ir.Symbol, 0, size/bytesPerValue)}}
 }
 
 // function reads a define or a declare.
@@ -292,24 +288,22 @@ func (r *reader) numbered(in *ir.Instr) *ir.Instr {
 
 // label returns the block with a name, which may be defined later or never.
 func (r *reader) label(s ir.Symbol) ir.BlockID {
-	b, ok := r.names.get(s)
-	if !ok {
-		b = r.f.AddLabel(s)
-		r.names.set(s, b)
+	b := r.names.intern(s, r.f.Labels)
+	if b == len(r.f.Labels) {
+		r.f.AddLabel(s)
 	}
-	return b
+	return ir.BlockID(b)
 }
 
 // value returns the value with a name. t is the type that this use gives it,
 // which holds until it is defined.
 func (r *reader) value(s ir.Symbol, t *typ) ir.Value {
-	v, ok := r.values.get(s)
-	if !ok {
-		v, s.Type = ir.Value(len(r.f.Values)), t.global()
+	v := r.values.intern(s, r.f.Values)
+	if v == len(r.f.Values) {
+		s.Type = t.global()
 		r.f.Values, r.defined = append(r.f.Values, s), append(r.defined, false)
-		r.values.set(s, v)
 	}
-	return v
+	return ir.Value(v)
 }
 
 func (r *reader) define(s ir.Symbol, t *typ, at token) ir.Value {

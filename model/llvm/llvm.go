@@ -22,7 +22,7 @@ import (
 const (
 	maxSize    = 512 << 20 // bytes of a piece
 	maxNesting = 256       // of types, constants and metadata operands
-	maxAlias   = 4096      // bytes in the spelling of a type that has an alias
+	maxAlias   = 512       // bytes in the spelling of a type that has an alias
 )
 
 // Options control Read.

@@ -146,11 +146,11 @@ func (r *reader) typeDefinition(f *form) ir.Global {
 	if !r.acceptWord("opaque") {
 		body = r.typ()
 	}
-	if _, used := r.named.get(s); !used && body.kind != structType && body.kind != opaqueType {
+	if r.named[s] == nil && body.kind != structType && body.kind != opaqueType {
 		if len(body.text) > maxAlias {
 			r.failAt(at, "a type that has an alias may be at most %d bytes long", maxAlias)
 		}
-		r.named.set(s, body)
+		r.named[s] = body
 		return ir.NoGlobal
 	}
 	t := r.namedType(s)

@@ -103,30 +103,3 @@ func globalName(s ir.Symbol) string {
 	}
 	return s.Name
 }
-
-// A scope maps the names and numbers of one namespace to what they denote.
-type scope[T any] struct {
-	named    map[string]T
-	numbered map[uint32]T
-}
-
-func newScope[T any](size int) scope[T] {
-	return scope[T]{make(map[string]T, size), map[uint32]T{}}
-}
-
-func (sc scope[T]) get(s ir.Symbol) (v T, ok bool) {
-	if s.Name == "" {
-		v, ok = sc.numbered[s.Num]
-	} else {
-		v, ok = sc.named[s.Name]
-	}
-	return v, ok
-}
-
-func (sc scope[T]) set(s ir.Symbol, v T) {
-	if s.Name == "" {
-		sc.numbered[s.Num] = v
-	} else {
-		sc.named[s.Name] = v
-	}
-}

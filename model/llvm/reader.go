@@ -24,9 +24,10 @@ type reader struct {
 
 	m       *ir.Module
 	d       *dialect
-	globals scope[ir.Global]
-	named   scope[*typ]
+	globals map[ir.Symbol]ir.Global
+	named   map[ir.Symbol]*typ
 	words   map[string]*typ // the types that are one word
+	recent  *typ            // the last of those to be used
 	pointer map[pointerKey]*typ
 	forms   map[string]*form
 	keys    map[string]string // by text without attachments
@@ -50,7 +51,7 @@ func newReader(typedPointers bool) *reader {
 	d := &dialect{typedPointers: typedPointers, interned: map[internKey]ir.Global{}, funcs: map[ir.Global]*funcInfo{}}
 	return &reader{
 		m: &ir.Module{Dialect: d, Globals: make([]ir.GlobalDef, 1), Bound: 1}, d: d,
-		globals: newScope[ir.Global](0), named: newScope[*typ](0),
+		globals: map[ir.Symbol]ir.Global{}, named: map[ir.Symbol]*typ{},
 		words: map[string]*typ{}, pointer: map[pointerKey]*typ{}, forms: map[string]*form{},
 		keys: map[string]string{}, groups: map[string]flags{},
 	}
@@ -359,9 +360,7 @@ func (r *reader) opaque(f *form) {
 // namesType guesses whether a local token in unknown syntax is a type.
 func (r *reader) namesType() bool {
 	s := r.symbol()
-	_, isType := r.named.get(s)
-	_, isValue := r.values.get(s)
-	return isType && !isValue
+	return r.named[s] != nil && !r.values.has(s, r.f.Values)
 }
 
 // keywords reads the flags and attributes that precede a type.

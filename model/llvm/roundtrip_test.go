@@ -98,7 +98,7 @@ func spill(m *ir.Module) *ir.Module {
 
 func spillBlock(e *ir.Editor, b *ir.Block) {
 	if slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool {
-		return in.Op.String() == "catchswitch" || strings.HasPrefix(key(in), "musttail") || strings.Contains(key(in), "swifterror")
+		return in.Op != nil && (in.Op.String() == "catchswitch" || strings.HasPrefix(key(in), "musttail"))
 	}) {
 		return // nothing may be added to these
 	}
@@ -153,7 +153,7 @@ func TestCorpus(t *testing.T) {
 }
 
 func TestCases(t *testing.T) {
-	for _, path := range append(peertest.Cases(t, "cases/*.ll"), "testdata/syntax.ll") {
+	for _, path := range append(peertest.Cases(t, "cases/*.ll"), "testdata/syntax.ll", "testdata/dxc.ll") {
 		t.Run(filepath.Base(path), func(t *testing.T) { judge(t, peertest.Read(t, path)) })
 	}
 }

@@ -141,7 +141,11 @@ func (r *reader) internType(t typ) *typ {
 
 // wordType returns the type that one word names, or nil.
 func (r *reader) wordType(word string) *typ {
+	if r.recent != nil && r.recent.text == word {
+		return r.recent
+	}
 	if t, ok := r.words[word]; ok {
+		r.recent = t
 		return t
 	}
 	t, ok := typeWords[word]
@@ -216,11 +220,11 @@ func (r *reader) funcOf(elems []*typ, variadic bool) *typ {
 
 // namedType returns the type with a name, which may be defined later or never.
 func (r *reader) namedType(s ir.Symbol) *typ {
-	t, ok := r.named.get(s)
+	t, ok := r.named[s]
 	if !ok {
 		t = r.internType(typ{kind: unseenType, text: spell('%', s)})
 		r.m.Globals[t.id].Symbol = s
-		r.named.set(s, t)
+		r.named[s] = t
 	}
 	return t
 }
