@@ -67,7 +67,7 @@ func (r *Recorder) run(fn int, pass Pass) (err error) {
 		r.steps, r.span.Failed = r.steps[:first], true
 		step := Step{Kind: Refusal, Failed: true, Reason: refusal.Error()}
 		if at, ok := errors.AsType[*Refused](refusal); ok {
-			step.Blocks = at.Blocks
+			step.Blocks, step.Needs = at.Blocks, at.Needs
 		}
 		r.Emit(step)
 	} else if len(r.Cut(len(r.steps))) > 0 {
@@ -80,6 +80,7 @@ func (r *Recorder) run(fn int, pass Pass) (err error) {
 type Refused struct {
 	Reason string // a sentence
 	Blocks []ir.BlockID
+	Needs  string // as Step.Needs
 }
 
 func (e *Refused) Error() string { return e.Reason }

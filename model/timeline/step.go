@@ -31,6 +31,10 @@ type Step struct {
 	// Failed marks the refusal of a pass that could not handle Func at all.
 	Failed bool
 
+	// Needs is set on a refusal that other passes would lift. It lists them,
+	// as in mem2reg,dce, and they are to run just before this one.
+	Needs string
+
 	// Transient marks a step whose program may compute something else than
 	// the input, until a later step of the same pass puts that right.
 	Transient bool
