@@ -19,6 +19,8 @@ type Pass struct {
 
 	// run makes the pass. Its argument is 1 unless the user gives another.
 	run func(arg int) timeline.Pass
+	// phases holds a paragraph on each phase, by its name.
+	phases map[string]string
 	// breaksRules marks a pass whose purpose is an invalid program.
 	breaksRules bool
 }
@@ -28,11 +30,13 @@ var table = []Pass{
 		Name:    "structurize",
 		Summary: "Give any graph the merge declarations and single exits that SPIR-V demands",
 		run:     plain(structurize.Run),
+		phases:  structurize.Phases,
 	},
 	{
 		Name:        "strip-merges",
 		Summary:     "Remove every merge declaration, so that a shader can be structurized again",
 		run:         plain(structurize.Strip),
+		phases:      structurize.Phases,
 		breaksRules: true,
 	},
 }
@@ -43,6 +47,15 @@ func plain(run timeline.Pass) func(int) timeline.Pass {
 
 // All returns the table.
 func All() []Pass { return slices.Clone(table) }
+
+// Lookup returns the pass of a call, such as loop-fission=4.
+func Lookup(call string) (Pass, bool) {
+	c, err := parseCall(call)
+	return c.pass, err == nil
+}
+
+// Explain returns a short paragraph on one of the pass's phases.
+func (p Pass) Explain(phase string) string { return p.phases[phase] }
 
 // A Call is a pass with its argument.
 type Call struct {

@@ -1,7 +1,16 @@
 package cli
 
 import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"slices"
+
 	"github.com/spf13/cobra"
+
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer"
 )
 
 func (a *app) exploreCommand() *cobra.Command {
@@ -18,11 +27,44 @@ terminal, it prints what show prints.`,
   cfgstep shader.spv -p strip-merges,structurize
   spirv-opt -O --print-all a.spv -o b.spv 2>&1 | cfgstep -`,
 	}, true)
+	var watch bool
+	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		if isTerminal(a.stdout) {
+			return a.explore(cmd.Context(), files, watch)
+		}
+		if len(files) == 0 {
+			return errors.New("with no terminal, cfgstep needs a file or a command; see cfgstep --help")
+		}
 		return a.show(cmd.Context(), files, showFlags{view: "graph", format: "text"})
 	}
+	cmd.Flags().BoolVar(&watch, "watch", false, "reload whenever a file is rewritten")
 	a.stepFlag(cmd)
 	a.structuredFlag(cmd)
 	a.asciiFlag(cmd)
 	return cmd
+}
+
+func (a *app) explore(ctx context.Context, files []string, watch bool) error {
+	calls, err := a.calls()
+	if err != nil {
+		return err
+	}
+	if slices.Contains(files, "-") {
+		if watch {
+			return errors.New("--watch needs files, not standard input")
+		}
+		if f, ok := a.stdin.(*os.File); ok && isTerminal(f) { // what is pasted must not be taken for keys
+			a.warn("reading the terminal; end the text with Ctrl-D")
+			pasted, err := a.read("-")
+			if err != nil {
+				return err
+			}
+			a.stdin = bytes.NewReader(pasted.Data)
+		}
+	}
+	return explorer.Run(ctx, explorer.Config{
+		Files: files, Open: a.open, Passes: calls, Func: a.function, Step: a.step,
+		Rules: rules.Options{Structured: a.structured}, Watch: watch, Output: a.style, Terminal: a.stdout,
+	})
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -58,49 +57,10 @@ func (a *app) timeline(ctx context.Context, files []string) (*timeline.Timeline,
 	if err != nil {
 		return nil, err
 	}
-	if err := a.resolveFunction(t); err != nil {
+	if a.function, err = t.FindFunc(a.function); err != nil {
 		return nil, err
 	}
 	return passes.Run(ctx, t, calls, passes.Options{Func: a.function})
-}
-
-// resolveFunction checks that some step has the function that --func names.
-// The name may be given with its sigil, and a number without.
-func (a *app) resolveFunction(t *timeline.Timeline) error {
-	if a.function == "" {
-		return nil
-	}
-	var known []string
-	for n := range t.Len() {
-		m, err := t.At(n)
-		if err != nil {
-			continue
-		}
-		for _, name := range []string{a.function, strings.TrimLeft(a.function, "%@"), "%" + a.function} {
-			if m.FuncNamed(name) >= 0 {
-				a.function = name
-				return nil
-			}
-		}
-		if known == nil {
-			known = functionNames(m)
-		}
-	}
-	return fmt.Errorf("there is no function %q; the functions are %s", a.function, strings.Join(known, ", "))
-}
-
-func functionNames(m *ir.Module) []string {
-	const most = 20
-	var names []string
-	for _, f := range m.Funcs {
-		if f.Entry() != ir.NoBlock {
-			names = append(names, f.Name)
-		}
-	}
-	if len(names) > most {
-		names = append(names[:most], fmt.Sprint("and ", len(names)-most, " more"))
-	}
-	return names
 }
 
 // functions returns those of m's functions with a body that --func admits.

@@ -37,11 +37,11 @@ func (o *Options) hides(in *ir.Instr) bool {
 }
 
 // widestCode returns the width beyond which code does not widen a box. Two
-// summaries fit side by side in the pane, or one box of full code.
+// summaries nearly fit side by side in the pane, or one box of full code.
 func (o *Options) widestCode() int {
 	switch {
 	case o.Detail == Summary:
-		return min(max((o.Width-4)/2, 24), 40)
+		return min(max(o.Width*3/5, 24), 44)
 	case o.Width == 0:
 		return 100
 	}
@@ -74,9 +74,7 @@ func (o *Options) fill(box *Box, m *ir.Module, f *ir.Func, lazy bool) {
 	default:
 		box.Lines = o.tail(m, f, code, most)
 	}
-	if o.Detail == Full {
-		box.Lines = wrap(box.Lines, o.widestCode()-textMargins)
-	}
+	box.Lines = wrap(box.Lines, o.widestCode()-textMargins, o.Detail == Full)
 }
 
 // tail returns at most n lines for some code: its end, after a line that
@@ -113,18 +111,17 @@ func (o *Options) tail(m *ir.Module, f *ir.Func, code []*ir.Instr, n int) []them
 
 func more(n int) theme.Line { return theme.Text(fmt.Sprintf("… %d more", n), theme.Dim) }
 
-// summarize keeps the lines that start in a colour of their own, such as those
-// of a diff, and then the last ones.
+// summarize keeps the marked lines, and then the last ones.
 func summarize(lines []theme.Line) []theme.Line {
 	if len(lines) <= summaryLines {
 		return lines
 	}
 	var marked, others []int
 	for i, line := range slices.Backward(lines) {
-		if len(line) == 0 || slices.Contains([]theme.Style{theme.Plain, theme.Dim, theme.Keyword}, line[0].Style) {
-			others = append(others, i)
-		} else {
+		if isMarked(line) {
 			marked = append(marked, i)
+		} else {
+			others = append(others, i)
 		}
 	}
 	kept := append(marked, others...)[:summaryLines-1]
@@ -136,14 +133,21 @@ func summarize(lines []theme.Line) []theme.Line {
 	return short
 }
 
-// wrap breaks the lines that are wider than width, and indents what runs over.
-func wrap(lines []theme.Line, width int) []theme.Line {
-	if !slices.ContainsFunc(lines, func(l theme.Line) bool { return l.Width() > width }) {
+// isMarked reports whether a line starts in a colour of its own, as in a diff.
+func isMarked(line theme.Line) bool {
+	return len(line) > 0 && !slices.Contains([]theme.Style{theme.Plain, theme.Dim, theme.Keyword}, line[0].Style)
+}
+
+// wrap breaks the marked lines, or all, that are wider than width, and indents
+// what runs over.
+func wrap(lines []theme.Line, width int, all bool) []theme.Line {
+	breaks := func(l theme.Line) bool { return (all || isMarked(l)) && l.Width() > width }
+	if !slices.ContainsFunc(lines, breaks) {
 		return lines
 	}
 	var wrapped []theme.Line
 	for _, line := range lines {
-		if line.Width() <= width {
+		if !breaks(line) {
 			wrapped = append(wrapped, line)
 			continue
 		}

@@ -118,7 +118,7 @@ func (d *describer) addProblems(problems []rules.Problem) {
 			continue
 		}
 		if box := d.BoxOf(p.Blocks[0]); box != nil && !blamed[box] {
-			box.Lines = slices.Concat(box.Lines, wrap([]theme.Line{theme.Text(sign+p.Brief, style)}, d.o.widestCode()-textMargins))
+			box.Lines = slices.Concat(box.Lines, wrap([]theme.Line{theme.Text(sign+p.Brief, style)}, d.o.widestCode()-textMargins, true))
 			box.Style, blamed[box] = style, true
 		}
 	}

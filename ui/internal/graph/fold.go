@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"maps"
+
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 )
@@ -25,10 +27,40 @@ func FoldHead(x *flow.Facts, b ir.BlockID) ir.BlockID {
 	return ir.NoBlock
 }
 
+// Unfold returns folded without the heads whose folds hide b or show it as a fold.
+func Unfold(x *flow.Facts, folded map[ir.BlockID]bool, b ir.BlockID) map[ir.BlockID]bool {
+	rest := maps.Clone(folded)
+	for c := x.Constructs().Of(b); c != nil; c = c.Parent {
+		delete(rest, c.Head)
+	}
+	for loop := x.Loops().Of(b); loop != nil; loop = loop.Parent {
+		if !heads(x, loop.Header) {
+			delete(rest, loop.Header)
+		}
+	}
+	return rest
+}
+
 // heads reports whether b is the head of a declared construct.
 func heads(x *flow.Facts, b ir.BlockID) bool {
 	c := x.Constructs().Of(b)
 	return c != nil && c.Head == b
+}
+
+// OuterFolds returns the heads of the outermost constructs and loops.
+func OuterFolds(x *flow.Facts) map[ir.BlockID]bool {
+	folds := map[ir.BlockID]bool{}
+	for _, c := range x.Constructs().All {
+		if c.Depth == 1 && c.Size > 1 {
+			folds[c.Head] = true
+		}
+	}
+	for _, loop := range x.Loops().All {
+		if loop.Depth == 1 && x.Constructs().Of(loop.Header) == nil {
+			folds[loop.Header] = true
+		}
+	}
+	return folds
 }
 
 // A picture is too wide to be of use beyond these.

@@ -4,6 +4,7 @@
 package graph
 
 import (
+	"cmp"
 	"image"
 
 	"github.com/cfgstep/cfgstep/model/flow"
@@ -64,7 +65,7 @@ const lazyInstrs = 20_000
 func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *Layout {
 	d := describe(m, x, problems, &o, o.Width > 0 && x.Func.Instrs > lazyInstrs)
 	g := &layout.Graph{Nodes: make([]image.Point, len(d.Boxes)), Edges: make([]layout.Edge, len(d.Edges))}
-	if g.Stretch = max(o.Width-4, 48); o.Detail == Names {
+	if g.Stretch = min(cmp.Or(o.Width, 52)-4, 48); o.Detail == Names {
 		g.Stretch = 32
 	}
 	for n := range d.Boxes {
@@ -130,24 +131,4 @@ func (l *Layout) Rect(b ir.BlockID) (image.Rectangle, bool) {
 		return l.grid.Boxes[n], true
 	}
 	return image.Rectangle{}, false
-}
-
-// At returns the block whose box covers a cell, or NoBlock. For a fold that is
-// its head, and for a stub a label without a block.
-func (l *Layout) At(p image.Point) ir.BlockID {
-	if found := l.grid.Within(run(p, p)); len(found) > 0 {
-		return l.Boxes[found[0]].Block
-	}
-	return ir.NoBlock
-}
-
-// Beside returns the block that is some boxes to the right of b in its rank,
-// to the left if places is negative, or NoBlock.
-func (l *Layout) Beside(b ir.BlockID, places int) ir.BlockID {
-	if n := l.node(b); n != noNode {
-		if other, ok := l.grid.Beside(n, places); ok {
-			return l.Boxes[other].Block
-		}
-	}
-	return ir.NoBlock
 }

@@ -15,11 +15,11 @@ import (
 // A View is a part of the picture, and what stands out in it. Blocks and edges
 // that the picture lacks are ignored.
 type View struct {
-	Area     image.Rectangle // it may reach past the picture on any side
-	Selected ir.BlockID      // has a heavy border; NoBlock for none
-	Focus    []ir.BlockID    // have double borders
-	Edges    []rules.Edge    // are drawn heavy
-	Path     []ir.BlockID    // the edges between these are drawn heavy
+	Area     image.Rectangle       // it may reach past the picture on any side
+	Selected ir.BlockID            // has a heavy border; NoBlock for none
+	Focus    func(ir.BlockID) bool // picks the blocks with double borders; may be nil
+	Edges    []rules.Edge          // are drawn heavy
+	Path     []ir.BlockID          // the edges between these are drawn heavy
 }
 
 // Paint returns a line as wide as v.Area for each of its rows. Targets of the
@@ -80,7 +80,7 @@ func (l *Layout) paint(c *canvas, v View) {
 		}
 	}
 	for _, n := range l.grid.Within(v.Area) {
-		focused := slices.ContainsFunc(v.Focus, func(b ir.BlockID) bool { return l.node(b) == n })
+		focused := v.Focus != nil && !l.Boxes[n].Stub && v.Focus(l.Boxes[n].Block)
 		l.paintBox(c, n, l.frameOf(n, n == selected, focused))
 	}
 	if selected != noNode && l.grid.Boxes[selected].Overlaps(v.Area) {

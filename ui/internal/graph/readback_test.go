@@ -163,7 +163,7 @@ func TestAViewportIsPartOfTheWhole(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		x, l := randomLayout(r)
 		blocks := x.Graph().RPO
-		v := View{Area: image.Rectangle{Max: l.Size()}.Inset(-5), Selected: ir.NoBlock, Focus: blocks[:1], Path: blocks}
+		v := View{Area: image.Rectangle{Max: l.Size()}.Inset(-5), Selected: ir.NoBlock, Focus: func(b ir.BlockID) bool { return b == blocks[0] }, Path: blocks}
 		whole, origin := l.Paint(v), v.Area.Min
 		for range 8 {
 			corner := func() image.Point { return origin.Add(image.Pt(r.IntN(l.Size().X+11), r.IntN(len(whole)+1))) }

@@ -5,6 +5,7 @@ package listing
 
 import (
 	"math"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -64,6 +65,15 @@ type Listing struct {
 type row struct {
 	Row
 	item int32
+}
+
+// Prose returns a listing of paragraphs, wrapped to a width.
+func Prose(width int, style theme.Style, paragraphs ...string) *Listing {
+	l := &Listing{}
+	for _, p := range paragraphs {
+		l.addSentence(noRow, nil, theme.Text(strings.ReplaceAll(strings.TrimRight(p, "\r"), "\t", "    "), style), width)
+	}
+	return l
 }
 
 // Len returns the number of rows.

@@ -1,0 +1,124 @@
+package explorer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+// fitDetails returns the lines under the panes. They take a few rows even if
+// they need fewer, so that the panes seldom change size.
+func (m *model) fitDetails() []theme.Line {
+	most := m.size.Y / 5
+	if m.size.Y >= 20 {
+		most++
+	}
+	width := max(m.size.X-2, 1)
+	lines := m.details().Clip(width * (most + 1)).Wrap(width)
+	if len(lines) > most && most > 0 {
+		more := theme.Text("… x shows all", theme.Dim)
+		lines[most-1] = slices.Concat(lines[most-1].Cut(0, width-more.Width()), more)
+	}
+	lines = widget.Fill(lines, width, min(max(len(lines), leastDetails), most))
+	for i, line := range lines {
+		lines[i] = slices.Concat(theme.Text(" ", theme.Plain), line)
+	}
+	return lines
+}
+
+// details says all about what the user last pointed at: a row, a block or the step.
+func (m *model) details() theme.Line {
+	switch {
+	case m.notice != nil:
+		return m.notice
+	case m.scene == nil:
+		return nil
+	}
+	if about := m.pointedOut(); about != nil {
+		return about.Text
+	}
+	return m.story()
+}
+
+// story says what the steps on screen did, and what came of it.
+func (m *model) story() theme.Line {
+	s, step := m.scene, m.scene.Step()
+	plain := func(text string) theme.Line { return theme.Text(text, theme.Plain) }
+	if m.atEpilogue() {
+		return plain("The log goes on after its last dump. This is what it says.")
+	}
+	parts := []theme.Line{m.reviewStory(), plain(step.Reason)}
+	switch {
+	case s.First < s.Last:
+		parts[1] = plain(m.groupStory())
+	case s.Last == 0 && m.sample.Name != "":
+		parts[1] = theme.Text(m.sample.Title+".", theme.Strong).Add(" "+m.sample.Lesson, theme.Plain)
+	case step.Failed:
+		parts[1] = theme.Text(step.Pass+" cannot handle "+step.Func+": ", theme.Error).Add(step.Reason, theme.Plain)
+	}
+	if step.Needs != "" && s.First == s.Last {
+		parts = append(parts, theme.Text("p offers to run "+step.Needs+" first.", theme.Focus))
+	}
+	if step.Source != nil {
+		parts = append(parts, theme.Text(step.Source.Caveat, theme.Warning))
+	}
+	if step.Source != nil || s.Base != (scene.Point{}) {
+		parts = append(parts, m.changeStory())
+	}
+	if s.Steps.Epilogue != "" && (s.Last == 0 || s.Last == s.Steps.Len()-1) {
+		first, _, _ := strings.Cut(strings.TrimSpace(s.Steps.Epilogue), "\n")
+		parts = append(parts, theme.Text("The log ends with: "+first, theme.Error))
+	}
+	if g, ok := m.views.pane.(*graphView); ok && m.pinned && g.isChangeUnseen() {
+		parts = append(parts, theme.Text("The change is out of sight; c goes there.", theme.Focus))
+	}
+	return spaced(parts...)
+}
+
+func (m *model) groupStory() string {
+	s, step := m.scene, m.scene.Step()
+	count := scene.Plural(s.Last-s.First+1, "step")
+	switch m.tree.Nodes[m.tree.Find(s.First, s.Last)].Kind {
+	case outline.Idle:
+		return fmt.Sprintf("%d passes in a row show no change here.", s.Last-s.First+1)
+	case outline.Phase:
+		return fmt.Sprintf("The %s of the phase %s, taken together.", count, step.Phase) + m.growth()
+	}
+	return fmt.Sprintf("The %s of %s, taken together.", count, step.Pass) + m.growth()
+}
+
+func (m *model) growth() string {
+	s := m.scene
+	if !s.Paired() {
+		return ""
+	}
+	before, after := len(s.Sides[diff.Before].Facts.Graph().Blocks), len(s.Sides[diff.After].Facts.Graph().Blocks)
+	if before == after {
+		return fmt.Sprintf(" %s keeps its %s.", s.Func, scene.Plural(after, "block"))
+	}
+	return fmt.Sprintf(" %s goes from %d to %s.", s.Func, before, scene.Plural(after, "block"))
+}
+
+// changeStory gives the most telling change in words, and counts the rest.
+func (m *model) changeStory() theme.Line {
+	s, text := m.scene, ""
+	switch {
+	case s.Sides[diff.Before].Module == nil:
+	case len(s.Words) > 1:
+		text = fmt.Sprintf("%s Diff has %d more.", s.Words[0].Text, len(s.Words)-1)
+	case len(s.Words) == 1:
+		text = s.Words[0].Text
+	case s.Step().Changed || s.Base != (scene.Point{}):
+		text = "Nothing but numbering or debug information differs in " + s.Func + "."
+	}
+	if len(s.Others) > 0 {
+		text += " Changed too: " + scene.Few(len(s.Others), func(i int) string { return s.Others[i] }) + "."
+	}
+	return theme.Text(strings.TrimSpace(text), theme.Plain)
+}

@@ -1,0 +1,133 @@
+package scene
+
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/ui/internal/graph"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+// mostEdges bounds how many edges are pointed out, since each is traced in
+// every frame.
+const mostEdges = 32
+
+var blockMarks = map[diff.State]graph.Mark{diff.Changed: graph.Changed, diff.Added: graph.Added, diff.Removed: graph.Removed}
+
+// markChanges finds, on each side, the blocks and edges that stand out.
+func (s *Scene) markChanges() {
+	for i, side := range s.Sides {
+		if side.Func == nil {
+			continue
+		}
+		side.inFocus, side.marks = map[ir.BlockID]bool{}, map[ir.BlockID]graph.Mark{}
+		for _, b := range s.focus(diff.Side(i)) {
+			if side.Func.Block(b) != nil && !side.inFocus[b] {
+				side.inFocus[b], side.Focus = true, append(side.Focus, b)
+			}
+		}
+		side.Changed = slices.Clone(side.Focus)
+		if s.Paired() && s.Change.Changed() {
+			s.markBlocks(diff.Side(i))
+		}
+	}
+}
+
+// focus returns the blocks that a recorded step names, or else those of the
+// most telling change.
+func (s *Scene) focus(side diff.Side) []ir.BlockID {
+	if step := s.Step(); s.First == s.Last && step.Func == s.Func && len(step.Blocks) > 0 {
+		return step.Blocks
+	}
+	for _, change := range s.Words {
+		if len(change.Blocks[side]) > 0 {
+			return change.Blocks[side]
+		}
+	}
+	return nil
+}
+
+func (s *Scene) markBlocks(i diff.Side) {
+	side, other := s.Sides[i], s.Sides[i.Other()]
+	for _, b := range side.Facts.Graph().Blocks {
+		mark := blockMarks[s.Change.BlockState(i, b)]
+		if mark == graph.Unmarked {
+			continue
+		}
+		if side.marks[b] = mark; !side.inFocus[b] {
+			side.Changed = append(side.Changed, b)
+		}
+		if twin := s.Change.Block(i, b); twin != ir.NoBlock && len(side.Edges) < mostEdges {
+			kept := map[ir.BlockID]bool{}
+			for _, to := range other.Facts.Graph().Succs(twin) {
+				kept[s.Change.Block(i.Other(), to)] = true
+			}
+			for _, to := range side.Facts.Graph().Succs(b) {
+				if !kept[to] && s.Change.BlockState(i, to) != diff.NotShown && len(side.Edges) < mostEdges {
+					side.Edges = append(side.Edges, rules.Edge{From: b, To: to})
+				}
+			}
+		}
+	}
+	if len(side.Changed) == 0 && i == diff.After && len(other.Changed) > 0 {
+		side.Changed = []ir.BlockID{s.Change.Nearest(diff.Before, other.Changed[0])}
+	}
+}
+
+// boxLines returns the code of the blocks that differ, each line marked. After
+// also shows what was removed, so that it tells the whole step when it is alone.
+func (s *Scene) boxLines(side diff.Side, opt *graph.Options) map[ir.BlockID][]theme.Line {
+	lines := map[ir.BlockID][]theme.Line{}
+	if !s.Paired() || !s.Change.Changed() {
+		return lines
+	}
+	for _, sec := range s.Change.Sections() {
+		if len(sec.Blocks[side]) == 0 || blockMarks[sec.State] == graph.Unmarked {
+			continue
+		}
+		box := sec.Blocks[side][0]
+		for _, row := range s.Change.Rows(sec) {
+			from := side
+			switch {
+			case side == diff.Before && row.State == diff.Added:
+				continue
+			case side == diff.After && row.State == diff.Removed:
+				from = diff.Before
+			default:
+				box = row.At[side].Block
+			}
+			if from != side && row.Moved {
+				continue
+			}
+			if line := s.Sides[from].boxLine(row.At[from].Instr, row.State, opt); line != nil {
+				lines[box] = append(lines[box], line)
+			}
+		}
+	}
+	return lines
+}
+
+var lineMarks = map[diff.State]theme.Span{
+	diff.Changed: {Text: "~ ", Style: theme.Changed},
+	diff.Added:   {Text: "+ ", Style: theme.Added},
+	diff.Removed: {Text: "- ", Style: theme.Removed},
+}
+
+// boxLine returns the line of an instruction, or nil if the box has none. A
+// declaration or a jump, which a box leaves to the picture, shows if it differs.
+func (s *Side) boxLine(in *ir.Instr, state diff.State, opt *graph.Options) theme.Line {
+	if in == nil {
+		return nil
+	}
+	text := opt.Text(s.Module, s.Func, in)
+	mark, differs := lineMarks[state]
+	if text == "" && differs && (in.Kind.IsMerge() || in.Kind == ir.Jump && state == diff.Changed) {
+		text = s.Module.Brief(s.Func, in)
+	}
+	if text == "" {
+		return nil
+	}
+	return theme.Text(mark.Text+text, mark.Style)
+}

@@ -1,0 +1,123 @@
+package scene
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/ui/internal/graph"
+	"github.com/cfgstep/cfgstep/ui/internal/listing"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+const (
+	narrowestHalf = 34 // a narrower pane never shows two graphs
+	roomyHalf     = 56 // from here on two graphs are shown even if they must scroll sideways
+	notesBeside   = 72 // a narrower pane has the notes under the code
+)
+
+// draw makes what the scene's view needs, and nothing for the others.
+func (s *Scene) draw(ctx context.Context) {
+	if s.View == Diff {
+		s.drawDiff()
+		return
+	}
+	for i, side := range s.Sides {
+		switch {
+		case side.Func == nil || ctx.Err() != nil:
+		case s.View != Code:
+			s.drawGraph(diff.Side(i))
+		case side == s.Side():
+			s.drawCode(side)
+		}
+	}
+}
+
+// halfRoom returns the width of half the pane if two graphs could share it, or else 0.
+func (s *Scene) halfRoom() int {
+	if half := (s.Width - 1) / 2; half >= narrowestHalf && (s.Steps.Len() > 1 || s.Paired()) {
+		return half
+	}
+	return 0
+}
+
+// Captioned reports whether the graphs have a row above them that names their
+// step. It stays while the user steps, so that nothing moves.
+func (s *Scene) Captioned() bool { return s.halfRoom() > 0 }
+
+// Half returns the width of each graph if the two stand side by side, or else 0.
+func (s *Scene) Half() int {
+	half := s.halfRoom()
+	if s.View != Graph || !s.Paired() || half == 0 {
+		return 0
+	}
+	for _, side := range s.Sides {
+		if half < roomyHalf && side.Layout.Size().X > half {
+			return 0
+		}
+	}
+	return half
+}
+
+func (s *Scene) drawGraph(i diff.Side) {
+	side, before := s.Sides[i], s.Sides[diff.Before]
+	if i == diff.After && side.Func == before.Func {
+		side.Layout = before.Layout
+		return
+	}
+	opt := graph.Options{
+		Detail: s.Detail, Native: s.Native, HideDebug: !s.Debug, Width: cmp.Or(s.halfRoom(), s.Width) - Gutter,
+		Marks: side.marks, Folded: s.Folds,
+	}
+	if i != s.Main() {
+		opt.Folded = carryFolds(s.Folds, s.Change, s.Main())
+	}
+	lines := s.boxLines(i, &opt)
+	opt.Lines = func(b ir.BlockID) []theme.Line { return lines[b] }
+	side.Layout = graph.Build(side.Module, side.Facts, side.Problems, opt)
+}
+
+// NotesWidth returns the width of a side's notes if they stand beside its
+// code, or else 0.
+func (s *Scene) NotesWidth(side *Side) int {
+	if side.Notes == nil || side.Notes.Len() == 0 || s.Width < notesBeside {
+		return 0
+	}
+	return s.Width * 2 / 5
+}
+
+// Gutter is how many cells the pane keeps at the left of a graph or a listing.
+const Gutter = 1
+
+func (s *Scene) drawCode(side *Side) {
+	opt := listing.Options{Native: s.Native, Debug: s.Debug, Step: side.Steps.Step(side.Step), Problems: listing.Problems(side.Problems)}
+	if opt.Step.Func == s.Func {
+		side.Notes = listing.Table(opt.Step)
+	}
+	opt.Width = s.Width - Gutter - s.NotesWidth(side) - 1
+	side.Code = listing.Code(side.Module, side.Func, opt)
+}
+
+func placeOf(p rules.Problem) listing.Row {
+	place := listing.Row{Block: ir.NoBlock, Instr: listing.NoInstr, Side: diff.After}
+	if len(p.Blocks) > 0 {
+		place.Block = p.Blocks[0]
+	}
+	if len(p.Instrs) > 0 {
+		place.Instr = p.Instrs[0]
+	}
+	return place
+}
+
+func (s *Scene) drawDiff() {
+	if s.compared == nil {
+		return
+	}
+	opt := listing.Options{Native: s.Native, Debug: s.Debug, Width: s.Width - Gutter}
+	if s.isOneStep() {
+		opt.Step, opt.Base = s.Step(), s.Steps.Step(s.Sides[diff.Before].Step)
+	}
+	s.Lines = listing.Diff(s.compared, s.Func, opt)
+}

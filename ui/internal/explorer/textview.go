@@ -1,0 +1,171 @@
+package explorer
+
+import (
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
+	"github.com/cfgstep/cfgstep/ui/internal/listing"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+// A textView shows a listing: the code, the diff, or why there is neither. The
+// table of a pass's notes stands beside the code, or under it.
+type textView struct {
+	m           *model
+	text, notes *listing.Listing
+	list        widget.List
+	left        int         // columns scrolled away
+	size, table image.Point // of the two windows
+	choosing    bool        // the selection is moving because the cursor did
+}
+
+func (p *textView) rows() int { return p.text.Len() }
+
+func (p *textView) arrive() {
+	m, row := p.m, p.list.Cursor-p.list.Top
+	p.text, p.notes = m.listing(), &listing.Listing{}
+	if side := m.side(); side != nil && p.text == side.Code && side.Notes != nil {
+		p.notes = side.Notes
+	}
+	p.list.Cursor = min(p.list.Cursor, p.rows()-1)
+	if found := p.find(); found >= 0 && (m.pinned || !m.stepped) {
+		p.list.Cursor = found
+	} else if m.stepped || found < 0 {
+		p.list.Cursor = p.text.Focus()
+		row = max(row, p.size.Y/3)
+	}
+	p.list.Top = p.list.Cursor - row
+}
+
+// listing returns what the view shows when it is not a graph.
+func (m *model) listing() *listing.Listing {
+	s, width := m.scene, m.scene.Width-scene.Gutter
+	after := s.Sides[diff.After]
+	switch {
+	case m.atEpilogue():
+		return listing.Prose(width, theme.Plain, strings.Split(strings.TrimRight(m.steps.Epilogue, "\n"), "\n")...)
+	case after.Err != nil:
+		return listing.Prose(width, theme.Error, "This step cannot be read.", "", after.Err.Error())
+	case s.View == scene.Diff && s.Lines != nil && s.Lines.Len() > 0:
+		return s.Lines
+	case s.View == scene.Diff && s.Lines == nil:
+		return listing.Prose(width, theme.Dim, "There is no earlier step to compare this one with.")
+	case m.side() == nil:
+		return listing.Prose(width, theme.Dim, "This program has no function with a body.")
+	case s.View == scene.Diff:
+		return listing.Prose(width, theme.Dim, "Nothing changes in "+s.Func+".")
+	}
+	return m.side().Code
+}
+
+// find returns the row that shows the selection, or -1.
+func (p *textView) find() int {
+	s, at := p.m.scene, p.m.at
+	if p.m.side() == nil || at.Block == ir.NoBlock {
+		return -1
+	}
+	if p.text == s.Lines && s.Main() == diff.Before {
+		if at.Side = diff.Before; s.Paired() && s.Change.Block(diff.Before, at.Block) != ir.NoBlock {
+			at = scene.LabelOf(s.Change.Block(diff.Before, at.Block))
+		}
+	}
+	return p.text.Find(at)
+}
+
+func (p *textView) follow(listing.Row) {
+	if p.choosing || p.m.stepped && !p.m.pinned {
+		return
+	}
+	if found := p.find(); found >= 0 {
+		if p.list.Cursor = found; found < p.list.Top || found >= p.list.Top+p.size.Y {
+			p.list.Top = found - p.size.Y/3
+		}
+	}
+}
+
+func (p *textView) settle(size image.Point) {
+	p.size, p.table = size, image.Point{}
+	if p.notes.Len() > 0 {
+		if width := p.m.scene.NotesWidth(p.m.side()); width > 0 {
+			p.table = image.Pt(min(width, size.X), size.Y)
+			p.size.X = max(size.X-width-1, 0)
+		} else if size.Y >= 6 {
+			p.table = image.Pt(size.X, size.Y/3)
+			p.size.Y -= p.table.Y + 1
+		}
+	}
+	p.list.Scroll(p.rows(), p.size.Y)
+}
+
+func (p *textView) move(rows int) {
+	if p.rows() == 0 {
+		return
+	}
+	p.list.Move(rows, p.rows())
+	s, at := p.m.scene, p.text.Row(p.list.Cursor)
+	if at.Block == ir.NoBlock {
+		return
+	}
+	if p.text == s.Lines && at.Side != s.Main() {
+		at = scene.LabelOf(s.Across(at.Side, s.Main(), at.Block))
+	}
+	at.Side, p.choosing = diff.After, true
+	p.m.choose(at)
+	p.choosing = false
+}
+
+func (p *textView) sideways(dir int) { p.scroll(image.Pt(8*dir, 0)) }
+
+func (p *textView) scroll(by image.Point) {
+	widest := 0
+	for _, line := range p.text.Lines(p.list.Top, p.list.Top+p.size.Y) {
+		widest = max(widest, line.Width())
+	}
+	p.left = max(min(p.left+by.X, widest+scene.Gutter-p.size.X), 0)
+	if by.Y != 0 {
+		p.list.Top += by.Y
+		p.move(by.Y)
+	}
+}
+
+func (p *textView) enter() {
+	if p.m.side() != nil {
+		p.m.inspect()
+	}
+}
+
+func (p *textView) click(at image.Point) {
+	if row := p.list.Top + at.Y; row < p.rows() && at.In(image.Rectangle{Max: p.size}) {
+		p.move(row - p.list.Cursor)
+	}
+}
+
+func (p *textView) view() widget.Panel {
+	lines := p.list.Lines(p.rows(), p.size.Y, func(i int) theme.Line {
+		line := p.text.Line(i)
+		if p.left > 0 {
+			line = line.Cut(p.left, line.Width())
+		}
+		mark := theme.Text(" ", theme.Plain)
+		if i == p.list.Cursor && p.m.side() != nil && !p.m.atEpilogue() {
+			mark = theme.Text("┃", theme.Focus)
+		}
+		return slices.Concat(mark, line)
+	})
+	lines = widget.Fill(lines, p.size.X, p.size.Y)
+	top := max(min(p.notes.Focus()-p.table.Y/2, p.notes.Len()-p.table.Y), 0)
+	table := widget.Fill(p.notes.Lines(top, top+p.table.Y), p.table.X, p.table.Y)
+	switch {
+	case p.table.Y == 0:
+	case p.table.Y == p.size.Y:
+		lines = widget.Beside(lines, widget.Rule(len(lines)), table)
+	default:
+		lines = slices.Concat(lines, []theme.Line{theme.Text(strings.Repeat("╌", p.size.X), theme.Dim)}, table)
+	}
+	return widget.Panel{Lines: lines, Foot: widget.Position(p.list.Top, p.size.Y, p.rows())}
+}
