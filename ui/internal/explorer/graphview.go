@@ -186,17 +186,20 @@ func (p *graphView) click(at image.Point) {
 }
 
 // windowOf returns the window on either side, and the block selected there.
-// The other side has that block in the same row.
+// The other side's window shows the same blocks in about the same rows.
 func (p *graphView) windowOf(i diff.Side) (image.Rectangle, ir.BlockID) {
-	s := p.m.scene
+	s, side := p.m.scene, p.m.side()
 	if i == s.Main() {
 		return p.window(), p.m.at.Block
 	}
-	l, b := s.Sides[i].Layout, s.Across(s.Main(), i, p.m.at.Block)
-	box, _ := l.Rect(b)
-	corner := box.Min.Sub(p.offset)
-	corner.X = clampCorner(corner, l.Size(), p.size).X
-	return image.Rectangle{Max: p.size}.Add(corner), b
+	l, selected := s.Sides[i].Layout, s.Change.Block(s.Main(), p.m.at.Block)
+	shared := p.m.at.Block
+	if preds := side.Facts.Graph().Preds(shared); selected == ir.NoBlock && len(preds) > 0 {
+		shared = preds[0]
+	}
+	here, _ := side.Layout.Rect(shared)
+	there, _ := l.Rect(s.Across(s.Main(), i, shared))
+	return image.Rectangle{Max: p.size}.Add(clampCorner(p.window().Min.Add(there.Min.Sub(here.Min)), l.Size(), p.size)), selected
 }
 
 func (p *graphView) paint(i diff.Side) []theme.Line {

@@ -77,7 +77,11 @@ func (m *model) sideHeights(rows int) []int {
 	for _, h := range heights {
 		rows -= h
 	}
-	heights[m.lastSide] += max(rows, 0)
+	if rows = max(rows, 0); own > 0 {
+		heights[m.lastSide] += rows
+	} else {
+		heights[stepsPane], heights[blocksPane] = heights[stepsPane]+rows/2, heights[blocksPane]+rows-rows/2
+	}
 	return heights
 }
 

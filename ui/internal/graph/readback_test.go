@@ -150,7 +150,7 @@ func TestPicturesShowExactlyTheRealEdges(t *testing.T) {
 		}
 		for _, box := range l.Boxes {
 			r, _ := l.Rect(box.Block)
-			if r != p.boxes[fmt.Sprint("b", box.Block)] || l.At(r.Min) != box.Block || l.At(r.Min.Add(west)) != ir.NoBlock {
+			if r != p.boxes[fmt.Sprint("b", box.Block)] || (l.At(r.Min) == box.Block) == box.Stub || l.At(r.Min.Add(west)) != ir.NoBlock {
 				t.Fatalf("seed %d: b%d is not at %v\n%s", seed, box.Block, r, text)
 			}
 		}
