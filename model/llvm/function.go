@@ -161,7 +161,7 @@ func (r *reader) fragment(name string) {
 	at := r.tok
 	r.body = newBody(len(r.src))
 	f := r.f
-	f.Partial, f.Global = true, r.global(ir.Symbol{Name: escape(unescape(name))}, nil)
+	f.Partial, f.Global = true, r.global(ir.Symbol{Name: name}, nil)
 	if old := r.d.funcs[f.Global]; old != nil {
 		f.Result = old.read.Result
 	}

@@ -34,7 +34,7 @@ type Options struct {
 type Piece struct {
 	Text      []byte
 	FirstLine int    // added to line numbers
-	Func      string // the function that bare blocks belong to
+	Func      string // the Name of the function that bare blocks belong to
 }
 
 // Read parses LLVM IR text. Code that LLVM's verifier would reject is read;

@@ -103,3 +103,28 @@ func globalName(s ir.Symbol) string {
 	}
 	return s.Name
 }
+
+// ShownName returns the Name of the function that LLVM's messages call raw.
+func ShownName(raw string) string {
+	if strings.ContainsFunc(raw, func(c rune) bool { return c > unicode.MaxASCII || !nameBytes[c] }) {
+		return escape(raw)
+	}
+	return raw
+}
+
+// DefinedName returns the Name of the function that a line defines.
+func DefinedName(line []byte) string {
+	l := lexer{src: string(line)}
+	for l.next() != tGlobal {
+		if l.tok.kind == tEnd {
+			return ""
+		}
+	}
+	switch name := l.tok.text[1:]; {
+	case name[0] == '"':
+		return escape(unescape(name[1 : len(name)-1]))
+	case strings.Trim(name, "0123456789") != "":
+		return name
+	}
+	return l.tok.text
+}

@@ -1,9 +1,148 @@
 package load
 
-import "github.com/cfgstep/cfgstep/model/timeline"
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
 
-func isLog(text []byte) bool { return contains(text, "*** IR Dump ") || contains(text, "; IR before pass ") }
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+)
 
-func readLog(string, excerpt, Options) (*timeline.Timeline, error) {
-	return nil, errorf("pass logs are not read yet")
+const (
+	maxPasses     = 1_000_000 // in a log
+	keptPrograms  = 6         // parsed dumps of one log that stay in memory
+	epilogueLines = 100
+)
+
+var errTooManyPasses = fmt.Errorf("the log has more passes than the limit of %d", maxPasses)
+
+func isLog(text []byte) bool { return isSPIRVLog(text) || isLLVMLog(text) }
+
+func readLog(name string, log excerpt, opt Options) (*timeline.Timeline, error) {
+	if isSPIRVLog(log.text) {
+		return readSPIRVLog(name, log, opt)
+	}
+	return readLLVMLog(name, log)
+}
+
+// An entry is what a log says of one pass. Entry 0 is the input.
+type entry struct {
+	timeline.Source
+	pass     string
+	funcs    []string // that it ran on; none if that is the module
+	function string   // empty unless the pass ran on one function
+	subject  string   // what it ran on, in words
+	changed  bool
+	spread   bool // it has been made a suspect in other functions
+}
+
+// logTimeline makes a step of each entry. program says what step n shows: a key
+// that is equal for steps with the same program, and how to parse that.
+func logTimeline(file string, entries []entry, program func(n int) (key int, parse parser)) *timeline.Timeline {
+	steps, kept := make([]timeline.Step, len(entries)), &cache{file: file}
+	for n := range entries {
+		e := &entries[n]
+		e.File = file
+		addCaveat(&e.Source, e.doubt(entries))
+		steps[n] = timeline.Step{
+			Pass: e.pass, Kind: timeline.Edit, Changed: e.changed, Func: e.function, Reason: e.reason(), Source: &e.Source,
+			Load: func() (*ir.Module, error) { return kept.get(program(n)) },
+		}
+	}
+	input := &steps[0]
+	input.Pass, input.Kind, input.Changed, input.Reason = "input", timeline.Input, false, "The program at the start of "+file+"."
+	return timeline.New(steps...)
+}
+
+func (e *entry) reason() string {
+	subject := cmp.Or(e.subject, "the module")
+	switch {
+	case e.Hidden && e.changed:
+		return e.pass + " changes " + subject + ", but the log does not show how."
+	case e.Hidden:
+		return e.pass + " runs on " + subject + "; the log does not show what it does."
+	case e.changed && (len(e.Suspects) > 0 || e.Unlisted != ""):
+		return "After " + e.pass + ", " + subject + " has changed."
+	case e.changed:
+		return e.pass + " changes " + subject + "."
+	}
+	return e.pass + " leaves " + subject + " as it is."
+}
+
+// doubt returns the sentence that names the other suspects, if there are any.
+func (e *entry) doubt(entries []entry) string {
+	const most = 3
+	var names []string
+	if count := len(e.Suspects); count > most {
+		names = []string{fmt.Sprintf("any of %d steps from %d to %d", count, e.Suspects[0], e.Suspects[count-1])}
+	} else {
+		for _, n := range e.Suspects {
+			names = append(names, fmt.Sprintf("step %d (%s)", n, entries[n].pass))
+		}
+	}
+	if e.Unlisted != "" {
+		names = append(names, e.Unlisted)
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "Some or all of the change may come from " + strings.Join(names, " or ") + ", whose whole result the log does not show."
+}
+
+// epilogue returns the start of the text after the last dump, unless it is binary.
+func epilogue(text []byte) string {
+	text, _, _ = bytes.Cut(text, []byte("\x03\x02\x23\x07")) // SPIR-V on standard output
+	if bytes.IndexByte(text, 0) >= 0 {
+		return ""
+	}
+	var lines []string
+	for text = bytes.Trim(text, "\r\n"); len(text) > 0 && len(lines) < epilogueLines; {
+		var line []byte
+		line, text = cutLine(text)
+		lines = append(lines, string(line))
+	}
+	if len(text) > 0 {
+		lines = append(lines, fmt.Sprintf("(and %d more lines)", countLines(text)+1))
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+type parser func() (*ir.Module, error)
+
+// A cache holds the programs of one log that were needed last.
+type cache struct {
+	file   string
+	mu     sync.Mutex
+	recent []cached // newest first
+}
+
+type cached struct {
+	key     int
+	program parser // parses once
+}
+
+func (c *cache) get(key int, parse parser) (*ir.Module, error) { return c.find(key, parse)() }
+
+func (c *cache) find(key int, parse parser) parser {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var found cached
+	if i := slices.IndexFunc(c.recent, func(r cached) bool { return r.key == key }); i >= 0 {
+		found = c.recent[i]
+		c.recent = slices.Delete(c.recent, i, i+1)
+	} else {
+		found = cached{key, sync.OnceValues(func() (*ir.Module, error) {
+			m, err := parse()
+			if err != nil {
+				return nil, inFile(c.file, err)
+			}
+			return m, nil
+		})}
+	}
+	c.recent = slices.Insert(c.recent[:min(len(c.recent), keptPrograms-1)], 0, found)
+	return found.program
 }

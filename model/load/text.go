@@ -14,8 +14,10 @@ func before(text, rest []byte) []byte { return text[:len(text)-len(rest)] }
 // split returns the lines of e before rest, which is its end, and rest.
 func (e excerpt) split(rest []byte) (head, tail excerpt) {
 	head = excerpt{before(e.text, rest), e.skip}
-	return head, excerpt{rest, e.skip + bytes.Count(head.text, []byte("\n"))}
+	return head, excerpt{rest, e.skip + countLines(head.text)}
 }
+
+func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
 
 func hasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix

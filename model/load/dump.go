@@ -1,0 +1,250 @@
+package load
+
+import (
+	"bytes"
+	"hash/maphash"
+	"iter"
+
+	"github.com/cfgstep/cfgstep/model/llvm"
+	"github.com/cfgstep/cfgstep/model/shape"
+)
+
+const (
+	moduleStart = "; ModuleID = "
+	attrsStart  = "; Function Attrs:"
+)
+
+// A form is how much of a function a piece of a dump shows, and in what language.
+type form uint8
+
+const (
+	gone    form = iota // nothing: the function was deleted
+	whole               // LLVM IR from define to the closing brace
+	partial             // some blocks of LLVM IR
+	machine             // machine IR
+)
+
+// A code is one function as a dump shows it.
+type code struct {
+	excerpt
+	name string // empty for a loop, whose dump does not say
+	form form
+}
+
+// A dump is the body of a section, cut into functions without parsing them.
+type dump struct {
+	excerpt
+	funcs  []code
+	module bool    // it is a whole module
+	cut    bool    // it ends in the middle of a function
+	after  excerpt // what follows: messages, or the tool's own output
+}
+
+// splitDump finds the functions in body, and where the dump ends.
+func splitDump(body excerpt) dump {
+	d := dump{excerpt: body}
+	rest, attrs := body, excerpt{}
+scan:
+	for started := false; len(rest.text) > 0; {
+		line, next := cutLine(rest.text)
+		c, ok := code{}, true
+		switch {
+		case isBlank(line) || hasPrefix(line, " (loop: ") || hasPrefix(line, " (function: ") || hasPrefix(line, " (scc: "):
+		case hasPrefix(line, moduleStart):
+			if started {
+				break scan
+			}
+			d.module, started = true, true
+		case hasPrefix(line, attrsStart):
+			attrs = rest
+		case hasPrefix(line, "define "):
+			c = code{rest, llvm.DefinedName(line), whole}
+			if attrs.text != nil && attrs.skip == rest.skip-1 {
+				c.excerpt = attrs
+			}
+			next, ok = afterLine(rest.text, "\n}")
+		case hasPrefix(line, shape.MachineStart):
+			c = code{rest, shape.MachineName(string(line)), machine}
+			next, ok = afterLine(rest.text, "\n"+shape.MachineEnd)
+		case !started && (hasPrefix(line, "; Preheader:") || hasPrefix(line, "; Loop:") || isLabel(line)):
+			c, next = code{rest, "", partial}, afterBlocks(rest.text)
+		case !isTopLevel(line) || !d.module && !hasPrefix(line, "declare "):
+			break scan
+		}
+		if d.cut = !ok; d.cut {
+			break
+		}
+		if c.form != gone {
+			c.text = before(c.text, next)
+			d.funcs, started = append(d.funcs, c), true
+		}
+		_, rest = rest.split(next)
+	}
+	d.text, d.after = before(body.text, rest.text), rest
+	if d.cut {
+		_, d.after = rest.split(afterBlocks(afterFirstLine(rest.text)))
+	}
+	return d
+}
+
+// afterLine returns the text after the line in which mark first ends.
+func afterLine(text []byte, mark string) (rest []byte, ok bool) {
+	_, rest, ok = bytes.Cut(text, []byte(mark))
+	return afterFirstLine(rest), ok
+}
+
+func afterFirstLine(text []byte) []byte {
+	_, rest := cutLine(text)
+	return rest
+}
+
+// afterBlocks returns the text after the labels, instructions and comments that it starts with.
+func afterBlocks(text []byte) []byte {
+	for len(text) > 0 {
+		line, rest := cutLine(text)
+		if !hasPrefix(line, "  ") && !isBlank(line) && !isLabel(line) && (line[0] != ';' || hasPrefix(line, moduleStart)) {
+			break
+		}
+		text = rest
+	}
+	return text
+}
+
+func isLabel(line []byte) bool {
+	if hasPrefix(line, "; <label>:") {
+		return true
+	}
+	if hasPrefix(line, `"`) {
+		return contains(line, `":`)
+	}
+	name, rest, ok := bytes.Cut(line, []byte(":"))
+	rest = bytes.TrimSpace(rest)
+	return ok && !bytes.ContainsAny(name, " \t") && (len(rest) == 0 || rest[0] == ';')
+}
+
+// isTopLevel reports whether LLVM prints such a line outside functions.
+func isTopLevel(line []byte) bool {
+	switch word, _, _ := bytes.Cut(line, []byte(" ")); string(word) {
+	case "declare", "attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb":
+		return true
+	}
+	return line[0] == ';' || bytes.IndexByte([]byte("@%$!^"), line[0]) >= 0 && contains(line, " = ")
+}
+
+// outside yields the text before each function of a dump with that function,
+// and last the text after them all, with no function.
+func (d dump) outside() iter.Seq2[excerpt, code] {
+	return func(yield func(excerpt, code) bool) {
+		rest := d.excerpt
+		for _, c := range d.funcs {
+			n := cap(rest.text) - cap(c.text) // both are slices of the log
+			if !yield(excerpt{rest.text[:n], rest.skip}, c) {
+				return
+			}
+			rest = excerpt{rest.text[n+len(c.text):], c.skip + countLines(c.text)}
+		}
+		yield(rest, code{})
+	}
+}
+
+// A digest stands for some lines of a dump.
+type digest uint64
+
+var digestSeed = maphash.MakeSeed()
+
+// A precision says whether a digest heeds the numbers of values and blocks, which
+// any edit may shift. It never heeds those of metadata and attribute groups,
+// which each dump assigns afresh.
+type precision bool
+
+const exact, loose precision = true, false
+
+// lineDigests yields a digest of each line that matters.
+func lineDigests(text []byte, p precision) iter.Seq[digest] {
+	return func(yield func(digest) bool) {
+		var kept []byte
+		for line := range bytes.Lines(text) {
+			if line[0] != ' ' && line[0] != ';' {
+				line, _, _ = bytes.Cut(line, []byte("; preds = "))
+				if slot, rest, ok := bytes.Cut(line, []byte("B\t")); ok && len(bytes.Trim(slot, "0123456789")) == 0 {
+					line = rest // machine IR has slot indexes only while some pass needs them
+				}
+			}
+			if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == ';' && !hasPrefix(line, attrsStart) || hasPrefix(line, shape.MachineStart) {
+				continue
+			}
+			kept = kept[:0]
+			dropping := p == loose // a label has no sign
+			for _, c := range line {
+				if dropping && c-'0' <= 9 {
+					continue
+				}
+				kept, dropping = append(kept, c), c == '!' || c == '#' || c == '%' && p == loose
+			}
+			if !yield(digest(maphash.Bytes(digestSeed, kept))) {
+				return
+			}
+		}
+	}
+}
+
+func (d digest) then(next digest) digest { return d*0x100000001b3 + next }
+
+func digestOf(text []byte, p precision) (d digest) {
+	for line := range lineDigests(text, p) {
+		d = d.then(line)
+	}
+	return d
+}
+
+// sameCode reports whether two dumps of a function show the same code.
+func sameCode(a, b code) bool {
+	return a.form == b.form &&
+		(bytes.Equal(a.text, b.text) || digestOf(a.text, exact) == digestOf(b.text, exact))
+}
+
+// blocksOf yields the text of each block of a function or a loop.
+func blocksOf(c code) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		block := c.text
+		for rest := block; len(rest) > 0; {
+			line, next := cutLine(rest)
+			switch {
+			case hasPrefix(line, "  "):
+			case hasPrefix(line, "define "):
+				block = next
+			case hasPrefix(line, "}") || isLabel(line):
+				if !yield(before(block, rest)) || line[0] == '}' {
+					return
+				}
+				block = rest
+			}
+			rest = next
+		}
+		yield(block)
+	}
+}
+
+// holds reports whether a function has every block of a loop.
+func holds(function, loop code) bool {
+	known := map[digest]bool{0: true}
+	for block := range blocksOf(function) {
+		known[digestOf(block, exact)] = true
+	}
+	for block := range blocksOf(loop) {
+		if !known[digestOf(block, exact)] {
+			return false
+		}
+	}
+	return true
+}
+
+// isSameLoop reports whether two dumps of a loop have the same header or preheader.
+func isSameLoop(a, b code) bool {
+	label := func(c code, heading string) string {
+		rest, _ := afterLine(c.text, heading)
+		name, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte(":"))
+		return string(name)
+	}
+	return label(a, "; Loop:") == label(b, "; Loop:") || label(a, "; Preheader:") != "" && label(a, "; Preheader:") == label(b, "; Preheader:")
+}

@@ -1,0 +1,20 @@
+package load
+
+import "strings"
+
+// The passes of LLVM's that do more than their dumps show.
+const (
+	inlines           = "InlinerPass"                 // has the functions that it no longer needs deleted
+	promotesArguments = "ArgumentPromotionPass"       // rewrites a signature and its callers
+	dropsArguments    = "DeadArgumentEliminationPass" // rewrites signatures
+
+	unannounced = "a pass that prints no banner"
+)
+
+// silentBefore names the passes that run without a banner, by the pass that follows.
+var silentBefore = map[string]string{"split-region-exit-blocks": "reg2mem"}
+
+// onlyLooks reports whether a pass never changes the program.
+func onlyLooks(pass string) bool {
+	return pass == "verify" || strings.HasPrefix(pass, "RequireAnalysisPass<") || strings.HasPrefix(pass, "InvalidateAnalysisPass<")
+}

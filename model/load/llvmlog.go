@@ -1,0 +1,195 @@
+package load
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/llvm"
+	"github.com/cfgstep/cfgstep/model/timeline"
+)
+
+func isLLVMLog(text []byte) bool {
+	_, _, _, ok := nextBanner(text)
+	return ok
+}
+
+// An llvmLog follows the banners of opt or llc, and tells a history what each shows.
+type llvmLog struct {
+	history
+	last    section // the last that named a pass
+	shown   dump    // its dump
+	current string  // the function of the last pass that ran on one
+	after   excerpt // what follows the last dump
+}
+
+func readLLVMLog(file string, log excerpt) (*timeline.Timeline, error) {
+	l := llvmLog{history: history{entries: make([]entry, 1), funcs: map[string]*function{}}}
+	l.after.text, _, _, _ = nextBanner(log.text)
+	for s := range sections(log) {
+		if len(l.entries) > maxPasses {
+			return nil, errTooManyPasses
+		}
+		l.read(s)
+	}
+	l.finish()
+	if l.entries[0].Line == 0 {
+		return nil, errorf("this log names %d passes, but has no complete dump", len(l.entries)-1)
+	}
+	t := logTimeline(file, l.entries, l.program())
+	t.Epilogue = epilogue(l.after.text)
+	return t, nil
+}
+
+func (l *llvmLog) read(s section) {
+	for i, name := range s.funcs {
+		s.funcs[i] = llvm.ShownName(name)
+	}
+	d := l.dumpOf(&s)
+	if d.cut && !contains(d.after.text, "\n") {
+		d.after.text = nil
+	}
+	if !s.crashed {
+		l.after = d.after
+	}
+	if s.moment == wrapper {
+		return
+	}
+	if s.moment != afterPass || l.last.moment != beforePass || l.last.pass != s.pass {
+		l.endUnseen()
+		if s.moment == atStart || s.moment == beforePass {
+			l.see(d, sighting{line: s.line, silent: l.silent(s.pass, len(l.entries))})
+		}
+		if s.moment != atStart {
+			l.start(s)
+		}
+	}
+	n := len(l.entries) - 1
+	switch e := &l.entries[n]; {
+	case s.moment == afterPass && (d.module || len(d.funcs) > 0):
+		e.Line, e.changed = s.line, e.changed || s.certain
+		l.see(d, sighting{line: s.line, after: n, silent: l.silent(s.pass, n)})
+	case s.moment == afterPass || s.moment == invalidated || s.moment == filtered && !onlyLooks(s.pass):
+		e.changed = s.certain || s.moment == invalidated
+		if d.cut {
+			e.Caveat = cutOff
+		}
+		l.hide(n, s.funcs)
+	}
+	l.last, l.shown = s, d
+}
+
+// dumpOf returns the dump of a section, and fills in the functions that its banner leaves out.
+func (l *llvmLog) dumpOf(s *section) dump {
+	var d dump
+	switch {
+	case s.moment > afterPass:
+		d.after = s.body
+	case s.certain && isDiff(s.body.text):
+		d = l.undiff(*s)
+	default:
+		d = splitDump(s.body)
+	}
+	if d.cut = d.cut || s.final && l.endsEarly(d); d.cut {
+		d.funcs, d.module = nil, false
+	}
+	onLoop := s.loop != "" || s.moment == invalidated && (l.last.loop != "" || l.last.pass == "LCSSAPass" || strings.Contains(s.pass, "Loop"))
+	if len(d.funcs) == 1 && d.funcs[0].name == "" {
+		onLoop, d.funcs[0].name = true, cmp.Or(append(slices.Clone(s.funcs), l.current, "fragment")...)
+	}
+	switch {
+	case len(s.funcs) > 0:
+	case onLoop:
+		s.funcs, s.loop = []string{cmp.Or(l.current, "fragment")}, cmp.Or(s.loop, unnamedLoop)
+	case !d.module && len(d.funcs) == 1 && !s.onModule:
+		s.funcs = []string{d.funcs[0].name}
+	}
+	// Before instruction selection, a machine function is empty.
+	d.funcs = slices.DeleteFunc(d.funcs, func(c code) bool { return c.form == machine && !contains(c.text, "bb.") })
+	if len(s.funcs) == 1 {
+		l.current = s.funcs[0]
+	}
+	return d
+}
+
+// endsEarly reports whether the last dump of a log is a module or a loop that
+// has lost its end. Neither has a mark there.
+func (l *llvmLog) endsEarly(d dump) bool {
+	onLoop := len(d.funcs) == 1 && d.funcs[0].form == partial
+	if !d.module && !onLoop || d.text == nil || contains(d.after.text, "\n") {
+		return false
+	}
+	text, earlier := bytes.TrimSpace(d.text), l.module.text
+	if onLoop {
+		earlier = bytes.TrimSpace(l.shown.text)
+	}
+	lost := func(mark, use string) bool {
+		return contains(earlier, mark) && !contains(text, mark) && contains(text, use)
+	}
+	switch ended := bytes.HasSuffix(d.text, []byte("\n")); {
+	case len(d.after.text) > 0, len(text) < len(earlier) && bytes.HasPrefix(earlier, text):
+		return true
+	case d.module && (lost("\nattributes #", " #") || lost("\n!", " !")), onLoop && !contains(text, "; Exit blocks"):
+		return true
+	case d.module && ended:
+		return false
+	}
+	m, err := readLLVM(d.excerpt, Options{})
+	if err != nil || !onLoop {
+		return err != nil
+	}
+	return slices.ContainsFunc(slices.Collect(m.Funcs[0].Blocks()), func(b *ir.Block) bool { return b.Term() == nil })
+}
+
+// start adds the entry for the pass of a section.
+func (l *llvmLog) start(s section) {
+	e := entry{pass: s.pass, funcs: s.funcs, subject: strings.Join(s.funcs, " and "), Source: timeline.Source{Line: s.line}}
+	if len(s.funcs) == 1 {
+		e.function = s.funcs[0]
+	} else if len(s.funcs) > 1 {
+		e.subject = "the call cycle of " + s.funcs[0]
+	}
+	if s.loop == unnamedLoop {
+		e.subject = "a loop of " + e.subject
+	} else if s.loop != "" {
+		e.subject = "loop " + s.loop + " of " + e.subject
+	}
+	l.entries = append(l.entries, e)
+}
+
+// silent returns the pass that ran unannounced just before step n, which runs pass.
+func (l *llvmLog) silent(pass string, n int) string {
+	if name := silentBefore[pass]; name != l.entries[n-1].pass {
+		return name
+	}
+	return ""
+}
+
+// endUnseen ends a pass that had a dump before it and none after.
+func (l *llvmLog) endUnseen() {
+	if l.last.moment != beforePass || onlyLooks(l.last.pass) {
+		return
+	}
+	funcs := l.last.funcs
+	if l.shown.module { // so will the next dump be, and whatever differs there is this pass's work
+		funcs = nil
+	}
+	l.hide(len(l.entries)-1, funcs)
+	l.last.moment = afterPass
+}
+
+// finish reads the module that opt -S prints after the last dump, if it is there.
+func (l *llvmLog) finish() {
+	l.endUnseen()
+	i := bytes.Index(l.after.text, []byte(moduleStart))
+	if i < 0 {
+		return
+	}
+	messages, output := l.after.split(l.after.text[i:])
+	if d := splitDump(output); !d.cut {
+		l.see(d, sighting{line: d.skip + 1})
+		l.after.text = slices.Concat(messages.text, d.after.text)
+	}
+}
