@@ -26,6 +26,7 @@ func (s *structure) checkBackEdges() {
 	if len(s.g.RPO) < len(s.g.Blocks) {
 		s.searchUnreachable(note)
 	}
+	s.checkDeadLoops()
 	for _, h := range headers {
 		_, decl := s.f.Block(h).Find(ir.LoopMerge)
 		if decl != nil && s.defined(decl.Targets[0]) && s.defined(decl.Targets[1]) {
@@ -35,8 +36,40 @@ func (s *structure) checkBackEdges() {
 		if decl != nil || s.forgiven(h) || h == s.f.Entry() && !s.profile.FreeEntry {
 			continue
 		}
-		if p := s.add(backEdgeToLoop, h, ir.NoBlock); p != nil {
+		if loop := s.strandedLoop(h); loop != ir.NoBlock {
+			s.overshoots[loop] = Edge{s.latches[h][0], h} // checkLatch reports it
+		} else if p := s.add(backEdgeToLoop, h, ir.NoBlock); p != nil {
 			s.describeCycle(p, h)
+		}
+	}
+}
+
+// strandedLoop returns a block of the undeclared cycle at h that declares a
+// loop and has no back edge, or NoBlock. The two faults are one mistake.
+func (s *structure) strandedLoop(h ir.BlockID) ir.BlockID {
+	for b, steps := s.latches[h][0], 0; b != h && b != ir.NoBlock && steps < farthestLook; b, steps = s.dom.Idom(b), steps+1 {
+		if k := s.nest.Of(b); k != nil && k.Kind == flow.LoopConstruct && k.Head == b && s.latches[b] == nil && s.cycles.Of(b) == s.cycles.Of(h) {
+			return b
+		}
+	}
+	return ir.NoBlock
+}
+
+// checkDeadLoops finds the unreachable loops that have a reachable continue target.
+func (s *structure) checkDeadLoops() {
+	for _, h := range s.g.Blocks {
+		if s.g.Reachable(h) {
+			continue
+		}
+		_, decl := s.f.Block(h).Find(ir.LoopMerge)
+		if decl == nil || !s.defined(decl.Targets[1]) || !s.g.Reachable(decl.Targets[1]) {
+			continue
+		}
+		if p := s.add(headerDominatesContinue, h, ir.NoBlock); p != nil {
+			next := decl.Targets[1]
+			p.on(next, h).in(decl).doubt(h).say("continue not inside",
+				"Loop %s is unreachable, but its continue target %s is not. Restore the branch to %[1]s, or delete its loop merge.", s.name(h), s.name(next))
+			s.doubtEntries(p, next)
 		}
 	}
 }
@@ -97,12 +130,20 @@ func (s *structure) describeCycle(p *finding, h ir.BlockID) {
 		p.say("undeclared loop", "The edge %s closes a cycle, but %s is not a loop header. The cycle is unreachable, so it can be deleted.", edge, s.name(h))
 	case loop != nil && loop.Irreducible() && slices.Contains(few(loop.Entries, farthestLook), h):
 		p.on(few(loop.Entries, farthestLook)...).say("irreducible cycle",
-			"The edge %s closes an irreducible cycle: %s can be entered at %s. No loop merge can describe that. Route the entries through one new header, or copy blocks.",
-			edge, "{"+s.names(loop.Blocks)+"}", s.names(loop.Entries))
+			"The edge %s closes an irreducible cycle: the cycle of %s is entered by both %s and %s. No loop merge can describe that. "+
+				"Send every edge into %s through one new header, or copy blocks.",
+			edge, s.names(loop.Blocks), s.arrow(s.wayIn(loop, loop.Entries[0])), s.arrow(s.wayIn(loop, loop.Entries[1])), s.names(loop.Entries))
 	default:
 		p.say("undeclared loop", "The edge %s goes back to a block that is not a loop header. If the loop is meant, give %s a loop merge with %s.",
 			edge, s.name(h), s.suggestLoop(h))
 	}
+}
+
+// wayIn returns an edge from outside a cycle to one of its entries.
+func (c *checker) wayIn(cycle *flow.Loop, entry ir.BlockID) Edge {
+	g := c.x.Graph()
+	i := slices.IndexFunc(g.Preds(entry), func(p ir.BlockID) bool { return g.Reachable(p) && !c.x.Loops().Contains(cycle, p) })
+	return Edge{g.Preds(entry)[i], entry}
 }
 
 // suggestLoop says what the loop merge of h should name.

@@ -10,8 +10,9 @@ import (
 // checkBlocks applies the rules that look at one block at a time.
 func (c *checker) checkBlocks() {
 	if entry := c.f.Entry(); entry != ir.NoBlock && c.f.Global == ir.NoGlobal && c.profile.Ordered && !c.profile.Open && !c.f.Partial {
-		c.add(blockShape, ir.NoBlock, ir.NoBlock).on(entry).say("outside a function",
-			"%s is not in any function. Move it before the end of the function that it belongs to.", c.name(entry))
+		if p := c.add(blockShape, ir.NoBlock, ir.NoBlock); p != nil {
+			p.on(entry).say("outside a function", "%s is not in any function. Move it before the end of the function that it belongs to.", c.name(entry))
+		}
 	}
 	for b := range c.f.Blocks() {
 		c.checkShape(b)
@@ -25,12 +26,17 @@ func (c *checker) checkBlocks() {
 func isCode(in *ir.Instr) bool { return in.Effect != ir.Debug }
 
 func (c *checker) checkShape(b *ir.Block) {
-	if i := slices.IndexFunc(b.Stray, isCode); i >= 0 {
-		c.add(blockShape, b.ID, ir.NoBlock).on(b.ID).in(b.Stray[i]).say("code after its end",
+	stray := slices.IndexFunc(b.Stray, isCode)
+	if stray < 0 && (b.Term() != nil || c.f.Partial) {
+		return
+	}
+	switch p := c.add(blockShape, b.ID, ir.NoBlock); {
+	case p == nil:
+	case stray >= 0:
+		p.on(b.ID).in(b.Stray[stray]).say("code after its end",
 			"%s has code after its terminator. Delete that code, or start a new block for it with a label.", c.name(b.ID))
-	} else if b.Term() == nil && !c.f.Partial {
-		c.add(blockShape, b.ID, ir.NoBlock).on(b.ID).say("no terminator",
-			"%s has no terminator. End it with a branch or a return.", c.name(b.ID))
+	default:
+		p.on(b.ID).say("no terminator", "%s has no terminator. End it with a branch or a return.", c.name(b.ID))
 	}
 }
 

@@ -14,21 +14,21 @@ import (
 // function, check the copy, and see which findings are gone. The experiments
 // are few, so the cost stays linear. What they do not explain is reported as found.
 func (c *checker) keepCauses() {
-	if len(c.found) < 2 || c.f.Partial {
+	if !slices.ContainsFunc(c.found, isError) || c.f.Partial {
 		return
 	}
 	var causes []*finding
 	var made []cut
 	left := len(c.found)
 	for _, t := range c.hopefulTrials() {
-		if len(c.found) < 2 {
+		if len(c.found) == 0 {
 			break
 		}
 		last := t.cuts[0]
 		if made != nil || t.result == nil {
 			t = c.try(append(slices.Clip(made), last))
 		}
-		if cured, rest, now := c.judge(t); explains(last, cured, left-now) {
+		if cured, rest, now := c.judge(t); c.explains(last, cured, left-now) {
 			causes = append(causes, c.cause(t, cured))
 			c.found, made, left = rest, t.cuts, now
 		}
@@ -40,12 +40,21 @@ func (c *checker) keepCauses() {
 // something, the best first. Only a perfect one keeps its result.
 func (c *checker) hopefulTrials() []*trial {
 	var hopeful []*trial
-	left := map[*trial]int{}
+	left, spare := map[*trial]int{}, c.afford()/2
 	for _, suspect := range c.suspects() {
 		t := c.try([]cut{suspect})
 		cured, _, now := c.judge(t)
-		if !explains(suspect, cured, len(c.found)-now) {
+		if !c.explains(suspect, cured, len(c.found)-now) {
 			continue
+		}
+		if suspect.drops() {
+			mends := few(t.result.mends(suspect), spare)
+			spare -= len(mends)
+			if mended := c.firstCure(mends, now); mended != nil {
+				t = mended
+			} else if !slices.ContainsFunc(cured, suspect.named) && !slices.ContainsFunc(cured, isNoExit) {
+				continue
+			}
 		}
 		if now == 0 {
 			return []*trial{t}
@@ -56,18 +65,31 @@ func (c *checker) hopefulTrials() []*trial {
 	return hopeful
 }
 
+// firstCure returns the first trial of some cuts that leaves no more than most findings.
+func (c *checker) firstCure(cuts []cut, most int) *trial {
+	for _, s := range cuts {
+		t := c.try([]cut{s})
+		if _, _, left := c.judge(t); left <= most {
+			return t
+		}
+	}
+	return nil
+}
+
 // explains reports whether to believe that a cut removed the cause of some
-// findings, given by how many it lowered the total. Dropping a declaration
-// makes every exit from its construct legal, so that alone proves nothing.
-func explains(s cut, cured []*finding, gain int) bool {
-	if len(cured) < 2 || !slices.ContainsFunc(cured, isError) {
+// findings, given by how many it lowered the total. Any finding can be cured
+// somehow, so a cure for just one counts only if it revives an orphan too.
+func (c *checker) explains(s cut, cured []*finding, gain int) bool {
+	revives := s.decl == nil && s.home != ir.NoBlock && c.isOrphan(s.home)
+	if len(cured) < 2 && !revives || !slices.ContainsFunc(cured, isError) {
 		return false
 	}
-	if s.decl == nil || slices.ContainsFunc(cured, s.named) {
-		return gain > 0
-	}
-	return gain > 1 && slices.ContainsFunc(cured, func(p *finding) bool { return p.Rule != structuredExit })
+	return gain > 1 || gain > 0 && (!s.drops() || slices.ContainsFunc(cured, s.named))
 }
+
+// isNoExit reports whether p is more than an edge across a boundary. Dropping
+// a declaration makes all of those legal, so that alone proves nothing.
+func isNoExit(p *finding) bool { return p.Rule != structuredExit && p.Rule != enterAtHeader }
 
 func isError(p *finding) bool { return p.Severity == Error }
 
@@ -105,7 +127,10 @@ func (c *checker) cause(t *trial, cured []*finding) *finding {
 }
 
 func (c *checker) blameDeclaration(p *finding, s cut) {
-	if s.home != ir.NoBlock {
+	if s.To != ir.NoBlock {
+		p.on(s.home).fix = c.name(s.From) + " should probably declare " + c.name(s.home) + " as its " +
+			[...]string{"merge", "continue target"}[s.role] + ", instead of " + c.name(s.To) + "."
+	} else if s.home != ir.NoBlock {
 		p.on(s.home).fix = "The merge declaration in " + c.name(s.From) + " probably belongs in " + c.name(s.home) + "."
 	} else if !s.named(p) || p.Edges != nil {
 		p.fix = "The likeliest cause is the merge declaration in " + c.name(s.From) + ", which may name the wrong block."

@@ -46,6 +46,12 @@ type Options struct {
 	Structured bool // apply the rules of structure whatever the profile says
 }
 
+func (opt Options) profile(m *ir.Module, f *ir.Func) ir.Profile {
+	profile := m.Dialect.Profile(m, f)
+	profile.Structured = profile.Structured || opt.Structured
+	return profile
+}
+
 // Check returns the problems of every function, in file order.
 func Check(m *ir.Module, opt Options) []Problem {
 	var problems []Problem
@@ -59,11 +65,10 @@ func Check(m *ir.Module, opt Options) []Problem {
 // their first blocks. Of a partial function it reports only what no missing
 // block could explain.
 func CheckFunc(m *ir.Module, x *flow.Facts, opt Options) []Problem {
-	profile := m.Dialect.Profile(m, x.Func)
+	profile := opt.profile(m, x.Func)
 	if profile.Unchecked {
 		return nil
 	}
-	profile.Structured = profile.Structured || opt.Structured
 	c := newChecker(m, x, profile)
 	c.checkGraph()
 	c.keepCauses()
@@ -77,6 +82,28 @@ func CheckFunc(m *ir.Module, x *flow.Facts, opt Options) []Problem {
 		return cmp.Or(cmp.Compare(c.firstPlace(a), c.firstPlace(b)), cmp.Compare(a.Line, b.Line))
 	})
 	return problems
+}
+
+// Broken returns the sorted ids of the rules that one function of m breaks,
+// warnings aside. It is empty exactly when CheckFunc finds no error. It is the
+// cheaper of the two, since it neither looks for causes nor describes them.
+func Broken(m *ir.Module, x *flow.Facts, opt Options) []string {
+	profile := opt.profile(m, x.Func)
+	if profile.Unchecked {
+		return nil
+	}
+	c := newChecker(m, x, profile)
+	c.trial = &trial{}
+	c.checkGraph()
+	c.checkBlocks()
+	var ids []string
+	for k := range c.known {
+		if k.severity == Error && !slices.Contains(ids, k.rule) {
+			ids = append(ids, k.rule)
+		}
+	}
+	slices.Sort(ids)
+	return ids
 }
 
 // Errors counts the problems that are errors.
@@ -99,18 +126,22 @@ type checker struct {
 
 	found []*finding
 	known map[key]*finding // the values are nil in a trial
-	trial *trial           // nil unless f is a copy with suspects cut out
+	trial *trial           // nil if findings are to be described
 
 	place      []int32      // by block: its index in the file
 	doubted    []bool       // by block: its terminator is wrong, so its true successors are unknown
 	mergeOf    []ir.BlockID // by block: the header that declares it as merge
 	continueOf []ir.BlockID // by block: the loop header that declares it as continue target
+
+	bare    map[ir.BlockID]ir.BlockID // by header of a cycle that lacks a loop merge: its likely continue target
+	guesses map[ir.BlockID]ir.BlockID // by header that lacks a declaration: its likely merge
 }
 
 func newChecker(m *ir.Module, x *flow.Facts, profile ir.Profile) *checker {
 	n := len(x.Func.Labels)
 	c := &checker{m: m, f: x.Func, x: x, profile: profile, known: map[key]*finding{},
-		place: make([]int32, n), doubted: make([]bool, n), mergeOf: noBlocks(n), continueOf: noBlocks(n)}
+		place: make([]int32, n), doubted: make([]bool, n), mergeOf: noBlocks(n), continueOf: noBlocks(n),
+		bare: map[ir.BlockID]ir.BlockID{}, guesses: map[ir.BlockID]ir.BlockID{}}
 	for i, b := range x.Graph().Blocks {
 		c.place[b] = int32(i)
 	}

@@ -85,9 +85,26 @@ func (s *structure) irregular(k *flow.Construct, e Edge) {
 
 // illegalEntry reports an edge from outside into the middle of k.
 func (s *structure) illegalEntry(k *flow.Construct, e Edge) {
-	if p := s.addEdge(entryRule(k, e), e.From, e.To, e); p != nil {
+	if skip, ok := s.skipOf(k, e); ok {
+		s.illegalExit(s.nest.Of(skip.From), skip)
+	} else if p := s.addEdge(entryRule(k, e), e.From, e.To, e); p != nil {
 		s.describeEntry(p, k, e)
 	}
+}
+
+// skipOf returns a branch that jumps over the merge of k to the target of e,
+// if e leads there from that merge. Such a branch draws its target into k, so
+// that e only seems to enter. The order of the file tells which was meant.
+func (s *structure) skipOf(k *flow.Construct, e Edge) (Edge, bool) {
+	if !s.defined(k.Merge) || !s.dom.Dominates(k.Merge, e.From) || s.place[e.To] < s.place[k.Merge] || s.claimed(e.To) {
+		return e, false
+	}
+	for _, from := range few(s.x.Graph().Preds(e.To), farthestLook) {
+		if s.nest.Of(from).Within(k) && s.place[from] < s.place[k.Merge] {
+			return Edge{from, e.To}, true
+		}
+	}
+	return e, false
 }
 
 func entryRule(k *flow.Construct, e Edge) string {
@@ -151,7 +168,7 @@ func (s *structure) describeExit(p *finding, k *flow.Construct, e Edge) {
 		}
 		p.say("leaves "+count+" loops", "%s jumps to %s, out of %s loops at once. From loop %s it may only break to %s or continue at %s. Set a flag, break to %[5]s and test the flag there.",
 			from, to, count, s.name(declarer(k.Loop)), s.name(k.Loop.Merge), s.name(k.Loop.Continue))
-	case loops == 1:
+	case loops == 1, k.Kind == flow.LoopConstruct:
 		p.say("skips loop merge", "%s jumps to %s, out of loop %s but not through its merge %s. Break to %[4]s, and go on to %[2]s from there.",
 			from, to, s.name(declarer(k.Loop)), s.name(k.Loop.Merge))
 	case k.Kind == flow.CaseConstruct:

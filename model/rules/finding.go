@@ -40,7 +40,7 @@ func (c *checker) warn(rule string, at, other ir.BlockID) *finding {
 func (c *checker) addEdge(rule string, at, other ir.BlockID, e Edge) *finding {
 	k := key{rule, at, other, Error}
 	p := c.record(k)
-	if first := c.known[k]; first != nil {
+	if first := c.known[k]; first != nil && !slices.Contains(few(first.Edges, farthestLook), e) {
 		first.Edges = append(first.Edges, e)
 	}
 	if p != nil {

@@ -47,7 +47,11 @@ func (s *structure) checkContinueTarget(k *flow.Construct) bool {
 	if s.dom.Dominates(h, next) {
 		return true
 	}
-	p := s.add(headerDominatesContinue, h, ir.NoBlock)
+	report := s.add
+	if s.seemsToContinue(h, next) {
+		report = s.warn
+	}
+	p := report(headerDominatesContinue, h, ir.NoBlock)
 	if p == nil {
 		return false
 	}
@@ -56,6 +60,9 @@ func (s *structure) checkContinueTarget(k *flow.Construct) bool {
 	if len(p.Edges) > 0 && p.Edges[0].To == next {
 		p.Rule = continueEntry
 		s.describeEntry(p.in(s.term(p.Edges[0].From)), k, p.Edges[0])
+	} else if len(way.edges) == 0 {
+		p.say("continue before loop", "The continue target %s of loop %s is passed on every path to %[2]s. It must be a block that only this loop leads to.",
+			s.name(next), s.name(h))
 	} else {
 		p.say("continue not inside", "The continue target %s of loop %s is reached without passing %[2]s, on the path %[3]s. It must be a block that only this loop leads to.",
 			s.name(next), s.name(h), s.pathText(way))
@@ -69,6 +76,15 @@ func (s *structure) checkContinueTarget(k *flow.Construct) bool {
 		}
 	}
 	return false
+}
+
+// seemsToContinue reports whether spirv-val takes the entry's jump to h for a
+// back edge. It does if the entry is the continue target, because its search
+// then starts at a dead block that leads to h.
+func (s *structure) seemsToContinue(h, next ir.BlockID) bool {
+	preds := s.g.Preds(h)
+	return next == s.f.Entry() && slices.Equal(s.g.Succs(next), []ir.BlockID{h}) && len(preds) > 1 &&
+		!slices.ContainsFunc(preds, func(p ir.BlockID) bool { return p != next && s.g.Reachable(p) })
 }
 
 // checkLatch checks that a loop has one back edge, from its continue construct.
@@ -106,6 +122,14 @@ func (s *structure) checkLatch(k *flow.Construct) {
 }
 
 func (s *structure) describeNoLatch(p *finding, k *flow.Construct) {
+	if e, ok := s.overshoots[k.Head]; ok {
+		p.Edges, p.suspects = []Edge{e}, []cut{{Edge: e, home: k.Head}}
+		p.on(k.Head, e.From, e.To).in(s.declaration(k.Head)).doubt(k.Head).say("misses its header",
+			"Loop %s has no back edge: the edge %s goes back past it, to a block that is not a loop header. "+
+				"Send that edge to %[1]s by way of the continue target %[3]s, or move the loop merge to %[4]s.",
+			s.name(k.Head), s.arrow(e), s.name(k.Continue), s.name(e.To))
+		return
+	}
 	last := k.Continue
 	if last != k.Head {
 		last = s.dom.Subtree(last)[s.dom.Size(last)-1]

@@ -78,8 +78,10 @@ func (c *checker) checkClass(b ir.BlockID, in *ir.Instr, want ir.TypeClass, role
 
 func (c *checker) checkLiterals(b ir.BlockID, in *ir.Instr) {
 	if cases := len(in.Targets) - 1; cases > mostCases && (c.profile.Ordered || c.profile.Structured) {
-		c.add(limits, b, b).on(b).in(in).say("too many cases", "The switch in %s has %s cases, and SPIR-V allows %s. Split it in two.",
-			c.name(b), strconv.Itoa(cases), strconv.Itoa(mostCases))
+		if p := c.add(limits, b, b); p != nil {
+			p.on(b).in(in).say("too many cases", "The switch in %s has %s cases, and SPIR-V allows %s. Split it in two.",
+				c.name(b), strconv.Itoa(cases), strconv.Itoa(mostCases))
+		}
 	}
 	listed := make(map[uint64]ir.BlockID, len(in.Targets))
 	for i := 1; i < min(len(in.Args), len(in.Targets)); i++ {
@@ -88,9 +90,10 @@ func (c *checker) checkLiterals(b ir.BlockID, in *ir.Instr) {
 			continue
 		}
 		if first, twice := listed[value]; twice {
-			c.warn(switchLiteralsUnique, b, ir.NoBlock).on(b, first, in.Targets[i]).in(in).say("repeated case",
-				"The switch in %s lists %s twice, for %s and for %s. Delete one listing.",
-				c.name(b), c.operand(in.Args[i]), c.name(first), c.name(in.Targets[i]))
+			if p := c.warn(switchLiteralsUnique, b, ir.NoBlock); p != nil {
+				p.on(b, first, in.Targets[i]).in(in).say("repeated case", "The switch in %s lists %s twice, for %s and for %s. Delete one listing.",
+					c.name(b), c.operand(in.Args[i]), c.name(first), c.name(in.Targets[i]))
+			}
 			return
 		}
 		listed[value] = in.Targets[i]
@@ -113,8 +116,10 @@ func (c *checker) checkReturn(b ir.BlockID, in *ir.Instr) {
 	default:
 		return
 	}
-	c.add(returnType, b, ir.NoBlock).on(b).in(in).say("wrong return",
-		"%s returns %s, but the function's result type is %s. Change the return or the type.", c.name(b), returns, c.typeName(want))
+	if p := c.add(returnType, b, ir.NoBlock); p != nil {
+		p.on(b).in(in).say("wrong return",
+			"%s returns %s, but the function's result type is %s. Change the return or the type.", c.name(b), returns, c.typeName(want))
+	}
 }
 
 func (c *checker) checkPhiTypes(b ir.BlockID, phi *ir.Instr) {

@@ -84,6 +84,14 @@ func (s *structure) suggestMerge(p *finding, b ir.BlockID) string {
 			return "Declare " + s.name(join) + ", where the paths meet, as its merge."
 		}
 	}
+	if succs := s.g.Succs(b); len(succs) == 2 {
+		for i, side := range succs {
+			if other := succs[1-i]; len(s.g.Succs(other)) == 0 && len(s.g.Preds(other)) == 1 && s.dom.Idom(side) == b && !s.claimed(side) {
+				p.on(side)
+				return "Nothing follows " + s.name(other) + ", so declare " + s.name(side) + " as its merge."
+			}
+		}
+	}
 	return "Declare one, adding a block where the paths should meet if need be."
 }
 
@@ -100,12 +108,26 @@ func (s *structure) excused(e Edge) bool {
 	if s.lacking[above] && above != e.From && s.guessMerge(above, e.To) {
 		return true
 	}
+	if h := s.wrapperOf(above); h != ir.NoBlock && s.guessMerge(h, e.To) {
+		return true
+	}
 	if s.cycles == nil || s.cycles.Of(above) == nil {
 		return false
 	}
 	loop := s.cycles.Of(above)
 	next, bare := s.bare[loop.Header]
 	return bare && (e.To == next || !s.cycles.Contains(loop, e.To) && s.guessMerge(loop.Header, e.To))
+}
+
+// wrapperOf returns a switch that lacks its merge, has one target and
+// dominates b, or NoBlock. Such a switch exists to be broken out of.
+func (s *structure) wrapperOf(b ir.BlockID) ir.BlockID {
+	for steps := 0; len(s.lacking) > 0 && b != ir.NoBlock && steps < farthestLook; b, steps = s.dom.Idom(b), steps+1 {
+		if s.lacking[b] && len(s.x.Graph().Succs(b)) == 1 && s.term(b).Kind == ir.Switch {
+			return b
+		}
+	}
+	return ir.NoBlock
 }
 
 // guessMerge reports whether b may be the merge that h lacks. The first guess stands.

@@ -17,19 +17,18 @@ type structure struct {
 	nest  *flow.Nest
 	paths *pathFinder
 
-	latches  map[ir.BlockID][]ir.BlockID // by target: the sources of back edges
-	falls    map[ir.BlockID][]Edge       // by case: its edges to other cases
-	lacking  map[ir.BlockID]bool         // blocks that lack a selection merge
-	cycles   *flow.Forest                // nil until a cycle lacks its loop merge
-	bare     map[ir.BlockID]ir.BlockID   // by header of such a cycle: its likely continue target
-	guesses  map[ir.BlockID]ir.BlockID   // by header that lacks a declaration: its likely merge
-	liveFrom []int32                     // see inLiveCase
+	latches    map[ir.BlockID][]ir.BlockID // by target: the sources of back edges
+	falls      map[ir.BlockID][]Edge       // by case: its edges to other cases
+	lacking    map[ir.BlockID]bool         // blocks that lack a selection merge
+	overshoots map[ir.BlockID]Edge         // by loop without a back edge: an edge that goes back to an earlier block
+	cycles     *flow.Forest                // nil until a cycle lacks its loop merge
+	liveFrom   []int32                     // see inLiveCase
 }
 
 func (c *checker) checkStructure() {
 	s := &structure{checker: c, g: c.x.Structural(), dom: c.x.StructuralDom(), nest: c.x.Constructs(),
 		latches: map[ir.BlockID][]ir.BlockID{}, falls: map[ir.BlockID][]Edge{},
-		lacking: map[ir.BlockID]bool{}, bare: map[ir.BlockID]ir.BlockID{}, guesses: map[ir.BlockID]ir.BlockID{}}
+		lacking: map[ir.BlockID]bool{}, overshoots: map[ir.BlockID]Edge{}}
 	s.paths = &pathFinder{g: s.g, dom: s.dom}
 	s.checkBackEdges()
 	s.checkSelections()
@@ -72,11 +71,13 @@ func (s *structure) checkMerge(k *flow.Construct) {
 	if len(p.Edges) > 0 {
 		e := p.Edges[0]
 		p.in(s.term(e.From)).say("bypasses a header",
-			"The path %s reaches the merge of %s without passing its header. Send %s elsewhere than %s, or give %s a merge block of its own.",
-			s.pathText(way), s.construct(k), s.name(e.From), s.name(e.To), s.name(h))
+			"The path %s reaches the merge of %s without passing its header. Retarget the edge %s, or give %s a merge block of its own.",
+			s.pathText(way), s.construct(k), s.arrow(e), s.name(h))
 	} else if len(way.edges) > 0 {
 		p.say("merge not inside", "%s declares the merge %s, but the declaration in %s leads there without passing %[1]s (%[4]s). Give %[1]s a merge block of its own.",
 			s.name(h), s.name(merge), s.name(way.edges[0].From), s.pathText(way))
+	} else if h == merge {
+		p.say("its own merge", "%s names itself as its merge. The merge must be a later block, where the paths from %[1]s meet.", s.name(h))
 	} else {
 		p.say("merge before header", "%s declares the merge %s, which is passed on every path to %[1]s. The merge must be a later block, where the paths from %[1]s meet.",
 			s.name(h), s.name(merge))

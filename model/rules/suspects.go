@@ -42,9 +42,28 @@ func (c *checker) doubtEntries(p *finding, b ir.BlockID) {
 
 func few[T any](list []T, n int) []T { return list[:min(n, len(list))] }
 
-// suspects returns as many cuts as a function of this size can afford to try,
-// those that most findings point at first.
+// afford returns how many trials a function of this size may have.
+func (c *checker) afford() int { return min(max(100_000/len(c.x.Graph().Blocks), 12), 64) }
+
+// suspects returns the cuts that are worth a trial, the most promising first.
 func (c *checker) suspects() []cut {
+	ranked := few(c.rankSuspects(), c.afford())
+	cuts := c.adoptions(ranked)
+	if len(c.found) == 1 {
+		return cuts
+	}
+	for _, s := range ranked {
+		if s.To == ir.NoBlock {
+			cuts = append(cuts, c.declarationCuts(s.From)...)
+		} else {
+			cuts = append(cuts, s)
+		}
+	}
+	return few(cuts, c.afford())
+}
+
+// rankSuspects returns the suspects, those that most findings point at first.
+func (c *checker) rankSuspects() []cut {
 	votes := map[cut]int{}
 	var all []cut
 	vote := func(s cut, weight int) {
@@ -53,11 +72,7 @@ func (c *checker) suspects() []cut {
 		}
 		votes[s] += weight
 	}
-	var lacking []ir.BlockID
 	for _, p := range c.found {
-		if p.Rule == branchNeedsMerge || p.Rule == switchNeedsMerge || p.Rule == backEdgeToLoop {
-			lacking = append(lacking, p.key.at)
-		}
 		for _, e := range few(p.Edges, longestList) {
 			vote(cut{Edge: e, home: ir.NoBlock}, 2)
 			c.doubtEntries(p, e.To)
@@ -71,31 +86,5 @@ func (c *checker) suspects() []cut {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b cut) int { return cmp.Compare(votes[b], votes[a]) })
-	slices.SortFunc(lacking, c.byPlace)
-
-	afford := min(max(100_000/len(c.x.Graph().Blocks), 12), 64)
-	var cuts []cut
-	for _, s := range few(all, afford) {
-		if s.To == ir.NoBlock {
-			cuts = append(cuts, c.declarationCuts(s.From, lacking)...)
-		} else {
-			cuts = append(cuts, s)
-		}
-	}
-	return few(cuts, afford)
-}
-
-func (c *checker) byPlace(a, b ir.BlockID) int { return cmp.Compare(c.place[a], c.place[b]) }
-
-// declarationCuts returns the cuts for each declaration of h: moving it to the
-// last block before its merge that lacks one, and dropping it.
-func (c *checker) declarationCuts(h ir.BlockID, lacking []ir.BlockID) (cuts []cut) {
-	for _, decl := range c.f.Block(h).Merges() {
-		at, _ := slices.BinarySearchFunc(lacking, decl.Targets[0], c.byPlace)
-		if at > 0 && lacking[at-1] != h {
-			cuts = append(cuts, cut{Edge{h, ir.NoBlock}, decl, lacking[at-1]})
-		}
-		cuts = append(cuts, cut{Edge{h, ir.NoBlock}, decl, ir.NoBlock})
-	}
-	return cuts
+	return all
 }

@@ -10,6 +10,9 @@ type Rule struct {
 	Explanation string // a short paragraph for a student
 }
 
+// Structural reports whether r is one of the rules of structured control flow.
+func (r Rule) Structural() bool { return r.Scope == whenStructured }
+
 // All returns every rule.
 func All() []Rule { return slices.Clone(table) }
 

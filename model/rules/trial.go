@@ -9,10 +9,14 @@ import (
 
 // A cut takes a branch or a merge declaration away, and may put it elsewhere.
 type cut struct {
-	Edge            // To is NoBlock for a declaration
-	decl *ir.Instr  // the declaration
-	home ir.BlockID // the branch's new target or the declaration's new block, or NoBlock
+	Edge            // To is NoBlock for a whole declaration
+	decl *ir.Instr  // the declaration, if that is what has the edge
+	role int        // the edge's index among the declaration's targets
+	home ir.BlockID // the edge's new target or the declaration's new block, or NoBlock
 }
+
+// drops reports whether s takes a declaration away for good.
+func (s cut) drops() bool { return s.decl != nil && s.home == ir.NoBlock }
 
 // A trial is a copy of a function with some cuts made, and what is wrong with it.
 type trial struct {
@@ -61,6 +65,10 @@ func (t *trial) cutDeclaration(e *ir.Editor, s cut) {
 	case s.home == ir.NoBlock:
 		t.stripped[s.From] = true
 		e.Remove(s.From, at)
+	case s.To != ir.NoBlock:
+		decl := s.decl.Copy()
+		decl.Targets[s.role] = s.home
+		e.Replace(s.From, at, decl)
 	default:
 		e.Move(s.From, at, s.home, e.Block(s.home).BodyEnd())
 	}

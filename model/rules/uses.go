@@ -11,7 +11,7 @@ func (c *checker) checkOrder() {
 		if d := dom.Idom(b); d != ir.NoBlock && c.place[d] > c.place[b] {
 			if p := c.add(blockOrder, d, ir.NoBlock); p != nil {
 				p.on(b, d).say("before its dominator",
-					"%s is written before %s, although every path to it passes %[2]s. Write %[2]s first; no branch needs to change.", c.name(b), c.name(d))
+					"%s is written before %s, although every path to it passes %[2]s. Move %[2]s up, or %[1]s down; no branch needs to change.", c.name(b), c.name(d))
 				c.doubtEntries(p, b)
 			}
 		}
