@@ -34,7 +34,7 @@ func Run(ctx context.Context, t *timeline.Timeline, calls []Call, opt Options) (
 			if err := pass(r); err != nil || call.pass.breaksRules || r.Func() == old {
 				return err
 			}
-			return verify(r.Module(), old, r.Func())
+			return verify(r.Module(), old, r.Func(), call.pass.structures)
 		})
 		if err != nil {
 			return nil, err
@@ -43,18 +43,24 @@ func Run(ctx context.Context, t *timeline.Timeline, calls []Call, opt Options) (
 	return t, nil
 }
 
-// verify refuses a result that breaks a rule which the function obeyed before.
-// Passes only add to a module, so m serves for both versions.
-func verify(m *ir.Module, before, after *ir.Func) error {
-	problems := rules.CheckFunc(m, flow.Analyze(after), rules.Options{})
-	if rules.Errors(problems) == 0 {
+// verify refuses a result that breaks a rule which the function obeyed before,
+// or if it should be structured, any rule of structure. Passes only add to a
+// module, so m serves for both versions.
+func verify(m *ir.Module, before, after *ir.Func, structured bool) error {
+	x, opt := flow.Analyze(after), rules.Options{Structured: structured}
+	broken := rules.Broken(m, x, opt)
+	if broken == nil {
 		return nil
 	}
-	known := rules.CheckFunc(m, flow.Analyze(before), rules.Options{})
-	for _, p := range problems {
-		if p.Severity == rules.Error && !slices.ContainsFunc(known, func(k rules.Problem) bool { return k.Rule == p.Rule }) {
-			return fmt.Errorf("the result would break the rule %s, so it is discarded: %s", p.Rule, p.Message)
-		}
+	known, binding := rules.Broken(m, flow.Analyze(before), rules.Options{}), rules.Broken(m, x, rules.Options{})
+	broken = slices.DeleteFunc(broken, func(id string) bool {
+		rule, _ := rules.Lookup(id)
+		return (!structured || !rule.Structural()) && (slices.Contains(known, id) || !slices.Contains(binding, id))
+	})
+	if len(broken) == 0 {
+		return nil
 	}
-	return nil
+	problems := slices.DeleteFunc(rules.CheckFunc(m, x, opt), func(p rules.Problem) bool { return p.Severity != rules.Error })
+	p := problems[max(0, slices.IndexFunc(problems, func(p rules.Problem) bool { return slices.Contains(broken, p.Rule) }))]
+	return fmt.Errorf("the result would break the rule %s, so it is discarded: %s", p.Rule, p.Message)
 }

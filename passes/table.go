@@ -23,14 +23,17 @@ type Pass struct {
 	phases map[string]string
 	// breaksRules marks a pass whose purpose is an invalid program.
 	breaksRules bool
+	// structures marks a pass whose result must obey the rules of structure.
+	structures bool
 }
 
 var table = []Pass{
 	{
-		Name:    "structurize",
-		Summary: "Give any graph the merge declarations and single exits that SPIR-V demands",
-		run:     plain(structurize.Run),
-		phases:  structurize.Phases,
+		Name:       "structurize",
+		Summary:    "Give any graph the merge declarations and single exits that SPIR-V demands",
+		run:        plain(structurize.Run),
+		phases:     structurize.Phases,
+		structures: true,
 	},
 	{
 		Name:        "strip-merges",

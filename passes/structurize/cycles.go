@@ -34,12 +34,12 @@ func makeReducible(w *rewire.Rewirer) (*flow.Facts, error) {
 // funnelEntries sends all edges into a cycle's entries, from inside and
 // outside, through one new header.
 //
-//	 a     b           a   b
-//	 |     |            \ /
-//	 p <-> q    =>    header <-.   goes where the selector says
-//	                    / \    |
-//	                   p   q --'
-//	                   '-------'
+//	a     b           a   b
+//	|     |            \ /
+//	p <-> q    =>    header <-.   goes where the selector says
+//	                   / \    |
+//	                  p   q --'
+//	                  '-------'
 func funnelEntries(w *rewire.Rewirer, g *flow.Graph, entries []ir.BlockID) error {
 	var sources []ir.BlockID
 	targets, number := map[ir.BlockID][]ir.BlockID{}, map[ir.BlockID]int{}
@@ -69,7 +69,7 @@ func funnelEntries(w *rewire.Rewirer, g *flow.Graph, entries []ir.BlockID) error
 			selector.Send(p, entry, number[entry], header)
 		}
 	}
-	w.Step(fmt.Sprintf("A loop has one way in, but this cycle is entered at %s. Every edge to them now sets %s and goes to the new header %s, which tests it.",
+	w.Step(fmt.Sprintf("A loop has one way in, but this cycle is entered at %s. Every edge to one of them now stores its target in the variable %s, and goes to the new header %s, which tests it.",
 		w.Names(entries), selector.Name, w.Name(header)), slices.Concat([]ir.BlockID{header}, entries, sources)...)
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 // dropStale removes the declarations of a block that heads no such construct,
 // and all but one of a kind.
 func (b *builder) dropStale(block ir.BlockID) {
-	wanted := map[ir.Kind]bool{ir.LoopMerge: b.loops[block] != nil, ir.SelectionMerge: b.selections[block] != nil}
+	wanted := [...]bool{ir.LoopMerge: b.loops[block] != nil, ir.SelectionMerge: b.selections[block] != nil}
 	for _, decl := range b.merges(block) {
 		if wanted[decl.Kind] {
 			wanted[decl.Kind] = false
@@ -49,8 +49,12 @@ func (b *builder) splitHeader(old ir.BlockID) {
 	if at, decl := b.Block(old).Find(ir.LoopMerge); decl != nil {
 		b.Move(old, at, header, b.Block(header).BodyEnd())
 	}
-	b.Step(fmt.Sprintf("A block heads one construct, but %s starts a loop and also %s. The new block %s heads the loop.",
-		b.Name(old), map[bool]string{false: "branches inside it", true: "ends in a switch"}[b.isSwitch(old)], b.Name(header)), header, old)
+	also := "an if"
+	if b.isSwitch(old) {
+		also = "a switch"
+	}
+	b.Step(fmt.Sprintf("A block may start only one construct, but %s starts both a loop and %s. The new block %s takes over as the loop's header.",
+		b.Name(old), also, b.Name(header)), header, old)
 }
 
 // headerOf returns the block that holds c's declaration.
@@ -127,11 +131,12 @@ func (b *builder) declareLoop(h ir.BlockID) {
 	}
 	l := b.nodes[h].loop
 	b.declareFirst(c, func(header, merge string) string {
-		why := fmt.Sprintf("%s branches back to %s, so that heads a loop. It continues at %s", b.Name(l.latch), header, b.Name(b.landing[l.cont]))
+		why := fmt.Sprintf("%s branches back to %s, which makes %[2]s a loop header. It declares its continue target %[3]s, where each iteration ends",
+			b.Name(l.latch), header, b.Name(b.landing[l.cont]))
 		if c.merge == ir.NoBlock {
 			return why + ". Nothing breaks out of it, so its merge is the new, unreachable " + merge + "."
 		}
-		return why + " and merges at " + merge + ", where the loop is left."
+		return why + ", and its merge " + merge + ", which comes after the loop."
 	})
 }
 
@@ -140,15 +145,18 @@ func (b *builder) declareSelection(h ir.BlockID) {
 	if c == nil {
 		return
 	}
-	sides := map[bool]string{false: "sides", true: "cases"}[b.isSwitch(h)]
+	sides := "sides"
+	if b.isSwitch(h) {
+		sides = "cases"
+	}
 	b.declareFirst(c, func(header, merge string) string {
 		switch {
 		case c.merge == ir.NoBlock:
 			return fmt.Sprintf("The %s of %s never meet again, but it needs a merge all the same: the new, unreachable %s.", sides, header, merge)
 		case b.nodes[c.merge].parent == h && !isJoin(b.g, c.merge):
-			return fmt.Sprintf("The %s of %s do not meet again, so it declares %s its merge: the rest of the code goes on from there.", sides, header, merge)
+			return fmt.Sprintf("The %s of %s need not meet, since all but one end in a return, a break or a continue. The code goes on at %s, so that is its merge.", sides, header, merge)
 		case b.nodes[c.merge].parent == h:
-			return fmt.Sprintf("Paths from %s first meet again in %s, so it declares that its merge.", header, merge)
+			return fmt.Sprintf("The paths that part at %s first meet again in %s, so %[1]s declares %[2]s as its merge.", header, merge)
 		}
 		return fmt.Sprintf("The %s of %s need a merge, and the first block that they lead to is %s.", sides, header, merge)
 	})

@@ -89,21 +89,30 @@ func (g *guardBuilder) buildGuard(s *station, edges []*exit) {
 }
 
 func (g *guardBuilder) reason(s *station, edges []*exit, onward ir.BlockID) string {
-	mine := g.Name(g.landing[s.mine])
-	test := fmt.Sprintf("%s, which enters %s if %s is %d and else goes on to %s", g.Name(s.block), mine, g.selector.Name, g.numbers[s.mine], g.Name(onward))
+	mine, guard := g.Name(g.landing[s.mine]), g.Name(s.block)
+	test := fmt.Sprintf("That goes to %s if %s is %d, and otherwise to %s.", mine, g.selector.Name, g.numbers[s.mine], g.Name(onward))
 	passing := slices.IndexFunc(edges, func(e *exit) bool { return e.dest != s.mine })
 	if passing < 0 {
-		return fmt.Sprintf("Paths that cannot leave in one jump must get past %s. So it now stands behind %s.", mine, test)
+		return fmt.Sprintf("Some paths that arrive in front of %s are bound for a later block, so they all pass the new block %s first. %s", mine, guard, test)
 	}
-	e, left := edges[passing], "its construct"
-	if s.ends != nil && s.ends.header != ir.NoBlock {
-		left = "the construct of " + g.Name(s.ends.header)
-		if s.ends.kind == ir.LoopMerge {
-			left = "the loop " + g.Name(g.headerOf(s.ends))
-		}
+	e := edges[passing]
+	return fmt.Sprintf("%s jumps straight to %s, but %s. It now sets %s = %d and goes to the new block %s. %s",
+		g.Name(source(e)), g.Name(g.landing[e.dest]), g.obstacle(s), g.selector.Name, g.numbers[e.dest], guard, test)
+}
+
+// obstacle says why no edge may jump over the block that s guards.
+func (g *guardBuilder) obstacle(s *station) string {
+	mine := g.Name(g.landing[s.mine])
+	if s.ends == nil || s.ends.header == ir.NoBlock {
+		return "may not skip " + mine + ", where other paths meet first"
 	}
-	return fmt.Sprintf("%s jumps to %s, past the end of %s at %s. It now sets %s = %d and goes to %s.",
-		g.Name(source(e)), g.Name(g.landing[e.dest]), left, mine, g.selector.Name, g.numbers[e.dest], test)
+	construct := "the if at "
+	if s.ends.kind == ir.LoopMerge {
+		construct = "the loop at "
+	} else if g.isSwitch(s.ends.header) {
+		construct = "the switch at "
+	}
+	return "may leave " + construct + g.Name(g.headerOf(s.ends)) + " only through its merge " + mine
 }
 
 // legend returns notes that say what the numbers in a guard's step stand for.

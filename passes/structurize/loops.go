@@ -246,7 +246,9 @@ func (p *placer) latchServes(l *flow.Loop) bool {
 }
 
 // continueStands reports whether every path from a declared continue target
-// leads to the latch, and every path to the latch passes it.
+// leads to the latch, and every path to the latch passes it. A switch in an
+// inner loop rules it out too: its merge may be a dead end, which no continue
+// construct may hold.
 func (p *placer) continueStands(l *flow.Loop, cont ir.BlockID) bool {
 	latch := l.Latches[0]
 	if cont == ir.NoBlock || cont == l.Header || p.forest.Of(cont) != l || !p.dom.Dominates(cont, latch) {
@@ -254,7 +256,8 @@ func (p *placer) continueStands(l *flow.Loop, cont ir.BlockID) bool {
 	}
 	return !slices.ContainsFunc(l.Blocks, func(b ir.BlockID) bool {
 		return b != latch && p.dom.Dominates(cont, b) &&
-			slices.ContainsFunc(p.g.Succs(b), func(s ir.BlockID) bool { return !p.forest.Contains(l, s) })
+			(p.forest.Of(b) != l && p.Block(b).Term().Kind == ir.Switch ||
+				slices.ContainsFunc(p.g.Succs(b), func(s ir.BlockID) bool { return !p.forest.Contains(l, s) }))
 	})
 }
 

@@ -24,7 +24,6 @@ package structurize
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -70,10 +69,7 @@ func Run(r *timeline.Recorder) error {
 }
 
 func obeysRules(m *ir.Module, x *flow.Facts) bool {
-	entry := x.Func.Entry()
-	return len(x.Graph().Preds(entry)) == 0 &&
-		!slices.ContainsFunc(rules.CheckFunc(m, x, rules.Options{Structured: true}),
-			func(p rules.Problem) bool { return p.Severity == rules.Error })
+	return len(x.Graph().Preds(x.Func.Entry())) == 0 && rules.Broken(m, x, rules.Options{Structured: true}) == nil
 }
 
 // skippable tells whether the input had a path to one block that avoids another.

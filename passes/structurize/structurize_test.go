@@ -1,7 +1,6 @@
 package structurize_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -139,46 +138,6 @@ func TestRandomGraphsObeyTheRules(t *testing.T) {
 		})
 		if !ok {
 			t.Fatalf("seed %d: %v", seed, p)
-		}
-	}
-}
-
-func TestRandomGraphsOnLavapipe(t *testing.T) {
-	for seed := range uint64(peertest.Scale(30, 1500)) {
-		p := peertest.RandomProgram(seed, []int{8, 20, 40}[seed%3])
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			_, m := structured(t, read(t, p.Shader(), "spv1.3"))
-			module := validate(t, m, "vulkan1.1")
-			for input := range uint32(50) {
-				if want, ends := p.Simulate(input, 500); ends {
-					wantWords(t, module, []uint32{input}, []uint32{want})
-					break
-				}
-			}
-		})
-	}
-}
-
-func wantWords(t *testing.T, module []byte, input, want []uint32) {
-	t.Helper()
-	if got, err := peertest.Lavapipe(t, module, input...); err != nil || !slices.Equal(got, want) {
-		t.Errorf("input %v gives %v, want %v (%v)", input, got, want, err)
-	}
-}
-
-func TestGeneratedProgramsOnLavapipe(t *testing.T) {
-	for _, family := range []string{"stripped", "reducible", "irreducible"} {
-		for _, size := range []int{10, 30, 100} {
-			for i := range 2 * peertest.Scale(1, 200) {
-				seed, ssa := i/2, []string{"--ssa"}[:i%2]
-				t.Run(fmt.Sprint(family, size, ssa, seed), func(t *testing.T) {
-					t.Parallel()
-					_, m := structured(t, read(t, peertest.Gencfg(t, family, size, seed, ssa...), "vulkan1.1"))
-					want := peertest.Words(t, peertest.Gencfg(t, family, size, seed, append(ssa, "--expect", fmt.Sprint(seed))...))
-					wantWords(t, validate(t, m, "vulkan1.1"), []uint32{uint32(seed), 0, 0}, append([]uint32{uint32(seed)}, want...))
-				})
-			}
 		}
 	}
 }

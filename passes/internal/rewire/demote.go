@@ -27,13 +27,24 @@ func (w *Rewirer) DemotePhis(b ir.BlockID, why string) error {
 				w.AtEnd(p, w.Build().Store(addr.Operand(), phi.Args[i]))
 			}
 		}
-		load := w.Build().Load("", result.Type, addr.Operand())
-		load.Results = phi.Results
-		w.Replace(b, w.IndexOf(b, phi.ID), load)
+		w.Replace(b, w.IndexOf(b, phi.ID), w.loadInto(phi.Results[0], addr))
 		w.Emit(timeline.Step{
 			Reason: fmt.Sprintf("%s, so its phi %s becomes the variable %s, which each predecessor sets.", why, result, w.ValueName(addr)),
 			Blocks: []ir.BlockID{b}, Instrs: []ir.InstrID{phi.ID},
 		})
 	}
 	return nil
+}
+
+// loadInto returns a load whose result is a value that exists. A builder gives
+// each load a new one, so it is asked once for each type and then imitated.
+func (w *Rewirer) loadInto(v, addr ir.Value) ir.Instr {
+	t := w.Func().Values[v].Type
+	if _, ok := w.loads[t]; !ok {
+		w.loads[t] = w.Build().Load("unused", t, addr.Operand())
+	}
+	model := w.loads[t]
+	load := model.Copy()
+	load.Results, load.Args[0] = []ir.Value{v}, addr.Operand()
+	return load
 }

@@ -17,11 +17,12 @@ type Rewirer struct {
 	*timeline.Recorder
 	variables ir.BlockID // the entry block that nextVar is an index of
 	nextVar   int
+	loads     map[ir.Global]ir.Instr // by type
 }
 
 // New returns a rewirer, or refuses a function that cannot be edited at all.
 func New(r *timeline.Recorder) (*Rewirer, error) {
-	w := &Rewirer{Recorder: r, variables: ir.NoBlock}
+	w := &Rewirer{Recorder: r, variables: ir.NoBlock, loads: map[ir.Global]ir.Instr{}}
 	if r.Build() == nil {
 		return nil, Refuse("%s can be viewed, but passes cannot edit it.", r.Module().Dialect.Name())
 	}
