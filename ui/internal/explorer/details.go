@@ -59,6 +59,8 @@ func (m *model) story() theme.Line {
 		parts[1] = plain(m.groupStory())
 	case s.Last == 0 && m.sample.Name != "":
 		parts[1] = theme.Text(m.sample.Title+".", theme.Strong).Add(" "+m.sample.Lesson, theme.Plain)
+	case s.Last == 0 && step.Source.Line == 0 && m.side() != nil:
+		parts[1] = plain(m.inputStory())
 	case step.Failed:
 		parts[1] = theme.Text(step.Pass+" cannot handle "+step.Func+": ", theme.Error).Add(step.Reason, theme.Plain)
 	}
@@ -79,6 +81,16 @@ func (m *model) story() theme.Line {
 		parts = append(parts, theme.Text("The change is out of sight; c goes there.", theme.Focus))
 	}
 	return spaced(parts...)
+}
+
+func (m *model) inputStory() string {
+	side := m.side()
+	text := fmt.Sprintf("The input, in %s. %s has %s and %s.", side.Module.Dialect.Name(), side.Func.Name,
+		scene.Plural(side.Tables[scene.Blocks].Len, "block"), scene.Plural(side.Tables[scene.Loops].Len, "loop"))
+	if n := len(side.Functions()); n > 1 {
+		text += fmt.Sprintf(" F picks among the %d functions.", n)
+	}
+	return text
 }
 
 func (m *model) groupStory() string {

@@ -109,6 +109,9 @@ func (m *model) typed(k tea.KeyMsg) {
 		}
 		return
 	}
+	if k.Type == tea.KeyCtrlJ { // Enter, typed before the terminal was ours
+		k.Type = tea.KeyEnter
+	}
 	if k.Type == tea.KeyCtrlC || k.Type == tea.KeyEscape && m.isStalled() {
 		m.pending = nil
 	}
@@ -121,7 +124,7 @@ func (m *model) pressPending() {
 	for len(m.pending) > 0 && !m.mustWait(m.pending[0]) {
 		k := m.pending[0]
 		m.pending = m.pending[1:]
-		m.press(k)
+		m.guard(paneNames[m.focus], func() { m.press(k) })
 		m.settle()
 	}
 }

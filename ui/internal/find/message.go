@@ -14,7 +14,7 @@ import (
 var (
 	// spirv-val writes an id as '9[%found]', and ends with an instruction in assembly.
 	mention   = regexp.MustCompile(`(?:(\d+)\[)?%(\w+)`)
-	validator = regexp.MustCompile(`\d+\[%\w+\]|\berror: .*%\w`)
+	validator = regexp.MustCompile(`(?s)\d+\[%\w+\]|\berror: .*%\w`)
 	assembly  = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|;[^\n]*|%[^\s;]+`)
 	unspelt   = regexp.MustCompile(`\W`)
 )

@@ -10,14 +10,14 @@ import (
 // mostSigns bounds how much of the picture signs may hide.
 const mostSigns = 4
 
-// paintSigns names the targets of n whose titles are out of sight, each at the
-// border where its wire leaves the canvas.
+// paintSigns names the targets of n that are out of sight, each at the border
+// where its wire leaves the canvas.
 func (l *Layout) paintSigns(c *canvas, n int) {
 	taken, signs := []image.Rectangle{l.grid.Boxes[n]}, 0
 	for e := range l.edgesFrom(n) {
 		edge := &l.Edges[e]
 		title := l.grid.Boxes[edge.To].Min.Add(image.Pt(2, 0))
-		if title.In(c.area) || edge.To == n {
+		if l.grid.Boxes[edge.To].Inset(1).Overlaps(c.area) || title.In(c.area) || edge.To == n {
 			continue
 		}
 		if signs++; signs > mostSigns {
