@@ -23,7 +23,16 @@ func (d *Module) describe() []Change {
 		d.wordDecls(&r, subject{}, extra)
 		return r.changes()
 	}
-	if !d.fragment[Before] && !d.fragment[After] {
+	if was, now := before.Dialect.Name(), after.Dialect.Name(); was != now {
+		r.add(DeclChanged, subject{}, func() string { return "The program is now " + now + ", not " + was })
+	} else if !d.fragment[Before] && !d.fragment[After] {
+		for s, names := range d.declared {
+			if len(names) > 0 {
+				r.add(GlobalChanged, subject{}, func() string {
+					return plural("Declaration", len(names)) + " of " + listed(len(names), func(i int) string { return names[i] }) + " " + onlyOn[s].String()
+				})
+			}
+		}
 		d.compareDecls(&r, subject{}, [2][]*ir.Instr{d.globals.tables[Before].remarks[ir.NoGlobal], d.globals.tables[After].remarks[ir.NoGlobal]})
 		d.compareIndividuals(&r, d.compareTypes(&r))
 	}

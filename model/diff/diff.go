@@ -61,8 +61,9 @@ type Module struct {
 	Options Options
 	Funcs   []*Func // in After's order, then those that only Before has
 
-	globals  *globals // nil with SameIDs
-	fragment [2]bool  // a side may leave out functions and globals
+	globals  *globals    // nil with SameIDs
+	fragment [2]bool     // a side may leave out functions and globals
+	declared [2][]string // the functions without a body that only one side has
 	changes  func() []Change
 }
 
@@ -91,13 +92,24 @@ func (d *Module) pairFuncs() {
 		if 0 <= i && i < len(before) {
 			pair[Before], taken[i] = before[i], true
 		}
-		d.Funcs = append(d.Funcs, newFunc(d, pair))
+		d.addFunc(pair)
 	}
 	for i, f := range before {
 		if !taken[i] {
-			d.Funcs = append(d.Funcs, newFunc(d, [2]*ir.Func{Before: f}))
+			d.addFunc([2]*ir.Func{Before: f})
 		}
 	}
+}
+
+// addFunc adds a comparison, unless it is of a mere declaration that came or went.
+func (d *Module) addFunc(pair [2]*ir.Func) {
+	for _, s := range sides {
+		if pair[s.Other()] == nil && pair[s].Entry() == ir.NoBlock {
+			d.declared[s] = append(d.declared[s], pair[s].Name)
+			return
+		}
+	}
+	d.Funcs = append(d.Funcs, newFunc(d, pair))
 }
 
 // Func returns the comparison of the function that a side shows as name, or nil.
