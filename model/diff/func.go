@@ -122,7 +122,7 @@ func (f *Func) State() State {
 			return onlyOn[s.Other()]
 		}
 	}
-	if f.Funcs[Before] == f.Funcs[After] && f.Module.Options.SameIDs {
+	if f.Funcs[Before] == f.Funcs[After] {
 		return Same
 	}
 	m := f.matched()

@@ -13,9 +13,11 @@ type dialect struct {
 	impliedTypes  bool // load i32* %p rather than load i32, i32* %p
 	oldLabels     bool // ; <label>:5 rather than 5:
 
-	interned map[internKey]ir.Global // the types and constants that were read
-	globals  int                     // how many globals were read
-	funcs    map[ir.Global]*funcInfo
+	interned  map[internKey]ir.Global // the types and constants that were read
+	globals   int                     // how many globals were read
+	funcs     map[ir.Global]*funcInfo
+	names     symbols
+	addresses bool // some constant is the address of a block
 }
 
 // funcInfo is what the writer needs of a function besides its code.

@@ -46,7 +46,24 @@ func Read(data []byte, opt Options) (*ir.Module, error) {
 // ReadPieces makes one module of several texts. A function replaces the one
 // of the same name from an earlier piece. Bare blocks, as a loop pass prints
 // them, become a function that is Partial.
-func ReadPieces(pieces []Piece) (m *ir.Module, err error) {
+func ReadPieces(pieces []Piece) (*ir.Module, error) {
+	return readWith(pieces, func(texts []string) *reader { return newReader(hasTypedPointers(texts)) })
+}
+
+// CanReplace reports whether Replace may be given m. The address of a block,
+// once it has left its function, ties the two together.
+func CanReplace(m *ir.Module) bool {
+	d, ok := m.Dialect.(*dialect)
+	return ok && !d.addresses
+}
+
+// Replace returns a module that was read, with the functions of some pieces in
+// place of their namesakes. The two modules share all other functions.
+func Replace(m *ir.Module, pieces []Piece) (*ir.Module, error) {
+	return readWith(pieces, func([]string) *reader { return resume(m) })
+}
+
+func readWith(pieces []Piece, start func(texts []string) *reader) (m *ir.Module, err error) {
 	for _, p := range pieces {
 		if len(p.Text) > maxSize {
 			return nil, &ir.ReadError{Msg: fmt.Sprintf("LLVM IR of more than %d MiB is not read", maxSize>>20)}
@@ -65,7 +82,7 @@ func ReadPieces(pieces []Piece) (m *ir.Module, err error) {
 	for i, p := range pieces {
 		texts[i] = string(p.Text)
 	}
-	r := newReader(hasTypedPointers(texts))
+	r := start(texts)
 	for i, p := range pieces {
 		r.readPiece(texts[i], p)
 	}

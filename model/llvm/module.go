@@ -231,6 +231,7 @@ func (r *reader) aliasee(f *form) *typ {
 // finish settles what depends on later statements.
 func (r *reader) finish() *ir.Module {
 	r.resolveLabels()
+	r.d.addresses = len(r.labels) > 0
 	for _, in := range r.calls {
 		in.Effect = r.callEffect(in)
 	}
@@ -247,8 +248,9 @@ func (r *reader) finish() *ir.Module {
 		}
 	}
 	for _, info := range r.d.funcs {
-		p := info.piece
-		info.open = !p.whole && (undefined || p.refers && len(r.m.Decls) == 0)
+		if p := info.piece; p != nil { // else it is shared with a finished module
+			info.open, info.piece = !p.whole && (undefined || p.refers && len(r.m.Decls) == 0), nil
+		}
 	}
 	return r.m
 }

@@ -2,6 +2,8 @@ package llvm
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,18 +24,16 @@ type reader struct {
 	args    []ir.Operand
 	targets []ir.BlockID
 
-	m       *ir.Module
-	d       *dialect
-	globals map[ir.Symbol]ir.Global
-	named   map[ir.Symbol]*typ
+	m *ir.Module
+	d *dialect
+	symbols
 	words   map[string]*typ // the types that are one word
 	recent  *typ            // the last of those to be used
 	pointer map[pointerKey]*typ
 	forms   map[string]*form
 	keys    map[string]string // by text without attachments
-	groups  map[string]flags
-	calls   []*ir.Instr // their effects wait for the declarations
-	labels  []*ir.Instr // blockaddress constants wait for their functions
+	calls   []*ir.Instr       // their effects wait for the declarations
+	labels  []*ir.Instr       // blockaddress constants wait for their functions
 	piece   *piece
 	*body   // nil outside a function
 
@@ -47,13 +47,33 @@ type reader struct {
 	results  slab[ir.Value]
 }
 
+// symbols are what the names and numbers of a module stand for.
+type symbols struct {
+	globals map[ir.Symbol]ir.Global
+	named   map[ir.Symbol]*typ
+	groups  map[string]flags
+}
+
 func newReader(typedPointers bool) *reader {
-	d := &dialect{typedPointers: typedPointers, interned: map[internKey]ir.Global{}, funcs: map[ir.Global]*funcInfo{}}
+	return readerOf(&ir.Module{Globals: make([]ir.GlobalDef, 1), Bound: 1}, &dialect{
+		typedPointers: typedPointers, interned: map[internKey]ir.Global{}, funcs: map[ir.Global]*funcInfo{},
+		names: symbols{map[ir.Symbol]ir.Global{}, map[ir.Symbol]*typ{}, map[string]flags{}},
+	})
+}
+
+// resume returns a reader that goes on with a copy of a module.
+func resume(m *ir.Module) *reader {
+	d := *m.Dialect.(*dialect)
+	d.interned, d.funcs = maps.Clone(d.interned), maps.Clone(d.funcs)
+	d.names = symbols{maps.Clone(d.names.globals), maps.Clone(d.names.named), maps.Clone(d.names.groups)}
+	return readerOf(&ir.Module{Globals: slices.Clone(m.Globals), Decls: slices.Clip(m.Decls), Funcs: slices.Clone(m.Funcs), Bound: m.Bound}, &d)
+}
+
+func readerOf(m *ir.Module, d *dialect) *reader {
+	m.Dialect = d
 	return &reader{
-		m: &ir.Module{Dialect: d, Globals: make([]ir.GlobalDef, 1), Bound: 1}, d: d,
-		globals: map[ir.Symbol]ir.Global{}, named: map[ir.Symbol]*typ{},
-		words: map[string]*typ{}, pointer: map[pointerKey]*typ{}, forms: map[string]*form{},
-		keys: map[string]string{}, groups: map[string]flags{},
+		m: m, d: d, symbols: d.names,
+		words: map[string]*typ{}, pointer: map[pointerKey]*typ{}, forms: map[string]*form{}, keys: map[string]string{},
 	}
 }
 

@@ -51,7 +51,7 @@ func readMachine(e excerpt, _ Options) (*ir.Module, error) {
 }
 
 func refuse(advice string) func(excerpt, Options) (*ir.Module, error) {
-	return func(e excerpt, _ Options) (*ir.Module, error) { return nil, errorf("%s", advice) }
+	return func(excerpt, Options) (*ir.Module, error) { return nil, errorf("%s", advice) }
 }
 
 func isGlslangListing(data []byte) bool {

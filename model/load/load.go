@@ -90,6 +90,9 @@ func open(ctx context.Context, in Input, opt Options) (*timeline.Timeline, error
 
 // decode returns UTF-8 for text with a byte-order mark, and all else as it is.
 func decode(data []byte) ([]byte, error) {
+	if len(data) == 0 || data[0] < 0xef { // no mark starts so, and the transform would copy
+		return data, nil
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }

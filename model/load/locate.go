@@ -67,7 +67,7 @@ func bestFenced(data []byte) (best find, ok bool) {
 
 // fenced returns the contents of Markdown's fenced code blocks.
 func fenced(data []byte) []excerpt {
-	if !contains(data, "```") && !contains(data, "\n~~~") && !hasPrefix(data, "~~~") {
+	if !contains(data, "```") && !contains(data, "~~~") {
 		return nil
 	}
 	var blocks []excerpt

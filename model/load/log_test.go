@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
@@ -183,5 +184,23 @@ func BenchmarkOpenLog(b *testing.B) {
 				open(b, name, data)
 			}
 		})
+	}
+}
+
+func TestOrderOfReadingDoesNotMatter(t *testing.T) {
+	forward, jumping := openLog(t, "opt_O1_print-after-all"), openLog(t, "opt_O1_print-after-all")
+	for n := range forward.Len() {
+		at(t, jumping, n*37%forward.Len())
+		fresh := at(t, openLog(t, "opt_O1_print-after-all"), n)
+		for _, line := range []*timeline.Timeline{forward, jumping} {
+			if diff.Compare(fresh, at(t, line, n), diff.Options{Debug: true}).Changed() {
+				t.Fatalf("step %d depends on which steps were read before", n)
+			}
+		}
+	}
+	if before, after := at(t, forward, 7), at(t, forward, 8); before == after || !slices.ContainsFunc(after.Funcs, func(f *ir.Func) bool {
+		return f.Entry() != ir.NoBlock && slices.Contains(before.Funcs, f)
+	}) {
+		t.Error("a pass on one function should leave the other shared")
 	}
 }

@@ -3,6 +3,7 @@ package load
 import (
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/llvm"
@@ -35,11 +36,12 @@ func (h *history) program() func(n int) (int, parser) {
 	for n := 1; n < len(lastIR); n++ {
 		lastIR[n], lastMachine[n] = max(lastIR[n], lastIR[n-1]), max(lastMachine[n], lastMachine[n-1])
 	}
+	s := &splicer{history: h}
 	return func(n int) (int, parser) {
 		if f := h.funcs[h.entries[n].function]; !hasIR || f != nil && len(upTo(f.machine, n)) > 0 {
 			return -1 - lastMachine[n], func() (*ir.Module, error) { return h.machineAt(n) }
 		}
-		return lastIR[n], func() (*ir.Module, error) { return llvm.ReadPieces(h.piecesAt(n)) }
+		return lastIR[n], func() (*ir.Module, error) { return s.moduleAt(n) }
 	}
 }
 
@@ -53,15 +55,61 @@ func (h *history) machineAt(n int) (*ir.Module, error) {
 	return shape.ReadMachine(dumps...)
 }
 
-// piecesAt returns the module at step n: the last dump of a whole module, or
-// else the first, with each function as it was at n.
+// A splicer parses the LLVM IR of steps. Most differ from the one parsed last in
+// a function or two, and then it reads only those.
+type splicer struct {
+	*history
+	latest atomic.Pointer[parsed]
+}
+
+type parsed struct {
+	step int
+	m    *ir.Module
+}
+
+func (s *splicer) moduleAt(n int) (m *ir.Module, err error) {
+	near := s.latest.Load()
+	if pieces, ok := s.changesFrom(near, n); ok {
+		m, err = llvm.Replace(near.m, pieces)
+	} else {
+		m, err = llvm.ReadPieces(s.piecesAt(n))
+	}
+	if err == nil && llvm.CanReplace(m) {
+		s.latest.Store(&parsed{n, m})
+	}
+	return m, err
+}
+
+// changesFrom returns the functions that step n has in another version than a
+// parsed step, if nothing else sets the two apart.
+func (h *history) changesFrom(near *parsed, n int) (pieces []llvm.Piece, ok bool) {
+	if near == nil || h.frameAt(near.step) != h.frameAt(n) {
+		return nil, false
+	}
+	for _, f := range h.order {
+		if len(upTo(f.versions, near.step)) != len(upTo(f.versions, n)) {
+			now := f.piecesAt(n)
+			if now == nil || f.piecesAt(near.step) == nil {
+				return nil, false
+			}
+			pieces = append(pieces, now...)
+		}
+	}
+	return pieces, true
+}
+
+// frameAt returns the index of the last frame up to step n, or else 0.
+func (h *history) frameAt(n int) int {
+	return max(sort.Search(len(h.frames), func(i int) bool { return h.frames[i].step > n })-1, 0)
+}
+
+// piecesAt returns the module at step n: its frame, with each function as it was then.
 func (h *history) piecesAt(n int) []llvm.Piece {
 	var pieces []llvm.Piece
 	var base dump
 	placed, spliced := map[*function]bool{}, false
 	if len(h.frames) > 0 {
-		i := sort.Search(len(h.frames), func(i int) bool { return h.frames[i].step > n })
-		base = splitDump(h.frames[max(i-1, 0)].excerpt)
+		base = splitDump(h.frames[h.frameAt(n)].excerpt)
 	}
 	for gap, c := range base.outside() {
 		pieces = append(pieces, gap.piece(""))

@@ -130,6 +130,7 @@ func (a *app) checkFile(ctx context.Context, job *checkJob, calls []passes.Call)
 		return err
 	}
 	job.steps = t.Len()
+	known := checked{}
 	for _, span := range t.Spans() {
 		m, err := t.At(span.Last)
 		if err != nil {
@@ -138,12 +139,28 @@ func (a *app) checkFile(ctx context.Context, job *checkJob, calls []passes.Call)
 		}
 		for _, f := range a.functions(m) {
 			job.hasFunc = true
-			for _, p := range rules.CheckFunc(m, flow.Analyze(f), rules.Options{Structured: a.structured}) {
+			for _, p := range known.problems(m, f, rules.Options{Structured: a.structured}) {
 				job.problems = append(job.problems, newProblemRecord(t, span, f, p))
 			}
 		}
 	}
 	return nil
+}
+
+// checked holds the last version of each function that was checked. The steps
+// of a log share most of their functions.
+type checked map[string]checkedFunc
+
+type checkedFunc struct {
+	f        *ir.Func
+	problems []rules.Problem
+}
+
+func (c checked) problems(m *ir.Module, f *ir.Func, opt rules.Options) []rules.Problem {
+	if c[f.Name].f != f {
+		c[f.Name] = checkedFunc{f, rules.CheckFunc(m, flow.Analyze(f), opt)}
+	}
+	return c[f.Name].problems
 }
 
 func newProblemRecord(t *timeline.Timeline, span timeline.Span, f *ir.Func, p rules.Problem) problemRecord {

@@ -3,11 +3,14 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
@@ -58,15 +61,16 @@ func (a *app) steps(ctx context.Context, files []string, flags stepsFlags) error
 	if err != nil {
 		return err
 	}
-	heading := ""
+	p := stepPrinter{app: a, t: t, known: checked{}}
 	for n := range t.Len() {
 		s := t.Step(n)
 		if a.function != "" && s.Func != "" && s.Func != a.function {
 			continue
 		}
 		var d *diff.Module
-		if flags.diff && n > 0 {
-			if d, err = stepDiff(t, n, flags.debug); err != nil {
+		base := n - 1
+		if flags.diff && n > 0 && (s.Changed || s.Source == nil) {
+			if d, base, err = stepDiff(t, n, flags.debug); err != nil {
 				a.warn("step %d cannot be compared: %v", n, err)
 			}
 		}
@@ -76,31 +80,45 @@ func (a *app) steps(ctx context.Context, files []string, flags stepsFlags) error
 			}
 			continue
 		}
-		heading = a.printStep(t, n, heading)
-		if d != nil {
-			a.printDiff(listing.Diff(d, a.function, listing.Options{Native: flags.native, Width: max(a.width()-stepIndent, 0), Step: s, Base: t.Step(n - 1)}))
+		if p.step(n); d != nil {
+			if base != n-1 {
+				a.print(indented(theme.Text(fmt.Sprintf("Compared with step %d, since which only loops were shown.", base), theme.Dim)))
+			}
+			a.printDiff(d, listing.Options{Native: flags.native, Width: max(a.width()-stepIndent, 0), Step: s, Base: t.Step(base)})
 		}
 	}
+	p.endQuiet()
 	if !a.json && t.Epilogue != "" {
 		a.print(nil, theme.Text("The log ends with:", theme.Error))
 		for line := range strings.Lines(t.Epilogue) {
-			a.print(indented(theme.Text(strings.TrimRight(line, "\r\n"), theme.Plain)))
+			a.print(indented(theme.Text(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", " "), theme.Plain)))
 		}
 	}
 	return a.failures(t, t.Len()-1)
 }
 
-func stepDiff(t *timeline.Timeline, n int, debug bool) (*diff.Module, error) {
-	before, err := t.At(n - 1)
+// stepDiff compares step n with the one before. Where a function shows whole
+// again after dumps of its loops, base is the last step that had all of it.
+func stepDiff(t *timeline.Timeline, n int, debug bool) (d *diff.Module, base int, err error) {
+	base, source := n-1, t.Step(n).Source
+	before, err := t.At(base)
 	if err != nil {
-		return nil, err
+		return nil, base, err
 	}
 	after, err := t.At(n)
 	if err != nil {
-		return nil, err
+		return nil, base, err
 	}
-	return diff.Compare(before, after, diff.Options{SameIDs: t.Step(n).Source == nil, Debug: debug}), nil
+	if source != nil && len(source.Suspects) > 0 && slices.ContainsFunc(before.Funcs, isPartial) && !slices.ContainsFunc(after.Funcs, isPartial) {
+		base = source.Suspects[0] - 1
+		if before, err = t.At(base); err != nil {
+			return nil, base, err
+		}
+	}
+	return diff.Compare(before, after, diff.Options{SameIDs: source == nil, Debug: debug}), base, nil
 }
+
+func isPartial(f *ir.Func) bool { return f.Partial }
 
 func newStepRecord(t *timeline.Timeline, n int, d *diff.Module) stepRecord {
 	s := t.Step(n)
@@ -115,6 +133,8 @@ func newStepRecord(t *timeline.Timeline, n int, d *diff.Module) stepRecord {
 		for _, c := range d.Changes() {
 			r.Changes = append(r.Changes, c.Text)
 		}
+	}
+	if d != nil && inOneLanguage(d) {
 		for _, f := range d.Funcs {
 			for _, c := range f.Changes() {
 				r.Changes = append(r.Changes, c.Text)
@@ -128,18 +148,39 @@ const stepIndent = 8
 
 func indented(l theme.Line) theme.Line { return append(theme.Line{}.Pad(stepIndent), l...) }
 
-// printStep prints a step under the heading of its pass, function and phase,
-// unless that is the last one printed. It returns the heading.
-func (a *app) printStep(t *timeline.Timeline, n int, last string) string {
-	s, heading := t.Step(n), ""
+// A stepPrinter prints steps as text.
+type stepPrinter struct {
+	*app
+	t       *timeline.Timeline
+	heading string // the last one printed
+	quiet   []int  // passes of a log that changed nothing, and wait to share a line
+	known   checked
+	errors  int // at the last step that was read
+}
+
+// step prints a step. One of our own stands under the heading of its pass,
+// function and phase.
+func (p *stepPrinter) step(n int) {
+	s := p.t.Step(n)
+	if s.Source != nil && s.Kind == timeline.Edit && !s.Changed && !s.Source.Hidden && s.Source.Caveat == "" {
+		p.quiet = append(p.quiet, n)
+		return
+	}
+	p.endQuiet()
 	text := theme.Text(s.Reason, theme.Plain)
 	if s.Source == nil {
-		heading = strings.TrimSuffix(strings.Join([]string{s.Pass, s.Func, s.Phase}, " › "), " › ")
-		if heading = strings.TrimSuffix(heading, " › "); heading != last {
-			a.print(nil, theme.Text(heading, theme.Title))
+		heading := strings.Join(slices.DeleteFunc([]string{s.Pass, s.Func, s.Phase}, func(part string) bool { return part == "" }), " › ")
+		if heading != p.heading {
+			p.print(nil, theme.Text(heading, theme.Title))
 		}
-	} else if s.Source.Caveat != "" {
-		text = text.Add(" "+s.Source.Caveat, theme.Warning)
+		p.heading = heading
+	} else {
+		if news := p.problemNews(n); news != "" {
+			text = text.Add(" "+news, theme.Error)
+		}
+		if s.Source.Caveat != "" {
+			text = text.Add(" "+s.Source.Caveat, theme.Warning)
+		}
 	}
 	mark, style := " ", theme.Dim
 	if s.Kind == timeline.Refusal {
@@ -147,19 +188,75 @@ func (a *app) printStep(t *timeline.Timeline, n int, last string) string {
 	} else if s.Changed {
 		mark, style = "●", theme.Changed
 	}
+	p.hang(theme.Text(fmt.Sprintf("%5d %s ", n, mark), style), text)
+}
+
+// problemNews says how many errors a step that was read has, if that has changed.
+func (p *stepPrinter) problemNews(n int) string {
+	m, err := p.t.At(n)
+	if err != nil {
+		return "It cannot be read: " + err.Error() + "."
+	}
+	count := 0
+	for _, f := range p.functions(m) {
+		if m.Dialect.Profile(m, f).Unchecked {
+			return ""
+		}
+		count += rules.Errors(p.known.problems(m, f, rules.Options{}))
+	}
+	was := p.errors
+	switch p.errors = count; {
+	case count == was:
+		return ""
+	case n == 0:
+		return fmt.Sprintf("Errors: %d.", count)
+	}
+	return fmt.Sprintf("Errors: %d, was %d.", count, was)
+}
+
+// endQuiet prints the passes that changed nothing.
+func (p *stepPrinter) endQuiet() {
+	if len(p.quiet) == 0 {
+		return
+	}
+	const most = 12
+	text := p.t.Step(p.quiet[0]).Reason
+	if len(p.quiet) > 1 {
+		var names []string
+		for _, n := range p.quiet[:min(len(p.quiet), most)] {
+			names = append(names, p.t.Step(n).Pass)
+		}
+		if len(p.quiet) > most {
+			names[most-1] = fmt.Sprint("and ", len(p.quiet)-most+1, " more")
+		}
+		text = fmt.Sprintf("No change up to step %d: %s.", p.quiet[len(p.quiet)-1], strings.Join(names, ", "))
+	}
+	p.hang(theme.Text(fmt.Sprintf("%5d   ", p.quiet[0]), theme.Dim), theme.Text(text, theme.Dim))
+	p.quiet = p.quiet[:0]
+}
+
+// hang prints text beside a step's number.
+func (a *app) hang(number, text theme.Line) {
 	lines := []theme.Line{text}
 	if width := a.width(); width > stepIndent {
 		lines = text.Wrap(width - stepIndent)
 	}
-	a.print(append(theme.Text(fmt.Sprintf("%5d %s ", n, mark), style), lines[0]...))
+	a.print(append(number, lines[0]...))
 	for _, l := range lines[1:] {
 		a.print(indented(l))
 	}
-	return heading
 }
 
-func (a *app) printDiff(l *listing.Listing) {
+func (a *app) printDiff(d *diff.Module, opt listing.Options) {
+	if !inOneLanguage(d) {
+		a.print(indented(theme.Text(d.Changes()[0].Text, theme.Dim)))
+		return
+	}
+	l := listing.Diff(d, a.function, opt)
 	if l.Len() == 0 {
+		if opt.Step.Source != nil && !opt.Step.Source.Hidden {
+			a.print(indented(theme.Text("No change in meaning that the diff can see.", theme.Dim)))
+		}
 		return
 	}
 	a.print(nil)
@@ -171,4 +268,8 @@ func (a *app) printDiff(l *listing.Listing) {
 		}
 	}
 	a.print(nil)
+}
+
+func inOneLanguage(d *diff.Module) bool {
+	return d.Modules[diff.Before].Dialect.Name() == d.Modules[diff.After].Dialect.Name()
 }
