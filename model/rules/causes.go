@@ -14,7 +14,7 @@ import (
 // function, check the copy, and see which findings are gone. The experiments
 // are few, so the cost stays linear. What they do not explain is reported as found.
 func (c *checker) keepCauses() {
-	if !slices.ContainsFunc(c.found, isError) || c.f.Partial {
+	if !slices.ContainsFunc(c.found, isError) || c.f.Partial || c.unstructured() {
 		return
 	}
 	var causes []*finding
@@ -34,6 +34,18 @@ func (c *checker) keepCauses() {
 		}
 	}
 	c.found = append(causes, c.found...)
+}
+
+// unstructured reports whether the function seems never to have been given its
+// declarations. No one edge is then to blame.
+func (c *checker) unstructured() bool {
+	lacking := 0
+	for _, p := range c.found {
+		if isError(p) && (p.Rule == branchNeedsMerge || p.Rule == switchNeedsMerge || p.Rule == backEdgeToLoop) {
+			lacking++
+		}
+	}
+	return lacking > farthestLook || lacking > 1 && !slices.ContainsFunc(c.x.Graph().Blocks, c.claimed)
 }
 
 // hopefulTrials tries each suspect alone, and returns those that explain

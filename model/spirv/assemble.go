@@ -14,9 +14,9 @@ type assembler struct {
 	pattern
 	stream
 	err      error
-	numbered idSet             // ids that the text writes as numbers
-	named    map[string]uint32 // the others, which fill the gaps
-	lastID   uint32            // the last one given to a name
+	numbered idSet     // ids that the text writes as numbers
+	named    nameTable // the others, which fill the gaps
+	lastID   uint32    // the last one given to a name
 	typeOf   idTable[uint32]
 	numbers  map[uint32]numberType // by the id of the type
 	start    int                   // of the current instruction, in words
@@ -52,7 +52,7 @@ func (a *assembler) reserve() {
 	lines := min(strings.Count(a.src, "\n"), uses) + 1
 	names := max(0, min(strings.Count(a.src, "="), uses)-numbers)
 	ids := min(max(int(a.bound), numbers+names+1), 2*uses)
-	a.named = make(map[string]uint32, names)
+	a.named = newNameTable(names)
 	a.spelled, a.typeOf = newIDTable[string](ids), newIDTable[uint32](ids)
 	a.words, a.statements = make([]uint32, 0, uses+lines+lines/4), make([]statement, 0, lines)
 }
@@ -219,8 +219,9 @@ func (a *assembler) id(t token) uint32 {
 	if id, size := leadingNumber(name); size == len(name) {
 		return id
 	}
-	if id, ok := a.named[name]; ok {
-		return id
+	slot := a.named.slot(name, &a.spelled)
+	if slot.id != 0 {
+		return slot.id
 	}
 	for _, c := range []byte(name) {
 		if !isNameByte(c) {
@@ -230,7 +231,7 @@ func (a *assembler) id(t token) uint32 {
 	for a.lastID++; a.numbered.has(a.lastID); {
 		a.lastID++
 	}
-	a.named[name], *a.spelled.at(a.lastID) = a.lastID, name
+	slot.id, *a.spelled.at(a.lastID) = a.lastID, name
 	a.bound = max(a.bound, a.lastID+1)
 	return a.lastID
 }

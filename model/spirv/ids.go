@@ -1,5 +1,10 @@
 package spirv
 
+import (
+	"hash/maphash"
+	"math/bits"
+)
+
 // An idTable maps ids to values. It is a slice for the ids that a file of its
 // size is likely to have, so that a few large ids cost little.
 type idTable[T any] struct {
@@ -72,4 +77,53 @@ func (s *slab[T]) put(v T) *T {
 	p := &s.take(1)[0]
 	*p = v
 	return p
+}
+
+// A nameTable finds the id that a name spells. It keeps only hashes and ids,
+// so that it stays in the cache where a map of strings would not.
+type nameTable struct {
+	seed  maphash.Seed
+	slots []nameSlot // a power of two, at most half of them used
+	used  int
+}
+
+type nameSlot struct{ hash, id uint32 }
+
+func newNameTable(size int) nameTable {
+	return nameTable{seed: maphash.MakeSeed(), slots: make([]nameSlot, 2<<bits.Len(uint(size)))}
+}
+
+// slot returns the place of a name. If its id is 0, the caller must set one.
+func (t *nameTable) slot(name string, spelled *idTable[string]) *nameSlot {
+	if 2*t.used >= len(t.slots) {
+		t.grow()
+	}
+	hash, mask := uint32(maphash.String(t.seed, name)), uint32(len(t.slots)-1)
+	for i := hash; ; i++ {
+		s := &t.slots[i&mask]
+		if s.id == 0 {
+			s.hash = hash
+			t.used++
+			return s
+		}
+		if s.hash == hash && spelled.get(s.id) == name {
+			return s
+		}
+	}
+}
+
+func (t *nameTable) grow() {
+	old := t.slots
+	t.slots = make([]nameSlot, 2*len(old))
+	mask := uint32(len(t.slots) - 1)
+	for _, s := range old {
+		if s.id == 0 {
+			continue
+		}
+		i := s.hash
+		for t.slots[i&mask].id != 0 {
+			i++
+		}
+		t.slots[i&mask] = s
+	}
 }

@@ -39,14 +39,12 @@ func (d *dialect) writeBinary(m *ir.Module) (out []byte, err error) {
 	e := newEncoder(m)
 	w := newWalker(e)
 	out = make([]byte, 0, 20*w.count)
-	put := func(words ...uint32) {
-		for _, word := range words {
-			if d.bigEndian {
-				out = binary.BigEndian.AppendUint32(out, word)
-			} else {
-				out = binary.LittleEndian.AppendUint32(out, word)
-			}
+	put := func(first uint32, rest ...uint32) {
+		b := binary.LittleEndian.AppendUint32(out, first)
+		for _, word := range rest {
+			b = binary.LittleEndian.AppendUint32(b, word)
 		}
+		out = b
 	}
 	bound := d.header.bound // even if it was wrong
 	if m.Bound != d.bound {
@@ -58,11 +56,15 @@ func (d *dialect) writeBinary(m *ir.Module) (out []byte, err error) {
 		if size > maxWords {
 			err = fmt.Errorf("cannot write a binary: an %s has %d words, past the limit of %d", e.op.name, size, maxWords)
 		}
-		put(uint32(size)<<16 | uint32(e.op.code))
-		put(e.words...)
+		put(uint32(size)<<16|uint32(e.op.code), e.words...)
 	})
 	if err != nil {
 		return nil, err
+	}
+	if d.bigEndian {
+		for word := range slices.Chunk(out, 4) {
+			slices.Reverse(word)
+		}
 	}
 	return out, nil
 }

@@ -12,10 +12,12 @@ import (
 // makeReducible gives every cycle one entry, and returns the facts of the
 // result. Each round takes the outermost cycles that have several, since
 // rerouting those changes which cycles lie inside them.
-func makeReducible(w *rewire.Rewirer) (*flow.Facts, error) {
+func makeReducible(w *rewire.Rewirer, input *flow.Facts) (*flow.Facts, error) {
 	w.Phase("single entries")
-	for {
-		x := flow.Analyze(w.Func())
+	for x := input; ; {
+		if w.Func() != input.Func { // the first edit makes a copy
+			x = flow.Analyze(w.Func())
+		}
 		var last *flow.Loop
 		for _, l := range x.Loops().All {
 			if l.Irreducible() && (last == nil || !x.Loops().Contains(last, l.Header)) {

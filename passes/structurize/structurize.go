@@ -24,6 +24,7 @@ package structurize
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -50,7 +51,7 @@ func Run(r *timeline.Recorder) error {
 		return nil
 	}
 	prepare(w, input.Graph())
-	x, err := makeReducible(w)
+	x, err := makeReducible(w, input)
 	if err != nil {
 		return err
 	}
@@ -69,7 +70,16 @@ func Run(r *timeline.Recorder) error {
 }
 
 func obeysRules(m *ir.Module, x *flow.Facts) bool {
-	return len(x.Graph().Preds(x.Func.Entry())) == 0 && rules.Broken(m, x, rules.Options{Structured: true}) == nil
+	g := x.Graph()
+	for _, b := range g.RPO { // a first branch that nothing declares settles it cheaply
+		if slices.ContainsFunc(x.Func.Block(b).Instrs, func(in *ir.Instr) bool { return in.Kind.IsMerge() }) {
+			break
+		}
+		if len(g.Succs(b)) > 1 {
+			return false
+		}
+	}
+	return len(g.Preds(g.RPO[0])) == 0 && rules.Broken(m, x, rules.Options{Structured: true}) == nil
 }
 
 // skippable tells whether the input had a path to one block that avoids another.
