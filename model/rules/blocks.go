@@ -9,9 +9,18 @@ import (
 
 // checkBlocks applies the rules that look at one block at a time.
 func (c *checker) checkBlocks() {
-	if entry := c.f.Entry(); entry != ir.NoBlock && c.f.Global == ir.NoGlobal && c.profile.Ordered && !c.profile.Open && !c.f.Partial {
+	entry := c.f.Entry()
+	whole := entry != ir.NoBlock && c.profile.Ordered && !c.profile.Open && !c.f.Partial
+	if whole && c.f.Global == ir.NoGlobal {
 		if p := c.add(blockShape, ir.NoBlock, ir.NoBlock); p != nil {
 			p.on(entry).say("outside a function", "%s is not in any function. Move it before the end of the function that it belongs to.", c.name(entry))
+		}
+	}
+	if blocks := c.x.Graph().Blocks; whole && len(c.f.Tail) == 0 && c.f.Global != ir.NoGlobal && c.term(blocks[len(blocks)-1]) != nil {
+		last := blocks[len(blocks)-1]
+		if p := c.add(blockShape, last, last); p != nil {
+			p.on(last).in(c.term(last)).say("function has no end",
+				"The function is never closed after its last block, %s. Add its end, unless the file is cut short.", c.name(last))
 		}
 	}
 	for b := range c.f.Blocks() {

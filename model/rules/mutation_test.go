@@ -296,3 +296,24 @@ func TestIndependentMistakesAllShow(t *testing.T) {
 	shown.atLeast(t, "at least two errors", 93)
 	exact.atLeast(t, "exactly two errors", 90)
 }
+
+func BenchmarkCheck(b *testing.B) {
+	valid := read(b, peertest.Gencfg(b, "structured", 10_000, 1), "vulkan1.1")
+	mu := mutate(valid, 1)
+	mu.retargetBranch()
+	for _, c := range []struct {
+		name   string
+		module *ir.Module
+	}{
+		{"valid", valid},
+		{"one wrong edge", mu.Snapshot()},
+		{"no declarations", read(b, peertest.Gencfg(b, "irreducible", 10_000, 1), "vulkan1.1")},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				rules.Check(c.module, rules.Options{})
+			}
+		})
+	}
+}

@@ -70,7 +70,7 @@ func lift(s *stream) (*ir.Module, error) {
 	for _, sp := range spans[1:] {
 		l.m.Funcs = append(l.m.Funcs, l.function(sp))
 	}
-	if l.err != nil {
+	if l.checkComplete(); l.err != nil {
 		return nil, l.err
 	}
 	markVolatile(l.m)
@@ -93,6 +93,15 @@ func (l *lifter) fail(format string, args ...any) {
 		l.err = &ir.ReadError{Line: int(l.line()), Msg: msg}
 	} else {
 		l.err = &ir.ReadError{Msg: fmt.Sprintf("byte %d, instruction %d: %s", 4*(headerWords+l.at), l.number+1, msg)}
+	}
+}
+
+// checkComplete fails for a module that has an entry point and no code at all.
+// It would otherwise pass for one whose control flow is sound.
+func (l *lifter) checkComplete() {
+	if !slices.ContainsFunc(l.m.Funcs, func(f *ir.Func) bool { return f.Entry() != ir.NoBlock }) &&
+		slices.ContainsFunc(l.m.Decls, func(d ir.Decl) bool { return opcodeOf(d.Instr) == opEntryPoint }) {
+		l.fail("the module is cut short: it has an entry point, but ends before its first block")
 	}
 }
 
