@@ -9,20 +9,27 @@ import (
 	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
+// maxRounds is how deep cycles with several entries may nest. A deeper one gets
+// a single header for all the cycles in it, which bounds both time and nesting.
+const maxRounds = 32
+
 // makeReducible gives every cycle one entry, and returns the facts of the
 // result. Each round takes the outermost cycles that have several, since
 // rerouting those changes which cycles lie inside them.
 func makeReducible(w *rewire.Rewirer, input *flow.Facts) (*flow.Facts, error) {
 	w.Phase("single entries")
-	for x := input; ; {
+	for round, x := 1, input; ; round++ {
 		if w.Func() != input.Func { // the first edit makes a copy
 			x = flow.Analyze(w.Func())
 		}
 		var last *flow.Loop
-		for _, l := range x.Loops().All {
+		for i, l := range x.Loops().All {
 			if l.Irreducible() && (last == nil || !x.Loops().Contains(last, l.Header)) {
-				last = l
-				if err := funnelEntries(w, x.Graph(), l.Entries); err != nil {
+				entries := l.Entries
+				if last = l; round >= maxRounds {
+					entries = withInnerHeaders(x.Loops().All[i:])
+				}
+				if err := funnelEntries(w, x.Graph(), entries); err != nil {
 					return nil, err
 				}
 			}
@@ -31,6 +38,20 @@ func makeReducible(w *rewire.Rewirer, input *flow.Facts) (*flow.Facts, error) {
 			return x, nil
 		}
 	}
+}
+
+// withInnerHeaders returns the entries of the first loop, and the headers of
+// those that follow inside it. No cycle in it avoids them all.
+func withInnerHeaders(loops []*flow.Loop) []ir.BlockID {
+	blocks := slices.Clone(loops[0].Entries)
+	for _, l := range loops[1:] {
+		if l.Depth <= loops[0].Depth {
+			break
+		}
+		blocks = append(blocks, l.Header)
+	}
+	slices.Sort(blocks)
+	return slices.Compact(blocks)
 }
 
 // funnelEntries sends all edges into a cycle's entries, from inside and

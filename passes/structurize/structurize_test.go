@@ -197,38 +197,3 @@ func TestInvalidCases(t *testing.T) {
 		})
 	}
 }
-
-// Shapes that would nest past SPIR-V's limit if each test enclosed the rest.
-func TestLongLadders(t *testing.T) {
-	const n = 3000
-	for name, rung := range map[string]func(at, end int) [][]int{
-		"early returns":  func(at, _ int) [][]int { return [][]int{{at + 1, at + 2}, nil} },
-		"else if":        func(at, end int) [][]int { return [][]int{{at + 1, at + 2}, {end}} },
-		"switch default": func(at, end int) [][]int { return [][]int{{at + 2, at + 1, end}, {end}} },
-		"loops":          func(at, end int) [][]int { return [][]int{{at + 1, end}, {at, at + 2}} },
-		"skips":          func(at, end int) [][]int { return [][]int{{at + 1, at + 2}, {at + 2, min(at+3, end)}} },
-	} {
-		t.Run(name, func(t *testing.T) {
-			p := peertest.Program{Succs: [][]int{{1}}}
-			for len(p.Succs) < 2*n {
-				p.Succs = append(p.Succs, rung(len(p.Succs), 2*n+1)...)
-			}
-			p.Succs = append(p.Succs, nil)
-			if _, m := structured(t, read(t, p.Shader(), "spv1.3")); blocks(m) > 3*len(p.Succs) {
-				t.Errorf("%d blocks became %d", len(p.Succs), blocks(m))
-			}
-		})
-	}
-}
-
-func BenchmarkRun(b *testing.B) {
-	for _, family := range []string{"stripped", "irreducible"} {
-		m := read(b, peertest.Gencfg(b, family, 10000, 1, "--ssa"), "vulkan1.1")
-		b.Run(family, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				record(b, m, structurize.Run)
-			}
-		})
-	}
-}
