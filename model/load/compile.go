@@ -36,7 +36,7 @@ var (
 
 func isSource(text []byte) bool {
 	text = text[:min(len(text), sourceWindow)]
-	return bytes.IndexByte(text, 0) < 0 && (glslVersion().Match(text) || cCode().Match(text))
+	return !isBinary(text) && (glslVersion().Match(text) || cCode().Match(text))
 }
 
 // A compiler is a program on PATH, and how to make it write IR.

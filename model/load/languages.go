@@ -25,6 +25,7 @@ var languages = []language{
 	{"DOT", shape.IsDOT, func(e excerpt, _ Options) (*ir.Module, error) { return shape.ReadDOT(e.text, e.skip) }},
 	{"", shape.IsMachine, readMachine},
 	{"", llvm.IsBitcode, refuse("this is LLVM bitcode; turn it into text first: llvm-dis FILE -o - | cfgstep -")},
+	{"", isMIRFile, refuse("this is a .mir file; open the log of llc -print-after-all to see machine IR")},
 	{"", isGlslangListing, refuse("this is glslang's -H listing, which is not SPIR-V assembly; " +
 		"open the binary that glslang -V writes, or what spirv-dis prints for it")},
 }
@@ -53,6 +54,8 @@ func readMachine(e excerpt, _ Options) (*ir.Module, error) {
 func refuse(advice string) func(excerpt, Options) (*ir.Module, error) {
 	return func(excerpt, Options) (*ir.Module, error) { return nil, errorf("%s", advice) }
 }
+
+func isMIRFile(data []byte) bool { return hasPrefix(data, "--- |") || hasPrefix(data, "---\nname:") }
 
 func isGlslangListing(data []byte) bool {
 	return hasPrefix(bytes.TrimSpace(data), "// Module Version ")

@@ -28,6 +28,7 @@ type llvmLog struct {
 func readLLVMLog(file string, log excerpt) (*timeline.Timeline, error) {
 	l := llvmLog{history: history{entries: make([]entry, 1), funcs: map[string]*function{}}}
 	l.after.text, _, _, _ = nextBanner(log.text)
+	log.text = dedent(log.text, l.after.text)
 	for s := range sections(log) {
 		if len(l.entries) > maxPasses {
 			return nil, errTooManyPasses

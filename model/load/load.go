@@ -4,9 +4,11 @@
 package load
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -66,20 +68,57 @@ func open(ctx context.Context, in Input, opt Options) (*timeline.Timeline, error
 	if err != nil {
 		return nil, err
 	}
+	if !contains(data, "\n") && !isBinary(data) {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	data = withoutErrorRecord(data)
+	t, err := openText(ctx, in.Name, data, opt)
+	if err == nil || isBinary(data) {
+		return t, err
+	}
+	tidied := tidy(data)
+	if bytes.Equal(tidied, data) {
+		return nil, err
+	}
+	if t, err = openText(ctx, in.Name, tidied, opt); err == nil {
+		addCaveat(t.Step(0).Source, "It was read without its colours, margins or unusual white space.")
+	}
+	return t, err
+}
+
+// openText reads the part of data that locate finds. Failing that, it tries
+// what a person would: the same without its last words, and a fenced block.
+func openText(ctx context.Context, name string, data []byte, opt Options) (*timeline.Timeline, error) {
 	found, ok := locate(data)
 	if !ok {
 		return nil, unknownFormat(data)
 	}
+	t, err := found.open(ctx, name, opt)
+	if err == nil {
+		return t, nil
+	}
+	other, ok := beforeProse(found, err)
+	if !ok && len(found.text) == len(data) {
+		other, ok = bestFenced(data)
+	}
+	if !ok {
+		return nil, err
+	}
+	return other.open(ctx, name, opt)
+}
+
+func (found find) open(ctx context.Context, name string, opt Options) (*timeline.Timeline, error) {
+	var err error
 	var t *timeline.Timeline
 	switch {
 	case found.log:
-		t, err = readLog(in.Name, found.excerpt, opt)
+		t, err = readLog(name, found.excerpt, opt)
 	case found.source:
-		t, err = compile(ctx, in.Name, found.excerpt, opt)
+		t, err = compile(ctx, name, found.excerpt, opt)
 	default:
 		var m *ir.Module
 		m, err = found.language.read(found.excerpt, opt)
-		t = timeline.Of(m, in.Name)
+		t = timeline.Of(m, name)
 	}
 	if err != nil {
 		return nil, err
@@ -97,12 +136,9 @@ func decode(data []byte) ([]byte, error) {
 	return text, err
 }
 
-func addCaveat(s *timeline.Source, sentence string) {
-	if s.Caveat != "" && sentence != "" {
-		s.Caveat += " "
-	}
-	s.Caveat += sentence
-}
+func addCaveat(s *timeline.Source, sentence string) { s.Caveat = sentences(s.Caveat, sentence) }
+
+func sentences(first, second string) string { return strings.TrimSpace(first + " " + second) }
 
 // unknown is a ReadError that is also ErrUnknownFormat.
 type unknown struct{ *ir.ReadError }

@@ -96,7 +96,7 @@ func (e *entry) doubt(entries []entry) string {
 // epilogue returns the start of the text after the last dump, unless it is binary.
 func epilogue(text []byte) string {
 	text, _, _ = bytes.Cut(text, []byte("\x03\x02\x23\x07")) // SPIR-V on standard output
-	if bytes.IndexByte(text, 0) >= 0 {
+	if isBinary(text) {
 		return ""
 	}
 	var lines []string

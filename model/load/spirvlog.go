@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
@@ -29,7 +30,7 @@ func nextSPIRVBanner(text []byte) []byte {
 	}
 }
 
-func isSPIRVLog(text []byte) bool { return nextSPIRVBanner(text) != nil }
+func isSPIRVLog(text []byte) bool { return contains(nextSPIRVBanner(text), "\n") }
 
 // readSPIRVLog reads what spirv-opt --print-all prints. Each banner names the
 // pass that is about to run, so dump N is the result of the pass of banner N-1.
@@ -52,7 +53,7 @@ func readSPIRVLog(file string, log excerpt, opt Options) (*timeline.Timeline, er
 		switch {
 		case len(dumps) > 0 && !complete && contains(dumps[0].text, functionEnd) && rest == nil:
 			e.Hidden, e.Caveat, after = true, cutOff, nil
-		case len(dumps) == 0 || !bytes.Equal(text, dumps[len(dumps)-1].text):
+		case len(dumps) == 0 || !sameWords(text, dumps[len(dumps)-1].text):
 			e.changed, dumps = true, append(dumps, excerpt{text, log.skip})
 		}
 		if len(entries) > 0 && !running {
@@ -71,6 +72,19 @@ func readSPIRVLog(file string, log excerpt, opt Options) (*timeline.Timeline, er
 	})
 	t.Epilogue = epilogue(after)
 	return t, nil
+}
+
+// sameWords reports whether two texts differ at most in blank lines and the spacing of words.
+func sameWords(a, b []byte) bool {
+	for equal := bytes.Equal(a, b); !equal && len(a)+len(b) > 0; {
+		var x, y []byte
+		x, a = cutLine(bytes.TrimSpace(a))
+		y, b = cutLine(bytes.TrimSpace(b))
+		if !bytes.Equal(x, y) && !slices.EqualFunc(bytes.Fields(x), bytes.Fields(y), bytes.Equal) {
+			return false
+		}
+	}
+	return true
 }
 
 // trimSPIRV parts a dump from the messages after it, and reports whether it

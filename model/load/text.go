@@ -26,3 +26,5 @@ func hasPrefix(text []byte, prefix string) bool {
 func contains(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }
 
 func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
+
+func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }

@@ -7,8 +7,6 @@ import (
 
 const diffHeading = "*** IR for function "
 
-var colours = pattern("\x1b\\[[0-9]*m")
-
 // isDiff reports whether a dump is in the form of -print-changed=diff or =cdiff.
 func isDiff(body []byte) bool {
 	body = bytes.TrimLeft(body, "\r\n")
