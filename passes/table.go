@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/copyprop"
+	"github.com/cfgstep/cfgstep/passes/fission"
+	"github.com/cfgstep/cfgstep/passes/ssa"
 	"github.com/cfgstep/cfgstep/passes/structurize"
 )
 
@@ -41,6 +44,32 @@ var table = []Pass{
 		run:         plain(structurize.Strip),
 		phases:      structurize.Phases,
 		breaksRules: true,
+	},
+	{
+		Name:    "mem2reg",
+		Summary: "Replace variables by the values stored in them, with phis where those meet",
+		run:     plain(ssa.Promote),
+	},
+	{
+		Name:    "reg2mem",
+		Summary: "Turn phis, and values that cross blocks, into variables",
+		run:     plain(ssa.Demote),
+	},
+	{
+		Name:    "dce",
+		Summary: "Delete the code, variables and blocks that nothing needs",
+		run:     plain(ssa.Eliminate),
+	},
+	{
+		Name:    "copy-prop",
+		Summary: "Replace loads by the values last stored, component by component",
+		run:     plain(copyprop.Run),
+	},
+	{
+		Name:    "loop-fission",
+		Summary: "Split loops in two where that is legal and more than N values are live at once",
+		Arg:     "register pressure threshold",
+		run:     fission.Pass,
 	},
 }
 

@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"strconv"
 	"strings"
@@ -20,17 +21,27 @@ type builder struct {
 func (d *dialect) Builder(e *ir.Editor) ir.Builder {
 	b := &builder{e: e, d: d, added: map[internKey]ir.Global{}, forms: map[string]*form{}}
 	for i, g := range e.Module().Globals[d.globals:] {
-		b.added[keyOfAdded(formOf(g.Def), g.Type)] = ir.Global(d.globals + i)
+		b.added[keyOfAdded(g.Def, g.Type)] = ir.Global(d.globals + i)
 	}
 	return b
 }
 
-// keyOfAdded returns the key of a type, or of a constant without operands.
-func keyOfAdded(f *form, t ir.Global) internKey {
+// keyOfAdded returns the key of a type or a constant.
+func keyOfAdded(def *ir.Instr, t ir.Global) internKey {
+	f := formOf(def)
 	if f.name == intConst {
 		return internKey{typ: t, bits: f.bits}
 	}
-	return internKey{typ: t, text: f.text}
+	return constantKey(t, f.text, def.Args)
+}
+
+// constantKey returns the key that the reader gives a constant.
+func constantKey(t ir.Global, text string, args []ir.Operand) internKey {
+	key := []byte(text)
+	for _, o := range args {
+		key = binary.LittleEndian.AppendUint32(key, o.N)
+	}
+	return internKey{typ: t, text: string(key)}
 }
 
 // intern returns the global with a key, and adds it if the module lacks it.
@@ -88,10 +99,7 @@ func (b *builder) Const(g ir.Global, bits uint64) ir.Operand {
 func (b *builder) Case(t ir.Global, bits uint64) ir.Operand { return b.Const(t, bits) }
 
 func (b *builder) Undef(g ir.Global) ir.Operand {
-	t := b.typ(g)
-	return b.intern(internKey{typ: t.id, text: "undef"}, func() *ir.Instr {
-		return &ir.Instr{Op: finishConstant(form{name: "undef", class: constantDef, detail: noDetail}, t, "undef")}
-	}).Operand()
+	return b.constantOf("undef", b.typ(g), "undef", nil)
 }
 
 // instr makes an instruction from the parts of its text, the first of which

@@ -7,10 +7,11 @@ import (
 )
 
 type builder struct {
-	e         *ir.Editor
-	declared  map[declaration]ir.Global // nil until first needed
-	cases     map[declaration]ir.Global
-	decorated map[uint32][]decoration // by id; nil until first needed
+	e          *ir.Editor
+	declared   map[declaration]ir.Global // nil until first needed
+	cases      map[declaration]ir.Global
+	decorated  map[uint32][]decoration // by id; nil until first needed
+	composites map[string]ir.Global    // constants, by content; nil until first needed
 }
 
 // A declaration is a type or a constant of at most two operands, by content.
@@ -51,11 +52,16 @@ func (b *builder) global(code opcode, t ir.Global, args ...ir.Operand) ir.Global
 	if g := b.existing(code, t, args...); g != ir.NoGlobal {
 		return g
 	}
+	g := b.define(code, t, args)
+	b.declared[newDeclaration(code, t, args)] = g
+	return g
+}
+
+func (b *builder) define(code opcode, t ir.Global, args []ir.Operand) ir.Global {
 	op := &definition{opInfo: opTable[code]}
 	in := &ir.Instr{Op: op, Args: args}
 	op.global = b.e.NewGlobal("", t, in)
 	b.e.Declare(ir.Decl{Instr: in, Defines: op.global})
-	b.declared[newDeclaration(code, t, args)] = op.global
 	return op.global
 }
 

@@ -1,0 +1,180 @@
+package fission
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A verdict says whether an access x can stay in the first loop and an access
+// y in the second. That is so unless y may touch a cell before x does.
+type verdict struct {
+	kind verdictKind
+	n    int64 // a distance in iterations, an iteration or a divisor
+}
+
+type verdictKind uint8
+
+// The verdicts, from the most telling. Those from yFirst on forbid the split.
+const (
+	otherMemory verdictKind = iota
+	fixedApart
+	offStride
+	tooFar
+	fixedMissed
+	noCommonMultiple
+	neverTogether
+	xFirst
+	xFirstInBody
+	fixedInOrder
+
+	yFirst
+	yFirstInBody
+	fixedHit
+	undecided
+	alwaysSame
+	mayAlias
+)
+
+func (v verdict) legal() bool { return v.kind < yFirst }
+
+// distance returns how many iterations after y it is that x reaches a cell.
+func (v verdict) distance() (int64, bool) {
+	return v.n, v.kind == xFirst || v.kind == xFirstInBody || v.kind == yFirst || v.kind == yFirstInBody
+}
+
+// judge compares two accesses index by index. Both must agree at every index
+// to meet, so one that keeps them apart or in order is enough.
+func (s *splitter) judge(x, y *access) verdict {
+	if x.root != y.root {
+		if s.apart == nil {
+			s.apart = s.memory.Apart(s.Module(), s.Func())
+		}
+		if s.apart(x.root, y.root) {
+			return verdict{kind: otherMemory}
+		}
+		return verdict{kind: mayAlias}
+	}
+	if x.indices == nil || y.indices == nil || x.width != y.width {
+		return verdict{kind: undecided}
+	}
+	best := verdict{kind: alwaysSame}
+	for i := range min(len(x.indices), len(y.indices)) {
+		v := compare(x, y, x.indices[i], y.indices[i])
+		d, isDistance := v.distance()
+		if other, both := best.distance(); isDistance && both && d != other {
+			v = verdict{kind: neverTogether}
+		}
+		if v.kind < best.kind {
+			best = v
+		}
+	}
+	return best
+}
+
+// compare tests one index of x against the same one of y. They are equal in
+// iterations j of x and k of y if a.stride×j − b.stride×k = gap.
+func compare(x, y *access, a, b affine) verdict {
+	gap, divisor := b.start-a.start, gcd(a.stride, b.stride)
+	varies := func(t term) bool { return t.varies }
+	switch {
+	case !slices.Equal(a.terms, b.terms) || slices.ContainsFunc(a.terms, varies):
+		for _, terms := range [][]term{a.terms, b.terms} {
+			for _, t := range terms {
+				divisor = gcd(divisor, t.times)
+			}
+		}
+		divisor &= -divisor // an unknown value may wrap round, which only a power of two survives
+	case divisor == 0 && gap != 0:
+		return verdict{kind: fixedApart}
+	case divisor == 0:
+		return verdict{kind: alwaysSame}
+	case a.stride == b.stride:
+		return sameStride(x, y, gap, a.stride)
+	case b.stride == 0:
+		return oneFixed(x, gap, a.stride, func(j int64) bool { return j == 0 && x.place < y.place })
+	case a.stride == 0:
+		return oneFixed(y, -gap, b.stride, func(k int64) bool { return k >= x.runs || k == x.runs-1 && x.place < y.place })
+	}
+	if gap%divisor != 0 {
+		return verdict{noCommonMultiple, divisor}
+	}
+	return verdict{kind: undecided}
+}
+
+// sameStride is the strong SIV test.
+func sameStride(x, y *access, gap, stride int64) verdict {
+	switch d := gap / stride; {
+	case gap%stride != 0:
+		return verdict{offStride, abs(stride)}
+	case d >= x.runs || -d >= y.runs:
+		return verdict{tooFar, abs(d)}
+	case d > 0:
+		return verdict{yFirst, d}
+	case d < 0:
+		return verdict{xFirst, d}
+	case x.place < y.place:
+		return verdict{kind: xFirstInBody}
+	}
+	return verdict{kind: yFirstInBody}
+}
+
+// oneFixed is the weak-zero SIV test.
+func oneFixed(moving *access, gap, stride int64, inOrder func(iteration int64) bool) verdict {
+	switch k := gap / stride; {
+	case gap%stride != 0 || k < 0 || k >= moving.runs:
+		return verdict{kind: fixedMissed}
+	case inOrder(k):
+		return verdict{fixedInOrder, k}
+	default:
+		return verdict{fixedHit, k}
+	}
+}
+
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return abs(a)
+}
+
+// words returns a verdict in short, for the table, and as a clause. x and y
+// name the groups of the two accesses.
+func (v verdict) words(x, y string) (short, clause string) {
+	apart := fmt.Sprint(abs(v.n), " iterations")
+	if abs(v.n) == 1 {
+		apart = "1 iteration"
+	}
+	switch v.kind {
+	case otherMemory:
+		return "different variables", "are in different variables, so they never meet"
+	case fixedApart:
+		return "ZIV, apart", "differ in an index that never changes, so they never meet (ZIV test)"
+	case offStride:
+		return "strong SIV, apart", fmt.Sprintf("both move by %d and are out of step, so they never meet (strong SIV test)", v.n)
+	case tooFar:
+		return "strong SIV, apart", fmt.Sprintf("would meet %s apart, but the loop is not that long (strong SIV test)", apart)
+	case fixedMissed:
+		return "weak-zero SIV, apart", "never meet, since the one that moves does not pass the fixed one (weak-zero SIV test)"
+	case noCommonMultiple:
+		return "GCD, apart", fmt.Sprintf("move by multiples of %d and start no such multiple apart, so they never meet (GCD test)", v.n)
+	case neverTogether:
+		return "strong SIV, apart", "never meet, since two of their indices never agree at once (strong SIV test)"
+	case xFirst:
+		return fmt.Sprint("distance ", v.n), fmt.Sprintf("meet, but %s reaches each cell %s before %s, and the split keeps that order (strong SIV test)", x, apart, y)
+	case xFirstInBody:
+		return "distance 0", fmt.Sprintf("meet in the same iteration with %s first, and the split keeps that order (strong SIV test)", x)
+	case fixedInOrder:
+		return "weak-zero SIV, in order", fmt.Sprintf("meet in one cell, but %s is done with it before %s gets there (weak-zero SIV test)", x, y)
+	case yFirst:
+		return fmt.Sprint("distance +", v.n), fmt.Sprintf("meet, and %s reaches each cell %s before %s, which the split would reverse (strong SIV test)", y, apart, x)
+	case yFirstInBody:
+		return "distance 0, reversed", fmt.Sprintf("meet in the same iteration with %s first, which the split would reverse (strong SIV test)", y)
+	case fixedHit:
+		return "weak-zero SIV, meet", fmt.Sprintf("meet in one cell in iteration %d, and %s may touch it before %s does (weak-zero SIV test)", v.n, y, x)
+	case alwaysSame:
+		return "ZIV, same cell", fmt.Sprintf("touch the same cell in every iteration, so %s gets there before %s's next turn (ZIV test)", y, x)
+	case mayAlias:
+		return "may alias", "go through addresses that may be the same memory, so their order must be kept"
+	}
+	return "undecided", fmt.Sprintf("have indices that no test can tell apart, so %s may reach a cell before %s does", y, x)
+}

@@ -1,0 +1,103 @@
+package fission
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+)
+
+// A story is one attempt to split one loop, told in steps. Its lists only
+// grow, so a step's notes keep just their lengths.
+type story struct {
+	*splitter
+	body *body
+	cut  int // how many groups go to the first loop
+
+	rows    []timeline.Note
+	told    int // how many rows the last step had
+	remarks []remark
+}
+
+// A remark stands beside some instructions.
+type remark struct {
+	note   timeline.Note
+	instrs []ir.InstrID
+}
+
+// row adds a line to the table, in the colour of a group if that is not 0.
+func (t *story) row(group int, format string, args ...any) {
+	t.rows = append(t.rows, timeline.Note{Text: fmt.Sprintf(format, args...), Group: group})
+}
+
+func (t *story) emit(s timeline.Step) {
+	rows, fresh, remarks, title := t.rows, t.told, t.remarks, "Loop at "+t.Name(t.body.header)
+	t.told = len(rows)
+	s.Notes = func() timeline.Notes {
+		notes := timeline.Notes{Title: title, Table: slices.Clone(rows), Instrs: map[ir.InstrID]timeline.Note{}}
+		for i := fresh; i < len(rows); i++ {
+			notes.Table[i].Marked = true
+		}
+		for _, r := range remarks {
+			for _, id := range r.instrs {
+				notes.Instrs[id] = r.note
+			}
+		}
+		return notes
+	}
+	if len(s.Blocks) == 0 {
+		s.Blocks = []ir.BlockID{t.body.header}
+	}
+	t.Emit(s)
+}
+
+func (t *story) say(reason string, about ...ir.InstrID) { t.emit(t.About(reason, about...)) }
+
+func (t *story) sayAt(reason string, blocks ...ir.BlockID) {
+	t.emit(timeline.Step{Reason: reason, Blocks: blocks})
+}
+
+// refuse ends the story, for a reason that is a clause. It returns false.
+func (t *story) refuse(why string, about ...ir.InstrID) bool {
+	s := t.About(fmt.Sprintf("The loop at %s is not split: %s.", t.Name(t.body.header), why), about...)
+	s.Kind = timeline.Refusal
+	for _, in := range t.body.instrs {
+		if a, _ := t.locals.Touches(in); a.Var != nil && a.Var.Whole() {
+			s.Needs = "mem2reg,dce"
+			s.Reason += fmt.Sprintf(" It keeps %s in memory, so run mem2reg and dce first.", a.Var.Name)
+			break
+		}
+	}
+	t.emit(s)
+	return false
+}
+
+// letter names a group: A to Z, then A2 and so on. A group keeps its letter
+// through further splits.
+func (t *story) letter(group int) string {
+	n := t.body.letter + group
+	if name := string(rune('A' + n%26)); n >= 26 {
+		return fmt.Sprint(name, n/26+1)
+	}
+	return string(rune('A' + n))
+}
+
+// letters names the groups from one to before another.
+func (t *story) letters(from, to int) string {
+	switch to - from {
+	case 1:
+		return t.letter(from)
+	case 2:
+		return t.letter(from) + " and " + t.letter(from+1)
+	}
+	return t.letter(from) + " to " + t.letter(to-1)
+}
+
+func (t *story) colour(group int) int { return t.body.letter + group + 1 }
+
+var controlNote = timeline.Note{Text: "control"}
+
+func (t *story) groupNote(group int) timeline.Note {
+	return timeline.Note{Text: "group " + t.letter(group), Group: t.colour(group)}
+}

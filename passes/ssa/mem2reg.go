@@ -1,0 +1,231 @@
+// Package ssa moves values out of variables and back, and deletes what is then
+// unused.
+package ssa
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/internal/defuse"
+	"github.com/cfgstep/cfgstep/passes/internal/locals"
+)
+
+// A promoter carries out mem2reg on one function.
+type promoter struct {
+	*defuse.Editor
+	set   *locals.Set
+	vars  []*variable // by locals.Var.Index; nil for one that stays
+	phis  [][]*phi    // by block
+	loads []reading   // dominators first
+	board *board
+}
+
+// A variable is one that is being promoted.
+type variable struct {
+	*locals.Var
+	phis []*phi
+}
+
+// A phi stands for a variable at the start of a block.
+type phi struct {
+	of    *variable
+	join  locals.Join
+	id    ir.InstrID
+	takes []version // by predecessor
+}
+
+// A version is the value that a variable has somewhere, and the store or phi
+// that gave it, if any did. The zero value is undefined.
+type version struct {
+	value ir.Operand
+	from  ir.InstrID
+	set   bool
+}
+
+// A reading is a load, and the version that it sees.
+type reading struct {
+	of   *variable
+	load ir.InstrID
+	sees version
+}
+
+// Promote is mem2reg: it replaces each variable that is only loaded and stored
+// whole by the values stored in it, with phis where they meet. The result is
+// pruned SSA form. Phis are complete before any load goes, so every step keeps
+// what the function computes.
+func Promote(r *timeline.Recorder) error {
+	e, err := defuse.NewBuilding(r)
+	if err != nil {
+		return err
+	}
+	p := &promoter{Editor: e, set: locals.Find(e), phis: make([][]*phi, len(e.Func().Labels))}
+	if entry := e.Func().Entry(); len(p.set.Vars) > 0 && slices.ContainsFunc(e.Input.Graph().Preds(entry), e.Input.Graph().Reachable) {
+		return &timeline.Refused{
+			Reason: fmt.Sprintf("A branch goes to the first block, %s, where no phi may stand; run structurize first.", e.Name(entry)),
+			Blocks: []ir.BlockID{entry}, Needs: "structurize",
+		}
+	}
+	p.board = &board{vars: p.set.Vars}
+	p.choose()
+	p.placePhis()
+	p.rename()
+	p.fillPhis()
+	p.replaceLoads()
+	p.deleteVariables()
+	return nil
+}
+
+func (p *promoter) say(v *locals.Var, reason string, about ...ir.InstrID) {
+	s := p.About(reason, about...)
+	s.Notes = p.board.notes(v)
+	p.Emit(s)
+}
+
+func (p *promoter) choose() {
+	p.Phase("choose variables")
+	p.vars = make([]*variable, len(p.set.Vars))
+	for i, v := range p.set.Vars {
+		if !v.Whole() {
+			why := v.Escape
+			if why == "" {
+				why = v.Partial + "; copy-prop can follow such parts"
+			}
+			p.say(v, fmt.Sprintf("%s stays in memory, since %s.", v.Name, why), v.Culprit, v.Decl)
+			continue
+		}
+		p.vars[i] = &variable{Var: v}
+		p.say(v, fmt.Sprintf("%s is only loaded and stored whole, so each load can use the stored value itself.", v.Name), v.Decl)
+	}
+}
+
+func (p *promoter) promoted() []*variable {
+	return slices.DeleteFunc(slices.Clone(p.vars), func(v *variable) bool { return v == nil })
+}
+
+func (p *promoter) placePhis() {
+	p.Phase("place phis")
+	finder := newPhiFinder(p.Editor)
+	for _, v := range p.promoted() {
+		for _, join := range finder.needed(v.Var) {
+			preds := p.Input.Graph().Preds(join.Block)
+			in := p.Add(join.Block, len(p.phis[join.Block]), ir.Instr{
+				Kind: ir.Phi, Results: []ir.Value{p.NewValue(p.ValueStem(p.Instr(v.Decl).Results[0]), v.Type)},
+				Args: slices.Repeat([]ir.Operand{p.Build().Undef(v.Type)}, len(preds)), Targets: preds,
+			})
+			placed := &phi{of: v, join: join, id: in.ID, takes: make([]version, len(preds))}
+			v.phis, p.phis[join.Block] = append(v.phis, placed), append(p.phis[join.Block], placed)
+			p.board.log(phiPlaced, v.Var, in.ID)
+			p.say(v.Var, fmt.Sprintf("At %s, a path from the store in %s meets one with another value of %s, and %[3]s is read later, so it gets the phi %s.",
+				p.Name(join.Block), p.Name(p.Home(join.Store)), v.Name, p.ValueName(in.Results[0])), in.ID, join.Store)
+		}
+	}
+}
+
+func (p *promoter) operand(v *variable, x version) ir.Operand {
+	if x.value == (ir.Operand{}) {
+		return p.Build().Undef(v.Type)
+	}
+	return x.value
+}
+
+func (p *promoter) fillPhis() {
+	const listed = 3
+	p.Phase("fill phis")
+	for _, v := range p.promoted() {
+		for _, phi := range v.phis {
+			in, about, entries := p.Instr(phi.id).Copy(), []ir.InstrID{phi.id}, ""
+			for i, x := range phi.takes {
+				if in.Args[i] = p.operand(v, x); i >= listed {
+					continue
+				}
+				if entries += fmt.Sprintf(", %s from %s", p.Text(in.Args[i]), p.Name(in.Targets[i])); x.set {
+					about = append(about, x.from)
+				}
+			}
+			if more := len(in.Args) - listed; more > 0 {
+				entries += fmt.Sprintf(", and %d more", more)
+			}
+			p.Rewrite(phi.id, in)
+			p.say(v.Var, fmt.Sprintf("%s takes the value that %s has on each edge:%s.", p.ValueName(in.Results[0]), v.Name, entries[1:]), about...)
+		}
+	}
+}
+
+func (p *promoter) replaceLoads() {
+	p.Phase("replace loads")
+	for _, r := range p.loads {
+		to, name, about := p.operand(r.of, r.sees), p.ValueName(p.Instr(r.load).Results[0]), []ir.InstrID{r.load}
+		var reason string
+		switch {
+		case !p.Input.Graph().Reachable(p.Home(r.load)):
+			reason = fmt.Sprintf("No path reaches the load %s of %s, so it may as well be undefined.", name, r.of.Name)
+		case !r.sees.set:
+			reason = fmt.Sprintf("Nothing is stored in %s before the load %s, so its value is undefined.", r.of.Name, name)
+		default:
+			source := "the store in "
+			if from := p.Instr(r.sees.from); from.Kind == ir.Phi {
+				source = "the phi in "
+			} else if from.Effect == ir.Variable {
+				source = "its initializer in "
+			}
+			reason = fmt.Sprintf("%s was last set by %s%s, so the load %s becomes %s.", r.of.Name, source, p.Name(p.Home(r.sees.from)), name, p.Text(to))
+			about = append(about, r.sees.from)
+		}
+		p.Forward(r.load, to)
+		p.board.log(loadReplaced, r.of.Var, r.load)
+		p.say(r.of.Var, reason, about...)
+	}
+	p.Flush()
+}
+
+func (p *promoter) deleteVariables() {
+	p.Phase("delete variables")
+	for _, v := range p.promoted() {
+		reason := fmt.Sprintf("Nothing loads %s any more, so it is deleted", v.Name)
+		if len(v.Stores) > 0 {
+			reason += " with its " + count(len(v.Stores), "store")
+		}
+		if p.annotate(v) {
+			reason += ", and debug information follows its values instead"
+		}
+		gone := slices.Concat([]ir.InstrID{v.Decl}, v.Helpers, v.Stores)
+		for _, id := range gone {
+			p.Delete(id)
+		}
+		p.board.log(removed, v.Var, v.Decl)
+		p.say(v.Var, reason+".", gone...)
+	}
+}
+
+// annotate tells a debugger of each value that v takes, if it was told of v.
+func (p *promoter) annotate(v *variable) (told bool) {
+	annotator, ok := p.Build().(ir.Annotator)
+	at := slices.IndexFunc(v.Helpers, func(id ir.InstrID) bool { return p.Instr(id).Effect == ir.Debug })
+	if !ok || at < 0 {
+		return false
+	}
+	mark := p.Instr(v.Helpers[at])
+	for _, id := range v.Stores {
+		if in, ok := annotator.DebugValue(mark, p.Instr(id).Args[1]); ok {
+			p.Before(id, in)
+			told = true
+		}
+	}
+	for _, phi := range v.phis {
+		if b := phi.join.Block; !mayBeHandler(p.Func(), p.Input.Graph(), b) {
+			if in, ok := annotator.DebugValue(mark, p.Instr(phi.id).Results[0].Operand()); ok {
+				p.Add(b, p.Block(b).BodyStart(), in)
+			}
+		}
+	}
+	return told
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprint(n, " ", noun, "s")
+}

@@ -1,0 +1,127 @@
+package ssa
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/internal/defuse"
+	"github.com/cfgstep/cfgstep/passes/internal/rewire"
+)
+
+// Demote is reg2mem: it turns each phi, and each value that another block
+// uses, into a variable. What no variable can hold stays, in a step that says so.
+func Demote(r *timeline.Recorder) error {
+	w, err := rewire.New(r)
+	if err != nil {
+		return err
+	}
+	e, err := defuse.New(r)
+	if err != nil {
+		return err
+	}
+	r.Phase("phis")
+	for _, b := range e.Input.Graph().Blocks {
+		if phis := w.Phis(b); len(phis) > 0 {
+			if err := demotePhis(w, e, b, phis); err != nil {
+				return err
+			}
+		}
+	}
+	if e, err = defuse.New(r); err != nil {
+		return err
+	}
+	r.Phase("values")
+	var code []ir.InstrID
+	for b := range r.Func().Blocks() {
+		for _, in := range b.Instrs {
+			if len(in.Results) == 1 && in.Effect != ir.Variable && in.Effect != ir.Debug {
+				code = append(code, in.ID)
+			}
+		}
+	}
+	d := demoter{e, e.Block(e.Func().Entry()).BodyStart()}
+	for _, id := range code {
+		d.demote(e.Instr(id))
+	}
+	return nil
+}
+
+// mayBeHandler reports whether b may catch an exception, in which case no code
+// can go between its phis and its first instruction.
+func mayBeHandler(f *ir.Func, g *flow.Graph, b ir.BlockID) bool {
+	return slices.ContainsFunc(g.Preds(b), func(p ir.BlockID) bool { return f.Block(p).Term().Kind == ir.Indirect })
+}
+
+func decline(e *defuse.Editor, in *ir.Instr, reason string) {
+	s := e.About(reason, in.ID)
+	s.Kind = timeline.Refusal
+	e.Emit(s)
+}
+
+func demotePhis(w *rewire.Rewirer, e *defuse.Editor, b ir.BlockID, phis []*ir.Instr) error {
+	if mayBeHandler(e.Func(), e.Input.Graph(), b) {
+		decline(e, phis[0], fmt.Sprintf("The phis of %s stay, since an edge into it is a call or an indirect jump, on which no store fits.", e.Name(b)))
+		return nil
+	}
+	for _, phi := range phis {
+		name := e.ValueName(phi.Results[0])
+		if !e.Describe(e.TypeOf(phi.Results[0].Operand())).Storable {
+			decline(e, phi, fmt.Sprintf("The phis of %s stay, since no variable can hold the type of %s.", e.Name(b), name))
+			return nil
+		}
+		if at := slices.IndexFunc(phi.Targets, func(p ir.BlockID) bool { return e.Block(p) == nil }); at >= 0 {
+			return rewire.RefuseAt(b, "The phi %s takes a value from %s, which is no block of this function.", name, e.Name(phi.Targets[at]))
+		}
+	}
+	return w.DemotePhis(b, e.Name(b)+" is to get its values from memory")
+}
+
+// A demoter sends values through variables.
+type demoter struct {
+	*defuse.Editor
+	nextVar int // an index of the entry block
+}
+
+// farUsers returns the instructions outside def's block that use it, in file order.
+func (d *demoter) farUsers(def *ir.Instr) []ir.InstrID {
+	users := slices.DeleteFunc(d.Users(def.Results[0]), func(id ir.InstrID) bool {
+		return d.Home(id) == d.Home(def.ID) || d.Instr(id).Effect == ir.Debug || d.Instr(id).Kind == ir.Phi
+	})
+	slices.SortFunc(users, d.Compare)
+	return users
+}
+
+func (d *demoter) demote(def *ir.Instr) {
+	v, home, users := def.Results[0], d.Home(def.ID), d.farUsers(def)
+	if len(users) == 0 || def.Kind == ir.Phi {
+		return
+	}
+	name, t := d.ValueName(v), d.TypeOf(v.Operand())
+	switch kind := d.Describe(t); {
+	case !kind.Storable:
+		decline(d.Editor, def, fmt.Sprintf("%s is used outside %s, but stays a value, since no variable can hold its type.", name, d.Name(home)))
+		return
+	case def.Kind != ir.Plain || kind.Class == ir.PointerType && def.Effect == ir.Other:
+		decline(d.Editor, def, fmt.Sprintf("%s is used outside %s, but stays a value, since the result of %s has to be used directly.", name, d.Name(home), def.Op))
+		return
+	}
+	addr := d.Add(d.Func().Entry(), d.nextVar, d.Build().Variable(d.ValueStem(v)+"_var", t)).Results[0]
+	d.nextVar++
+	at := slices.Index(d.Block(home).Instrs, def) + 1
+	about := []ir.InstrID{def.ID, d.Add(home, max(at, d.Block(home).BodyStart()), d.Build().Store(addr.Operand(), v.Operand())).ID}
+	var blocks []ir.BlockID
+	var load *ir.Instr
+	for _, id := range users {
+		if b := d.Home(id); load == nil || d.Home(load.ID) != b {
+			at := min(slices.Index(d.Block(b).Instrs, d.Instr(id)), d.Block(b).BodyEnd())
+			load = d.Add(b, at, d.Build().Load(d.ValueStem(v), t, addr.Operand()))
+			blocks, about = append(blocks, b), append(about, load.ID)
+		}
+		d.Swap(id, v, load.Results[0].Operand())
+	}
+	d.Emit(d.About(fmt.Sprintf("%s is defined in %s and used in %s, so it is stored in %s and loaded where it is needed.",
+		name, d.Name(home), d.Names(blocks), d.ValueName(addr)), about...))
+}
