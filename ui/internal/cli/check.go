@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,11 +13,8 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
-	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/rules"
-	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
-	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -50,20 +46,6 @@ type checkJob struct {
 	hasFunc  bool // the one that --func names, if any
 }
 
-type problemRecord struct {
-	File     string   `json:"file"`
-	Line     int      `json:"line"`
-	Step     int      `json:"step"`
-	Pass     string   `json:"pass"`
-	Function string   `json:"function"`
-	Rule     string   `json:"rule"`
-	Severity string   `json:"severity"`
-	Blocks   []string `json:"blocks"`
-	Message  string   `json:"message"`
-
-	unchanged bool // its step left the function as it was
-}
-
 func (a *app) check(ctx context.Context, files []string) error {
 	calls, err := a.calls()
 	if err != nil {
@@ -86,8 +68,13 @@ func (a *app) check(ctx context.Context, files []string) error {
 		}()
 	}
 	var sum checkSummary
+	meter := a.newMeter()
+	defer meter.clear()
 	for i, job := range jobs {
-		a.await(job.done, fmt.Sprintf("checking %d of %d: %s", i+1, len(jobs), job.file))
+		meter.await(job.done, fmt.Sprintf("checking %d of %d: %s", i+1, len(jobs), job.file))
+		if len(job.problems)+len(job.failures) > 0 || job.err != nil || i == len(jobs)-1 {
+			meter.clear()
+		}
 		if err := sum.report(a, job); err != nil {
 			return err
 		}
@@ -161,110 +148,4 @@ func (c checked) problems(m *ir.Module, f *ir.Func, opt rules.Options) []rules.P
 		c[f.Name] = checkedFunc{f, rules.CheckFunc(m, flow.Analyze(f), opt)}
 	}
 	return c[f.Name].problems
-}
-
-func newProblemRecord(t *timeline.Timeline, span timeline.Span, f *ir.Func, p rules.Problem) problemRecord {
-	step := t.Step(span.Last)
-	return problemRecord{
-		File: t.Step(t.Origin(span.Last)).Source.File, Line: p.Line, Step: span.Last, Pass: span.Pass, Function: f.Name,
-		Rule: p.Rule, Severity: p.Severity.String(), Blocks: labels(f, p.Blocks), Message: p.Message,
-		unchanged: span.First > 0 && (!span.Changed || step.Source != nil && step.Func != "" && step.Func != f.Name),
-	}
-}
-
-func labels(f *ir.Func, blocks []ir.BlockID) []string {
-	names := make([]string, len(blocks))
-	for i, b := range blocks {
-		names[i] = f.Label(b)
-	}
-	return names
-}
-
-func (p problemRecord) line() theme.Line {
-	place, style := p.File, theme.Error
-	if p.Line > 0 {
-		place += fmt.Sprint(":", p.Line)
-	}
-	if p.Severity == rules.Warning.String() {
-		style = theme.Warning
-	}
-	line := theme.Text(place+": ", theme.Strong).Add(p.Severity+"["+p.Rule+"]", style).Add(": "+p.Message, theme.Plain)
-	if p.Step > 0 {
-		line = line.Add(fmt.Sprintf(" (step %d, %s)", p.Step, p.Pass), theme.Dim)
-	}
-	return line
-}
-
-// A checkSummary counts what has been reported.
-type checkSummary struct {
-	files, errors, warnings, unreadable, skipped int
-
-	steps   int // of the files named so far, which together are one timeline
-	hasFunc bool
-}
-
-func (s *checkSummary) report(a *app, job *checkJob) error {
-	if job.inFolder && errors.Is(job.err, load.ErrUnknownFormat) {
-		s.skipped++
-		return nil
-	}
-	if job.err != nil {
-		job.failures = append(job.failures, job.err)
-	}
-	s.files++
-	s.hasFunc = s.hasFunc || job.hasFunc
-	for _, p := range job.problems {
-		if !p.unchanged && p.Severity == rules.Error.String() {
-			s.errors++
-		} else if !p.unchanged {
-			s.warnings++
-		}
-		if a.json {
-			if !job.inFolder {
-				p.Step += s.steps
-			}
-			if err := emit(a, p); err != nil {
-				return err
-			}
-		} else if !p.unchanged {
-			a.print(p.line())
-		}
-	}
-	if !job.inFolder {
-		s.steps += max(job.steps, 1)
-	}
-	if len(job.failures) > 0 {
-		s.unreadable++
-		a.warn("%v", job.failures[0])
-	}
-	return nil
-}
-
-func (s *checkSummary) finish(a *app, several bool) error {
-	if several {
-		text := fmt.Sprintf("checked %s: %s, %s", counted(s.files, "file"), counted(s.errors, "error"), counted(s.warnings, "warning"))
-		if s.unreadable > 0 {
-			text += fmt.Sprintf(", %d unreadable", s.unreadable)
-		}
-		if s.skipped > 0 {
-			text += "; passed over " + counted(s.skipped, "other file")
-		}
-		a.warn("%s", text)
-	}
-	switch {
-	case s.unreadable > 0:
-		return unusable
-	case a.function != "" && !s.hasFunc:
-		return fmt.Errorf("there is no function %q", a.function)
-	case s.errors > 0:
-		return finding
-	}
-	return nil
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

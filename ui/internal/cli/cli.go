@@ -23,6 +23,8 @@ type status int
 const (
 	finding  status = 1 // an error in the program, a difference, a pass that failed
 	unusable status = 2 // bad usage, or input that cannot be read
+
+	interrupted status = 130
 )
 
 func (s status) Error() string { return fmt.Sprint("exit status ", int(s)) }
@@ -47,6 +49,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	root := a.exploreCommand()
 	root.AddCommand(a.checkCommand(), a.applyCommand(), a.stepsCommand(), a.showCommand(), a.passesCommand(), a.samplesCommand())
+	root.AddCommand(a.reduceCommand())
 	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())

@@ -7,17 +7,53 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
-// await waits for done. If that takes long enough to notice and standard error
-// is a terminal, it shows meanwhile what it is waiting for.
-func (a *app) await(done <-chan struct{}, doing string) {
+// A meter is a line on standard error that says what is going on. A terminal
+// has it rewritten in place; anything else gets a new line now and then.
+type meter struct {
+	a       *app
+	due     time.Time
+	period  time.Duration
+	visible bool
+}
+
+func (a *app) newMeter() *meter {
+	m := &meter{a: a, period: 5 * time.Second}
 	if isTerminal(a.stderr) {
-		select {
-		case <-done:
-		case <-time.After(20 * time.Millisecond):
-			_ = a.out.Flush() // Run reports the error
-			fmt.Fprint(a.stderr, theme.Text(doing, theme.Plain).Clip(76).String())
-			defer fmt.Fprint(a.stderr, "\r\x1b[K")
-		}
+		m.period = 50 * time.Millisecond
 	}
-	<-done
+	m.due = time.Now().Add(m.period)
+	return m
+}
+
+// show updates the line, unless it did a moment ago.
+func (m *meter) show(text func() string) {
+	if time.Now().Before(m.due) {
+		return
+	}
+	if m.due = time.Now().Add(m.period); !isTerminal(m.a.stderr) {
+		m.a.warn("%s", text())
+		return
+	}
+	m.clear()
+	_ = m.a.out.Flush() // Run reports the error
+	fmt.Fprint(m.a.stderr, theme.Text(text(), theme.Plain).Clip(76).String())
+	m.visible = true
+}
+
+// clear takes the line off the terminal, as it must be before anything is printed.
+func (m *meter) clear() {
+	if m.visible {
+		fmt.Fprint(m.a.stderr, "\r\x1b[K")
+	}
+	m.visible = false
+}
+
+// await waits for done, and shows meanwhile what it is waiting for.
+func (m *meter) await(done <-chan struct{}, doing string) {
+	select {
+	case <-done:
+	case <-time.After(time.Until(m.due)):
+		m.show(func() string { return doing })
+		<-done
+	}
 }

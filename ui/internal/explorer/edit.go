@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -21,6 +20,7 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
+	"github.com/cfgstep/cfgstep/ui/internal/shell"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -86,11 +86,11 @@ func lineOf(side *scene.Side, b ir.BlockID, readBack *timeline.Timeline) int {
 	return 0
 }
 
-// editorCommand runs $EDITOR as the shell would, so that it may have arguments.
+// editorCommand opens a file at a line in the user's editor.
 func editorCommand(ctx context.Context, path string, line int) *exec.Cmd {
 	editor := cmp.Or(strings.TrimSpace(os.Getenv("EDITOR")), strings.TrimSpace(os.Getenv("VISUAL")), "vi")
-	words, args := strings.Fields(editor), []string{fmt.Sprint("+", max(line, 1)), path}
-	switch place := fmt.Sprint(path, ":", max(line, 1)); filepath.Base(words[0]) {
+	args := []string{fmt.Sprint("+", max(line, 1)), path}
+	switch place := fmt.Sprint(path, ":", max(line, 1)); filepath.Base(strings.Fields(editor)[0]) {
 	case "code", "codium":
 		args = []string{"--goto", place}
 	case "subl", "zed":
@@ -98,10 +98,7 @@ func editorCommand(ctx context.Context, path string, line int) *exec.Cmd {
 	case "notepad":
 		args = []string{path}
 	}
-	if runtime.GOOS == "windows" {
-		return exec.CommandContext(ctx, words[0], append(words[1:], args...)...)
-	}
-	return exec.CommandContext(ctx, "sh", append([]string{"-c", editor + ` "$@"`, "sh"}, args...)...)
+	return shell.Command(ctx, editor, args...)
 }
 
 func (m *model) runEditor(d *draft) {

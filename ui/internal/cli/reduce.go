@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/passes/reduce"
+	"github.com/cfgstep/cfgstep/ui/internal/save"
+	"github.com/cfgstep/cfgstep/ui/internal/shell"
+)
+
+type reduceFlags struct {
+	rule, test, output string
+	timeout            time.Duration
+	anonymize          bool
+}
+
+func (a *app) reduceCommand() *cobra.Command {
+	var flags reduceFlags
+	cmd := a.takesFiles(&cobra.Command{
+		Use:   "reduce FILE (--rule ID | --test COMMAND) -o OUT",
+		Short: "Write a small program with the same fault",
+		Long: `Drop functions, edges, blocks and instructions while a rule still fires, or a
+command still exits with 0. The program may be invalid, and gains no new kind of
+problem.
+
+The shell runs COMMAND with the path of a candidate appended, or where it says
+"$1". The candidate has the form of OUT. OUT always holds the best result so
+far, so Ctrl-C loses nothing.`,
+		Example: `  cfgstep reduce shader.spv --rule structured-exit -o small.spvasm
+  cfgstep reduce a.ll --test 'llc "$1" -o /dev/null 2>&1 | grep -q "Stack dump"' -o small.ll`,
+		RunE: func(cmd *cobra.Command, files []string) error { return a.reduce(cmd.Context(), files, flags) },
+	}, false)
+	cmd.Flags().StringVar(&flags.rule, "rule", "", "keep the rule of this `id` firing")
+	cmd.Flags().StringVar(&flags.test, "test", "", "keep this `command` exiting with 0")
+	cmd.Flags().DurationVar(&flags.timeout, "timeout", 30*time.Second, "count a test that runs longer as failed")
+	cmd.Flags().BoolVar(&flags.anonymize, "anonymize", false, "strip names, strings and debug information")
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "the `file` to write")
+	cmd.MarkFlagsOneRequired("rule", "test", "anonymize")
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	var ids []string
+	for _, r := range rules.All() {
+		ids = append(ids, cobra.CompletionWithDesc(r.ID, r.Summary))
+	}
+	complete(cmd, "rule", ids...)
+	a.stepFlag(cmd)
+	a.structuredFlag(cmd)
+	return cmd
+}
+
+func (a *app) reduce(ctx context.Context, files []string, flags reduceFlags) error {
+	t, err := a.timeline(ctx, files)
+	if err != nil {
+		return err
+	}
+	_, m, err := a.chosen(t)
+	if err != nil {
+		return err
+	}
+	if _, err := save.Encode(m, flags.output); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	keeper := &keeper{app: a, output: flags.output, meter: a.newMeter(), saved: m, savedAt: time.Now()}
+	opt := reduce.Options{Rule: flags.rule, Rules: rules.Options{Structured: a.structured}, Anonymize: flags.anonymize, Progress: keeper.note}
+	if flags.test != "" {
+		dir, err := os.MkdirTemp("", "cfgstep-")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(dir) }() // the result matters more
+		opt.Test = (&tester{flags, filepath.Join(dir, "candidate"+filepath.Ext(flags.output)), map[[sha256.Size]byte]bool{}}).run
+	}
+	best, err := reduce.Run(ctx, m, opt)
+	if keeper.meter.clear(); best == nil && ctx.Err() != nil {
+		return interrupted
+	} else if best == nil {
+		return err
+	}
+	if unwritten := a.writeProgram(best, flags.output); unwritten != nil {
+		return unwritten
+	}
+	a.warn("wrote %s: %s, from %s", flags.output, sizeText(best), sizeText(m))
+	if ctx.Err() != nil {
+		a.warn("interrupted; reduce that file to go on")
+		return interrupted
+	}
+	return err
+}
+
+func sizeText(m *ir.Module) string {
+	s := reduce.SizeOf(m)
+	return fmt.Sprintf("%s, %s, %s", counted(s.Funcs, "function"), counted(s.Blocks, "block"), counted(s.Instrs, "instruction"))
+}
+
+func (a *app) writeProgram(m *ir.Module, output string) error {
+	data, err := save.Encode(m, output)
+	if err != nil {
+		return err
+	}
+	if output == "-" {
+		return a.printProgram(data)
+	}
+	return save.File(output, data)
+}
+
+// A keeper shows progress, and saves the best result every second or so.
+type keeper struct {
+	*app
+	output  string
+	meter   *meter
+	saved   *ir.Module
+	savedAt time.Time
+}
+
+func (k *keeper) note(best *ir.Module, tries int) {
+	k.meter.show(func() string { return fmt.Sprintf("%s after %d tries", sizeText(best), tries) })
+	if best != k.saved && time.Since(k.savedAt) > time.Second && k.output != "-" {
+		k.saved, k.savedAt = best, time.Now()
+		_ = k.writeProgram(best, k.output) // the last write reports the error
+	}
+}
+
+// A tester runs the user's command, once for each distinct candidate.
+type tester struct {
+	reduceFlags
+	path    string
+	answers map[[sha256.Size]byte]bool
+}
+
+func (t *tester) run(ctx context.Context, m *ir.Module) (bool, error) {
+	data, err := save.Encode(m, t.path)
+	if err != nil {
+		return false, err
+	}
+	key := sha256.Sum256(data)
+	if answer, known := t.answers[key]; known {
+		return answer, nil
+	}
+	if err := os.WriteFile(t.path, data, 0o600); err != nil {
+		return false, err
+	}
+	limited, cancel := context.WithTimeout(ctx, t.timeout)
+	defer cancel()
+	cmd := shell.Command(limited, t.test, t.path)
+	shell.Isolate(cmd)
+	err = cmd.Run()
+	exit, ran := errors.AsType[*exec.ExitError](err)
+	const notFound = 127
+	switch first := len(t.answers) == 0; {
+	case ctx.Err() != nil:
+		return false, ctx.Err()
+	case first && limited.Err() != nil:
+		return false, fmt.Errorf("the test takes more than %v on the input; raise --timeout", t.timeout)
+	case first && ran && exit.ExitCode() >= notFound-1 && exit.ExitCode() <= notFound:
+		return false, fmt.Errorf("the shell cannot find or run the test %q", t.test)
+	case err != nil && !ran && limited.Err() == nil:
+		return false, err
+	}
+	t.answers[key] = err == nil
+	return err == nil, nil
+}
