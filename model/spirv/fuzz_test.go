@@ -3,6 +3,8 @@ package spirv
 import (
 	"bytes"
 	"errors"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +15,7 @@ import (
 	"github.com/cfgstep/cfgstep/passes/structurize"
 )
 
-func fuzzSeeds(f *testing.F) (texts [][]byte) {
+func fuzzSeeds(f testing.TB) (texts [][]byte) {
 	for _, path := range peertest.Cases(f, "cases/invalid_*.spvasm") {
 		texts = append(texts, mustWrite(f, mustRead(f, peertest.Read(f, path), ""), textForm))
 	}
@@ -41,6 +43,39 @@ func FuzzText(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text []byte) { exercise(t, text) })
+}
+
+// Random bytes seldom make a function, so this garbles whole lines and ids.
+func TestGarbledFunctions(t *testing.T) {
+	seeds := fuzzSeeds(t)
+	for seed := range peertest.Scale(1500, 150_000) {
+		rng := rand.New(rand.NewPCG(uint64(seed), 3))
+		lines := strings.Split(string(seeds[seed%len(seeds)]), "\n")
+		first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "OpFunction ") })
+		pick := func() int { return max(first, 0) + rng.IntN(len(lines)-max(first, 0)) }
+		for range 1 + rng.IntN(4) {
+			switch at, other := pick(), pick(); rng.IntN(6) {
+			case 0:
+				lines[at] = ""
+			case 1:
+				lines[at], lines[other] = lines[other], lines[at]
+			case 2:
+				lines = slices.Insert(lines, at, lines[other])
+			default:
+				if to, from := idsIn(lines[at]), idsIn(lines[other]); len(to) > 0 && len(from) > 0 {
+					lines[at] = strings.Replace(lines[at]+" ", to[rng.IntN(len(to))]+" ", from[rng.IntN(len(from))]+" ", 1)
+				}
+			}
+		}
+		text := strings.Join(lines, "\n")
+		if !t.Run("", func(t *testing.T) { exercise(t, []byte(text)) }) {
+			t.Fatalf("seed %d:\n%s", seed, text)
+		}
+	}
+}
+
+func idsIn(line string) []string {
+	return slices.DeleteFunc(strings.Fields(line), func(word string) bool { return word[0] != '%' })
 }
 
 // exercise takes data through all that a user can do with it, if it is readable.

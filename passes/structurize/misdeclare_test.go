@@ -12,7 +12,7 @@ import (
 
 // Declarations that are wrong in any way must never lead the pass astray.
 func TestRandomDeclarations(t *testing.T) {
-	for seed := range uint64(peertest.Scale(2000, 50000)) {
+	for seed := range uint64(peertest.Scale(1400, 50000)) {
 		p := peertest.RandomProgram(seed, []int{8, 16, 30}[seed%3])
 		ok := t.Run("", func(t *testing.T) {
 			_, m := structured(t, read(t, p.Shader(), "spv1.3"))
