@@ -139,12 +139,13 @@ func (c *checker) cause(t *trial, cured []*finding) *finding {
 }
 
 func (c *checker) blameDeclaration(p *finding, s cut) {
-	if s.To != ir.NoBlock {
+	switch {
+	case s.To != ir.NoBlock:
 		p.on(s.home).fix = c.name(s.From) + " should probably declare " + c.name(s.home) + " as its " +
 			[...]string{"merge", "continue target"}[s.role] + ", instead of " + c.name(s.To) + "."
-	} else if s.home != ir.NoBlock {
+	case s.home != ir.NoBlock:
 		p.on(s.home).fix = "The merge declaration in " + c.name(s.From) + " probably belongs in " + c.name(s.home) + "."
-	} else if !s.named(p) || p.Edges != nil {
+	case !s.named(p) || p.Edges != nil:
 		p.fix = "The likeliest cause is the merge declaration in " + c.name(s.From) + ", which may name the wrong block."
 	}
 	p.Blocks, p.Edges, p.Line = slices.Insert(p.Blocks, 0, s.From), nil, int(s.decl.Line)

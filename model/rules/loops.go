@@ -57,13 +57,14 @@ func (s *structure) checkContinueTarget(k *flow.Construct) bool {
 	}
 	way := s.paths.around(h, next)
 	s.blamePath(p, way)
-	if len(p.Edges) > 0 && p.Edges[0].To == next {
+	switch {
+	case len(p.Edges) > 0 && p.Edges[0].To == next:
 		p.Rule = continueEntry
 		s.describeEntry(p.in(s.term(p.Edges[0].From)), k, p.Edges[0])
-	} else if len(way.edges) == 0 {
+	case len(way.edges) == 0:
 		p.say("continue before loop", "The continue target %s of loop %s is passed on every path to %[2]s. It must be a block that only this loop leads to.",
 			s.name(next), s.name(h))
-	} else {
+	default:
 		p.say("continue not inside", "The continue target %s of loop %s is reached without passing %[2]s, on the path %[3]s. It must be a block that only this loop leads to.",
 			s.name(next), s.name(h), s.pathText(way))
 	}

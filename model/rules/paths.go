@@ -113,11 +113,12 @@ func (c *checker) pathText(way path) string {
 // blamePath makes the first edge of a path guilty, and the others suspects.
 func (c *checker) blamePath(p *finding, way path) {
 	for i, e := range way.edges {
-		if !c.branches(e) {
+		switch {
+		case !c.branches(e):
 			p.doubt(e.From)
-		} else if i == 0 {
+		case i == 0:
 			p.on(e.From, e.To).Edges = []Edge{e}
-		} else {
+		default:
 			p.doubtEdge(e.From, e.To)
 		}
 	}

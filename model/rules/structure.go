@@ -68,17 +68,18 @@ func (s *structure) checkMerge(k *flow.Construct) {
 	}
 	way := s.paths.around(h, merge)
 	s.blamePath(p, way)
-	if len(p.Edges) > 0 {
+	switch {
+	case len(p.Edges) > 0:
 		e := p.Edges[0]
 		p.in(s.term(e.From)).say("bypasses a header",
 			"The path %s reaches the merge of %s without passing its header. Retarget the edge %s, or give %s a merge block of its own.",
 			s.pathText(way), s.construct(k), s.arrow(e), s.name(h))
-	} else if len(way.edges) > 0 {
+	case len(way.edges) > 0:
 		p.say("merge not inside", "%s declares the merge %s, but the declaration in %s leads there without passing %[1]s (%[4]s). Give %[1]s a merge block of its own.",
 			s.name(h), s.name(merge), s.name(way.edges[0].From), s.pathText(way))
-	} else if h == merge {
+	case h == merge:
 		p.say("its own merge", "%s names itself as its merge. The merge must be a later block, where the paths from %[1]s meet.", s.name(h))
-	} else {
+	default:
 		p.say("merge before header", "%s declares the merge %s, which is passed on every path to %[1]s. The merge must be a later block, where the paths from %[1]s meet.",
 			s.name(h), s.name(merge))
 	}

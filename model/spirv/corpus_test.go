@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -95,7 +96,9 @@ func TestCorpus(t *testing.T) {
 				t.Errorf("%s is not recognised as such", file.Form)
 			}
 			m := mustRead(t, data, file.Env)
-			allTexts(m)
+			if i := slices.IndexFunc(allTexts(m), func(text string) bool { return strings.Contains(text, "\n") }); i >= 0 {
+				t.Errorf("%q is not on one line", allTexts(m)[i])
+			}
 			ours := mustWrite(t, m, binaryForm)
 			if !isBinary {
 				sameButForIDs(t, ours, spirvAs(t, data, file.Env))

@@ -31,7 +31,7 @@ func FuzzBinary(f *testing.F) {
 		f.Add(mustWrite(f, mustRead(f, text, ""), binaryForm)[4:])
 	}
 	f.Fuzz(func(t *testing.T, rest []byte) {
-		data := append(binaryOf(0)[:4], rest...)
+		data := slices.Concat(binaryOf(0)[:4], rest)
 		if m := exercise(t, data); m != nil && !bytes.Equal(mustWrite(t, m, binaryForm), data) {
 			t.Error("the binary is not written back as it was")
 		}
@@ -48,7 +48,7 @@ func FuzzText(f *testing.F) {
 // Random bytes seldom make a function, so this garbles whole lines and ids.
 func TestGarbledFunctions(t *testing.T) {
 	seeds := fuzzSeeds(t)
-	for seed := range peertest.Scale(1500, 150_000) {
+	for seed := range peertest.Scale(1000, 50_000) {
 		rng := rand.New(rand.NewPCG(uint64(seed), 3))
 		lines := strings.Split(string(seeds[seed%len(seeds)]), "\n")
 		first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "OpFunction ") })

@@ -119,7 +119,7 @@ func (b *builder) declareFirst(c *construct, reason func(header, merge string) s
 	if old != nil && slices.Equal(old.Targets, decl.Targets) {
 		why = fmt.Sprintf("A merge declaration must stand directly before the terminator, so that of %s moves there.", b.Name(header))
 	} else if old != nil {
-		why += fmt.Sprintf(" It had declared %s.", b.Names(old.Targets))
+		why += fmt.Sprintf(" That replaces a declaration of %s.", b.Names(old.Targets))
 	}
 	b.Step(why, append([]ir.BlockID{header}, decl.Targets...)...)
 }
@@ -154,7 +154,7 @@ func (b *builder) declareSelection(h ir.BlockID) {
 		case c.merge == ir.NoBlock:
 			return fmt.Sprintf("The %s of %s never meet again, but it needs a merge all the same: the new, unreachable %s.", sides, header, merge)
 		case b.nodes[c.merge].parent == h && !isJoin(b.g, c.merge):
-			return fmt.Sprintf("The %s of %s need not meet, since all but one end in a return, a break or a continue. The code goes on at %s, so that is its merge.", sides, header, merge)
+			return fmt.Sprintf("The %s of %s do not meet in a block of their own. The merge may then be any block where the code goes on, so it declares %s.", sides, header, merge)
 		case b.nodes[c.merge].parent == h:
 			return fmt.Sprintf("The paths that part at %s first meet again in %s, so %[1]s declares %[2]s as its merge.", header, merge)
 		}

@@ -104,7 +104,7 @@ func (g *guardBuilder) reason(s *station, edges []*exit, onward ir.BlockID) stri
 func (g *guardBuilder) obstacle(s *station) string {
 	mine := g.Name(g.landing[s.mine])
 	if s.ends == nil || s.ends.header == ir.NoBlock {
-		return "may not skip " + mine + ", where other paths meet first"
+		return "must not skip " + mine + ", where other paths meet first"
 	}
 	construct := "the if at "
 	if s.ends.kind == ir.LoopMerge {
@@ -112,7 +112,7 @@ func (g *guardBuilder) obstacle(s *station) string {
 	} else if g.isSwitch(s.ends.header) {
 		construct = "the switch at "
 	}
-	return "may leave " + construct + g.Name(g.headerOf(s.ends)) + " only through its merge " + mine
+	return "must leave " + construct + g.Name(g.headerOf(s.ends)) + " through its merge " + mine
 }
 
 // legend returns notes that say what the numbers in a guard's step stand for.

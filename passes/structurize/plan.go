@@ -250,7 +250,8 @@ func (p *plan) follow(c *construct, exits []*exit, following []ir.BlockID, in sc
 		g := p.addGuard(exits, nearest, farther)
 		c.endAt(g, nearest)
 		c = &construct{header: ir.NoBlock, kind: ir.SelectionMerge}
-		g.heads, exits = c, append(p.pending[nearest], g.out)
+		g.heads, exits = c, p.pending[nearest]
+		exits = append(exits, g.out)
 		nearest, farther = p.destinations(exits)
 	}
 	if farther == nil {

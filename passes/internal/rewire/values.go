@@ -119,7 +119,7 @@ func (r *valueRepair) repair(v ir.Value, uses []use, skippable func(def, use ir.
 		r.serve(v, b, byBlock[b], supply())
 	}
 	r.Emit(timeline.Step{
-		Reason: fmt.Sprintf("%s is defined in %s but needed in %s, which it does not reach on every path. %s", symbol, r.Name(home), r.Names(needy), how),
+		Reason: fmt.Sprintf("%s is defined in %s and needed in %s, but some paths there avoid %[2]s. %[4]s", symbol, r.Name(home), r.Names(needy), how),
 		Blocks: append([]ir.BlockID{home}, needy...), Instrs: []ir.InstrID{def.ID},
 	})
 	return nil
