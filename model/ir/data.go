@@ -97,3 +97,10 @@ type Annotator interface {
 	// has a value, if mark is one that gives that variable's address.
 	DebugValue(mark *Instr, v Operand) (Instr, bool)
 }
+
+// A Masker is the Builder of a language that forbids some constants where it
+// allows any other value.
+type Masker interface {
+	// Mask returns an instruction that copies c, if user may not take c itself.
+	Mask(user *Instr, c Operand) (Instr, bool)
+}

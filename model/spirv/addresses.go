@@ -10,6 +10,7 @@ import (
 var (
 	_ ir.Memory    = (*dialect)(nil)
 	_ ir.Annotator = (*builder)(nil)
+	_ ir.Masker    = (*builder)(nil)
 )
 
 func (*dialect) Holds(m *ir.Module, f *ir.Func, in *ir.Instr) (ir.Global, []ir.Operand) {
@@ -34,6 +35,17 @@ func (*dialect) Path(m *ir.Module, f *ir.Func, in *ir.Instr) (ir.Path, bool) {
 	}
 	_, t := pointerOf(m, m.TypeOf(f, in.Args[0]))
 	return ir.Path{Base: in.Args[0], Type: t, Step: in.Args[1 : 1+steps], Indices: in.Args[1+steps:]}, true
+}
+
+// Mask hides a negative index, which is invalid even in code that never runs.
+func (b *builder) Mask(user *ir.Instr, c ir.Operand) (ir.Instr, bool) {
+	m, t := b.e.Module(), b.typeOf(c)
+	_, indexes := dialectOf(m).Path(m, b.e.Func(), user)
+	bits, known := dialectOf(m).Int(m, c)
+	if number := numberOf(m, t); !indexes || !known || !number.signed || int64(number.extend(bits)) >= 0 {
+		return ir.Instr{}, false
+	}
+	return b.value(opCopyObject, ir.Pure, "index", t, c), true
 }
 
 func (d *dialect) Marks(m *ir.Module, in *ir.Instr) bool {

@@ -51,6 +51,11 @@ func Substituted(in *ir.Instr, with func(ir.Value) ir.Operand) ir.Instr {
 
 // Swap makes one instruction use another operand in place of a value.
 func (e *Editor) Swap(id ir.InstrID, old ir.Value, o ir.Operand) {
+	if masker, ok := e.Build().(ir.Masker); ok && o.Kind == ir.GlobalRef {
+		if mask, needed := masker.Mask(e.Instr(id), o); needed {
+			o = e.Before(id, mask).Results[0].Operand()
+		}
+	}
 	e.Rewrite(id, Substituted(e.Instr(id), func(v ir.Value) ir.Operand {
 		if v == old {
 			return o

@@ -123,7 +123,7 @@ func Objection(t testing.TB, m *ir.Module, env string) error {
 func Accept(t testing.TB, m *ir.Module) {
 	t.Helper()
 	if err := Objection(t, m, Env); err != nil {
-		t.Fatalf("%v\n%.8000s", err, Text(t, m))
+		t.Fatal(err)
 	}
 }
 
@@ -183,5 +183,24 @@ func Golden(t testing.TB, path, got string) {
 	}
 	if want := string(peertest.Read(t, path)); got != want {
 		t.Errorf("%s is out of date; go test -update rewrites it as:\n%s", path, got)
+	}
+}
+
+// Benchmark times passes on generated functions of 10,000 blocks, in SSA form
+// or with variables.
+func Benchmark(b *testing.B, ssa bool, pass timeline.Pass) {
+	for _, family := range []string{"structured", "nested", "irreducible"} {
+		flags := []string{"--format=ll"}
+		if ssa {
+			flags = append(flags, "--ssa")
+		}
+		b.Run(family, func(b *testing.B) {
+			m := Read(b, peertest.Gencfg(b, family, 10000, 1, flags...))
+			b.ReportAllocs()
+			for b.Loop() {
+				tl, _ := Try(b, m, pass)
+				b.ReportMetric(float64(tl.Len()), "steps")
+			}
+		})
 	}
 }
