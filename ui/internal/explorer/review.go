@@ -28,7 +28,7 @@ func (m *model) review() {
 
 func (m *model) judgeScene() {
 	if len(m.findings) == 0 && !m.counting.Busy() {
-		m.count(scene.NewCensus(m.steps, m.want.Rules, m.only))
+		m.count(m.scene.Census(m.steps, m.only))
 	}
 }
 

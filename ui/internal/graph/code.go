@@ -13,6 +13,7 @@ const (
 	summaryLines = 4
 	wrappedLines = 4   // the most that one instruction takes in full detail
 	lazyBlock    = 200 // a block of more instructions is too slow to make at every paint
+	lazyMarks    = 500 // with more marked blocks, even their lines are made as they are painted
 	textMargins  = 4   // the borders of a box, and a space inside each
 )
 
@@ -54,13 +55,13 @@ func (o *Options) fill(box *Box, m *ir.Module, f *ir.Func, lazy bool) {
 	if o.Detail == Names {
 		return
 	}
-	if o.Lines != nil {
+	if o.Lines != nil && (!lazy || len(o.Marks) <= lazyMarks) {
 		box.Lines = o.Lines(box.Block)
 	}
 	code := f.Block(box.Block).Instrs
 	most := len(code)
 	if o.Detail == Summary {
-		box.Lines, most = summarize(box.Lines), summaryLines
+		box.Lines, most = summarize(box.Lines, summaryLines), summaryLines
 	}
 	switch {
 	case box.Lines != nil:
@@ -70,6 +71,9 @@ func (o *Options) fill(box *Box, m *ir.Module, f *ir.Func, lazy bool) {
 			if in := code[i]; !o.hides(in) && (in.Effect != ir.Debug || o.Text(m, f, in) != "") {
 				box.lazyRows++
 			}
+		}
+		if o.Marks[box.Block] != Unmarked { // for a declaration and a jump, which show if they differ
+			box.lazyRows = min(box.lazyRows+2, max(most, summaryLines))
 		}
 	default:
 		box.Lines = o.tail(m, f, code, most)
@@ -111,9 +115,17 @@ func (o *Options) tail(m *ir.Module, f *ir.Func, code []*ir.Instr, n int) []them
 
 func more(n int) theme.Line { return theme.Text(fmt.Sprintf("… %d more", n), theme.Dim) }
 
-// summarize keeps the marked lines, and then the last ones.
-func summarize(lines []theme.Line) []theme.Line {
-	if len(lines) <= summaryLines {
+// lazyLines returns the text of a box that has only kept some rows for it.
+func (o *Options) lazyLines(m *ir.Module, f *ir.Func, b ir.BlockID, rows int) []theme.Line {
+	if o.Lines != nil && o.Marks[b] != Unmarked {
+		return summarize(o.Lines(b), rows)
+	}
+	return o.tail(m, f, f.Block(b).Instrs, rows)
+}
+
+// summarize keeps at most some lines: the marked ones, and then the last.
+func summarize(lines []theme.Line, most int) []theme.Line {
+	if len(lines) <= most {
 		return lines
 	}
 	var marked, others []int
@@ -124,7 +136,7 @@ func summarize(lines []theme.Line) []theme.Line {
 			others = append(others, i)
 		}
 	}
-	kept := append(marked, others...)[:summaryLines-1]
+	kept := append(marked, others...)[:most-1]
 	slices.Sort(kept)
 	short := []theme.Line{more(len(lines) - len(kept))}
 	for _, i := range kept {

@@ -78,7 +78,7 @@ func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *La
 	f.underConstructs()
 	f.underLoops()
 	return &Layout{d, layout.Arrange(g), func(b ir.BlockID, rows int) []theme.Line {
-		return o.tail(m, x.Func, x.Func.Block(b).Instrs, rows)
+		return o.lazyLines(m, x.Func, b, rows)
 	}}
 }
 

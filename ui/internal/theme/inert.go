@@ -43,7 +43,7 @@ var invisible = []*unicode.RangeTable{unicode.Variation_Selector, unicode.Other_
 // only ASCII and what pictures are drawn with.
 func simple(s string) bool {
 	for _, r := range s {
-		if (r < ' ' || r > '~') && (r < '─' || r > '◯') && r != '…' && r != '✗' {
+		if (r < ' ' || r > '~') && (r < '─' || r > '◯') && r != '…' && r != '✗' && r != '→' {
 			return false
 		}
 	}

@@ -95,40 +95,43 @@ func (l Line) Fit(width int) Line { return l.Clip(width).Pad(width) }
 // Wrap breaks l into lines of at most width cells, at spaces where it can.
 // There is always at least one line, and no line is narrower than a character.
 func (l Line) Wrap(width int) []Line {
+	inert := make(Line, len(l))
+	for i, s := range l {
+		inert[i] = Span{Inert(s.Text), s.Style}
+	}
+	// Places are byte offsets into all the text, with the cells used up to them.
+	type place struct{ at, cells int }
 	var lines []Line
-	var row Line // a span for each character
-	used, lastSpace := 0, -1
-	for _, s := range l {
+	var start, here, space place // space is just after the line's last one
+	for _, s := range inert {
 		for char, w := range Cells(s.Text) {
-			if char == " " {
-				lastSpace = len(row)
+			last := here
+			if here = (place{here.at + len(char), here.cells + w}); char == " " && last.at > start.at {
+				space = here
 			}
-			row, used = append(row, Span{char, s.Style}), used+w
-			for used > width && len(row) > 1 {
-				end, next := len(row)-1, len(row)-1
-				if lastSpace > 0 {
-					end, next = lastSpace, lastSpace+1
+			for here.cells-start.cells > width && last.at > start.at {
+				end, next := last.at, last
+				if space.at > start.at {
+					end, next = space.at-1, space
 				}
-				lines = append(lines, row[:end].joined())
-				row, used, lastSpace = row[next:], row[next:].Width(), -1
+				lines, start = append(lines, inert.slice(start.at, end)), next
 			}
 		}
 	}
-	if len(row) > 0 || lines == nil {
-		lines = append(lines, row.joined())
+	if here.at > start.at || lines == nil {
+		lines = append(lines, inert.slice(start.at, here.at))
 	}
 	return lines
 }
 
-// joined returns l with one span for each run of a style.
-func (l Line) joined() Line {
+// slice returns the text from one byte offset up to another.
+func (l Line) slice(from, to int) Line {
 	var out Line
 	for _, s := range l {
-		if n := len(out); n > 0 && out[n-1].Style == s.Style {
-			out[n-1].Text += s.Text
-		} else {
-			out = append(out, s)
+		if lo, hi := max(from, 0), min(to, len(s.Text)); lo < hi {
+			out = append(out, Span{s.Text[lo:hi], s.Style})
 		}
+		from, to = from-len(s.Text), to-len(s.Text)
 	}
 	return out
 }

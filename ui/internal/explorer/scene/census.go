@@ -35,10 +35,11 @@ type Census struct {
 // A tally counts errors by rule.
 type tally map[string]int
 
-// NewCensus returns a census that has checked nothing. If only names a
-// function, errors that a pass adds elsewhere are counted but not blamed on it.
-func NewCensus(t *timeline.Timeline, opt rules.Options, only string) Census {
-	return Census{steps: t, opt: opt, only: only}
+// Census returns a census of t that has checked nothing, but knows what the
+// scene does. If only names a function, errors that a pass adds elsewhere are
+// counted but not blamed on it.
+func (s *Scene) Census(t *timeline.Timeline, only string) Census {
+	return Census{steps: t, opt: s.Rules, only: only, audit: s.Side().audit}
 }
 
 // Progress returns how many passes are checked, and how many there are.

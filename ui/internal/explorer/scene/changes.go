@@ -76,16 +76,25 @@ func (s *Scene) markBlocks(i diff.Side) {
 	}
 }
 
-// boxLines returns the code of the blocks that differ, each line marked. After
-// also shows what was removed, so that it tells the whole step when it is alone.
-func (s *Scene) boxLines(side diff.Side, opt *graph.Options) map[ir.BlockID][]theme.Line {
-	lines := map[ir.BlockID][]theme.Line{}
+// boxLines returns a function that gives the code of a block that differs, each
+// line marked. After also shows what was removed, so that it tells the whole
+// step when it is alone.
+func (s *Scene) boxLines(side diff.Side, opt *graph.Options) func(ir.BlockID) []theme.Line {
 	if !s.Paired() || !s.Change.Changed() {
-		return lines
+		return nil
 	}
+	sections := map[ir.BlockID]diff.Section{}
 	for _, sec := range s.Change.Sections() {
-		if len(sec.Blocks[side]) == 0 || blockMarks[sec.State] == graph.Unmarked {
-			continue
+		if blockMarks[sec.State] != graph.Unmarked {
+			for _, b := range sec.Blocks[side] {
+				sections[b] = sec
+			}
+		}
+	}
+	return func(b ir.BlockID) (lines []theme.Line) {
+		sec, differs := sections[b]
+		if !differs {
+			return nil
 		}
 		box := sec.Blocks[side][0]
 		for _, row := range s.Change.Rows(sec) {
@@ -98,15 +107,15 @@ func (s *Scene) boxLines(side diff.Side, opt *graph.Options) map[ir.BlockID][]th
 			default:
 				box = row.At[side].Block
 			}
-			if from != side && row.Moved {
+			if box != b || from != side && row.Moved {
 				continue
 			}
 			if line := s.Sides[from].boxLine(row.At[from].Instr, row.State, opt); line != nil {
-				lines[box] = append(lines[box], line)
+				lines = append(lines, line)
 			}
 		}
+		return lines
 	}
-	return lines
 }
 
 var lineMarks = map[diff.State]theme.Span{

@@ -2,14 +2,12 @@ package scene
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
-	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
 const (
@@ -19,19 +17,32 @@ const (
 )
 
 // draw makes what the scene's view needs, and nothing for the others.
-func (s *Scene) draw(ctx context.Context) {
-	if s.View == Diff {
+func (s *Scene) draw() {
+	main, other := s.Main(), s.Main().Other()
+	switch {
+	case s.View == Diff:
 		s.drawDiff()
-		return
+	case s.Side().Func == nil:
+	case s.View == Code:
+		s.drawCode(s.Side())
+	case s.View == Graph && s.Paired() && s.halfRoom() > 0 && s.Sides[other].Func != s.Side().Func:
+		together(func() { s.drawGraph(main) }, func() { s.drawGraph(other) })
+	default:
+		s.drawGraph(main)
+		s.Sides[other].Layout = s.Side().Layout // it is the same, or not shown
 	}
-	for i, side := range s.Sides {
-		switch {
-		case side.Func == nil || ctx.Err() != nil:
-		case s.View != Code:
-			s.drawGraph(diff.Side(i))
-		case side == s.Side():
-			s.drawCode(side)
-		}
+}
+
+// together runs two functions at once. A panic in either goes on in the caller.
+func together(a, b func()) {
+	panicked := make(chan any, 1)
+	go func() {
+		defer func() { panicked <- recover() }()
+		b()
+	}()
+	a()
+	if p := <-panicked; p != nil {
+		panic(p)
 	}
 }
 
@@ -62,11 +73,7 @@ func (s *Scene) Half() int {
 }
 
 func (s *Scene) drawGraph(i diff.Side) {
-	side, before := s.Sides[i], s.Sides[diff.Before]
-	if i == diff.After && side.Func == before.Func {
-		side.Layout = before.Layout
-		return
-	}
+	side := s.Sides[i]
 	opt := graph.Options{
 		Detail: s.Detail, Native: s.Native, HideDebug: !s.Debug, Width: cmp.Or(s.halfRoom(), s.Width) - Gutter,
 		Marks: side.marks, Folded: s.Folds,
@@ -74,8 +81,7 @@ func (s *Scene) drawGraph(i diff.Side) {
 	if i != s.Main() {
 		opt.Folded = carryFolds(s.Folds, s.Change, s.Main())
 	}
-	lines := s.boxLines(i, &opt)
-	opt.Lines = func(b ir.BlockID) []theme.Line { return lines[b] }
+	opt.Lines = s.boxLines(i, &opt)
 	side.Layout = graph.Build(side.Module, side.Facts, side.Problems, opt)
 }
 

@@ -87,12 +87,12 @@ func Build(ctx context.Context, req Request, prev *Scene) (*Scene, error) {
 	s := &Scene{Request: req}
 	for _, stage := range []func(){
 		func() { s.load(ctx, prev) },
-		func() { s.compare(prev) },
+		func() { together(func() { s.audit(ctx, prev) }, func() { s.compare(prev) }) },
 		s.pickFunc,
 		s.open,
 		func() { s.carryFrom(prev.held) },
 		s.markChanges,
-		func() { s.draw(ctx) },
+		s.draw,
 	} {
 		if stage(); ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -159,6 +159,9 @@ func (s *Scene) load(ctx context.Context, prev *Scene) {
 	for n := s.First - 1; n >= 0 && before.Module == nil && ctx.Err() == nil; n-- {
 		read(before, Point{s.Steps, n})
 	}
+}
+
+func (s *Scene) audit(ctx context.Context, prev *Scene) {
 	known := []audit{prev.Sides[diff.Before].audit, prev.Sides[diff.After].audit}
 	for _, side := range s.Sides {
 		if side.Module != nil {
@@ -179,6 +182,7 @@ func (s *Scene) compare(prev *Scene) {
 	} else {
 		s.compared = diff.Compare(before.Module, after.Module, opt)
 	}
+	s.compared.Changed() // matches the two now, beside the audit
 }
 
 // pickFunc settles which function is shown.
