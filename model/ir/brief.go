@@ -5,10 +5,29 @@ import (
 	"strings"
 )
 
+// A Nester is a Dialect whose language nests expressions, so that one line
+// stands for several instructions. It nests nothing in a Draft.
+type Nester interface {
+	// Nested reports whether in has no line of its own. Any line that it is
+	// part of comes next in its block.
+	Nested(f *Func, in *Instr) bool
+	// ValueText returns the expression that stands for v, or else its name.
+	ValueText(m *Module, f *Func, v Value) string
+}
+
+// Nested reports whether listings leave in out, because another line says it.
+func (m *Module) Nested(f *Func, in *Instr) bool {
+	n, ok := m.Dialect.(Nester)
+	return ok && n.Nested(f, in)
+}
+
 // OperandText returns an operand of f in short form.
 func (m *Module) OperandText(f *Func, o Operand) string {
 	switch o.Kind {
 	case LocalRef, Mention:
+		if n, ok := m.Dialect.(Nester); ok {
+			return n.ValueText(m, f, Value(o.N))
+		}
 		return f.Values[o.N].String()
 	case GlobalRef:
 		return m.Dialect.GlobalText(m, Global(o.N))

@@ -35,6 +35,7 @@ func Replay(m *Module, edits ...[]Edit) *Module {
 			d.apply(ed)
 		}
 	}
+	d.releaseAll()
 	return d.m
 }
 
@@ -57,12 +58,22 @@ func (m *Module) fork() *Module {
 
 // Snapshot returns the module as it is now. Later edits leave it unchanged.
 func (d *draft) Snapshot() *Module {
-	clear(d.owned)
+	d.releaseAll()
 	return d.m.fork()
 }
 
 // release freezes a function: the next write to it makes a new copy.
-func (d *draft) release(fn int32) { d.owned[fn] = nil }
+func (d *draft) release(fn int32) {
+	if d.owned[fn] != nil {
+		d.m.Funcs[fn].draft, d.owned[fn] = false, nil
+	}
+}
+
+func (d *draft) releaseAll() {
+	for fn := range d.owned {
+		d.release(int32(fn))
+	}
+}
 
 func (d *draft) writeFunc(fn int32) *Func {
 	if d.owned[fn] == nil {

@@ -31,7 +31,11 @@ type Func struct {
 
 	slots       []slot // by BlockID
 	first, last link
+	draft       bool
 }
+
+// Draft reports whether an editor may still change f.
+func (f *Func) Draft() bool { return f.draft }
 
 // A slot links a block into file order, so that inserting one costs O(1).
 type slot struct {
@@ -125,6 +129,7 @@ func (f *Func) prevOf(l link) *link {
 // blocks, and shares the symbols until one is added.
 func (f *Func) fork() *Func {
 	g := *f
+	g.draft = true
 	g.slots = slices.Clone(f.slots)
 	g.Values, g.Labels = slices.Clip(f.Values), slices.Clip(f.Labels)
 	return &g

@@ -8,6 +8,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/llvm"
 	"github.com/cfgstep/cfgstep/model/shape"
 	"github.com/cfgstep/cfgstep/model/spirv"
+	"github.com/cfgstep/cfgstep/model/yul"
 )
 
 // A language is one row of the table of formats that hold one program.
@@ -22,6 +23,7 @@ var languages = []language{
 	{"SPIR-V", spirv.IsBinary, readSPIRV},
 	{"", spirv.IsText, readSPIRV},
 	{"LLVM IR", llvm.IsText, readLLVM},
+	{"Yul", yul.IsText, func(e excerpt, _ Options) (*ir.Module, error) { return yul.Read(e.text, e.skip) }},
 	{"DOT", shape.IsDOT, func(e excerpt, _ Options) (*ir.Module, error) { return shape.ReadDOT(e.text, e.skip) }},
 	{"", shape.IsMachine, readMachine},
 	{"", llvm.IsBitcode, refuse("this is LLVM bitcode; turn it into text first: llvm-dis FILE -o - | cfgstep -")},

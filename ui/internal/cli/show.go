@@ -165,7 +165,7 @@ func (a *app) emitCode(s subject) error {
 	}
 	for b := range s.Func.Blocks() {
 		for _, in := range b.Instrs {
-			if in.Effect == ir.Debug && !s.debug {
+			if in.Effect == ir.Debug && !s.debug || s.m.Nested(s.Func, in) {
 				continue
 			}
 			if err := emit(a, record{s.Func.Name, s.Func.Label(b.ID), in.Line, s.m.Dialect.Text(s.m, s.Func, in)}); err != nil {

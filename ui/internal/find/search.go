@@ -82,7 +82,7 @@ func (s *searcher) function(ctx context.Context, f *ir.Func) {
 		}
 		for _, in := range b.Instrs {
 			at := spot{f, b.ID, in}
-			if listed[in] {
+			if listed[in] || s.m.Nested(f, in) {
 				continue
 			}
 			if s.matches(inCode, s.m.Brief(f, in)) {

@@ -21,7 +21,7 @@ const (
 // short form omits what the picture shows: merge declarations and targets.
 func (o *Options) Text(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 	switch {
-	case o.hides(in):
+	case o.hides(m, f, in):
 		return ""
 	case o.Native:
 		return m.Dialect.Text(m, f, in)
@@ -33,8 +33,8 @@ func (o *Options) Text(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 	return m.Brief(f, in)
 }
 
-func (o *Options) hides(in *ir.Instr) bool {
-	return in.Effect == ir.Debug && o.HideDebug || !o.Native && (in.Kind.IsMerge() || in.Kind == ir.Jump)
+func (o *Options) hides(m *ir.Module, f *ir.Func, in *ir.Instr) bool {
+	return in.Effect == ir.Debug && o.HideDebug || !o.Native && (in.Kind.IsMerge() || in.Kind == ir.Jump) || m.Nested(f, in)
 }
 
 // widestCode returns the width beyond which code does not widen a box. Two
@@ -68,7 +68,7 @@ func (o *Options) fill(box *Box, m *ir.Module, f *ir.Func, lazy bool) {
 	case lazy && len(code) <= lazyBlock:
 		for i := 0; i < len(code) && box.lazyRows < most; i++ {
 			// Languages leave out little but debug information.
-			if in := code[i]; !o.hides(in) && (in.Effect != ir.Debug || o.Text(m, f, in) != "") {
+			if in := code[i]; !o.hides(m, f, in) && (in.Effect != ir.Debug || o.Text(m, f, in) != "") {
 				box.lazyRows++
 			}
 		}
@@ -94,7 +94,7 @@ func (o *Options) tail(m *ir.Module, f *ir.Func, code []*ir.Instr, n int) []them
 		if len(lines) == n {
 			rest := 1
 			for _, in := range code[:i+1] {
-				if !o.hides(in) {
+				if !o.hides(m, f, in) {
 					rest++
 				}
 			}

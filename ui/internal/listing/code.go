@@ -18,7 +18,7 @@ func Code(m *ir.Module, f *ir.Func, opt Options) *Listing {
 	places := make([]diff.Place, 0, size)
 	l := &Listing{rows: make([]row, 0, size)}
 	l.addLine(noRow, src.heading())
-	problems := placeProblems(f, opt)
+	problems := placeProblems(m, f, opt)
 	l.addProblems(noRow, problems[noRow], opt.Width)
 	add := func(p diff.Place) {
 		r := rowOf(p, diff.After)
@@ -32,7 +32,9 @@ func Code(m *ir.Module, f *ir.Func, opt Options) *Listing {
 	for b := range f.Blocks() {
 		add(diff.Place{Block: b.ID})
 		for _, in := range diff.Shown(b, opt.Debug) {
-			add(diff.Place{Block: b.ID, Instr: in})
+			if !m.Nested(f, in) {
+				add(diff.Place{Block: b.ID, Instr: in})
+			}
 		}
 	}
 	l.draw = func(i int) theme.Line {
@@ -44,7 +46,7 @@ func Code(m *ir.Module, f *ir.Func, opt Options) *Listing {
 }
 
 // placeProblems lists the problems under the rows that they follow.
-func placeProblems(f *ir.Func, opt Options) map[Row][]Problem {
+func placeProblems(m *ir.Module, f *ir.Func, opt Options) map[Row][]Problem {
 	at := map[Row][]Problem{}
 	shown := map[Row]bool{}
 	for _, p := range opt.Problems {
@@ -52,7 +54,7 @@ func placeProblems(f *ir.Func, opt Options) map[Row][]Problem {
 		if b != nil && !shown[label] {
 			shown[label] = true
 			for _, in := range diff.Shown(b, opt.Debug) {
-				shown[Row{p.Block, in.ID, diff.After}] = true
+				shown[Row{p.Block, in.ID, diff.After}] = !m.Nested(f, in)
 			}
 		}
 		for _, r := range []Row{{p.Block, p.Instr, diff.After}, label, noRow} {

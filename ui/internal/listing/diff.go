@@ -126,7 +126,7 @@ func (b *builder) codeEntries(p part) []entry {
 			continue
 		}
 		var lines []entry
-		for _, r := range p.f.Rows(sec) {
+		for _, r := range p.f.Lines(sec) {
 			e := entry{part: &p, Row: r, moved: sec.Moved && len(lines) == 0}
 			if r.State == diff.Same && (e.moved || e.note(diff.Before).Text != e.note(diff.After).Text) {
 				e.State = diff.Changed

@@ -97,7 +97,7 @@ func (s *Scene) boxLines(side diff.Side, opt *graph.Options) func(ir.BlockID) []
 			return nil
 		}
 		box := sec.Blocks[side][0]
-		for _, row := range s.Change.Rows(sec) {
+		for _, row := range s.Change.Lines(sec) {
 			from := side
 			switch {
 			case side == diff.Before && row.State == diff.Added:

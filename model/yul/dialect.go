@@ -1,0 +1,50 @@
+package yul
+
+import (
+	"errors"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// Name returns Yul.
+func (*Program) Name() string { return "Yul" }
+
+// Profile asks only for the rules that hold in every language.
+func (*Program) Profile(*ir.Module, *ir.Func) ir.Profile { return ir.Profile{} }
+
+// Type describes the word, which is the one type.
+func (*Program) Type(_ *ir.Module, t ir.Global) ir.Type {
+	if t != wordType {
+		return ir.Type{}
+	}
+	return ir.Type{Class: ir.AnyType, Bits: 8 * wordSize, Storable: true}
+}
+
+// Int returns the value of a literal that fits in 64 bits.
+func (*Program) Int(m *ir.Module, o ir.Operand) (uint64, bool) {
+	if l := LiteralOf(m, o); l != nil && l.Value.IsUint64() {
+		return l.Value.Uint64(), true
+	}
+	return 0, false
+}
+
+// Repeatable reports whether in is pure.
+func (*Program) Repeatable(_ *ir.Module, _ *ir.Func, in *ir.Instr) bool {
+	return in.Kind == ir.Plain && in.Effect == ir.Pure
+}
+
+// GlobalText returns a literal as it was spelled, or a function's name.
+func (*Program) GlobalText(m *ir.Module, g ir.Global) string {
+	if l := LiteralOf(m, g.Operand()); l != nil {
+		return l.text
+	}
+	return m.Globals[g].String()
+}
+
+// Forms is empty: Yul has no way to write an arbitrary graph.
+func (*Program) Forms() []string { return nil }
+
+// Write always fails.
+func (*Program) Write(*ir.Module, string) ([]byte, error) {
+	return nil, errors.New("there is no writer for Yul")
+}

@@ -1,0 +1,139 @@
+package yul
+
+import (
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// A printer writes instructions as Yul.
+type printer struct {
+	strings.Builder
+	*nesting
+	m *ir.Module
+	f *ir.Func
+}
+
+func (p *Program) printer(m *ir.Module, f *ir.Func) *printer {
+	return &printer{nesting: p.nestings.of(f), m: m, f: f}
+}
+
+// Nested reports whether in has no line of its own.
+func (p *Program) Nested(f *ir.Func, in *ir.Instr) bool { return p.nestings.of(f).hides(in) }
+
+// ValueText returns the expression that stands for v, or else its name.
+func (p *Program) ValueText(m *ir.Module, f *ir.Func, v ir.Value) string {
+	w := p.printer(m, f)
+	w.operand(v.Operand())
+	return w.String()
+}
+
+// Brief returns a statement, and nothing for a part of one.
+func (p *Program) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
+	if p.Nested(f, in) {
+		return ""
+	}
+	return p.Text(m, f, in)
+}
+
+// Text returns a statement, or the expression of a part of one. Control flow
+// that Yul cannot spell has the short form of every language.
+func (p *Program) Text(m *ir.Module, f *ir.Func, in *ir.Instr) string {
+	w := p.printer(m, f)
+	switch {
+	case in.Kind == ir.Return:
+		return "leave"
+	case in.Op == nil:
+		return m.Brief(f, in)
+	case in.Op == End:
+		return "stop()"
+	case in.Kind == ir.Jump || f == nil:
+		return in.Op.String()
+	case in.Effect == ir.Variable:
+		return "let " + f.Values[in.Results[0]].String()
+	case in.Effect == ir.Store:
+		w.assignment(in)
+	case in.Op == Discard:
+		w.WriteString("switch ")
+		w.operand(in.Args[0])
+	default:
+		if len(in.Results) > 0 && !w.hides(in) {
+			w.target(true, len(in.Results), func(i int) ir.Value { return in.Results[i] })
+			w.WriteString(" := ")
+		}
+		w.expression(in)
+	}
+	return w.String()
+}
+
+// target writes the left side of an assignment.
+func (w *printer) target(declares bool, n int, name func(int) ir.Value) {
+	if declares {
+		w.WriteString("let ")
+	}
+	w.list(n, func(i int) { w.WriteString(w.f.Values[name(i)].String()) })
+}
+
+func (w *printer) list(n int, item func(int)) {
+	for i := range n {
+		if i > 0 {
+			w.WriteString(", ")
+		}
+		item(i)
+	}
+}
+
+func (w *printer) assignment(in *ir.Instr) {
+	op, _ := in.Op.(Store)
+	if tuple := w.tuples[in.ID]; tuple != nil {
+		w.target(op.declares, len(tuple)-1, func(i int) ir.Value { return ir.Value(tuple[i+1].Args[0].N) })
+		w.WriteString(" := ")
+		w.expression(tuple[0])
+		return
+	}
+	w.target(op.declares, 1, func(int) ir.Value { return ir.Value(in.Args[0].N) })
+	if l := LiteralOf(w.m, in.Args[1]); !op.bare || l == nil || !l.Value.IsZero() {
+		w.WriteString(" := ")
+		w.operand(in.Args[1])
+	}
+}
+
+func (w *printer) operand(o ir.Operand) {
+	v, local := o.Value()
+	switch {
+	case !local:
+		w.WriteString(w.m.OperandText(w.f, o))
+	case w.def(v) != nil:
+		w.expression(w.def(v))
+	default:
+		w.WriteString(w.f.Values[v].String())
+	}
+}
+
+func (w *printer) expression(in *ir.Instr) {
+	args, fixed, fixedText := in.Args, len(in.Args)+1, ""
+	if in.Effect == ir.Load || in.Effect == ir.Call {
+		if w.operand(args[0]); in.Effect == ir.Load {
+			return
+		}
+		args = args[1:]
+	} else {
+		w.WriteString(in.Op.String())
+	}
+	n := len(args)
+	if b, ok := in.Op.(*Builtin); ok && b.HasFixed() {
+		n, fixed, fixedText = n+1, b.fixedAt-1, b.fixedText
+	}
+	w.WriteByte('(')
+	w.list(n, func(i int) {
+		switch {
+		case i == fixed:
+			w.WriteString(fixedText)
+		case i > fixed:
+			w.operand(args[i-1])
+		default:
+			w.operand(args[i])
+		}
+	})
+	w.WriteByte(')')
+}
