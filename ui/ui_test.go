@@ -45,7 +45,7 @@ func binary(t testing.TB) string {
 func TestCommands(t *testing.T) {
 	path, data := binary(t), filepath.Dir(peertest.Cases(t, "cases")[0])
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata", UpdateScripts: os.Getenv("CFGSTEP_UPDATE") != "",
+		Dir: "testdata", UpdateScripts: peertest.Updating(),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("DATA", data)
 			env.Setenv("PATH", binDir+string(filepath.ListSeparator)+env.Getenv("PATH"))

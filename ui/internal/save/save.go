@@ -43,6 +43,9 @@ func replace(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
+	if old != nil {
+		_ = tmp.Chmod(mode) // past the umask; some file systems have no modes
+	}
 	if _, err = tmp.Write(data); err == nil {
 		err = tmp.Sync()
 	}
