@@ -33,8 +33,8 @@ func Align[K comparable](a, b []K) [][2]int {
 func alignExactly[K comparable](a, b []K) [][2]int {
 	width := len(b) + 1
 	common := make([]int32, (len(a)+1)*width) // the longest of a[i:] and b[j:]
-	for i := len(a) - 1; i >= 0; i-- {
-		for j := len(b) - 1; j >= 0; j-- {
+	for i := range slices.Backward(a) {
+		for j := range slices.Backward(b) {
 			at := i*width + j
 			if common[at] = max(common[at+1], common[at+width]); a[i] == b[j] {
 				common[at] = common[at+width+1] + 1

@@ -229,7 +229,7 @@ func (n *narrator) pair(a, b Place, moved bool) {
 		n.terminator(a, b)
 	case x.Kind == y.Kind && x.Kind.IsMerge():
 		n.merge(a, b)
-	case x.Kind == y.Kind && x.Kind == ir.Phi:
+	case x.Kind == ir.Phi && y.Kind == ir.Phi:
 		if !moved || n.image(Before, a.Block) == n.whole(After, b.Block) {
 			n.phi(a, b)
 		}

@@ -59,7 +59,8 @@ func (r *reader) argumentOf(f *form, t *typ) {
 	if t.kind != metadataType {
 		p = r.paramAttributes()
 	}
-	f.more().params = append(f.params, p)
+	d := f.more()
+	d.params = append(d.params, p)
 	if t.kind == metadataType && (r.tok.kind != tMeta || r.atMetadataList()) {
 		r.metadata(f, 0)
 	} else {

@@ -193,7 +193,8 @@ func (r *reader) constantBody(f *form, t *typ) *typ {
 		r.take()
 		f.name, f.more().data = stringConst, r.quoted()
 	case word == "asm":
-		for f.name = r.take(); r.accept(tWord); {
+		for f.name = r.take(); r.tok.kind == tWord; {
+			r.take()
 		}
 		r.quoted()
 		r.expect(',')
@@ -226,7 +227,7 @@ func (r *reader) numeral(f *form, t *typ) {
 		f.name = wideConst
 	case !t.is(floatType):
 		r.fail("%s is not a value of this type", r.found())
-	case isHex && hex != "" && strings.Contains("HRKLM", hex[:1]):
+	case isHex && hex != "" && strings.ContainsAny(hex[:1], "HRKLM"):
 		f.name = rawFloatConst
 	case isHex:
 		f.name = floatConst
@@ -293,7 +294,8 @@ func (r *reader) expression(f *form, t *typ) *typ {
 	var own *typ
 	r.list(')', func() {
 		if r.acceptWord("inrange"); r.tok.kind == tNumber {
-			f.more().indices = append(f.indices, r.number())
+			d := f.more()
+			d.indices = append(d.indices, r.number())
 			return
 		}
 		operand := r.typ()

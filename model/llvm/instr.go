@@ -187,7 +187,8 @@ func (r *reader) listOperation(f *form) *typ {
 	part := first
 	for r.comma() {
 		i := r.number()
-		f.more().indices, part = append(f.indices, i), part.elem(i)
+		d := f.more()
+		d.indices, part = append(d.indices, i), part.elem(i)
 	}
 	if f.name == "extractvalue" {
 		return part

@@ -80,13 +80,13 @@ func TestInstructions(t *testing.T) {
 func TestKeys(t *testing.T) {
 	keyOf := func(line string) string {
 		m, _, in := one(t, line)
-		k := key(in)
+		k := []string{key(in)}
 		for _, o := range in.Args {
 			if g, ok := o.Global(); ok {
-				k += " " + key(m.Globals[g].Def)
+				k = append(k, key(m.Globals[g].Def))
 			}
 		}
-		return k
+		return strings.Join(k, " ")
 	}
 	for _, c := range []struct {
 		a, b string

@@ -319,7 +319,8 @@ func (r *reader) node(f *form) {
 func (r *reader) attribute(f *form) {
 	switch t := r.tok; {
 	case t.kind == tHash:
-		f.more().groups = append(f.groups, r.take())
+		d := f.more()
+		d.groups = append(d.groups, r.take())
 		r.piece.refers = true
 	case t.kind == tString:
 		if r.take(); r.accept('=') {

@@ -40,7 +40,7 @@ type section struct {
 
 const (
 	stars       = "*** "
-	maxBanner   = 1 << 20 // bytes; a banner may list many functions
+	maxLine     = 1 << 20 // bytes; a banner may list many functions
 	unnamedLoop = "%<unnamed loop>"
 )
 
@@ -87,7 +87,7 @@ func sections(log excerpt) iter.Seq[section] {
 // parseBanner reads a line from its stars on. marked says that a comment sign
 // precedes them, which it does not under -print-changed.
 func parseBanner(line []byte, marked bool) (b banner, ok bool) {
-	if len(line) > maxBanner {
+	if len(line) > maxLine {
 		return b, false
 	}
 	text, scope, ok := strings.Cut(string(line[len(stars):]), " ***")

@@ -63,7 +63,7 @@ scan:
 				c.excerpt = attrs
 			}
 			next, ok = afterLine(rest.text, "\n}")
-		case hasPrefix(line, shape.MachineStart):
+		case !d.module && hasPrefix(line, shape.MachineStart):
 			c = code{rest, shape.MachineName(string(line)), machine}
 			next, ok = afterLine(rest.text, "\n"+shape.MachineEnd)
 		case !started && (hasPrefix(line, "; Preheader:") || hasPrefix(line, "; Loop:") || isLabel(line)):

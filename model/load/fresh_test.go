@@ -71,7 +71,8 @@ const everything = " -print-before-all -print-after-all -print-module-scope"
 func TestFreshLogsOfOpt(t *testing.T) {
 	for _, flag := range []string{"-g0", "-g", "-fno-discard-value-names"}[:peertest.Scale(1, 3)] {
 		input := unoptimized(t, flag)
-		truth := logOf(t, input, "opt -O3 -disable-output"+everything)
+		opt := []string{"opt -passes=function(sroa),cgscc(inline,argpromotion,function(loop-mssa(loop-rotate,licm),simplifycfg)),globaldce ", "opt -O3 "}[peertest.Scale(0, 1)]
+		truth := logOf(t, input, opt+"-disable-output"+everything)
 		for _, flags := range []string{
 			"-S -print-after-all", "-S -print-before-all", "-S -print-changed",
 			"-S -print-after-all -print-before-all", "-S -print-after-all -print-loop-func-scope",
@@ -79,9 +80,9 @@ func TestFreshLogsOfOpt(t *testing.T) {
 			"-S -print-after-all -print-module-scope", "-S -print-before-all -print-module-scope", "-S -print-changed -print-module-scope",
 			"-S -print-changed -filter-passes=licm,sroa",
 			"-S -print-after-all -print-pass-numbers", "-S -print-after-all -debug-pass-manager", "-disable-output -print-after-all -pass-remarks=.*",
-		}[:peertest.Scale(3, 15)] {
+		}[:peertest.Scale(6, 15)] {
 			t.Run(flag+" "+flags, func(t *testing.T) {
-				line := logOf(t, input, "opt -O3 "+flags)
+				line := logOf(t, input, opt+flags)
 				agrees(t, line, truth)
 				if strings.Contains(line.Epilogue, "define ") {
 					t.Errorf("the tool's output is taken for a message: %.200s", line.Epilogue)
@@ -92,14 +93,14 @@ func TestFreshLogsOfOpt(t *testing.T) {
 }
 
 func TestFreshLogsOfLlc(t *testing.T) {
-	input := unoptimized(t, "-g0")
-	truth := logOf(t, input, "llc -O2"+everything)
+	input, llc := unoptimized(t, "-g0"), []string{"llc -O0 -filter-print-funcs=größe,peek ", "llc -O2 "}[peertest.Scale(0, 1)]
+	truth := logOf(t, input, llc+everything)
 	for _, flags := range []string{"-print-after-all", "-print-before-all", "-print-after-all -print-before-all", "-print-after-all -print-module-scope"}[:peertest.Scale(1, 4)] {
-		t.Run(flags, func(t *testing.T) { agrees(t, logOf(t, input, "llc -O2 "+flags), truth) })
+		t.Run(flags, func(t *testing.T) { agrees(t, logOf(t, input, llc+flags), truth) })
 	}
 	for _, flags := range []string{"-print-changed", "-print-changed=diff"}[:peertest.Scale(1, 2)] {
-		line := logOf(t, input, "llc -O2 "+flags)
-		if m := at(t, line, line.Len()-1); m.Dialect.Name() != "machine IR" || len(m.Funcs) != 6 || m.FuncNamed("größe") < 0 {
+		line := logOf(t, input, llc+flags)
+		if m := at(t, line, line.Len()-1); m.Dialect.Name() != "machine IR" || len(m.Funcs) != peertest.Scale(2, 6) || m.FuncNamed("größe") < 0 {
 			t.Errorf("%s ends with %d functions of %s", flags, len(m.Funcs), m.Dialect.Name())
 		}
 	}
@@ -131,5 +132,26 @@ func TestFreshLogOfSPIRVOpt(t *testing.T) {
 	want := at(t, open(t, "out", peertest.Run(t, module, "spirv-opt", "-O", "-", "-o", "-")), 0)
 	if diff.Compare(want, at(t, line, line.Len()-1), diff.Options{}).Changed() || line.Epilogue != "" {
 		t.Errorf("the last step is not what spirv-opt writes, or has the epilogue %q", line.Epilogue)
+	}
+}
+
+// Every step of a real run must be readable, and none may seem to break a rule.
+func TestLogsOfTheCorpus(t *testing.T) {
+	for i, file := range peertest.Corpus(t, "llvm") {
+		if i%peertest.Scale(30, 1) != 0 {
+			continue
+		}
+		t.Run(file.Name, func(t *testing.T) {
+			text := peertest.Read(t, file.Path)
+			if _, err := peertest.Try(t, text, "opt", "-disable-output"); err != nil || firstBroken(t, open(t, "a", text)) != "" {
+				t.Skip("the input is not valid")
+			}
+			for _, flag := range []string{"-print-changed", "-print-after-all", "-print-before-all"} {
+				line := logOf(t, text, "opt -O1 -disable-output "+flag)
+				if pass := firstBroken(t, line); pass != "" && !bytes.Contains(text, []byte("llvm.spv.")) {
+					t.Errorf("%s: %s seems to break a rule", flag, pass)
+				}
+			}
+		})
 	}
 }

@@ -26,13 +26,13 @@ type llvmLog struct {
 }
 
 func readLLVMLog(file string, log excerpt) (*timeline.Timeline, error) {
+	if bytes.Count(log.text, []byte(stars)) > maxBanners {
+		return nil, errTooManyBanners
+	}
 	l := llvmLog{history: history{entries: make([]entry, 1), funcs: map[string]*function{}}}
 	l.after.text, _, _, _ = nextBanner(log.text)
 	log.text = dedent(log.text, l.after.text)
 	for s := range sections(log) {
-		if len(l.entries) > maxPasses {
-			return nil, errTooManyPasses
-		}
 		l.read(s)
 	}
 	l.finish()
@@ -97,7 +97,7 @@ func (l *llvmLog) dumpOf(s *section) dump {
 		d.funcs, d.module = nil, false
 	}
 	onLoop := s.loop != "" || s.moment == invalidated && (l.last.loop != "" || l.last.pass == "LCSSAPass" || strings.Contains(s.pass, "Loop"))
-	if len(d.funcs) == 1 && d.funcs[0].name == "" {
+	if len(d.funcs) == 1 && d.funcs[0].form == partial {
 		onLoop, d.funcs[0].name = true, cmp.Or(append(slices.Clone(s.funcs), l.current, "fragment")...)
 	}
 	switch {
@@ -115,9 +115,12 @@ func (l *llvmLog) dumpOf(s *section) dump {
 	return d
 }
 
-// endsEarly reports whether the last dump of a log is a module or a loop that
-// has lost its end. Neither has a mark there.
+// endsEarly reports whether the last dump of a log has lost its end, although
+// splitDump saw nothing amiss. A module or a loop has no mark there.
 func (l *llvmLog) endsEarly(d dump) bool {
+	if len(d.funcs) == 1 && d.funcs[0].form == machine {
+		return !bytes.HasSuffix(bytes.TrimSpace(d.text), []byte("."))
+	}
 	onLoop := len(d.funcs) == 1 && d.funcs[0].form == partial
 	if !d.module && !onLoop || d.text == nil || contains(d.after.text, "\n") {
 		return false
@@ -132,7 +135,7 @@ func (l *llvmLog) endsEarly(d dump) bool {
 	switch ended := bytes.HasSuffix(d.text, []byte("\n")); {
 	case len(d.after.text) > 0, len(text) < len(earlier) && bytes.HasPrefix(earlier, text):
 		return true
-	case d.module && (lost("\nattributes #", " #") || lost("\n!", " !")), onLoop && !contains(text, "; Exit blocks"):
+	case d.module && (lost("\nattributes #", " #") || lost("\n!", " !")), onLoop && (!ended || !contains(text, "; Exit blocks")):
 		return true
 	case d.module && ended:
 		return false

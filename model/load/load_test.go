@@ -47,9 +47,9 @@ func at(t testing.TB, line *timeline.Timeline, n int) *ir.Module {
 
 // between returns the lines from the one that holds first to the one that holds last.
 func between(text []byte, first, last string) string {
-	s := string(text)
-	s = s[strings.LastIndex(s[:strings.Index(s, first)], "\n")+1:]
-	return s[:strings.Index(s, last)+len(last)] + "\n"
+	head, rest, _ := strings.Cut(string(text), first)
+	body, _, _ := strings.Cut(rest, last)
+	return head[strings.LastIndex(head, "\n")+1:] + first + body + last + "\n"
 }
 
 func prefixed(margin, text string) string {
@@ -69,7 +69,7 @@ var disguises = map[string]func(string) string{
 	"a mark":            func(s string) string { return "\ufeff" + s },
 	"CR":                func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 	"some CRLF":         func(s string) string { return strings.Replace(s, "\n", "\r\n", 20) },
-	"no last newline":   func(s string) string { return strings.TrimSpace(s) },
+	"no last newline":   strings.TrimSpace,
 	"indented":          func(s string) string { return prefixed("    ", s) },
 	"time stamps":       func(s string) string { return prefixed("2024-01-02T03:04:05.1234567Z ", s) },
 	"a title":           func(s string) string { return "This is what I get\n\n" + s },

@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	maxPasses     = 1_000_000 // in a log
+	maxBanners    = 1_000_000 // in a log
 	keptPrograms  = 6         // parsed dumps of one log that stay in memory
 	epilogueLines = 100
 )
 
-var errTooManyPasses = fmt.Errorf("the log has more passes than the limit of %d", maxPasses)
+var errTooManyBanners = fmt.Errorf("the log has more banners than the limit of %d", maxBanners)
 
 func isLog(text []byte) bool { return isSPIRVLog(text) || isLLVMLog(text) }
 

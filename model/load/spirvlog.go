@@ -35,15 +35,15 @@ func isSPIRVLog(text []byte) bool { return contains(nextSPIRVBanner(text), "\n")
 // readSPIRVLog reads what spirv-opt --print-all prints. Each banner names the
 // pass that is about to run, so dump N is the result of the pass of banner N-1.
 func readSPIRVLog(file string, log excerpt, opt Options) (*timeline.Timeline, error) {
+	if bytes.Count(log.text, []byte("; IR ")) > maxBanners {
+		return nil, errTooManyBanners
+	}
 	var dumps []excerpt // those that differ from the one before
 	var shows []int     // by step, an index of dumps
 	var entries []entry
 	var after []byte
 	pass, running := "", false
 	for rest := nextSPIRVBanner(log.text); rest != nil; {
-		if len(entries) > maxPasses {
-			return nil, errTooManyPasses
-		}
 		line, text := cutLine(rest)
 		_, log = log.split(text)
 		rest = nextSPIRVBanner(text)
@@ -51,7 +51,7 @@ func readSPIRVLog(file string, log excerpt, opt Options) (*timeline.Timeline, er
 		text, after, complete = trimSPIRV(before(text, rest))
 		e := entry{pass: pass, Source: timeline.Source{Line: log.skip}}
 		switch {
-		case len(dumps) > 0 && !complete && contains(dumps[0].text, functionEnd) && rest == nil:
+		case len(dumps) > 0 && rest == nil && isCutOff(text, dumps[len(dumps)-1].text, complete):
 			e.Hidden, e.Caveat, after = true, cutOff, nil
 		case len(dumps) == 0 || !sameWords(text, dumps[len(dumps)-1].text):
 			e.changed, dumps = true, append(dumps, excerpt{text, log.skip})
@@ -72,6 +72,11 @@ func readSPIRVLog(file string, log excerpt, opt Options) (*timeline.Timeline, er
 	})
 	t.Epilogue = epilogue(after)
 	return t, nil
+}
+
+// isCutOff reports whether the last dump of a log has lost its end, given the one before.
+func isCutOff(text, earlier []byte, complete bool) bool {
+	return len(text) < len(earlier) && bytes.HasPrefix(earlier, text) || !complete && contains(earlier, functionEnd)
 }
 
 // sameWords reports whether two texts differ at most in blank lines and the spacing of words.
