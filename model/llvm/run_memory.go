@@ -1,0 +1,293 @@
+package llvm
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// A target is what a data layout says of sizes and alignments.
+type target struct {
+	bigEndian bool
+	align     map[string]int64 // in bytes, by a name such as i64 or v128
+	pointers  map[uint64]int   // bits, by address space
+}
+
+// newTarget reads a layout. A module that names a machine but no layout has
+// that machine's, and most align an i64 to its size.
+func newTarget(layout dataLayout, hasMachine bool) target {
+	t := target{align: map[string]int64{"i64": 4}, pointers: map[uint64]int{0: 64}}
+	if hasMachine && !strings.Contains(string(layout), "e") {
+		t.align = map[string]int64{"i64": 8, "i128": 16}
+	}
+	for spec := range strings.SplitSeq(string(layout), "-") {
+		fields := strings.Split(spec, ":")
+		if t.bigEndian = t.bigEndian || spec == "E"; len(fields) < 2 || fields[0] == "" {
+			continue
+		}
+		n, _ := strconv.ParseUint(fields[1], 10, 16) // a malformed number is 0
+		if fields[0][0] == 'p' {
+			space, _ := strconv.ParseUint(fields[0][1:], 10, 24)
+			t.pointers[space] = int(n)
+		} else {
+			t.align[fields[0]] = max(int64(n)/8, 1)
+		}
+	}
+	return t
+}
+
+func (t target) pointerBits(space uint64) int { return cmp.Or(t.pointers[space], t.pointers[0], 64) }
+
+// alignment returns that of an integer (i), float (f) or vector (v) of some bits.
+func (t target) alignment(letter string, width int64) int64 {
+	size := int64(1) << bits.Len64(uint64(max(width+7, 8)/8-1))
+	if letter == "i" {
+		if width = 8 * size; width > 64 && t.align["i128"] > 0 {
+			width = 128
+		} else if width > 64 {
+			width = 64
+		}
+	}
+	return cmp.Or(t.align[letter+strconv.FormatInt(width, 10)], size)
+}
+
+// A shape says how a type lies in registers and in memory.
+type shape struct {
+	scalars     interp.Type // nil until asked for
+	count       int64       // of scalars, or more than any value has
+	size, align int64
+	offsets     []int64 // of fields
+	pointers    bool    // it holds one
+}
+
+func roundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
+
+func (s *semantics) shape(t *typ) *shape {
+	sh, seen := s.shapes[t]
+	if sh != nil {
+		return sh
+	}
+	if t == nil || seen || t.kind == unseenType || t.kind == opaqueType || t.scalable {
+		interp.Refuse("the size of a type is not known")
+	}
+	s.shapes[t], sh = nil, &shape{align: 1}
+	switch t.kind {
+	case voidType, metadataType, funcType:
+	case structType:
+		for _, field := range t.elems {
+			part := s.shape(field)
+			if !t.packed {
+				sh.size, sh.align = roundUp(sh.size, part.align), max(sh.align, part.align)
+			}
+			sh.offsets = append(sh.offsets, sh.size)
+			sh.size, sh.count, sh.pointers = sh.size+part.size, sh.count+part.count, sh.pointers || part.pointers
+		}
+	case arrayType, vectorType:
+		part, n := s.shape(t.elems[0]), int64(min(t.n, math.MaxInt32))
+		sh.size, sh.align, sh.count, sh.pointers = n*part.size, part.align, n*part.count, part.pointers
+		if width := n * int64(s.stored(t.elems[0]).Bits); t.kind == vectorType {
+			sh.size, sh.align = (width+7)/8, s.target.alignment("v", width)
+		}
+	default:
+		width, letter := int64(s.stored(t).Bits), "i"
+		if t.kind != intType {
+			letter = "f"
+		}
+		sh.scalars, sh.count, sh.pointers = interp.Type{scalarOf(t)}, 1, t.kind == pointerType
+		sh.size, sh.align = (width+7)/8, s.target.alignment(letter, width)
+	}
+	sh.size, sh.count = min(roundUp(sh.size, sh.align), math.MaxInt32), min(sh.count, interp.MaxScalars+1)
+	s.shapes[t] = sh
+	return sh
+}
+
+// scalarOf returns the register for a type without parts. Floats of more than
+// 64 bits are only moved, and so are integers.
+func scalarOf(t *typ) interp.Scalar {
+	switch {
+	case t.kind == pointerType:
+		return interp.Ptr
+	case t.text == "bfloat":
+		return interp.Scalar{Kind: interp.BFloat, Bits: 16}
+	case t.kind == floatType && t.n <= 64:
+		return interp.Scalar{Kind: interp.Float, Bits: int(t.n)}
+	case t.kind == intType || t.kind == floatType:
+		return interp.Scalar{Bits: int(t.n)}
+	}
+	return interp.I64
+}
+
+// stored returns how a type without parts is held in memory.
+func (s *semantics) stored(t *typ) interp.Scalar {
+	if t.kind == pointerType && s.target.pointerBits(t.n) < 64 {
+		return interp.I32
+	}
+	return scalarOf(t)
+}
+
+func (s *semantics) Type(g ir.Global) interp.Type { return s.scalars(typeOf(s.m, g)) }
+
+func (s *semantics) scalars(t *typ) interp.Type {
+	sh := s.shape(t)
+	if sh.count > interp.MaxScalars {
+		interp.Refuse("a value may have at most %d scalars", interp.MaxScalars)
+	}
+	if sh.scalars == nil && sh.count > 0 {
+		for _, part := range t.elems {
+			sh.scalars = append(sh.scalars, s.scalars(part)...)
+		}
+		if t.kind != structType {
+			sh.scalars = slices.Repeat(sh.scalars, int(t.n))
+		}
+	}
+	return sh.scalars
+}
+
+// offset returns where a field or an element lies.
+func (s *semantics) offset(t *typ, i uint64) int64 {
+	if t.kind == structType {
+		return s.shape(t).offsets[i]
+	}
+	return int64(i) * s.shape(t.elems[0]).size
+}
+
+// A slot is where memory holds one scalar of a value, and as what.
+type slot struct {
+	interp.Scalar
+	offset int64
+}
+
+func (s *semantics) slots(t *typ) (all []slot) {
+	switch {
+	case len(s.scalars(t)) == 0:
+		return nil
+	case t.kind != structType && t.kind != arrayType && t.kind != vectorType:
+		return []slot{{Scalar: s.stored(t)}}
+	}
+	n := t.n
+	if t.kind == structType {
+		n = uint64(len(t.elems))
+	}
+	for i := range n {
+		for _, part := range s.slots(t.elem(i)) {
+			all = append(all, slot{part.Scalar, part.offset + s.offset(t, i)})
+		}
+	}
+	return all
+}
+
+// packed returns the integer as which memory holds a vector whose elements do
+// not fill their bytes, such as <8 x i1>.
+func (s *semantics) packed(t *typ) (interp.Type, bool) {
+	if t.is(vectorType) && t.elems[0].kind == intType && int64(t.elems[0].n) != 8*s.shape(t.elems[0]).size {
+		return interp.Type{{Bits: int(t.n * t.elems[0].n)}}, true
+	}
+	return nil, false
+}
+
+func (l lowering) load(address interp.Reg, t *typ) interp.Value {
+	b, scalars, slots := l.b, l.scalars(t), l.slots(t)
+	if whole, ok := l.packed(t); ok {
+		return b.Bitcast(interp.Value{b.Load(address, 0, whole[0])}, scalars)
+	}
+	return interp.Each(len(slots), func(i int) interp.Reg {
+		return b.ConvertAddress(b.Load(address, slots[i].offset, slots[i].Scalar), scalars[i])
+	})
+}
+
+func (l lowering) store(address interp.Reg, t *typ, v interp.Value) {
+	b := l.b
+	if whole, ok := l.packed(t); ok {
+		b.Store(address, 0, b.Bitcast(v, whole)[0])
+		return
+	}
+	for i, slot := range l.slots(t) {
+		x := v[i]
+		if b.Scalar(x).Bits > slot.Bits {
+			x = b.Narrow(x)
+		}
+		b.Store(address, slot.offset, x)
+	}
+}
+
+func (l lowering) memory() interp.Value {
+	b, f := l.b, l.f
+	switch f.name {
+	case "alloca":
+		size := b.Const(interp.I64, uint64(l.shape(f.typ).size))
+		if len(l.args) > 0 {
+			size = b.Op(interp.Mul, size, b.Convert(l.at(0), interp.I64, false))
+		}
+		return interp.Value{b.Allocate(size)}
+	case "load":
+		v := l.load(l.at(0), f.typ)
+		if bounds := l.bounds(f); bounds != nil {
+			return interp.Map(v, func(x interp.Reg) interp.Reg { return limited(b, x, bounds) })
+		}
+		return v
+	case "store":
+		l.store(l.at(0), f.typ, l.arg(1))
+	case "getelementptr":
+		return l.elementPointer(f.typ)
+	case "cmpxchg":
+		old := l.load(l.at(0), l.typeAt(1))[0]
+		same := b.Test(interp.Equal, old, l.at(1))
+		l.store(l.at(0), l.typeAt(1), interp.Value{b.Select(same, l.at(2), old)})
+		return interp.Value{old, same}
+	case "atomicrmw":
+		old := l.load(l.at(0), l.t)
+		l.store(l.at(0), l.t, interp.Each(len(old), func(i int) interp.Reg { return update(b, f.pred, old[i], l.arg(1)[i]) }))
+		return old
+	case "va_arg":
+		interp.Refuse("variable arguments are not modelled")
+	}
+	return nil
+}
+
+func (l lowering) elementPointer(source *typ) interp.Value {
+	b := l.b
+	return l.each(func(x []interp.Reg) interp.Reg {
+		t, address := source, x[0]
+		for i, index := range x[1:] {
+			if i > 0 && t.kind == structType {
+				field, _ := b.Known(index)
+				address, t = b.Offset(address, b.Const(interp.I64, uint64(l.offset(t, field)))), t.elems[field]
+				continue
+			}
+			if i > 0 {
+				t = t.elems[0]
+			}
+			if n, known := b.Known(index); !known || n != 0 {
+				address = b.Index(address, index, l.shape(t).size)
+			}
+		}
+		return address
+	})
+}
+
+// combiners names the ways to combine two scalars, as atomicrmw and reductions do.
+var combiners = byWord(map[interp.Combiner]string{
+	interp.Sum: "add fadd sum usum", interp.Difference: "sub fsub", interp.Product: "mul fmul product uproduct",
+	interp.Conjunction: "and all", interp.Disjunction: "or any", interp.Parity: "xor",
+	interp.Min: "umin fmin", interp.Max: "umax fmax", interp.SignedMin: "smin min", interp.SignedMax: "smax max",
+})
+
+// update returns what an atomicrmw stores.
+func update(b *interp.Builder, name string, old, x interp.Reg) interp.Reg {
+	if how, ok := combiners[name]; ok {
+		return b.Combine(how, old, x)
+	}
+	switch name {
+	case "xchg":
+		return x
+	case "nand":
+		return b.Not(b.Op(interp.And, old, x))
+	}
+	return b.Opaque(interp.Opaque{Name: "atomicrmw " + name}, interp.Value{old, x}, interp.Type{b.Scalar(x)})[0]
+}

@@ -1,0 +1,342 @@
+package spirv
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// The enumerants that only running refers to.
+const (
+	decorationRowMajor     = 4
+	decorationArrayStride  = 6
+	decorationMatrixStride = 7
+	decorationBuiltIn      = 11
+	decorationLocation     = 30
+	decorationComponent    = 31
+	decorationIndex        = 32
+	decorationBinding      = 33
+	decorationSet          = 34
+	decorationOffset       = 35
+	decorationLinkage      = 41
+
+	modeLocalSize   = 17
+	modeLocalSizeID = 38
+
+	storageUniform = 2
+	scopeSubgroup  = 3
+)
+
+// semantics gives one module its meaning.
+type semantics struct {
+	m        *ir.Module
+	d        *dialect
+	marks    map[target]uint32 // the first operand of each decoration
+	funcs    map[ir.Global]*ir.Func
+	shapes   map[ir.Global]*shape
+	matrices map[pointerKey]matrixLayout // of the pointers that lead into a matrix
+	lengths  *interp.Builder             // works out the lengths of arrays
+}
+
+// A target is a decoration of an id, or of a member of it.
+type target struct {
+	id, decoration uint32
+	member         int
+}
+
+const whole = -1
+
+func (d *dialect) Semantics(m *ir.Module) interp.Semantics {
+	s := &semantics{
+		m: m, d: d, marks: map[target]uint32{}, funcs: map[ir.Global]*ir.Func{},
+		shapes: map[ir.Global]*shape{}, matrices: map[pointerKey]matrixLayout{},
+	}
+	for _, f := range m.Funcs {
+		s.funcs[f.Global] = f
+	}
+	own := map[uint32][]decoration{}
+	for id, d := range decorations(m) {
+		switch d.op.code {
+		case opDecorate:
+			s.marks[target{id, literalAt(d.args, 0), whole}], own[id] = literalAt(d.args, 1), append(own[id], d)
+		case opMemberDecorate:
+			s.marks[target{id, literalAt(d.args, 1), int(literalAt(d.args, 0))}] = literalAt(d.args, 2)
+		case opGroupDecorate:
+			for _, d := range own[m.Globals[globalAt(d.args, 0)].Num] {
+				s.marks[target{id, literalAt(d.args, 0), whole}] = literalAt(d.args, 1)
+			}
+		}
+	}
+	return s
+}
+
+func (s *semantics) decoration(g ir.Global, member int, decoration uint32) (uint32, bool) {
+	value, ok := s.marks[target{s.m.Globals[g].Num, decoration, member}]
+	return value, ok
+}
+
+func enumName(k kind, value uint32) string {
+	if parts, known := k.enum().parts(nil, value); known {
+		return parts[0].name
+	}
+	return fmt.Sprint(value)
+}
+
+func (s *semantics) builtIn(g ir.Global) string {
+	if value, ok := s.decoration(g, whole, decorationBuiltIn); ok {
+		return enumName(kindBuiltIn, value)
+	}
+	return ""
+}
+
+func (s *semantics) Traits() interp.Traits {
+	return interp.Traits{FiniteFloats: !s.d.physical, NullIsInvalid: s.d.physical}
+}
+
+// Entries returns the entry points, and then the other functions, which are
+// internal unless they are exported or the module has no entry point.
+func (s *semantics) Entries() (entries []interp.Entry) {
+	taken, started := map[string]bool{}, map[*ir.Func]bool{}
+	add := func(e interp.Entry) {
+		if !taken[e.Name] && e.Func.Entry() != ir.NoBlock {
+			taken[e.Name], entries = true, append(entries, e)
+		}
+	}
+	for _, d := range s.m.Decls {
+		if f := s.funcs[globalAt(d.Args, 1)]; opcodeOf(d.Instr) == opEntryPoint && f != nil {
+			model, size := enumName(kindExecutionModel, literalAt(d.Args, 0)), s.workgroup(f)
+			e := interp.Entry{Name: stringAt(d.Args[2:]), Func: f, Signature: s.signature(f), Lanes: size[0] * size[1] * size[2]}
+			if started[f] = true; taken[e.Name] {
+				e.Name += " (" + model + ")"
+			}
+			add(e)
+		}
+	}
+	for _, f := range s.m.Funcs {
+		if _, linked := s.decoration(f.Global, whole, decorationLinkage); !started[f] {
+			add(interp.Entry{Name: f.Name, Func: f, Signature: s.signature(f), Internal: !linked && len(started) > 0})
+		}
+	}
+	return entries
+}
+
+func (s *semantics) signature(f *ir.Func) string {
+	if len(f.Params) == 0 && opcodeOf(defOf(s.m, f.Result)) == opTypeVoid {
+		return interp.ShaderSignature
+	}
+	text := []string{s.typeKey(f.Result)}
+	for _, p := range f.Params {
+		text = append(text, s.typeKey(f.Values[p].Type))
+	}
+	return strings.Join(text, ", ")
+}
+
+// typeKey describes a type without its id.
+func (s *semantics) typeKey(t ir.Global) string {
+	def := defOf(s.m, t)
+	if def == nil {
+		return "?"
+	}
+	return fmt.Sprint(def.Op, len(def.Args), literalAt(def.Args, 0), literalAt(def.Args, 1))
+}
+
+// workgroup returns the size of an entry point's workgroup, or zeros.
+func (s *semantics) workgroup(f *ir.Func) (size [3]int) {
+	set := func(args []ir.Operand) {
+		for i, o := range args[:min(len(args), 3)] {
+			if def := defOf(s.m, globalAt(args, i)); def != nil {
+				o.N = literalAt(def.Args, 0)
+			}
+			size[i] = int(max(min(o.N, 1<<16), 1))
+		}
+	}
+	for _, d := range s.m.Decls {
+		switch mode := literalAt(d.Args, 1); opcodeOf(d.Instr) {
+		case opExecutionMode, opExecutionModeId:
+			if globalAt(d.Args, 0) == f.Global && (mode == modeLocalSize || mode == modeLocalSizeID) {
+				set(d.Args[2:])
+			}
+		case opConstantComposite, opSpecConstantComposite:
+			if s.builtIn(d.Defines) == "WorkgroupSize" {
+				set(d.Args)
+			}
+		}
+	}
+	return size
+}
+
+func (s *semantics) Start(b *interp.Builder, e interp.Entry) interp.Value {
+	s.lengths = b
+	size := s.workgroup(e.Func)
+	for _, d := range s.m.Decls {
+		if name := s.builtIn(d.Defines); name != "" && opcodeOf(d.Instr) == opVariable && s.computed(name) {
+			_, t := pointerOf(s.m, s.m.Globals[d.Defines].Type)
+			v := builtIn(b, name, size)
+			s.store(b, b.Operand(d.Defines.Operand())[0], t, matrixLayout{}, interp.Each(len(s.Type(t)), func(i int) interp.Reg {
+				return b.Convert(v[i], s.Type(t)[i], false)
+			}))
+		}
+	}
+	var args interp.Value
+	for i, p := range e.Func.Params {
+		args = append(args, b.Argument(i, s.Type(e.Func.Values[p].Type))...)
+	}
+	return b.Call(e.Func, args, s.Type(e.Func.Result))
+}
+
+// computed reports whether a built-in follows from the lane, rather than being an input.
+func (s *semantics) computed(name string) bool {
+	return strings.HasPrefix(name, "Subgroup") && name != "SubgroupMaxSize" || !s.d.physical &&
+		slices.Contains([]string{"LocalInvocationId", "GlobalInvocationId", "LocalInvocationIndex", "NumSubgroups"}, name)
+}
+
+func builtIn(b *interp.Builder, name string, size [3]int) interp.Value {
+	number := func(n int) interp.Reg { return b.Const(interp.I32, uint64(n)) }
+	size = [3]int{max(size[0], 1), max(size[1], 1), max(size[2], 1)}
+	switch name {
+	case "LocalInvocationId":
+		return interp.Each(3, func(axis int) interp.Reg { local, _ := b.Position(size, axis); return local })
+	case "GlobalInvocationId":
+		return interp.Each(3, func(axis int) interp.Reg { _, global := b.Position(size, axis); return global })
+	case "LocalInvocationIndex":
+		return interp.Value{b.Lane()}
+	case "NumSubgroups":
+		return interp.Value{number((size[0]*size[1]*size[2] + interp.SubgroupSize - 1) / interp.SubgroupSize)}
+	case "SubgroupSize":
+		return interp.Value{number(interp.SubgroupSize)}
+	case "SubgroupId":
+		return interp.Value{b.Op(interp.UDiv, b.Lane(), number(interp.SubgroupSize))}
+	case "SubgroupLocalInvocationId":
+		return interp.Value{b.SubgroupLane()}
+	}
+	below, own := b.Below(), b.Op(interp.Shl, number(1), b.SubgroupLane())
+	above := b.Op(interp.Xor, b.Op(interp.Or, below, own), number(1<<interp.SubgroupSize-1))
+	parts := map[string]interp.Value{"Eq": {own}, "Ge": {own, above}, "Gt": {above}, "Le": {below, own}, "Lt": {below}}
+	return interp.Value{b.Fold(interp.Or, parts[name[len("Subgroup"):][:2]]), number(0), number(0), number(0)}
+}
+
+func (s *semantics) Constant(b *interp.Builder, g ir.Global) interp.Value {
+	def, t := defOf(s.m, g), s.m.Globals[g].Type
+	if def == nil {
+		interp.Refuse("%s is not defined", s.m.Globals[g])
+	}
+	switch opcodeOf(def) {
+	case opConstantTrue, opSpecConstantTrue:
+		return interp.Value{b.Const(interp.Bool, 1)}
+	case opConstantFalse, opSpecConstantFalse, opConstantNull:
+		return interp.Map(s.Type(t), b.Zero)
+	case opConstant, opSpecConstant:
+		bits := uint64(def.Args[0].N)
+		if len(def.Args) > 1 {
+			bits |= uint64(def.Args[1].N) << 32
+		}
+		return interp.Value{b.Const(s.Type(t)[0], bits)}
+	case opVariable, opUntypedVariableKHR:
+		return interp.Value{s.variable(b, g)}
+	case opFunction:
+		v := interp.Variable{Name: "function " + s.funcs[g].Name, Size: 1}
+		if s.funcs[g].Entry() != ir.NoBlock {
+			v.Func = s.funcs[g]
+		}
+		address, _ := b.Address(v)
+		return interp.Value{address}
+	case opSpecConstantOp:
+		return lowering{s, b, lookupOp(def.Args[0].N), def.Args[1:], t, ir.Pure}.lower()
+	case opUndef, opPoisonKHR, opConstantComposite, opSpecConstantComposite, opConstantCompositeReplicateEXT, opSpecConstantCompositeReplicateEXT:
+		return lowering{s, b, infoOf(def), def.Args, t, ir.Pure}.lower()
+	}
+	// Anything else, such as a string or a sampler, is known by its literals.
+	hash := uint64(opcodeOf(def))
+	for _, o := range def.Args {
+		if o.Kind == ir.Literal {
+			hash = hash*31 + uint64(o.N)
+		}
+	}
+	return interp.Value{b.Const(interp.I64, hash)}
+}
+
+// variable returns the address of a global variable.
+func (s *semantics) variable(b *interp.Builder, g ir.Global) interp.Reg {
+	def := defOf(s.m, g)
+	class, t := pointerOf(s.m, s.m.Globals[g].Type)
+	v, initializer := s.describe(g, class, t), globalAt(def.Args, 1)
+	if opcodeOf(def) == opUntypedVariableKHR {
+		t, initializer = initializer, globalAt(def.Args, 2)
+	}
+	if v.Name == "" || initializer != ir.NoGlobal && class != storageOutput {
+		v = interp.Variable{Name: fmt.Sprintf("%s#%d", s.m.Globals[g].Name, g), Size: s.shape(t).size}
+		v.PerLane = class != storageWorkgroup && !s.d.physical
+	}
+	address, fresh := b.Address(v)
+	if fresh && initializer != ir.NoGlobal {
+		value := b.Operand(initializer.Operand())
+		for i, offset := range s.offsets(t, matrixLayout{}) {
+			b.Initialize(address, offset, value[i])
+		}
+	}
+	if fresh && v.Name == "NumWorkgroups" && v.Fill == interp.Preset {
+		for axis := range int64(3) {
+			b.Initialize(address, 4*axis, b.Const(interp.I32, 1))
+		}
+	}
+	return address
+}
+
+// describe says how the outside knows a variable. It gives no name to one that
+// only the module can see.
+func (s *semantics) describe(g ir.Global, class uint32, t ir.Global) interp.Variable {
+	className, place := enumName(kindStorageClass, class), s.place(g, t)
+	set, _ := s.decoration(g, whole, decorationSet)
+	binding, bound := s.decoration(g, whole, decorationBinding)
+	switch {
+	case class == storagePrivate || class == storageWorkgroup || class == storageFunction:
+		return interp.Variable{}
+	case bound:
+		return interp.Buffer(uint64(set), uint64(binding))
+	case class == storageOutput:
+		return interp.Variable{Name: "out." + place, PerLane: true, Observed: true}
+	case class == storageInput && s.computed(place):
+		return interp.Variable{Name: place, PerLane: true}
+	case class == storageInput && !s.d.physical && (place == "WorkgroupId" || place == "NumWorkgroups"):
+		return interp.Variable{Name: place, Fill: interp.Preset}
+	case class == storageInput:
+		return interp.Variable{Name: place, Fill: interp.Given, PerLane: true}
+	case class == storagePushConstant:
+		return interp.Variable{Name: "push", Fill: interp.Given}
+	case strings.HasPrefix(className, "RayPayload") || strings.HasPrefix(className, "CallableData"):
+		return interp.Variable{}
+	case class == storageUniformConstant || class == storageUniform || class == storageBuffer || s.d.physical:
+		return interp.Variable{Name: className + "." + place, Fill: interp.Given, Observed: true}
+	}
+	return interp.Variable{Name: className, Fill: interp.Given, Observed: true, PerLane: !containsAny(className, "Workgroup", "Buffer")}
+}
+
+// place names an input or an output by its built-in or its location, or those
+// of the first member of its block.
+func (s *semantics) place(g, t ir.Global) string {
+	for i := 0; i < deepestType && opcodeOf(defOf(s.m, t)) == opTypeArray; i++ {
+		t = elementOf(s.m, t, 0)
+	}
+	for _, at := range []struct {
+		g      ir.Global
+		member int
+	}{{g, whole}, {t, 0}} {
+		if value, ok := s.decoration(at.g, at.member, decorationBuiltIn); ok {
+			return enumName(kindBuiltIn, value)
+		}
+		if location, ok := s.decoration(at.g, at.member, decorationLocation); ok {
+			name := fmt.Sprint("location", location)
+			if component, _ := s.decoration(at.g, at.member, decorationComponent); component > 0 {
+				name += fmt.Sprint(".component", component)
+			}
+			if index, _ := s.decoration(g, whole, decorationIndex); index > 0 {
+				name += fmt.Sprint(".index", index)
+			}
+			return name
+		}
+	}
+	return strings.TrimPrefix(s.m.Globals[g].String(), "%")
+}
