@@ -47,13 +47,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if isTerminal(stdout) {
 		a.style = theme.Terminal()
 	}
-	root := a.exploreCommand()
-	root.AddCommand(a.checkCommand(), a.applyCommand(), a.stepsCommand(), a.showCommand(), a.passesCommand(), a.samplesCommand())
-	root.AddCommand(a.reduceCommand())
-	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
+	root := a.commands()
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(a.out)
 	root.SetErr(stderr)
@@ -67,6 +61,17 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	a.warn("%v", err)
 	return int(unusable)
+}
+
+func (a *app) commands() *cobra.Command {
+	root := a.exploreCommand()
+	root.AddCommand(a.checkCommand(), a.applyCommand(), a.stepsCommand(), a.showCommand(), a.passesCommand(), a.samplesCommand())
+	root.AddCommand(a.reduceCommand())
+	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	return root
 }
 
 // guarded turns a panic, which is our bug, into an error.

@@ -15,14 +15,19 @@ func (a *app) passesCommand() *cobra.Command {
 		Run: func(*cobra.Command, []string) {
 			rows := [][]string{{"pass", "what it does"}}
 			for _, p := range passes.All() {
-				if p.Arg != "" {
-					p.Name, p.Summary = p.Name+"[=N]", p.Summary+"; N is the "+p.Arg
-				}
-				rows = append(rows, []string{p.Name, p.Summary})
+				name, summary := describePass(p)
+				rows = append(rows, []string{name, summary})
 			}
 			a.printTable(rows)
 		},
 	}
+}
+
+func describePass(p passes.Pass) (name, summary string) {
+	if p.Arg == "" {
+		return p.Name, p.Summary
+	}
+	return p.Name + "[=N]", p.Summary + "; N is the " + p.Arg
 }
 
 func (a *app) samplesCommand() *cobra.Command {
