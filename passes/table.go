@@ -7,10 +7,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/copyprop"
 	"github.com/cfgstep/cfgstep/passes/fission"
 	"github.com/cfgstep/cfgstep/passes/ssa"
+	"github.com/cfgstep/cfgstep/passes/stacklayout"
 	"github.com/cfgstep/cfgstep/passes/structurize"
 )
 
@@ -20,6 +22,11 @@ type Pass struct {
 	Summary string
 	Arg     string // what the number in name=N means; empty if it takes none
 
+	// Formats are outputs of its own. The first is text.
+	Formats []Format
+
+	// check, if set, finds problems whether or not the pass runs.
+	check *check
 	// run makes the pass. Its argument is 1 unless the user gives another.
 	run func(arg int) timeline.Pass
 	// phases holds a paragraph on each phase, by its name.
@@ -28,6 +35,12 @@ type Pass struct {
 	breaksRules bool
 	// structures marks a pass whose result must obey the rules of structure.
 	structures bool
+}
+
+// A Format is a kind of file that a pass makes of a program.
+type Format struct {
+	Extension string // with its dot
+	Write     func(*ir.Module) ([]byte, error)
 }
 
 var table = []Pass{
@@ -70,6 +83,14 @@ var table = []Pass{
 		Summary: "Split loops in two where that is legal and more than N values are live at once",
 		Arg:     "register pressure threshold",
 		run:     fission.Pass,
+	},
+	{
+		Name:    "stack-layout",
+		Summary: "Decide what the EVM's stack holds before each operation of a Yul program",
+		Formats: []Format{{".evm", stacklayout.Assembly}, {".hex", stacklayout.Bytecode}},
+		check:   &check{stacklayout.TooDeep, stacklayout.Check},
+		run:     plain(stacklayout.Run),
+		phases:  stacklayout.Phases,
 	},
 }
 

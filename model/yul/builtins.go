@@ -2,6 +2,7 @@ package yul
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,6 +40,14 @@ func (b *Builtin) Key() string { return b.Name + " " + string(b.Fixed) }
 // HasFixed reports whether one argument must be a literal. Such a builtin is
 // not an instruction of the EVM.
 func (b *Builtin) HasFixed() bool { return b.fixedAt > 0 }
+
+// Spell returns a call of b, given the text of its operands.
+func (b *Builtin) Spell(operands []string) string {
+	if b.HasFixed() {
+		operands = slices.Insert(operands, b.fixedAt-1, b.fixedText)
+	}
+	return b.Name + "(" + strings.Join(operands, ", ") + ")"
+}
 
 func (b *Builtin) arity() int { return b.In + min(b.fixedAt, 1) }
 

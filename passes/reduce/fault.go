@@ -18,7 +18,7 @@ type fault struct {
 	opt  rules.Options
 
 	checks   map[*ir.Func][]rules.Problem // a cut leaves most functions as they were
-	broken   map[string]bool // by the input, counting what follows from a reported problem
+	broken   map[string]bool              // by the input, counting what follows from a reported problem
 	reported map[string]int
 	wanted   []rules.Problem // those of rule
 }

@@ -18,7 +18,8 @@ func (a *app) applyCommand() *cobra.Command {
 		Use:   "apply FILE",
 		Short: "Run passes and write the program",
 		Long: `Run passes and write the program, as text to standard output or to a file whose
-extension picks the form, such as .spv or .spvasm.
+extension picks the form, such as .spv or .spvasm. After stack-layout, Yul is
+written as EVM assembly (.evm) or bytecode (.hex).
 
 If a pass cannot handle a function, the exit status is 1. That function is left
 as it was, and the program is written only if something else changed.`,
@@ -39,11 +40,14 @@ func (a *app) apply(ctx context.Context, files []string, output string) error {
 		return err
 	}
 	failed := a.failures(t, n)
-	if failed != nil && !slices.ContainsFunc(t.Spans(), func(s timeline.Span) bool { return s.Changed }) {
+	if failed != nil && save.Outputs(m, t.Step(n)) == nil && !slices.ContainsFunc(t.Spans(), func(s timeline.Span) bool { return s.Changed }) {
 		return failed
 	}
-	data, err := save.Encode(m, output)
-	if err != nil {
+	data, err := save.EncodeStep(m, t.Step(n), output)
+	if err != nil && failed != nil {
+		a.warn("nothing is written: %v", err)
+		return failed
+	} else if err != nil {
 		return err
 	}
 	if output == "-" {

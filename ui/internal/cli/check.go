@@ -145,7 +145,7 @@ type checkedFunc struct {
 
 func (c checked) problems(m *ir.Module, f *ir.Func, opt rules.Options) []rules.Problem {
 	if c[f.Name].f != f {
-		c[f.Name] = checkedFunc{f, rules.CheckFunc(m, flow.Analyze(f), opt)}
+		c[f.Name] = checkedFunc{f, passes.Check(m, flow.Analyze(f), opt)}
 	}
 	return c[f.Name].problems
 }

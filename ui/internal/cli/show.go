@@ -12,6 +12,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/ui/internal/export"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
@@ -43,6 +44,7 @@ var views = []view{
 	{"blocks", (*app).showBlocks, (*app).emitBlocks},
 	{"loops", (*app).showLoops, (*app).emitLoops},
 	{"constructs", (*app).showConstructs, (*app).emitConstructs},
+	{"stack", (*app).showStack, (*app).emitStack},
 }
 
 var formats = []string{"text", "dot", "mermaid"}
@@ -130,7 +132,7 @@ func title(f *ir.Func) theme.Line {
 }
 
 func (a *app) problems(s subject) []rules.Problem {
-	return rules.CheckFunc(s.m, s.Facts, rules.Options{Structured: a.structured})
+	return passes.Check(s.m, s.Facts, rules.Options{Structured: a.structured})
 }
 
 func (a *app) showGraph(s subject) error {

@@ -1,7 +1,6 @@
 package explorer
 
 import (
-	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
@@ -36,7 +35,7 @@ func (m *model) explain() {
 	}
 	step := m.scene.Step()
 	if m.subject != nil && m.subject.Rule != "" {
-		rule, _ := rules.Lookup(m.subject.Rule)
+		rule, _ := passes.Rule(m.subject.Rule)
 		section("The rule "+m.subject.Rule, rule.Summary+" "+rule.Explanation)
 	} else if pass, ok := passes.Lookup(step.Pass); ok && step.Source == nil {
 		section("The phase "+step.Phase, pass.Explain(step.Phase))

@@ -40,7 +40,8 @@ func (m *model) askWrite() {
 		m.say("This step cannot be read, so there is nothing to write.")
 		return
 	}
-	forms := side.Module.Dialect.Forms()
+	step := side.Steps.Step(side.Step)
+	forms := save.Forms(side.Module, step)
 	if len(forms) == 0 {
 		m.say(side.Module.Dialect.Name() + " can be viewed but not written.")
 		return
@@ -52,7 +53,9 @@ func (m *model) askWrite() {
 		}
 	}
 	title := fmt.Sprintf("Write step %d as %s", side.Step, strings.Join(forms, " or "))
-	m.askPath(title, m.stepFileName(side, form), func(_ context.Context, path string) ([]byte, error) { return save.Encode(side.Module, path) }, func() {
+	m.askPath(title, m.stepFileName(side, form), func(_ context.Context, path string) ([]byte, error) {
+		return save.EncodeStep(side.Module, step, path)
+	}, func() {
 		if side.Steps == m.steps && side.Step >= m.unwritten {
 			m.unwritten = 0
 		}

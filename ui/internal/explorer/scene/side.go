@@ -7,6 +7,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
 )
@@ -58,7 +59,7 @@ func check(ctx context.Context, m *ir.Module, opt rules.Options, known ...audit)
 		}
 		if a[f] == nil {
 			x := flow.Analyze(f)
-			a[f] = &checked{x, rules.CheckFunc(m, x, opt)}
+			a[f] = &checked{x, passes.Check(m, x, opt)}
 		}
 	}
 	return a

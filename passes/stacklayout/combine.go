@@ -1,0 +1,73 @@
+package stacklayout
+
+import "slices"
+
+// outOfReach is the price of a move that the machine cannot make.
+const outOfReach = 1000
+
+// combine returns a layout from which both sides of a branch get theirs.
+func (l *layouter) combine(zero, other stack) stack {
+	n := 0
+	for n < min(len(zero), len(other)) && zero[n] == other[n] {
+		n++
+	}
+	common, zero, other := zero[:n], zero[n:], other[n:]
+	if len(zero) == 0 || len(other) == 0 {
+		return slices.Concat(common, l.shrink(slices.Concat(zero, other)))
+	}
+	var order stack
+	for _, x := range slices.Concat(zero, other) {
+		if !l.free(x) && !order.has(x) {
+			order = append(order, x)
+		}
+	}
+	price := func() int { return l.swaps(order, zero) + l.swaps(order, other) }
+	best, least := slices.Clone(order), price()
+	for i := 1; i < len(order); i++ {
+		order[0], order[i] = order[i], order[0]
+		if p := price(); p < least {
+			best, least = append(best[:0], order...), p
+		}
+	}
+	return slices.Concat(common, best)
+}
+
+// shrink takes out of s, in place, the slots that can be pushed or copied again.
+func (l *layouter) shrink(s stack) stack {
+	for i := len(s) - 1; i >= 0; i-- {
+		lowest := min(max(len(s)-1-(swapReach+1), 0), i)
+		if l.spend(1); l.free(s[i]) || s[lowest:i].has(s[i]) {
+			s[i] = s.top()
+			s = s[:len(s)-1]
+			i = len(s)
+		}
+	}
+	return s
+}
+
+// swaps prices a shuffle by its swaps, and by what it cannot reach.
+func (l *layouter) swaps(from, to stack) int {
+	return l.price(from, to, func(m move) int {
+		price := 0
+		if m.kind == swap {
+			price++
+		}
+		if l.excess(m) > 0 {
+			price += outOfReach
+		}
+		return price
+	})
+}
+
+// price sums the prices of a shuffle's moves. One that does not settle costs
+// more than any that does.
+func (l *layouter) price(from, to stack, of func(move) int) (sum int) {
+	moves, settled := l.shuffle(from, to)
+	if !settled {
+		return 2 * maxMoves * outOfReach
+	}
+	for _, m := range moves {
+		sum += of(m)
+	}
+	return sum
+}

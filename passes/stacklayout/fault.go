@@ -1,0 +1,136 @@
+package stacklayout
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/rules"
+)
+
+// TooDeep is the rule that Check applies.
+var TooDeep = rules.Rule{
+	ID: "stack-too-deep", Scope: "Yul",
+	Summary: "Every value is within the reach of SWAP16 or DUP16 when it is needed.",
+	Explanation: "The EVM keeps variables on its stack, but can copy only the top 16 slots, and swap with the top 17. " +
+		"With too many values live at once, one that is needed lies deeper. Use a value soon after computing it, keep some in " +
+		"memory, or split the function. The layout is greedy, as solc's is, so another order of the same statements may fit.",
+}
+
+// A fault is a place whose layout the machine cannot reach.
+type fault struct {
+	*place
+	brief string
+	what  string // a clause
+	live  stack  // the variables that are needed there
+	stack stack  // at the moment of the fault
+	worst int    // the index in moves of the one furthest out of reach, or -1
+}
+
+// findFault judges the shuffle that has been found to a place.
+func (l *layouter) findFault(p *place, target stack, settled bool) *fault {
+	worst, excess := -1, 0
+	for i, m := range p.moves {
+		if l.excess(m) > excess {
+			worst, excess = i, l.excess(m)
+		}
+	}
+	if worst < 0 && settled && len(target) <= maxHeight {
+		return nil
+	}
+	f := &fault{place: p, worst: worst, stack: slices.Clone(p.start), live: l.variablesOf(target)}
+	switch {
+	case worst >= 0:
+		for _, m := range p.moves[:worst] {
+			f.stack = m.apply(f.stack)
+		}
+		m, opcode := p.moves[worst], "DUP16"
+		if m.kind == swap {
+			opcode = "SWAP16"
+		}
+		f.brief = fmt.Sprintf("%s too deep by %d", l.slotTable[m.slot].name, excess)
+		f.what = fmt.Sprintf("%s is %s too deep for %s", l.describe(m.slot), counted(excess, "slot"), opcode)
+	case !settled:
+		f.brief, f.what = "shuffle does not settle", fmt.Sprintf("the shuffle of %d slots has not settled after %d moves", len(p.start), maxMoves)
+	default:
+		f.brief, f.what = "stack overflows", fmt.Sprintf("the stack is %s higher than the EVM's limit of %d", counted(len(target)-maxHeight, "slot"), maxHeight)
+	}
+	return f
+}
+
+// variablesOf returns the variables in s, once each, bottom first.
+func (t slotTable) variablesOf(s stack) (live stack) {
+	for _, x := range s {
+		if t[x].kind == variable && !live.has(x) {
+			live = append(live, x)
+		}
+	}
+	return live
+}
+
+// describe names a slot in a sentence.
+func (t slotTable) describe(x slot) string {
+	switch name := t[x].name; {
+	case x == junk:
+		return "an unused slot"
+	case x == returnAddress:
+		return "the return address"
+	case t[x].kind == computed:
+		return "the value " + name
+	case t[x].kind == returnLabel:
+		return "the return label " + name
+	default:
+		return name
+	}
+}
+
+func (g *graph) message(f *fault) string {
+	const most = 64
+	live := strings.Join(g.names(f.live[:min(len(f.live), most)]), ", ")
+	switch n := len(f.live); {
+	case n == 0:
+		live = "no variable is live there"
+	case n == 1:
+		live += " is live there"
+	case n > most:
+		live = fmt.Sprintf("%d variables are live there: %s and %d more", n, live, n-most)
+	default:
+		live = fmt.Sprintf("%d variables are live there: %s", n, live)
+	}
+	return fmt.Sprintf("In %s, %s on line %d, %s; %s.", g.Func.Name, g.where(f.place), f.line, f.what, live)
+}
+
+// Check returns each place at which a Yul function's stack is too deep. It says
+// nothing of a function that is never called, since no compiler emits that, nor
+// of one that a pass has rewritten.
+func Check(m *ir.Module, x *flow.Facts) (problems []rules.Problem) {
+	l, err := newLayouter(m, x.Func)
+	if err != nil || !l.Called {
+		return nil
+	}
+	err = l.run()
+	problem := func(p *place, severity rules.Severity, brief, message string) rules.Problem {
+		found := rules.Problem{Rule: TooDeep.ID, Severity: severity, Func: x.Func.Name, Line: int(p.line),
+			Blocks: []ir.BlockID{p.block.source}, Brief: brief, Message: message}
+		if p.instr != nil {
+			found.Instrs = []ir.InstrID{p.instr.ID}
+		}
+		return found
+	}
+	for _, f := range l.faults {
+		problems = append(problems, problem(f.place, rules.Error, f.brief, l.message(f)))
+	}
+	if err != nil {
+		problems = append(problems, problem(l.at, rules.Warning, "not laid out", err.Error()))
+	}
+	return problems
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

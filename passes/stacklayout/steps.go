@@ -1,0 +1,206 @@
+package stacklayout
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+)
+
+// A telling is what one step says.
+type telling struct {
+	timeline.Step
+	at    *place   // the line that it is about, if any
+	also  []*block // whose labels it is about
+	title string
+	table func() []timeline.Note
+}
+
+func (l *layouter) phase(name string) {
+	if l.recorder != nil {
+		l.recorder.Phase(name)
+	}
+}
+
+// tell records a step, if anybody listens. Its notes are made on demand, from
+// the versions of the layouts.
+func (l *layouter) tell(compose func() telling) {
+	l.steps++
+	if l.recorder == nil {
+		return
+	}
+	t := compose()
+	if t.at != nil {
+		if t.Blocks = []ir.BlockID{t.at.block.source}; t.at.instr != nil {
+			t.Instrs = []ir.InstrID{t.at.instr.ID}
+		}
+	}
+	for _, b := range t.also {
+		if t.at == nil || b.source != t.Blocks[0] {
+			t.Blocks = append(t.Blocks, b.source)
+		}
+	}
+	v, title, table := view{l.graph, l.steps, t.at, t.also}, t.title, t.table
+	t.Notes = func() timeline.Notes {
+		notes := timeline.Notes{Title: title, Listing: v.window()}
+		if table != nil {
+			notes.Table = table()
+		}
+		return notes
+	}
+	l.recorder.Emit(t.Step)
+}
+
+func say(at *place, format string, args ...any) telling {
+	return telling{Step: timeline.Step{Reason: fmt.Sprintf(format, args...)}, at: at}
+}
+
+func (l *layouter) tellGraph() {
+	l.phase(graphPhase)
+	l.tell(func() telling {
+		return say(l.places[0], "%s is %s in %s, and starts with the stack %s.", l.Func.Name,
+			counted(len(l.places)-2*len(l.blocks), "operation"), counted(len(l.blocks), "block"), l.brief(l.arguments))
+	})
+}
+
+func (l *layouter) tellExit(b *block) {
+	l.tell(func() telling {
+		exit := l.brief(b.exit.layout)
+		switch {
+		case b.kind == returns:
+			return say(&b.exit, "%s returns, so it must leave %s: any results, under the return address.", b.name, exit)
+		case b.kind == branches:
+			zero, other := b.succs[0], b.succs[1]
+			t := say(&b.exit, "%s needs %s and %s needs %s, so %s serves both with %s, the condition on top.",
+				other.name, l.brief(other.entry.layout), zero.name, l.brief(zero.entry.layout), b.name, exit)
+			t.also = b.succs
+			return t
+		case b.kind != jumps:
+			return say(&b.exit, "Nothing runs after %s, so it need leave nothing on the stack.", b.name)
+		case !b.jumpsBack():
+			return say(&b.exit, "%s goes on to %s, so it must leave what that needs: %s.", b.name, b.succs[0].name, exit)
+		case len(b.succs[0].entry.past) == 0:
+			return say(&b.exit, "%s jumps back to %s, whose needs are not known yet, so for now it leaves nothing.", b.name, b.succs[0].name)
+		}
+		return say(&b.exit, "%s jumps back to %s, which is now known to need %s.", b.name, b.succs[0].name, exit)
+	})
+}
+
+func (l *layouter) tellCrossing(op *operation, before, wanted stack) {
+	l.tell(func() telling {
+		made := ""
+		if len(before) < len(op.layout) {
+			made = ", which can be made from " + l.brief(before)
+		}
+		return say(&op.place, "For %s to follow, %s needs %s%s.", l.brief(wanted), l.operationText(op), l.brief(op.layout), made)
+	})
+}
+
+func (l *layouter) tellTight(op *operation) {
+	l.tell(func() telling {
+		return say(&op.place, "A shuffle around %s would reach too deep, so %s is done again, keeping no literal or label for later.",
+			l.operationText(op), op.block.name)
+	})
+}
+
+func (l *layouter) tellRevisit(latch *block, missing stack, reopened []*block) {
+	l.tell(func() telling {
+		slices.SortFunc(reopened, func(a, b *block) int { return a.index - b.index })
+		t := say(&latch.exit, "%s needs %s, which the jump back from %s does not supply, so %s are reopened.",
+			latch.succs[0].name, series(l.names(missing)), latch.name, series(blockNames(reopened)))
+		t.also = reopened
+		return t
+	})
+}
+
+func (l *layouter) tellSettled(latches []*block) {
+	l.tell(func() telling {
+		t := say(&latches[0].exit, "Every backward jump supplies all that its target needs, so the layouts have settled.")
+		t.also = latches[1:]
+		return t
+	})
+}
+
+func (l *layouter) tellStitch(b *block) {
+	l.tell(func() telling {
+		zero, other := b.succs[0], b.succs[1]
+		t := say(&b.exit, "Both sides start with what %s leaves, which is %s to %s and %s to %s.",
+			b.name, l.brief(other.entry.layout), other.name, l.brief(zero.entry.layout), zero.name)
+		t.also = b.succs
+		return t
+	})
+}
+
+func (l *layouter) tellJunk(at *place, n, plain, least int) {
+	l.tell(func() telling {
+		gain := fmt.Sprintf("cuts its first shuffle from %d gas to %d", plain, least)
+		if plain >= outOfReach {
+			gain = "leaves less of its first shuffle out of reach"
+		}
+		return say(at, "No code from %s on needs a tidy stack, so it keeps %s of junk, which %s.", at.block.name, counted(n, "slot"), gain)
+	})
+}
+
+func (l *layouter) tellShuffle(p *place, target stack) {
+	l.tell(func() telling {
+		const most = 6
+		var opcodes []string
+		for _, m := range p.moves[:min(len(p.moves), most)] {
+			opcodes = append(opcodes, l.mnemonic(m))
+		}
+		if len(p.moves) > most {
+			opcodes = append(opcodes, "…")
+		}
+		where, g := l.where(p), l.graph
+		t := say(p, "%s, %s turns %s into %s.", strings.ToUpper(where[:1])+where[1:], strings.Join(opcodes, " "), l.brief(p.start), l.brief(target))
+		t.title, t.table = "Why each opcode", func() []timeline.Note { return g.causes(p) }
+		return t
+	})
+}
+
+func (l *layouter) tellFault(f *fault) {
+	l.tell(func() telling {
+		t, g := say(f.place, "%s", l.message(f)), l.graph
+		t.Kind, t.Failed = timeline.Refusal, l.Called
+		t.title, t.table = "The stack, top first", func() []timeline.Note { return g.depths(f) }
+		return t
+	})
+}
+
+func (l *layouter) tellResult() {
+	l.tell(func() telling {
+		moves, unused := 0, ""
+		for _, p := range l.places {
+			moves += len(p.moves)
+		}
+		if !l.Called {
+			unused = "; nothing calls it, so no code is written for it"
+		}
+		if len(l.faults) > 0 {
+			return say(l.faults[0].place, "%s is too deep in %s%s.", l.Func.Name, counted(len(l.faults), "place"), unused)
+		}
+		return say(l.places[0], "%s is laid out, with %s%s.", l.Func.Name, counted(moves, "stack opcode"), unused)
+	})
+}
+
+func blockNames(blocks []*block) []string {
+	names := make([]string, len(blocks))
+	for i, b := range blocks {
+		names[i] = b.name
+	}
+	return names
+}
+
+// series joins words as in a, b and c. Of many it only counts the last.
+func series(words []string) string {
+	const most = 6
+	if len(words) > most {
+		words = append(words[:most-1:most-1], fmt.Sprint(len(words)-most+1, " more"))
+	}
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return words[0]
+}
