@@ -50,8 +50,12 @@ func (l *layouter) findFault(p *place, target stack, settled bool) *fault {
 		if m.kind == swap {
 			opcode = "SWAP16"
 		}
-		f.brief = fmt.Sprintf("%s too deep by %d", l.slotTable[m.slot].name, excess)
-		f.what = fmt.Sprintf("%s is %s too deep for %s", l.describe(m.slot), counted(excess, "slot"), opcode)
+		name, subject := l.slotTable[m.slot].name, l.describe(m.slot)
+		if m.slot == junk {
+			name, subject = l.slotTable[f.stack.top()].name, "the place for "+l.describe(f.stack.top())
+		}
+		f.brief = fmt.Sprintf("%s too deep by %d", name, excess)
+		f.what = fmt.Sprintf("%s is %s too deep for %s", subject, counted(excess, "slot"), opcode)
 	case !settled:
 		f.brief, f.what = "shuffle does not settle", fmt.Sprintf("the shuffle of %d slots has not settled after %d moves", len(p.start), maxMoves)
 	default:
