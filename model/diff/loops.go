@@ -78,6 +78,11 @@ func (n *narrator) loopOf(s Side, b ir.BlockID) (header ir.BlockID, depth int) {
 // Before to one of After. It is empty if the code stays in its loop.
 func (n *narrator) crossing(a, b ir.BlockID) string {
 	if !n.seesLoops() {
+		if header := n.leaves(Before, a, b); header != ir.NoBlock {
+			return "left the loop at " + n.label(Before, header)
+		} else if header := n.leaves(After, b, a); header != ir.NoBlock {
+			return "entered the loop at " + n.label(After, header)
+		}
 		return ""
 	}
 	if n.loopMates == nil {
@@ -94,6 +99,20 @@ func (n *narrator) crossing(a, b ir.BlockID) string {
 		return "entered the loop at " + n.label(After, to)
 	}
 	return "left the loop at " + n.label(Before, from) + " for that at " + n.label(After, to)
+}
+
+// leaves returns the header of the loop around own if the other side shows that
+// loop too, without other in it. A fragment shows nothing of the loops around it.
+func (n *narrator) leaves(s Side, own, other ir.BlockID) ir.BlockID {
+	l, forest := n.facts[s].Loops().Of(own), n.facts[s.Other()].Loops()
+	if l == nil || !n.paired(s, l.Header) {
+		return ir.NoBlock
+	}
+	mate := n.blocks[s][l.Header]
+	if k := forest.Of(mate); k == nil || k.Header != mate || forest.Contains(k, other) {
+		return ir.NoBlock
+	}
+	return l.Header
 }
 
 // movedCode words the instructions that moved, for each pair of blocks.

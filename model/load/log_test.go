@@ -123,6 +123,14 @@ func TestLoopIsPartialAndLosesNoBlocks(t *testing.T) {
 	}
 }
 
+func TestHoistingShowsInFragments(t *testing.T) {
+	line := openLog(t, "opt_print-after-all")
+	changes := diff.Compare(at(t, line, 10), at(t, line, 11), diff.Options{}).Func(diff.After, "scan").Changes()
+	if len(changes) != 2 || changes[1].Text != "`mul = n * 7` moved from if.else to for.body.lr.ph and left the loop at for.body." {
+		t.Errorf("LICMPass: %v", changes)
+	}
+}
+
 func TestSuspects(t *testing.T) {
 	changed := openLog(t, "opt_print-changed_diff")
 	if s := changed.Step(12); s.Pass != "SimpleLoopUnswitchPass" || !s.Source.Hidden || s.Func != "scan" {

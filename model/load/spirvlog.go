@@ -104,7 +104,7 @@ func trimSPIRV(body []byte) (text, after []byte, complete bool) {
 	for inString := false; len(after) > 0; {
 		line, rest := cutLine(after)
 		line = bytes.TrimSpace(line)
-		if !inString && len(line) > 0 && line[0] != '%' && line[0] != ';' && !hasPrefix(line, "Op") {
+		if !inString && len(line) > 0 && line[0] != '%' && (line[0] != ';' || complete) && !hasPrefix(line, "Op") {
 			break
 		}
 		quotes := bytes.Count(line, []byte(`"`)) - bytes.Count(line, []byte(`\"`))
