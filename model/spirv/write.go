@@ -89,7 +89,11 @@ func newWalker(e *encoder) *walker {
 			w.note(&f.Labels[b.ID])
 		}
 		for in := range instructions(f) {
-			w.note(resultOf(e.m, f, in))
+			s := resultOf(e.m, f, in)
+			if s != nil && in.Effect == ir.Debug { // it may not survive, and a name would outlive it
+				s = &ir.Symbol{Num: s.Num}
+			}
+			w.note(s)
 		}
 	}
 	slices.SortStableFunc(w.added, func(a, b *ir.Instr) int { return int(sectionOf(a) - sectionOf(b)) })

@@ -146,7 +146,7 @@ func (p *propagator) sweep() bool {
 	p.plan()
 	p.again = false
 	var ids []ir.InstrID
-	for _, b := range p.Input.Dom().Preorder {
+	for _, b := range p.Walk() {
 		p.enter(b)
 		ids = ids[:0]
 		for _, in := range p.Block(b).Instrs {

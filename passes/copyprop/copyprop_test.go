@@ -166,4 +166,6 @@ func TestCorpusLosesAsManyLoadsAsWithSpirvOpt(t *testing.T) {
 	t.Logf("%d files, %d loads of tracked variables: copy-prop leaves %d, spirv-opt %d", files, before, ours, theirs)
 }
 
-func BenchmarkRun(b *testing.B) { passtest.Benchmark(b, false, copyprop.Run) }
+func BenchmarkRun(b *testing.B) { passtest.Benchmark(b, copyprop.Run, false) }
+
+func BenchmarkRunDemoted(b *testing.B) { passtest.Benchmark(b, copyprop.Run, true, ssa.Demote) }

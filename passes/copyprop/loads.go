@@ -62,7 +62,7 @@ func (p *propagator) source(at *place, from []*fact) string {
 	case len(instrsOf(from)) > 1:
 		return "Every component of " + p.spell(at) + " is known"
 	case f.kind == loaded:
-		return fmt.Sprintf("Nothing has stored %s since the load %s", p.spell(at), p.Text(f.value))
+		return fmt.Sprintf("Nothing has stored %s since the load %s", p.spell(at), p.ValueName(ir.Value(f.value.N)))
 	default:
 		return fmt.Sprintf("%s still holds what %s stored", p.spell(at), p.Name(p.Home(f.instr)))
 	}

@@ -22,6 +22,7 @@ const (
 	tooFar
 	fixedMissed
 	noCommonMultiple
+	rangesApart
 	neverTogether
 	xFirst
 	xFirstInBody
@@ -98,7 +99,18 @@ func compare(x, y *access, a, b affine) verdict {
 	if gap%divisor != 0 {
 		return verdict{noCommonMultiple, divisor}
 	}
+	if len(a.terms)+len(b.terms) == 0 && max(x.runs, y.runs) <= maxStart && (a.below(x.runs, b, y.runs) || b.below(y.runs, a, x.runs)) {
+		return verdict{kind: rangesApart}
+	}
 	return verdict{kind: undecided}
+}
+
+// below reports whether a, over its iterations, is less than all that b is over its own.
+func (a affine) below(runs int64, b affine, otherRuns int64) bool {
+	if max(abs(a.stride), abs(b.stride)) > maxStart {
+		return false
+	}
+	return a.start+max(a.stride, 0)*(runs-1) < b.start+min(b.stride, 0)*(otherRuns-1)
 }
 
 // sameStride is the strong SIV test.
@@ -157,6 +169,8 @@ func (v verdict) words(x, y string) (short, clause string) {
 		return "weak-zero SIV, apart", "never meet, since the one that moves does not pass the fixed one (weak-zero SIV test)"
 	case noCommonMultiple:
 		return "GCD, apart", fmt.Sprintf("move by multiples of %d and start no such multiple apart, so they never meet (GCD test)", v.n)
+	case rangesApart:
+		return "ranges apart", "keep to ranges of cells that do not overlap, so they never meet (range test)"
 	case neverTogether:
 		return "strong SIV, apart", "never meet, since two of their indices never agree at once (strong SIV test)"
 	case xFirst:

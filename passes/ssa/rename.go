@@ -73,7 +73,7 @@ func (p *promoter) rename() {
 		}
 	}
 	r := &renamer{promoter: p, current: make([]version, len(p.vars)), loaded: map[ir.Operand]version{}}
-	for _, b := range dom.Preorder {
+	for _, b := range p.Walk() {
 		for n := len(r.undo) - 1; n >= 0 && !dom.Dominates(r.undo[n].block, b); n-- {
 			r.current[r.undo[n].index], r.undo = r.undo[n].old, r.undo[:n]
 		}

@@ -126,6 +126,23 @@ func (e *Editor) Home(id ir.InstrID) ir.BlockID { return e.sites[id].block }
 // Compare orders two instructions of the input as its file does.
 func (e *Editor) Compare(a, b ir.InstrID) int { return cmp.Compare(e.sites[a].order, e.sites[b].order) }
 
+// Walk returns the reachable blocks of the input in a preorder of the dominator
+// tree that keeps as close to the file's order as it can.
+func (e *Editor) Walk() (order []ir.BlockID) {
+	g := e.Input.Graph()
+	place := make([]int, g.Len())
+	for i, b := range g.Blocks {
+		place[b] = i
+	}
+	for work := []ir.BlockID{g.RPO[0]}; len(work) > 0; {
+		last := len(work) - 1
+		order = append(order, work[last])
+		work = append(work[:last], e.Input.Dom().Children(work[last])...)
+		slices.SortFunc(work[last:], func(a, b ir.BlockID) int { return place[b] - place[a] })
+	}
+	return order
+}
+
 // Def returns the instruction of this function that defines o, or nil.
 func (e *Editor) Def(o ir.Operand) *ir.Instr {
 	if v, ok := named(o); ok && int(v) < len(e.defs) && e.defs[v] > 0 {

@@ -186,16 +186,16 @@ func Golden(t testing.TB, path, got string) {
 	}
 }
 
-// Benchmark times passes on generated functions of 10,000 blocks, in SSA form
-// or with variables.
-func Benchmark(b *testing.B, ssa bool, pass timeline.Pass) {
+// Benchmark times a pass on generated functions of 10,000 blocks, in SSA form
+// or with variables, after some other passes have prepared them.
+func Benchmark(b *testing.B, pass timeline.Pass, ssa bool, prepare ...timeline.Pass) {
 	for _, family := range []string{"structured", "nested", "irreducible"} {
 		flags := []string{"--format=ll"}
 		if ssa {
 			flags = append(flags, "--ssa")
 		}
 		b.Run(family, func(b *testing.B) {
-			m := Read(b, peertest.Gencfg(b, family, 10000, 1, flags...))
+			_, m := Try(b, Read(b, peertest.Gencfg(b, family, 10000, 1, flags...)), prepare...)
 			b.ReportAllocs()
 			for b.Loop() {
 				tl, _ := Try(b, m, pass)
