@@ -97,3 +97,19 @@ func TestCorpus(t *testing.T) {
 		})
 	}
 }
+
+func TestBrokenInputIsHandledOrRefused(t *testing.T) {
+	for _, path := range append(peertest.Cases(t, "cases/invalid_*"), peertest.Cases(t, "cases/*.ll")...) {
+		m := passtest.Read(t, peertest.Read(t, path))
+		for _, list := range lists(1, 4) {
+			tl := run(t, m, list)
+			for n := range tl.Len() {
+				if s := tl.Step(n); s.Reason == "" {
+					t.Errorf("%s -p %s: step %d gives no reason", path, list, n)
+				} else if _, err := Parse(s.Needs); err != nil {
+					t.Errorf("%s -p %s: step %d needs %v", path, list, n, err)
+				}
+			}
+		}
+	}
+}

@@ -37,4 +37,34 @@ var course = []Sample{
 		Lesson: "No block of this cycle can be its header, since each can be bypassed. " +
 			"Watch a new header take every edge into ping and pong, and a variable remember which was meant.",
 	},
+	{
+		Name: "mem2reg", file: "mem2reg.spvasm", Passes: "mem2reg",
+		Title: "From a variable to SSA form",
+		Lesson: "In SSA form each value is set once, so a variable that is set twice becomes several values. " +
+			"Watch n get a phi where its two stores meet, and each load turn into the value that reaches it.",
+	},
+	{
+		Name: "reg2mem", file: "reg2mem.spvasm", Passes: "reg2mem",
+		Title: "From SSA form back to variables",
+		Lesson: "A phi is a variable that each predecessor sets, and with none left, edges can be moved freely. " +
+			"Watch a and b each get a variable of their own, so that setting one cannot spoil the other.",
+	},
+	{
+		Name: "dce", file: "dce.spvasm", Passes: "dce",
+		Title: "Dead code, and a cycle that only needs itself",
+		Lesson: "Code is live only if an effect or a branch depends on it, however many users it has. " +
+			"Watch spare go piece by piece, and then laps and lap go together, since each is the other's only user.",
+	},
+	{
+		Name: "copy-prop", file: "copy_prop.spvasm", Passes: "copy-prop",
+		Title: "Stored values reach their loads",
+		Lesson: "A load can be replaced when the last store to each of its components is known. " +
+			"Watch the table forget v.x where the paths join, but keep v.y, which neither path changed.",
+	},
+	{
+		Name: "loop-fission", file: "loop_fission.spvasm", Passes: "loop-fission",
+		Title: "One loop becomes two",
+		Lesson: "After a split, all of the first loop runs before any of the second, which is only right if no cell sees its accesses reordered. " +
+			"Watch the first cut fail, since b reads a cell of a before it is overwritten, and the second succeed.",
+	},
 }

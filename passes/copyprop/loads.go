@@ -35,12 +35,12 @@ func (p *propagator) load(in *ir.Instr) {
 	}
 	if known {
 		reason := fmt.Sprintf("%s, so the load %s becomes %s.", p.source(at, from), p.nameOf(in), p.replace(in, r))
-		p.blame(p.About(reason, in.ID), at, "gives the value", instrsOf(from)...)
+		p.tell(p.About(reason, append([]ir.InstrID{in.ID}, instrsOf(from)...)...), at)
 		return
 	}
 	why, culprits := p.obstacle(at, p.typeOf(in))
-	p.table.add(fact{kind: loaded, place: at, value: in.Results[0].Operand(), instr: in.ID})
 	p.keep(in, at, why, culprits...)
+	p.table.add(fact{kind: loaded, place: at, value: in.Results[0].Operand(), instr: in.ID})
 }
 
 func (p *propagator) typeOf(in *ir.Instr) ir.Global { return p.TypeOf(in.Results[0].Operand()) }
@@ -125,7 +125,7 @@ func (p *propagator) swizzles(load *ir.Instr, at *place, whole []*fact) bool {
 			quote := p.Quote(user)
 			how := p.replace(user, r)
 			reason := fmt.Sprintf("%s takes only what was known of %s when it was loaded, so it becomes %s.", quote, p.spell(at), how)
-			p.blame(p.About(reason, id, load.ID), at, "gives the value", instrsOf(from)...)
+			p.tell(p.About(reason, append([]ir.InstrID{id, load.ID}, instrsOf(from)...)...), at)
 		}
 	}
 	return len(users) > 0 && len(p.Users(load.Results[0])) == 0
@@ -201,6 +201,7 @@ func (p *propagator) unknown(at *place, write *fact) (why string, culprits []ir.
 	return why, []ir.InstrID{write.instr}
 }
 
+// keep ends the step of a load that stays.
 func (p *propagator) keep(load *ir.Instr, at *place, why string, culprits ...ir.InstrID) {
 	if p.quiet {
 		return
@@ -210,19 +211,13 @@ func (p *propagator) keep(load *ir.Instr, at *place, why string, culprits ...ir.
 		of = " of " + p.spell(at)
 	}
 	s := p.About(fmt.Sprintf("The load %s%s is kept: %s.", p.nameOf(load), of, why), load.ID)
-	s.Kind = timeline.Refusal
-	p.blame(s, at, "to blame", culprits...)
-}
-
-// blame is tell with a remark beside some more instructions.
-func (p *propagator) blame(s timeline.Step, at *place, remark string, ids ...ir.InstrID) {
+	s.Kind, s.Instrs = timeline.Refusal, append(s.Instrs, culprits...)
 	table := p.names.notes(p.table.newest, at, ir.NoBlock)
-	s.Instrs = append(s.Instrs, ids...)
 	s.Notes = func() timeline.Notes {
 		notes := table()
 		notes.Instrs = map[ir.InstrID]timeline.Note{}
-		for _, id := range ids {
-			notes.Instrs[id] = timeline.Note{Text: remark, Marked: true}
+		for _, id := range culprits {
+			notes.Instrs[id] = timeline.Note{Text: "to blame", Marked: true}
 		}
 		return notes
 	}

@@ -18,17 +18,18 @@ type names struct {
 	f *ir.Func
 }
 
-// notes returns the table that ends with a fact. It marks the rows that overlap
+// notes returns the table that ends with a fact. It marks the rows that decide
 // a place, and those that were forgotten at a block.
 func (n *names) notes(newest *fact, about *place, join ir.BlockID) func() timeline.Notes {
 	return func() timeline.Notes {
 		facts, more := standing(newest)
+		marked := deciding(facts, about)
 		slices.SortFunc(facts, func(a, b *fact) int { return cmp.Or(a.place.v.Index-b.place.v.Index, a.time-b.time) })
 		notes := timeline.Notes{Title: "Known values"}
 		for _, f := range facts {
 			notes.Table = append(notes.Table, timeline.Note{
 				Text: f.place.spell(n.m) + " = " + n.valueText(f), Key: f.place.key,
-				Marked: about != nil && f.place.overlaps(about) || f.kind == forgot && f.join == join,
+				Marked: slices.Contains(marked, f) || f.kind == forgot && f.join == join,
 			})
 		}
 		if more {
@@ -38,6 +39,19 @@ func (n *names) notes(newest *fact, about *place, join ir.BlockID) func() timeli
 		}
 		return notes
 	}
+}
+
+// deciding returns the facts, of some that are newest first, that a load of a
+// place would depend on. The place may be nil.
+func deciding(facts []*fact, at *place) (found []*fact) {
+	for _, f := range facts {
+		if at != nil && f.place.overlaps(at) {
+			if found = append(found, f); f.place.covers(at) {
+				break
+			}
+		}
+	}
+	return found
 }
 
 func (n *names) valueText(f *fact) string {

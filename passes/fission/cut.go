@@ -29,6 +29,7 @@ func (t *story) findCut() bool {
 		if t.cut = groups/2 + (i+1)/2*(i%2*2-1); t.cut < 1 || t.cut >= groups {
 			continue
 		}
+		t.tried[t.cut] = true
 		halves := fmt.Sprintf("%s in the first loop and %s in the second", t.letters(0, t.cut), t.letters(t.cut, groups))
 		t.Phase("cut")
 		t.row(0, "cut: %s | %s", t.letters(0, t.cut), t.letters(t.cut, groups))
@@ -47,6 +48,17 @@ func (t *story) findCut() bool {
 		why = "every cut is illegal, the last because " + why
 	}
 	return t.refuse(fmt.Sprintf(why, t.mention(last.x.in), t.mention(last.y.in)), last.x.in.ID, last.y.in.ID)
+}
+
+// untried reports whether some groups, from one to before another, have a cut
+// among them that was not tried. One that was is still illegal after the split.
+func (t *story) untried(from, to int) bool {
+	for cut := from + 1; cut < to; cut++ {
+		if !t.tried[cut] {
+			return true
+		}
+	}
+	return false
 }
 
 // blockers returns, for each cut, the first pair that forbids it, or nil.

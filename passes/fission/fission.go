@@ -92,7 +92,7 @@ func (s *splitter) run() {
 // again, the first last.
 func (s *splitter) consider(l *loop) []*loop {
 	b := s.read(l)
-	t := &story{splitter: s, body: b}
+	t := &story{splitter: s, body: b, tried: map[int]bool{}}
 	s.Phase("measure")
 	before := s.pressure(l)
 	t.row(0, "pressure %d, threshold %d", before, s.threshold)
@@ -111,10 +111,10 @@ func (s *splitter) consider(l *loop) []*loop {
 	t.sayAt(fmt.Sprintf("The pressure was %d, and is now %d in the loop at %s and %d in the loop at %s.",
 		before, pressures[0], s.Name(first.header), pressures[1], s.Name(l.header)), first.header, l.header)
 	var again []*loop
-	if len(b.groups)-t.cut > 1 {
+	if t.untried(t.cut, len(b.groups)) {
 		again = append(again, l)
 	}
-	if t.cut > 1 {
+	if t.untried(0, t.cut) {
 		again = append(again, first)
 	}
 	return again

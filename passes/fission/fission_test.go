@@ -60,7 +60,7 @@ var classics = []row{
 var more = []row{
 	{each("A[i] = 1; B[i] = 2; C[i] = 3;"), 3, ""},
 	{each("A[i] = B[i]; C[i] = A[i + 1]; D[i] = i;"), 2, "the next one is tried"},
-	{each("D[i] = i; B[i] = 1; A[i] = B[i + 1]; C[i] = A[i + 1];"), 2, "every cut is illegal"},
+	{each("B[i] = 1; A[i] = B[i + 1]; C[i] = A[i + 1];"), 1, "every cut is illegal"},
 	{each("A[0] = i; A[1] = i;"), 2, "ZIV test"},
 	{each("A[2 * i] = 1; C[i] = A[2 * i + 3];"), 2, "out of step"},
 	{each("A[2 * i] = 1; C[i] = A[21 - 2 * i];"), 2, "GCD test"},

@@ -12,8 +12,9 @@ import (
 // grow, so a step's notes keep just their lengths.
 type story struct {
 	*splitter
-	body *body
-	cut  int // how many groups go to the first loop
+	body  *body
+	cut   int          // how many groups go to the first loop
+	tried map[int]bool // the cuts
 
 	rows    []timeline.Note
 	told    int // how many rows the last step had

@@ -207,7 +207,7 @@ func (s *sweeper) deleteCycle(first int) (free []int) {
 		}
 	}
 	s.steps++
-	s.say(fmt.Sprintf("%s feeds only a cycle from which nothing else reads, so it is deleted with all that uses it: %s.", quote, count(len(gone), "instruction")), gone...)
+	s.say(fmt.Sprintf("%s feeds only a cycle that nothing else needs, so it is deleted with what uses it, %s in all.", quote, count(len(gone), "instruction")), gone...)
 	return free
 }
 

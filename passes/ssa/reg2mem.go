@@ -76,7 +76,7 @@ func demotePhis(w *rewire.Rewirer, e *defuse.Editor, b ir.BlockID, phis []*ir.In
 			return rewire.RefuseAt(b, "The phi %s takes a value from %s, which is no block of this function.", name, e.Name(phi.Targets[at]))
 		}
 	}
-	return w.DemotePhis(b, e.Name(b)+" is to get its values from memory")
+	return w.DemotePhis(b, e.Name(b)+" is to be left without phis")
 }
 
 // A demoter sends values through variables.

@@ -44,7 +44,7 @@ var sourceTypes = fmt.Sprintf("struct M { int A[%d]; int B[%[1]d]; int C[%[1]d];
 func (s Source) GLSL(t testing.TB, flags ...string) *ir.Module {
 	t.Helper()
 	definitions, calls := s.functions("")
-	return GLSL(t, fmt.Sprintf("#define REF(x) x\n%slayout(binding = 0, std430) buffer Buffer { M m[%d]; };\n"+
+	return GLSL(t, fmt.Sprintf("#define REF(x) x\n#define INT int\n#define UINT uint\n%slayout(binding = 0, std430) buffer Buffer { M m[%d]; };\n"+
 		"void bump(inout int x) { x += 1; }\n%svoid main() { %s}\n", sourceTypes, len(s), definitions, calls), flags...)
 }
 
@@ -58,6 +58,9 @@ typedef int ivec4 __attribute__((ext_vector_type(4))), ivec2 __attribute__((ext_
 typedef struct S S;
 #define ivec4(...) ((ivec4){__VA_ARGS__})
 #define REF(x) &x
+#define INT (int)
+#define UINT (uint)
+typedef unsigned uint;
 %sstruct M m[%d];
 void bump(int *x) { *x += 1; }
 %sint main(int n, char **words) {
