@@ -11,6 +11,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/copyprop"
 	"github.com/cfgstep/cfgstep/passes/fission"
+	"github.com/cfgstep/cfgstep/passes/gotoelim"
 	"github.com/cfgstep/cfgstep/passes/ssa"
 	"github.com/cfgstep/cfgstep/passes/stacklayout"
 	"github.com/cfgstep/cfgstep/passes/structurize"
@@ -49,6 +50,13 @@ var table = []Pass{
 		Summary:    "Give any graph the merge declarations and single exits that SPIR-V demands",
 		run:        plain(structurize.Run),
 		phases:     structurize.Phases,
+		structures: true,
+	},
+	{
+		Name:       "goto-elim",
+		Summary:    "Turn any graph into a tree of if, else and do … while, by moving each goto to its label",
+		run:        plain(gotoelim.Run),
+		phases:     gotoelim.Phases,
 		structures: true,
 	},
 	{

@@ -14,6 +14,7 @@ import (
 type Recorder struct {
 	*ir.Editor
 	ctx   context.Context
+	start *ir.Module // the program before the pass
 	steps []Step
 	span  Span
 	phase string
@@ -34,7 +35,7 @@ func (t *Timeline) Record(ctx context.Context, name, only string, pass Pass) (*T
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{Editor: ir.NewEditor(m), ctx: ctx, steps: slices.Clip(t.steps), span: Span{Pass: name, First: t.Len()}}
+	r := &Recorder{Editor: ir.NewEditor(m), ctx: ctx, start: m, steps: slices.Clip(t.steps), span: Span{Pass: name, First: t.Len()}}
 	for i, f := range m.Funcs {
 		if f.Entry() != ir.NoBlock && (only == "" || only == f.Name) {
 			if err := r.run(i, pass); err != nil {
@@ -111,4 +112,11 @@ func (r *Recorder) Emit(s Step) {
 		}
 	}
 	r.steps = append(r.steps, s)
+}
+
+// Checkpoint returns the number of the last step, and a function that replays
+// the program up to it. Unlike Snapshot it costs nothing until that is called.
+func (r *Recorder) Checkpoint() (step int, program func() *ir.Module) {
+	start, steps := r.start, r.steps[r.span.First:]
+	return len(r.steps) - 1, func() *ir.Module { return replay(start, steps) }
 }

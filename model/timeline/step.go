@@ -85,4 +85,10 @@ type Note struct {
 	Indent int  // levels
 	Group  int  // if not 0, notes of one group share a colour
 	Marked bool // the step is about this line
+
+	// A line of a Listing that is Placed stands for an instruction of a block,
+	// or if Instr is negative, for the block itself.
+	Placed bool
+	Block  ir.BlockID
+	Instr  ir.InstrID
 }

@@ -139,15 +139,19 @@ func (t *Timeline) At(n int) (*ir.Module, error) {
 			return nil, err
 		}
 	}
-	edits := make([][]ir.Edit, 0, n-from.step)
-	for i := from.step + 1; i <= n; i++ {
-		edits = append(edits, t.steps[i].edits)
-	}
-	m := ir.Replay(from.m, edits...)
+	m := replay(from.m, t.steps[from.step+1:n+1])
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.recent = slices.Insert(t.recent[:min(len(t.recent), keptSnapshots-1)], 0, snapshot{n, m})
 	return m, nil
+}
+
+func replay(m *ir.Module, steps []Step) *ir.Module {
+	edits := make([][]ir.Edit, len(steps))
+	for i := range steps {
+		edits[i] = steps[i].edits
+	}
+	return ir.Replay(m, edits...)
 }
 
 // nearest returns the latest kept snapshot from first to n. If there is none,

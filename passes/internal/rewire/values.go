@@ -23,6 +23,7 @@ type valueRepair struct {
 	home []ir.BlockID
 	def  []*ir.Instr
 	lost map[ir.Value][]use
+	why  string // as for RepairValuesFor
 }
 
 // RepairValues brings each value to the uses that it does not dominate, one
@@ -32,9 +33,16 @@ type valueRepair struct {
 // skippable tells whether a use could miss the definition before any edge
 // moved. The step then says so, since the repair hides a fault of the input.
 func (w *Rewirer) RepairValues(skippable func(def, use ir.BlockID) bool) error {
+	g := flow.New(w.Func())
+	return w.RepairValuesFor(g, flow.Dominators(g), "some paths there avoid", skippable)
+}
+
+// RepairValuesFor is RepairValues before the edges move. g is the graph as it
+// is, and dom belongs to the one to come, which has at least its blocks and
+// paths. why says what avoids a definition, up to the name of its block.
+func (w *Rewirer) RepairValuesFor(g *flow.Graph, dom *flow.DomTree, why string, skippable func(def, use ir.BlockID) bool) error {
 	f := w.Func()
-	g := flow.New(f)
-	r := &valueRepair{w, flow.Dominators(g), make([]ir.BlockID, len(f.Values)), make([]*ir.Instr, len(f.Values)), map[ir.Value][]use{}}
+	r := &valueRepair{w, dom, make([]ir.BlockID, len(f.Values)), make([]*ir.Instr, len(f.Values)), map[ir.Value][]use{}, why}
 	var values []ir.Value
 	for _, b := range g.RPO {
 		for _, in := range f.Block(b).Instrs {
@@ -119,7 +127,7 @@ func (r *valueRepair) repair(v ir.Value, uses []use, skippable func(def, use ir.
 		r.serve(v, b, byBlock[b], supply())
 	}
 	r.Emit(timeline.Step{
-		Reason: fmt.Sprintf("%s is defined in %s and needed in %s, but some paths there avoid %[2]s. %[4]s", symbol, r.Name(home), r.Names(needy), how),
+		Reason: fmt.Sprintf("%s is defined in %s and needed in %s, but %s %[2]s. %[5]s", symbol, r.Name(home), r.Names(needy), r.why, how),
 		Blocks: append([]ir.BlockID{home}, needy...), Instrs: []ir.InstrID{def.ID},
 	})
 	return nil

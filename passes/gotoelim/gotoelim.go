@@ -1,0 +1,150 @@
+// Package gotoelim turns any control-flow graph into a tree of if, else and
+// do … while. It adds Boolean flags and copies no code.
+//
+// It follows Erosa and Hendren, "Taming Control Flow" (1994), in the variant of
+// Ryujinx: each goto moves out of ifs and loops, is lifted above its label, and
+// moves in, until it stands beside its label and an if or a loop can replace it.
+//
+// The moves are made first, on a tree that keeps all its versions, so the pass
+// knows what it must refuse and which values need variables before it edits
+// much. Each version is then a step, lowered to blocks when someone asks for
+// it. The last step lowers the last version through the editor.
+package gotoelim
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/internal/rewire"
+)
+
+// Run eliminates the gotos of the open function. Every step keeps what each
+// invocation computes; the structure rules hold after the last.
+func Run(r *timeline.Recorder) error {
+	w, err := rewire.New(r)
+	if err != nil {
+		return err
+	}
+	if f := w.Func(); len(f.Labels) == 1 && len(f.Block(f.Entry()).Targets()) == 0 {
+		return w.CheckEdges(flow.New(f))
+	}
+	if err := prepare(w); err != nil {
+		return err
+	}
+	x := flow.Analyze(w.Func())
+	t := newTree(x.Func, orderBlocks(x))
+	if err := t.eliminate(w); err != nil {
+		return err
+	}
+	moved := t.newest()
+	t.tidy()
+	final := t.layOut(t.newest(), exits(x.Func))
+	if s := final.deepest; s != nil {
+		return rewire.RefuseAt(s.block, "The tree would nest more than %d deep near %s, which is the limit on structured control flow. Try structurize.", deepestNest, w.Name(s.block))
+	}
+	w.Phase("keep values")
+	kept, err := keepValues(w, t, moved, x)
+	if err != nil {
+		return err
+	}
+	record(w, &lowering{tree: t, kept: kept, parts: make([]part, len(t.stmts)), prologue: map[*flag][2]*ir.Instr{}}, final)
+	return checkTokens(w, flow.Analyze(w.Func()))
+}
+
+// prepare leaves reachable blocks without phis, each of which jumps, branches
+// two ways or ends the function.
+func prepare(w *rewire.Rewirer) error {
+	g := flow.New(w.Func())
+	if err := w.CheckEdges(g); err != nil {
+		return err
+	}
+	w.Phase("prepare")
+	w.Prune(g)
+	w.FreeEntry(g)
+	w.Phase("remove phis")
+	for _, b := range g.RPO {
+		if len(w.Phis(b)) == 0 {
+			continue
+		}
+		if err := w.DemotePhis(b, "In a tree "+w.Name(b)+" cannot tell which edge led to it"); err != nil {
+			return err
+		}
+	}
+	w.Phase("switches")
+	lowerChoices(w, flow.Analyze(w.Func()))
+	return nil
+}
+
+// record makes a step of each version, and then lowers the last.
+func record(w *rewire.Rewirer, l *lowering, final *layout) {
+	l.input = freeze(w)
+	l.stems = make([]string, len(l.input.Labels))
+	for b := range l.input.Blocks() {
+		l.stems[b.ID] = w.Stem(b.ID)
+	}
+	for _, f := range l.flags {
+		boolean := w.Build().BoolType()
+		f.variable = w.Build().Variable("goto_"+l.stems[f.label.block], boolean)
+		w.Build().Const(boolean, 0)
+		w.Build().Const(boolean, 1)
+	}
+	v := &viewer{lowering: l}
+	for i := range l.steps {
+		s, n := &l.steps[i], version(i)
+		step := timeline.Step{
+			Reason: s.reason(w), Changed: true,
+			Notes: func() timeline.Notes { return v.notes(n) },
+			Load:  func() (*ir.Module, error) { return v.program(n), nil },
+		}
+		if s.what != listed {
+			step.Blocks = slices.Compact([]ir.BlockID{s.from, s.to})
+		}
+		w.Phase(s.phase())
+		w.Emit(step)
+	}
+	w.Phase("lower")
+	l.apply(w, final)
+	w.Step(summary(l, final))
+	last, result := w.Checkpoint()
+	v.firstStep, v.result = last-len(l.steps), result
+}
+
+// freeze drops the merge declarations, and returns a copy of the function that
+// later edits leave alone.
+func freeze(w *rewire.Rewirer) *ir.Func {
+	live := w.Func()
+	f := &ir.Func{Name: live.Name, Values: slices.Clip(live.Values), Instrs: live.Instrs}
+	for _, label := range live.Labels {
+		f.AddLabel(label)
+	}
+	for b := range live.Blocks() {
+		for at := len(b.Instrs) - 1; at >= 0; at-- {
+			if b.Instrs[at].Kind.IsMerge() {
+				w.Remove(b.ID, at)
+			}
+		}
+		own := *w.Block(b.ID)
+		own.Instrs = slices.Clone(own.Instrs)
+		f.Append(&own)
+	}
+	return f
+}
+
+func summary(l *lowering, final *layout) string {
+	text := fmt.Sprintf("The tree is written back as %d blocks, in which each if and each loop declares its merge.", len(final.blocks))
+	if len(final.blocks) == 1 {
+		text = "The tree is written back as one block."
+	}
+	if len(l.flagsAt(final.version)) == 0 {
+		return text
+	}
+	for b := range l.input.Blocks() {
+		if slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool { return in.Effect == ir.Convergent }) {
+			return text + " Flags can change which lanes run together, which matters to " + l.input.Label(b.ID) + "."
+		}
+	}
+	return text
+}

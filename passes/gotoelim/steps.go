@@ -1,0 +1,151 @@
+package gotoelim
+
+import (
+	"fmt"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/passes/internal/rewire"
+)
+
+// A deed is what one step did to the tree.
+type deed uint8
+
+// The deeds, in the order of their phases.
+const (
+	listed deed = iota
+	becameIf
+	becameLoop
+	stayedGoto
+
+	leftIf
+	leftLoop
+	lifted
+	enteredIf
+	enteredOpenIf
+	enteredLoop
+	closedForward
+	closedBack
+	closedAgain
+
+	inlinedFlag
+	recoveredElse
+	sankBreak
+	droppedFlag
+	droppedEmpty
+	invertedIf
+)
+
+// A step is what is needed to explain one version.
+type step struct {
+	what     deed
+	captures bool       // a new loop took in a break, which would then leave the wrong loop
+	from, to ir.BlockID // the ends of the edge that it is about
+	left     int        // gotos after it
+	flag     *flag
+	about    *stmt // the if or loop that a goto left, entered or was lifted over
+	guard    *stmt // that skips what the goto passed
+	marks    [2]*stmt
+}
+
+func (s *step) phase() string {
+	switch {
+	case s.what <= stayedGoto:
+		return "first tree"
+	case s.what <= closedAgain:
+		return "move gotos"
+	}
+	return "tidy"
+}
+
+func gotosLeft(n int) string {
+	switch n {
+	case 0:
+		return "no goto left"
+	case 1:
+		return "1 goto left"
+	}
+	return fmt.Sprint(n, " gotos left")
+}
+
+// describe names an if or a loop.
+func describe(w *rewire.Rewirer, s *stmt) string {
+	switch {
+	case s.kind == ifStmt && s.flag != nil:
+		return "the if that skips to " + w.Name(s.flag.label.block)
+	case s.kind == ifStmt:
+		return "the if after " + w.Name(s.block)
+	case s.flag != nil:
+		return "the loop back to " + w.Name(s.flag.label.block)
+	}
+	return "the loop at " + w.Name(s.block)
+}
+
+// reason says why, with the count of gotos while there are any to count.
+func (s *step) reason(w *rewire.Rewirer) string {
+	from, to, flag := w.Name(s.from), w.Name(s.to), ""
+	if s.flag != nil {
+		flag = w.ValueName(s.flag.variable.Results[0])
+	}
+	switch s.phase() {
+	case "first tree":
+		return s.buildReason(from, to, flag) + " (" + gotosLeft(s.left) + ")."
+	case "move gotos":
+		return s.moveReason(w, to, flag) + " (" + gotosLeft(s.left) + ")."
+	}
+	switch s.what {
+	case inlinedFlag:
+		return flag + " is only ever tested right after it is set, so its value is tested directly and the flag goes."
+	case recoveredElse:
+		return flag + " is set exactly when " + describe(w, s.about) + " runs to its end, so what the flag skips becomes an else."
+	case sankBreak:
+		return flag + " is set exactly when " + describe(w, s.about) + " runs to its end, so the break moves in there and needs no test."
+	case droppedFlag:
+		return "Nothing tests " + flag + " any more, so the flag goes."
+	case invertedIf:
+		return "The if after " + from + " has only its else left, so it becomes one if on the opposite condition."
+	}
+	return "An arm of the if after " + from + " has nothing left in it, so it goes."
+}
+
+func (s *step) buildReason(from, to, flag string) string {
+	switch s.what {
+	case becameIf:
+		return "The jump from " + from + " to " + to + " skips whole statements, so it becomes an if round them, on the opposite condition"
+	case becameLoop:
+		return "The jump from " + from + " back to " + to + " repeats whole statements, so it becomes a do … while round them"
+	case stayedGoto:
+		return "The jump from " + from + " to " + to + " can be neither an if nor a loop here, so it stays a goto, and the flag " + flag + " says whether it is taken"
+	}
+	return "The blocks are written one under another, and each edge that does not lead to the next one is a goto"
+}
+
+func (s *step) moveReason(w *rewire.Rewirer, to, flag string) string {
+	skipping := func(what string) string {
+		if s.guard == nil {
+			return ""
+		}
+		return ", and " + what + " runs only if " + flag + " is false"
+	}
+	switch s.what {
+	case leftIf:
+		return "Out: " + to + " is outside " + describe(w, s.about) + ", so the goto moves to just after it" + skipping("the rest of its body")
+	case leftLoop:
+		return "Out: " + to + " is outside " + describe(w, s.about) + ", so the goto leaves a break in its place and moves to just after the loop"
+	case lifted:
+		return "Lift: " + to + " is above the goto, inside " + describe(w, s.about) + ", so a new loop repeats while " + flag + " is set, and the goto moves to its top"
+	case enteredIf:
+		return "In: " + to + " is inside " + describe(w, s.about) + ", so that test now also passes on " + flag + " and the goto moves in" + skipping("what it passed")
+	case enteredOpenIf:
+		return "In: " + to + " is inside " + describe(w, s.about) + ", whose test already passes while " + flag + " is set, so the goto moves in" + skipping("what it passed")
+	case enteredLoop:
+		return "In: " + to + " is inside " + describe(w, s.about) + ", so the goto moves to the top of its body" + skipping("what it passed")
+	case closedBack:
+		return "Close: " + to + " is further up at the same level, so the goto becomes a loop that repeats while " + flag + " is set"
+	case closedAgain:
+		return "Close: the loop round the goto already goes back to " + to + " while " + flag + " is set, so the goto is deleted" + skipping("the rest of the body")
+	}
+	if s.guard == nil {
+		return "Close: the goto now stands just before " + to + ", so it is deleted"
+	}
+	return "Close: " + to + " is further down at the same level, so the goto is deleted" + skipping("what lies between")
+}
