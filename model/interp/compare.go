@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// EndOfRun is what differs in a Witness when only the earlier program finishes.
+const EndOfRun = "how the run ends"
+
 // A fact is one thing that can be observed of a run.
 type fact struct {
 	kind       factKind
@@ -30,7 +33,8 @@ const (
 // A difference is a fact that the later of two runs gets wrong.
 type difference struct {
 	fact
-	through string // the uninterpreted thing that it depends on, if any
+	concrete bool   // the later value is neither undefined nor poison
+	through  string // the uninterpreted thing that it depends on, if any
 }
 
 // A comparison finds the differences between two runs on one input.
@@ -50,7 +54,7 @@ func newComparison(before, after *Run) *comparison {
 func compare(before, after *Run) *comparison {
 	c := newComparison(before, after)
 	if after.End != Finished {
-		c.add(fact{kind: endFact}, 0, 0)
+		c.add(fact{kind: endFact}, 0, poison)
 		return c
 	}
 	for i := range min(len(before.lanes), len(after.lanes)) {
@@ -69,7 +73,7 @@ func compare(before, after *Run) *comparison {
 
 // add notes a difference between values that have these marks.
 func (c *comparison) add(f fact, before, after mark) {
-	d := difference{fact: f}
+	d := difference{fact: f, concrete: after < poison}
 	for side, m := range [2]mark{before, after} {
 		if run := c.runs[side]; d.through == "" {
 			d.through = run.program.doubted(max(m.doubt(), run.doubt))
@@ -82,8 +86,16 @@ func (c *comparison) add(f fact, before, after mark) {
 
 func (c *comparison) cells(f fact, before, after cell) {
 	if !before.refinedBy(after) {
-		c.add(f, before.mark, after.mark)
+		c.add(f, before.mark, after.asMark())
 	}
+}
+
+// asMark returns the mark of a cell, as poison if any of its bits is undefined.
+func (c cell) asMark() mark {
+	if c.undef != 0 {
+		return c.mark | poison
+	}
+	return c.mark
 }
 
 func (c *comparison) returns(lane int) {
@@ -120,7 +132,7 @@ func (c *comparison) region(name string) {
 		for at := 4 * index; at < 4*index+4; at++ {
 			x, y = c.runs[0].read(before, at, byteScalar), c.runs[1].read(after, at, byteScalar)
 			if !x.refinedBy(y) {
-				c.add(fact{kind: wordFact, region: name, index: index}, c.markOf(0, x, before), c.markOf(1, y, after))
+				c.add(fact{kind: wordFact, region: name, index: index}, c.markOf(0, x, before), c.markOf(1, y, after)|y.asMark()&poison)
 				break
 			}
 		}
@@ -212,7 +224,7 @@ func (c *comparison) describe(f fact) (what string, values [2]string) {
 	for side, run := range c.runs {
 		switch l := &run.lanes[f.lane]; f.kind {
 		case endFact:
-			what, values[side] = "how the run ends", run.endText()
+			what, values[side] = EndOfRun, run.endText()
 		case returnFact:
 			what, values[side] = "the value returned", run.program.valueText(l.returnType, l.returned)
 		case wordFact:

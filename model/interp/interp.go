@@ -159,15 +159,6 @@ func (p *Program) Routine(name string) *Routine {
 	return r
 }
 
-// Functions returns the functions that r may run, its own first.
-func (r *Routine) Functions() []*ir.Func {
-	funcs := make([]*ir.Func, len(r.functions))
-	for i, fn := range r.functions {
-		funcs[i] = fn.source
-	}
-	return funcs
-}
-
 // laneCount returns how many lanes run on an input.
 func (r *Routine) laneCount(in *Input) int {
 	const quad = 4

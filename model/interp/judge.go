@@ -31,7 +31,27 @@ type Witness struct {
 	Values  [2]string // of that result
 	Through string    // what a suspect difference depends on
 	Meeting *Meeting  // for Reconvergence
+
+	concrete bool
 }
+
+// strength orders witnesses. Within a verdict, one is better if a device would
+// show it: both runs finish, with results that are defined and differ.
+func (w *Witness) strength() int {
+	if w == nil {
+		return 0
+	}
+	strength := 4 * int(w.Verdict)
+	for _, good := range []bool{w.Runs[1].End != Exhausted, w.What != "", w.concrete} {
+		if good {
+			strength++
+		}
+	}
+	return strength
+}
+
+// strongest is the strength of a witness that cannot be bettered.
+const strongest = 4*int(Differs) + 3
 
 // A Meeting is a convergent operation at which other lanes meet than before.
 type Meeting struct {
@@ -98,6 +118,7 @@ func (j *judge) judge(before *Run) (*Run, *Witness) {
 		}
 	}
 	w.What, w.Values = c.describe(d.fact)
+	w.concrete = d.concrete && after.Guess == ""
 	return after, w
 }
 

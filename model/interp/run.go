@@ -238,7 +238,7 @@ func (run *Run) endText() string {
 	case Finished:
 		return "finishes"
 	case Undefined:
-		return "undefined behaviour: " + run.Why
+		return "has undefined behaviour: " + run.Why
 	}
 	return "does not finish: " + run.Why
 }

@@ -3,7 +3,9 @@ package interp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 )
@@ -40,23 +42,15 @@ type Outcome struct {
 	// does not. Why explains the first of the latter, or else of the former.
 	Discarded, Unfinished int
 	Why                   string
-	Coverage              [2]Coverage
+	Coverage              [2][]Coverage
 }
 
-// Coverage says which edges the compared runs of one program took.
+// Coverage says which edges of a function the compared runs took.
 type Coverage struct {
-	Edges  int // that a path from a function's entry leads to
-	Missed []Edge
+	Func   *ir.Func
+	Edges  int             // that a path from its entry leads to
+	Missed [][2]ir.BlockID // from and to
 }
-
-// An Edge is a branch from one block of a function to another.
-type Edge struct {
-	Func     *ir.Func
-	From, To ir.BlockID
-}
-
-// String returns the edge by the names of its blocks.
-func (e Edge) String() string { return e.Func.Label(e.From) + " → " + e.Func.Label(e.To) }
 
 // A hunt is one comparison of a Search.
 type hunt struct {
@@ -155,9 +149,9 @@ func Alike(ctx context.Context, before, after *ir.Module, inputs int) error {
 
 // ErrUnknown is wrapped by the error of Alike when it found no difference, but
 // had no usable run of the earlier module to compare with.
-var ErrUnknown = fmt.Errorf("no run finished")
+var ErrUnknown = errors.New("no run finished")
 
-func (h *hunt) over() bool { return h.Verdict == Differs || h.ctx.Err() != nil }
+func (h *hunt) over() bool { return h.Witness.strength() == strongest || h.ctx.Err() != nil }
 
 // start runs the earlier program.
 func (h *hunt) start(in *Input) *Run {
@@ -238,7 +232,7 @@ func (h *hunt) keep(run *Run) {
 
 // prefer keeps the stronger of w and the witness so far.
 func (h *hunt) prefer(w *Witness) {
-	if w != nil && (w.Verdict > h.Verdict || w.Verdict == h.Verdict && h.Witness.What == "" && w.What != "") {
+	if w.strength() > h.Witness.strength() {
 		h.Verdict, h.Witness = w.Verdict, w
 	}
 }
@@ -276,17 +270,32 @@ func (h *hunt) outcome() Outcome {
 		h.Verdict = Unknown
 	}
 	for side, r := range h.routines {
-		c := &h.Coverage[side]
 		for _, fn := range r.functions {
+			c := Coverage{Func: fn.source}
 			for _, e := range fn.edges {
 				if !fn.facts.Graph().Reachable(e.from) {
 					continue
 				}
 				if c.Edges++; !h.reached[side].edges[e.id] {
-					c.Missed = append(c.Missed, Edge{fn.source, e.from, e.to})
+					c.Missed = append(c.Missed, [2]ir.BlockID{e.from, e.to})
 				}
 			}
+			h.Coverage[side] = append(h.Coverage[side], c)
 		}
 	}
 	return h.Outcome
+}
+
+// Example returns an input for r, one that it finishes and that takes it far if
+// such is easily found. It fails only if ctx ends.
+func (r *Routine) Example(ctx context.Context) (*Input, error) {
+	const seeds = 16
+	best, most := Seeded(1), -1
+	for seed := range uint64(seeds) {
+		run := r.run(ctx, Seeded(seed+1), settings{fuel: searchFuel + 8*r.size})
+		if edges := len(slices.DeleteFunc(run.covered, func(taken bool) bool { return !taken })); run.usable() && edges > most {
+			best, most = run.input, edges
+		}
+	}
+	return best, ctx.Err()
 }

@@ -223,3 +223,14 @@ func parseScalar(s Scalar, text string) ([]cell, error) {
 	spread(cells, n, s.Bits)
 	return cells, nil
 }
+
+// Inputs returns the names of the inputs that the routines of r's program use.
+func (r *Routine) Inputs() (names []string) {
+	for name, v := range r.program.variables {
+		if v.isInput() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

@@ -18,7 +18,7 @@ func (h *hunt) shrink(w *Witness) *Witness {
 			return false
 		}
 		_, v := h.judge.judge(before)
-		if v == nil || v.Verdict != w.Verdict || v.What == "" && w.What != "" || v.Runs[1].End > w.Runs[1].End {
+		if v.strength() < w.strength() || v.Verdict != w.Verdict {
 			return false
 		}
 		last = v

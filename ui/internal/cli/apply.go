@@ -2,18 +2,21 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
 func (a *app) applyCommand() *cobra.Command {
 	var output string
+	var verify bool
 	cmd := a.takesFiles(&cobra.Command{
 		Use:   "apply FILE",
 		Short: "Run passes and write the program",
@@ -22,15 +25,19 @@ extension picks the form, such as .spv or .spvasm. After stack-layout, Yul is
 written as EVM assembly (.evm) or bytecode (.hex).
 
 If a pass cannot handle a function, the exit status is 1. That function is left
-as it was, and the program is written only if something else changed.`,
-		RunE: func(cmd *cobra.Command, files []string) error { return a.apply(cmd.Context(), files, output) },
+as it was, and the program is written only if something else changed.
+
+With --verify, nothing is written if a pass breaks a rule or changes a result.
+Any other doubt, such as changed reconvergence, is a warning.`,
+		RunE: func(cmd *cobra.Command, files []string) error { return a.apply(cmd.Context(), files, output, verify) },
 	}, false)
 	cmd.Flags().StringVarP(&output, "output", "o", "-", "the `file` to write")
+	cmd.Flags().BoolVar(&verify, "verify", false, "run the program before and after each pass, as triage does")
 	a.stepFlag(cmd)
 	return cmd
 }
 
-func (a *app) apply(ctx context.Context, files []string, output string) error {
+func (a *app) apply(ctx context.Context, files []string, output string, verify bool) error {
 	t, err := a.timeline(ctx, files)
 	if err != nil {
 		return err
@@ -50,6 +57,11 @@ func (a *app) apply(ctx context.Context, files []string, output string) error {
 	} else if err != nil {
 		return err
 	}
+	if verify {
+		if err := a.verify(ctx, t, n, files); err != nil {
+			return err
+		}
+	}
 	if output == "-" {
 		err = a.printProgram(data)
 	} else {
@@ -59,6 +71,36 @@ func (a *app) apply(ctx context.Context, files []string, output string) error {
 		return err
 	}
 	return failed
+}
+
+// verify triages the passes up to a step, and says on standard error what it
+// found. It returns finding if the program must not be written.
+func (a *app) verify(ctx context.Context, t *timeline.Timeline, step int, files []string) error {
+	if t.Step(step).Transient {
+		a.warn("warning: step %d is halfway through a change, so only the steps before that are verified", step)
+	}
+	for t.Step(step).Transient {
+		step--
+	}
+	t, err := t.Through(step)
+	if err != nil {
+		return err
+	}
+	r, err := a.search(ctx, t, triage.Options{Func: a.function})
+	if err != nil {
+		return err
+	}
+	switch {
+	case r.Verdict == triage.Same:
+		a.warn("%s", r.Summary())
+	case r.Verdict < triage.Differs:
+		a.warn("warning: %s", r.Summary())
+	default:
+		fmt.Fprintln(a.stderr, theme.Output{}.Render(triageLines(r, newTriageRecord(t, r, a.replay(files, r)), "")...))
+		a.warn("nothing is written")
+		return finding
+	}
+	return nil
 }
 
 // printProgram prints a program's text exactly, except to a terminal, where a

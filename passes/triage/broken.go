@@ -1,0 +1,65 @@
+package triage
+
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/rules"
+)
+
+// judgeRules reports whether a step newly breaks a rule. Inside one of our
+// passes problems come and go, and one pass may prepare for another by breaking
+// a rule, so only what lasts to the end of the timeline counts there.
+func (w *walk) judgeRules(v *version) bool {
+	if w.last == nil {
+		w.result.InputStep, w.result.InputProblems = v.step, v.problems
+		return false
+	}
+	known := w.last.problems
+	if start := w.t.Spans()[w.t.SpanOf(w.last.step)]; start.Last != w.last.step {
+		known = load(w.t, start.First-1, w.opt.Func).problems
+	}
+	fresh := newlyBroken(known, v.problems)
+	if len(fresh) > 0 && w.t.Step(v.step).Source == nil {
+		final := load(w.t, w.t.Len()-1, w.opt.Func).problems
+		fresh = slices.DeleteFunc(fresh, func(p rules.Problem) bool { return !breaks(final, p) })
+	}
+	if len(fresh) == 0 || w.only != 0 && w.only != v.step {
+		return false
+	}
+	unjudged := slices.Clone(w.unread)
+	for _, s := range w.subjects {
+		if s.entry.Func.Name == fresh[0].Func && s.stuck == nil {
+			unjudged = append(unjudged, s.unjudged...)
+		}
+	}
+	f := w.blame(v.step, w.last.step, unjudged)
+	f.Verdict, f.Function, f.Problems = Invalid, fresh[0].Func, fresh
+	w.findings = append(w.findings, f)
+	return true
+}
+
+// breaks reports whether one of some problems breaks p's rule in p's function.
+func breaks(problems []rules.Problem, p rules.Problem) bool {
+	return slices.ContainsFunc(problems, func(q rules.Problem) bool { return q.Rule == p.Rule && q.Func == p.Func })
+}
+
+// newlyBroken returns the problems whose rule their function obeyed before. A
+// rule that is broken no more often than before has only moved, as it does when
+// a function is renamed or inlined.
+func newlyBroken(before, after []rules.Problem) (fresh []rules.Problem) {
+	type breach struct{ function, rule string }
+	growth, known := map[string]int{}, map[breach]bool{}
+	for _, p := range before {
+		growth[p.Rule]--
+		known[breach{p.Func, p.Rule}] = true
+	}
+	for _, p := range after {
+		growth[p.Rule]++
+	}
+	for _, p := range after {
+		if growth[p.Rule] > 0 && !known[breach{p.Func, p.Rule}] {
+			fresh = append(fresh, p)
+		}
+	}
+	return fresh
+}

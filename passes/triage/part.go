@@ -1,0 +1,155 @@
+package triage
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// A parter follows one lane through two traces.
+//
+// It cuts each trace at the blocks that both programs have. As long as those
+// come in the same order, the stretches between them do the same work, and an
+// instruction that both stretches ran must give the same value.
+type parter struct {
+	runs   [2]*interp.Trace
+	d      *diff.Module
+	shared map[*ir.Func]*diff.Func // the functions that both runs enter
+	lane   int
+	visits [2][]int // those of the lane
+}
+
+// part returns the first visits at which two runs differ, and says how.
+func part(d *diff.Module, runs [2]*interp.Trace) (at [2]int, text string) {
+	p := parter{runs: runs, d: d, shared: map[*ir.Func]*diff.Func{}}
+	entered, byLane := map[*ir.Func]bool{}, [][2][]int{}
+	for side, run := range runs {
+		for i, v := range run.Visits {
+			entered[v.Func] = true
+			for _, lane := range v.Lanes {
+				byLane = append(byLane, make([][2][]int, max(lane+1-len(byLane), 0))...)
+				byLane[lane][side] = append(byLane[lane][side], i)
+			}
+		}
+	}
+	for _, f := range d.Funcs {
+		if entered[f.Funcs[0]] && entered[f.Funcs[1]] {
+			p.shared[f.Funcs[0]], p.shared[f.Funcs[1]] = f, f
+		}
+	}
+	at = [2]int{-1, -1}
+	for p.lane, p.visits = range byLane {
+		if here, words := p.follow(); words != "" && (text == "" || here[1] < at[1]) {
+			if at, text = here, words+"."; len(byLane) > 1 {
+				text = fmt.Sprintf("%s, for lane %d.", words, p.lane)
+			}
+		}
+	}
+	return at, text
+}
+
+func (p *parter) visit(side, i int) *interp.Visit { return &p.runs[side].Visits[i] }
+
+// stretch takes from a side's visits those up to the next block that both programs have.
+func (p *parter) stretch(side int) []int {
+	visits, n := p.visits[side], 1
+	for ; n < len(visits); n++ {
+		if v := p.visit(side, visits[n]); !v.Resumed && p.shared[v.Func] != nil && p.shared[v.Func].Block(diff.Side(side), v.Block) != ir.NoBlock {
+			break
+		}
+	}
+	p.visits[side] = visits[n:]
+	return visits[:n]
+}
+
+func (p *parter) follow() (at [2]int, text string) {
+	for len(p.visits[0]) > 0 && len(p.visits[1]) > 0 {
+		stretches := [2][]int{p.stretch(0), p.stretch(1)}
+		if at, text = p.values(stretches); text != "" {
+			return at, text
+		}
+		var next [2]*interp.Visit
+		for side, visits := range p.visits {
+			if at[side] = len(p.runs[side].Visits); len(visits) > 0 {
+				at[side], next[side] = visits[0], p.visit(side, visits[0])
+			} else if p.runs[side].Cut {
+				return at, ""
+			}
+		}
+		if next[0] == nil && next[1] == nil {
+			break
+		}
+		if next[0] == nil || next[1] == nil || p.shared[next[0].Func] != p.shared[next[1].Func] ||
+			p.shared[next[0].Func].Block(diff.Before, next[0].Block) != next[1].Block {
+			from := p.visit(0, stretches[0][0])
+			return at, fmt.Sprintf("After %s, control went %s and now goes %s", from.Func.Label(from.Block), destination(from, next[0]), destination(from, next[1]))
+		}
+	}
+	return at, ""
+}
+
+func destination(from, v *interp.Visit) string {
+	switch {
+	case v == nil:
+		return "no further"
+	case v.Depth != from.Depth:
+		return "to " + v.Func.Label(v.Block) + " of " + v.Func.Name
+	}
+	return "to " + v.Func.Label(v.Block)
+}
+
+// values finds the first instruction of a stretch whose counterpart gave another value.
+func (p *parter) values(stretches [2][]int) (at [2]int, text string) {
+	type sighting struct {
+		interp.Datum
+		visit int
+	}
+	data := func(side, i int) []interp.Datum {
+		return p.visit(side, i).Data(slices.Index(p.visit(side, i).Lanes, p.lane))
+	}
+	earlier := map[*ir.Instr][]sighting{}
+	for _, i := range stretches[0] {
+		for _, d := range data(0, i) {
+			earlier[d.Instr] = append(earlier[d.Instr], sighting{d, i})
+		}
+	}
+	for _, i := range stretches[1] {
+		v := p.visit(1, i)
+		if p.shared[v.Func] == nil {
+			continue
+		}
+		for _, d := range data(1, i) {
+			was, _ := p.shared[v.Func].Instr(diff.After, v.Block, d.Instr.ID)
+			old := earlier[was.Instr]
+			if len(old) == 0 || !p.sameQuestion(v.Func, was.Instr, d.Instr) {
+				continue
+			}
+			if earlier[was.Instr] = old[1:]; !old[0].RefinedBy(d) {
+				return [2]int{old[0].visit, i}, fmt.Sprintf("In %s, `%.120s` %s %s, where it %s %s",
+					v.Func.Label(v.Block), p.d.Modules[1].Brief(v.Func, d.Instr), verbs(d.Instr)[0], d, verbs(d.Instr)[1], old[0].Datum)
+			}
+		}
+	}
+	return at, ""
+}
+
+// sameQuestion reports whether the values of two matched instructions should
+// agree. A pass may invert a condition and swap the targets to make up for it,
+// so conditions are judged by the path alone.
+func (p *parter) sameQuestion(f *ir.Func, before, after *ir.Instr) bool {
+	m := p.d.Modules[1]
+	if after.Kind != ir.Plain {
+		return after.Kind == before.Kind && (after.Kind == ir.Phi || after.Kind == ir.Return)
+	}
+	return len(after.Results) == 0 || m.Dialect.Type(m, f.Values[after.Results[0]].Type).Class != ir.BoolType
+}
+
+func verbs(in *ir.Instr) [2]string {
+	if in.Effect == ir.Store {
+		return [2]string{"stores", "stored"}
+	}
+	return [2]string{"gives", "gave"}
+}
