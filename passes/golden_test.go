@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/passtest"
 	"github.com/cfgstep/cfgstep/samples"
@@ -51,7 +52,7 @@ func list(out *strings.Builder, m *ir.Module, pick func(*ir.Instr) (note string,
 }
 
 // TestGoldenSteps runs each sample that has a file in testdata. To add one,
-// make the file empty and run the test with -update.
+// make the file empty and run the test with CFGSTEP_UPDATE=1.
 func TestGoldenSteps(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.steps") // the pattern is well formed
 	if len(paths) == 0 {
@@ -70,7 +71,7 @@ func TestGoldenSteps(t *testing.T) {
 			}
 			m := passtest.Read(t, data)
 			tl := run(t, m, sample.Passes)
-			passtest.Golden(t, path, transcript(t, tl))
+			peertest.Golden(t, path, transcript(t, tl))
 			words := []uint32{9, 8, 7, 6, 5, 4, 3, 2, 9, 8, 7, 6}
 			if got, want := passtest.Execute(t, passtest.At(t, tl, tl.Len()-1), words...), passtest.Execute(t, m, words...); !slices.Equal(got, want) {
 				t.Errorf("lavapipe leaves %d, and for the input %d", got, want)

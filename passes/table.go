@@ -70,27 +70,32 @@ var table = []Pass{
 		Name:    "mem2reg",
 		Summary: "Replace variables by the values stored in them, with phis where those meet",
 		run:     plain(ssa.Promote),
+		phases:  ssa.Phases,
 	},
 	{
 		Name:    "reg2mem",
 		Summary: "Turn phis, and values that cross blocks, into variables",
 		run:     plain(ssa.Demote),
+		phases:  ssa.Phases,
 	},
 	{
 		Name:    "dce",
 		Summary: "Delete the code, variables and blocks that nothing needs",
 		run:     plain(ssa.Eliminate),
+		phases:  ssa.Phases,
 	},
 	{
 		Name:    "copy-prop",
 		Summary: "Replace loads by the values last stored, component by component",
 		run:     plain(copyprop.Run),
+		phases:  copyprop.Phases,
 	},
 	{
 		Name:    "loop-fission",
 		Summary: "Split loops in two where that is legal and more than N values are live at once",
 		Arg:     "register pressure threshold",
 		run:     fission.Pass,
+		phases:  fission.Phases,
 	},
 	{
 		Name:    "stack-layout",

@@ -65,7 +65,7 @@ func Run(r *timeline.Recorder) error {
 			r.Emit(timeline.Step{Kind: timeline.Refusal, Reason: fmt.Sprintf("Indices are still turning into constants after %d sweeps, which is the limit; run the pass again for more.", n)})
 			break
 		}
-		r.Phase(fmt.Sprint("sweep ", n+1))
+		r.Phase("sweep again")
 		r.Step("An index or a swizzle got simpler too late for some loads, so the function is swept again.")
 		p.quiet = true
 	}

@@ -22,6 +22,7 @@ const (
 	tooFar
 	fixedMissed
 	noCommonMultiple
+	otherBytes
 	rangesApart
 	neverTogether
 	xFirst
@@ -55,8 +56,11 @@ func (s *splitter) judge(x, y *access) verdict {
 		}
 		return verdict{kind: mayAlias}
 	}
-	if x.indices == nil || y.indices == nil || x.width != y.width {
+	if x.indices == nil || y.indices == nil {
 		return verdict{kind: undecided}
+	}
+	if x.width != y.width {
+		return mixedWidths(x, y)
 	}
 	best := verdict{kind: alwaysSame}
 	for i := range min(len(x.indices), len(y.indices)) {
@@ -72,19 +76,50 @@ func (s *splitter) judge(x, y *access) verdict {
 	return best
 }
 
+// mixedWidths is the GCD test on bytes, for accesses of different sizes such as
+// two fields of a struct: do they keep to different parts of each element?
+func mixedWidths(x, y *access) verdict {
+	a, b := affine{}.plus(x.width, x.indices[0]), affine{}.plus(y.width, y.indices[0])
+	period := commonDivisor(a, b)
+	gap := b.start - a.start
+	if period != 0 {
+		gap = (gap%period + period) % period
+	}
+	switch {
+	case period == 0 && (gap >= x.width || -gap >= y.width):
+		return verdict{kind: fixedApart}
+	case period != 0 && gap >= x.width && period-gap >= y.width:
+		return verdict{otherBytes, period}
+	}
+	return verdict{kind: undecided}
+}
+
+// commonDivisor returns a number that divides whatever a and b differ by,
+// apart from their starts. It is 0 if they differ by nothing else.
+func commonDivisor(a, b affine) int64 {
+	divisor := gcd(a.stride, b.stride)
+	if cancel(a, b) {
+		return divisor
+	}
+	for _, terms := range [][]term{a.terms, b.terms} {
+		for _, t := range terms {
+			divisor = gcd(divisor, t.times)
+		}
+	}
+	return divisor & -divisor // an unknown value may wrap round, which only a power of two survives
+}
+
+// cancel reports whether the terms of a and b are equal in any two iterations.
+func cancel(a, b affine) bool {
+	return slices.Equal(a.terms, b.terms) && !slices.ContainsFunc(a.terms, func(t term) bool { return t.varies })
+}
+
 // compare tests one index of x against the same one of y. They are equal in
 // iterations j of x and k of y if a.stride×j − b.stride×k = gap.
 func compare(x, y *access, a, b affine) verdict {
-	gap, divisor := b.start-a.start, gcd(a.stride, b.stride)
-	varies := func(t term) bool { return t.varies }
+	gap, divisor := b.start-a.start, commonDivisor(a, b)
 	switch {
-	case !slices.Equal(a.terms, b.terms) || slices.ContainsFunc(a.terms, varies):
-		for _, terms := range [][]term{a.terms, b.terms} {
-			for _, t := range terms {
-				divisor = gcd(divisor, t.times)
-			}
-		}
-		divisor &= -divisor // an unknown value may wrap round, which only a power of two survives
+	case !cancel(a, b):
 	case divisor == 0 && gap != 0:
 		return verdict{kind: fixedApart}
 	case divisor == 0:
@@ -169,6 +204,8 @@ func (v verdict) words(x, y string) (short, clause string) {
 		return "weak-zero SIV, apart", "never meet, since the one that moves does not pass the fixed one (weak-zero SIV test)"
 	case noCommonMultiple:
 		return "GCD, apart", fmt.Sprintf("move by multiples of %d and start no such multiple apart, so they never meet (GCD test)", v.n)
+	case otherBytes:
+		return "GCD, apart", fmt.Sprintf("keep to different bytes out of every %d, so they never meet (GCD test)", v.n)
 	case rangesApart:
 		return "ranges apart", "keep to ranges of cells that do not overlap, so they never meet (range test)"
 	case neverTogether:

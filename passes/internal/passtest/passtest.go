@@ -2,7 +2,6 @@
 package passtest
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -169,21 +168,6 @@ func Said(t testing.TB, tl *timeline.Timeline, words string) *timeline.Step {
 	}
 	t.Fatalf("no step says %q:\n%.6000s", words, strings.Join(all, "\n"))
 	return nil
-}
-
-var update = flag.Bool("update", false, "rewrite the golden files")
-
-// Golden compares a text with a file, or with -update, writes it there.
-func Golden(t testing.TB, path, got string) {
-	t.Helper()
-	if *update {
-		if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if want := string(peertest.Read(t, path)); got != want {
-		t.Errorf("%s is out of date; go test -update rewrites it as:\n%s", path, got)
-	}
 }
 
 // Benchmark times a pass on generated functions of 10,000 blocks, in SSA form
