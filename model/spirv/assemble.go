@@ -349,7 +349,7 @@ func (a *assembler) remember(words []uint32) {
 	case op == nil || len(words) < 3:
 	case op.typed:
 		*a.typeOf.at(words[2]) = words[1]
-	case op.code == opTypeInt || op.code == opTypeFloat:
+	case (op.code == opTypeInt || op.code == opTypeFloat) && a.numbers[words[1]].bits == 0: // uses go to the first definition
 		a.numbers[words[1]] = declaredNumber(op.code, words[2:])
 	case op.code == opExtInstImport:
 		a.sets[words[1]] = lookupSet(decodeString(words[2:]))

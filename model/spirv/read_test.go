@@ -104,6 +104,13 @@ func TestUnknownOpcodesPassThrough(t *testing.T) {
 	}
 }
 
+func TestLiteralsFollowTheFirstDefinitionOfTheirType(t *testing.T) {
+	m := mustRead(t, "%1 = OpTypeInt 32 0\n%1 = OpTypeInt 1 0\n%2 = OpConstant %1 8", "")
+	if text := mustWrite(t, m, textForm); !bytes.HasSuffix(text, []byte("%2 = OpConstant %1 8\n")) {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
 func TestVersion(t *testing.T) {
 	const vector = "%v2 = OpTypeVector %uint 2\n%zero = OpConstantNull %v2"
 	for _, c := range []struct{ env, text, want string }{

@@ -12,6 +12,9 @@
 // Def; as a target it is a label without a block. Blocks outside every function
 // form a Func whose Global is ir.NoGlobal. A malformed control instruction, or
 // one outside a function, is Plain.
+//
+// The limits are the specification's: an id bound of 4,194,303, and 65,535 words
+// in an instruction. Input past either is refused.
 package spirv
 
 import (
