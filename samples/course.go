@@ -67,4 +67,10 @@ var course = []Sample{
 		Lesson: "After a split, all of the first loop runs before any of the second, which is only right if no cell sees its accesses reordered. " +
 			"Watch the first cut fail, since b reads a cell of a before it is overwritten, and the second succeed.",
 	},
+	{
+		Name: "goto-elim", file: "goto_elim.ll", Passes: "goto-elim",
+		Title: "A goto travels to its label",
+		Lesson: "The goto in retry leaves one if and lands inside another, so no single if or loop can replace it. " +
+			"In the Code view, watch it move out, be lifted, move in and close, while a flag remembers that it was taken.",
+	},
 }

@@ -71,7 +71,7 @@ type Source struct {
 
 // Notes are what a pass knows at one step, shown and diffed like code.
 type Notes struct {
-	Title   string
+	Title   string              // of the Table, or without one, of the Listing
 	Table   []Note              // stands beside the code
 	Listing []Note              // if not empty, stands in place of the code
 	Blocks  map[ir.BlockID]Note // beside a label
@@ -87,7 +87,8 @@ type Note struct {
 	Marked bool // the step is about this line
 
 	// A line of a Listing that is Placed stands for an instruction of a block,
-	// or if Instr is negative, for the block itself.
+	// or if Instr is negative, for the block itself. Aside is a remark beside it.
+	Aside  string
 	Placed bool
 	Block  ir.BlockID
 	Instr  ir.InstrID

@@ -95,7 +95,7 @@ func record(w *rewire.Rewirer, l *lowering, final *layout) {
 	for i := range l.steps {
 		s, n := &l.steps[i], version(i)
 		step := timeline.Step{
-			Reason: s.reason(w), Changed: true,
+			Reason: s.reason(wording{l, w.Module(), w.Func()}), Changed: true,
 			Notes: func() timeline.Notes { return v.notes(n) },
 			Load:  func() (*ir.Module, error) { return v.program(n), nil },
 		}

@@ -69,7 +69,10 @@ func text(notes timeline.Notes) string {
 		if n.Marked {
 			mark = "> "
 		}
-		out.WriteString(mark + strings.Repeat("  ", n.Indent) + n.Text + "\n")
+		if out.WriteString(mark + strings.Repeat("  ", n.Indent) + n.Text); n.Aside != "" {
+			out.WriteString("  ; " + n.Aside)
+		}
+		out.WriteString("\n")
 	}
 	return out.String()
 }

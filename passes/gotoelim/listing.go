@@ -1,7 +1,6 @@
 package gotoelim
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -10,7 +9,8 @@ import (
 
 // A printer lists one version as pseudo-code.
 type printer struct {
-	*viewer
+	wording
+	texts   []string // by instruction of the input
 	at      *layout
 	step    *step
 	targets map[ir.BlockID]bool // the blocks that a goto names, and that lack a label so far
@@ -21,7 +21,8 @@ type printer struct {
 // notes returns a version as indented text, under its count of gotos.
 func (v *viewer) notes(n version) timeline.Notes {
 	v.stocked.Do(v.stock)
-	p := &printer{viewer: v, at: v.layOut(n, exits(v.input)), step: &v.steps[n], targets: map[ir.BlockID]bool{}}
+	p := &printer{wording: wording{v.lowering, v.module, v.module.Funcs[v.fn]}, texts: v.texts,
+		at: v.layOut(n, exits(v.input)), step: &v.steps[n], targets: map[ir.BlockID]bool{}}
 	p.lines = make([]timeline.Note, 0, len(v.texts)+len(v.stmts))
 	for s := range v.at(n) {
 		switch s.kind {
@@ -90,30 +91,6 @@ func (p *printer) when(s *stmt) string {
 	return "if (" + strings.Join(terms, " || ") + ") "
 }
 
-func (p *printer) flagName(f *flag) string {
-	return p.module.OperandText(p.module.Funcs[p.fn], f.address())
-}
-
-func (p *printer) condText(c cond) string {
-	var text string
-	switch {
-	case c.constant():
-		return fmt.Sprint(!c.negated)
-	case c.flag != nil:
-		text = p.flagName(c.flag)
-	default:
-		value := p.input.Block(c.branch.block).Term().Args[0]
-		if v, ok := p.kept[c.branch.block]; ok {
-			value = v.Operand()
-		}
-		text = p.module.OperandText(p.input, value)
-	}
-	if c.negated {
-		return "!" + text
-	}
-	return text
-}
-
 // code lists a block. Its name stands beside its first line.
 func (p *printer) code(s *stmt) {
 	name, b := p.input.Label(s.block), p.input.Block(s.block)
@@ -127,10 +104,9 @@ func (p *printer) code(s *stmt) {
 		}
 	}
 	if first == len(p.lines) {
-		p.lines = append(p.lines, timeline.Note{Text: "; " + name, Key: -1 - int(b.Term().ID), Indent: p.indent, Placed: true, Block: s.block, Instr: -1})
-	} else {
-		p.lines[first].Text += "  ; " + name
+		p.instr(s, b.Term(), "")
 	}
+	p.lines[first].Aside = name
 }
 
 func (p *printer) instr(s *stmt, in *ir.Instr, text string) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/cfgstep/cfgstep/model/ir"
-	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
 // A deed is what one step did to the tree.
@@ -67,24 +66,53 @@ func gotosLeft(n int) string {
 	return fmt.Sprint(n, " gotos left")
 }
 
-// describe names an if or a loop.
-func describe(w *rewire.Rewirer, s *stmt) string {
+// A wording names things in a module that has the flags.
+type wording struct {
+	*lowering
+	m *ir.Module
+	f *ir.Func
+}
+
+func (w wording) flagName(f *flag) string {
+	return w.m.OperandText(w.f, f.address())
+}
+
+func (w wording) condText(c cond) string {
+	var text string
 	switch {
-	case s.kind == ifStmt && s.flag != nil:
-		return "the if that skips to " + w.Name(s.flag.label.block)
-	case s.kind == ifStmt:
-		return "the if after " + w.Name(s.block)
-	case s.flag != nil:
-		return "the loop back to " + w.Name(s.flag.label.block)
+	case c.constant():
+		return fmt.Sprint(!c.negated)
+	case c.flag != nil:
+		text = w.flagName(c.flag)
+	default:
+		value := w.input.Block(c.branch.block).Term().Args[0]
+		if v, ok := w.kept[c.branch.block]; ok {
+			value = v.Operand()
+		}
+		text = w.m.OperandText(w.f, value)
 	}
-	return "the loop at " + w.Name(s.block)
+	if c.negated {
+		return "!" + text
+	}
+	return text
+}
+
+// describe names an if or a loop.
+func (w wording) describe(s *stmt) string {
+	switch {
+	case s.kind == ifStmt:
+		return "the if (" + w.condText(s.cond) + ")"
+	case s.flag != nil:
+		return "the loop back to " + w.input.Label(s.flag.label.block)
+	}
+	return "the loop at " + w.input.Label(s.block)
 }
 
 // reason says why, with the count of gotos while there are any to count.
-func (s *step) reason(w *rewire.Rewirer) string {
-	from, to, flag := w.Name(s.from), w.Name(s.to), ""
+func (s *step) reason(w wording) string {
+	from, to, flag := w.input.Label(s.from), w.input.Label(s.to), ""
 	if s.flag != nil {
-		flag = w.ValueName(s.flag.variable.Results[0])
+		flag = w.flagName(s.flag)
 	}
 	switch s.phase() {
 	case "first tree":
@@ -96,15 +124,15 @@ func (s *step) reason(w *rewire.Rewirer) string {
 	case inlinedFlag:
 		return flag + " is only ever tested right after it is set, so its value is tested directly and the flag goes."
 	case recoveredElse:
-		return flag + " is set exactly when " + describe(w, s.about) + " runs to its end, so what the flag skips becomes an else."
+		return flag + " is set exactly when " + w.describe(s.about) + " runs to its end, so what the flag skips becomes an else."
 	case sankBreak:
-		return flag + " is set exactly when " + describe(w, s.about) + " runs to its end, so the break moves in there and needs no test."
+		return flag + " is set exactly when " + w.describe(s.about) + " runs to its end, so the break moves in there and needs no test."
 	case droppedFlag:
 		return "Nothing tests " + flag + " any more, so the flag goes."
 	case invertedIf:
-		return "The if after " + from + " has only its else left, so it becomes one if on the opposite condition."
+		return "Only the else of " + w.describe(s.about) + " has anything left in it, so it becomes one if on the opposite condition."
 	}
-	return "An arm of the if after " + from + " has nothing left in it, so it goes."
+	return "An arm of " + w.describe(s.about) + " has nothing left in it, so it goes."
 }
 
 func (s *step) buildReason(from, to, flag string) string {
@@ -119,7 +147,7 @@ func (s *step) buildReason(from, to, flag string) string {
 	return "The blocks are written one under another, and each edge that does not lead to the next one is a goto"
 }
 
-func (s *step) moveReason(w *rewire.Rewirer, to, flag string) string {
+func (s *step) moveReason(w wording, to, flag string) string {
 	skipping := func(what string) string {
 		if s.guard == nil {
 			return ""
@@ -128,17 +156,17 @@ func (s *step) moveReason(w *rewire.Rewirer, to, flag string) string {
 	}
 	switch s.what {
 	case leftIf:
-		return "Out: " + to + " is outside " + describe(w, s.about) + ", so the goto moves to just after it" + skipping("the rest of its body")
+		return "Out: " + to + " is outside " + w.describe(s.about) + ", so the goto moves to just after it" + skipping("the rest of its body")
 	case leftLoop:
-		return "Out: " + to + " is outside " + describe(w, s.about) + ", so the goto leaves a break in its place and moves to just after the loop"
+		return "Out: " + to + " is outside " + w.describe(s.about) + ", so the goto leaves a break in its place and moves to just after the loop"
 	case lifted:
-		return "Lift: " + to + " is above the goto, inside " + describe(w, s.about) + ", so a new loop repeats while " + flag + " is set, and the goto moves to its top"
+		return "Lift: " + to + " is above the goto, inside " + w.describe(s.about) + ", so a new loop repeats while " + flag + " is set, and the goto moves to its top"
 	case enteredIf:
-		return "In: " + to + " is inside " + describe(w, s.about) + ", so that test now also passes on " + flag + " and the goto moves in" + skipping("what it passed")
+		return "In: " + to + " is inside " + w.describe(s.about) + ", so that test now also passes on " + flag + " and the goto moves in" + skipping("what it passed")
 	case enteredOpenIf:
-		return "In: " + to + " is inside " + describe(w, s.about) + ", whose test already passes while " + flag + " is set, so the goto moves in" + skipping("what it passed")
+		return "In: " + to + " is inside " + w.describe(s.about) + ", whose test already passes while " + flag + " is set, so the goto moves in" + skipping("what it passed")
 	case enteredLoop:
-		return "In: " + to + " is inside " + describe(w, s.about) + ", so the goto moves to the top of its body" + skipping("what it passed")
+		return "In: " + to + " is inside " + w.describe(s.about) + ", so the goto moves to the top of its body" + skipping("what it passed")
 	case closedBack:
 		return "Close: " + to + " is further up at the same level, so the goto becomes a loop that repeats while " + flag + " is set"
 	case closedAgain:

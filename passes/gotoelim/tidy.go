@@ -104,10 +104,11 @@ func (t *tree) dropEmpty(s *stmt) *stmt {
 	if s.kind != endIf && s.kind != elseStmt || start.kind != ifStmt && start.kind != elseStmt {
 		return s
 	}
-	done := step{what: droppedEmpty, from: start.block, to: start.block}
+	done := step{what: droppedEmpty, from: start.block, to: start.block, about: start}
 	switch {
 	case start.kind == elseStmt:
 		t.remove(start)
+		done.about = s.mate
 	case s.kind == endIf:
 		t.remove(start)
 		t.remove(s)

@@ -41,6 +41,7 @@ type view struct {
 var views = []view{
 	{"graph", (*app).showGraph, (*app).emitBlocks},
 	{"code", (*app).showCode, (*app).emitCode},
+	{"pseudo", (*app).showPseudo, (*app).emitPseudo},
 	{"blocks", (*app).showBlocks, (*app).emitBlocks},
 	{"loops", (*app).showLoops, (*app).emitLoops},
 	{"constructs", (*app).showConstructs, (*app).emitConstructs},

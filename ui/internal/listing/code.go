@@ -97,14 +97,23 @@ func tableTitle(notes timeline.Notes) theme.Line {
 
 func ofNotes(heading theme.Line, notes []timeline.Note) *Listing {
 	l := &Listing{draw: func(i int) theme.Line {
-		return gutter(notes[i].Marked).Add(noteText(notes[i]), noteStyle(notes[i], theme.Plain))
+		n := notes[i]
+		return join(gutter(n.Marked), beside(theme.Text(noteText(n), noteStyle(n, theme.Plain)), theme.Text(n.Aside, theme.Dim)))
 	}}
 	l.addLine(noRow, heading)
 	for i, n := range notes {
 		if l.focus == 0 && n.Marked {
 			l.focus = l.Len()
 		}
-		l.addItem(noRow, i)
+		l.addItem(noteRow(n, diff.After), i)
 	}
 	return l
+}
+
+// noteRow returns what a note that is a line of its own is about.
+func noteRow(n timeline.Note, s diff.Side) Row {
+	if !n.Placed {
+		return noRow
+	}
+	return Row{n.Block, max(n.Instr, NoInstr), s}
 }

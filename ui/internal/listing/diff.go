@@ -89,7 +89,11 @@ func (b *builder) addFunc(f *diff.Func) {
 	if len(after.notes.Table) > 0 {
 		table = b.collapse(p.noteEntries(before.notes.Table, after.notes.Table))
 	}
-	if changes := f.Changes(); len(changes)+len(code) > 0 {
+	var changes []diff.Change
+	if len(after.notes.Listing) == 0 { // they are about blocks, which a listing does not show
+		changes = f.Changes()
+	}
+	if len(changes)+len(code) > 0 {
 		b.addGap()
 		if after.f == nil {
 			after = before
@@ -186,7 +190,7 @@ func (p part) noteEntries(before, after []timeline.Note) []entry {
 		}
 		if pair[0] < len(before) {
 			e := entry{part: &p, notes: [2]*timeline.Note{&before[pair[0]], &after[pair[1]]}}
-			if e.notes[0].Text != e.notes[1].Text || e.notes[0].Indent != e.notes[1].Indent {
+			if e.notes[0].Text != e.notes[1].Text { // a line that is only wrapped in others stays the same
 				e.State = diff.Changed
 			}
 			entries = append(entries, e)
@@ -263,9 +267,11 @@ func (b *builder) addEntries(entries []entry) {
 }
 
 func (b *builder) addEntry(e entry, half diff.Side) {
-	r := noRow
+	var r Row
 	if e.isCode() {
 		r = rowOf(e.At[e.side()], e.side())
+	} else {
+		r = noteRow(e.note(e.side()), e.side())
 	}
 	switch {
 	case len(e.blocks) > 0:

@@ -87,6 +87,7 @@ func (e *entry) halves() [2]theme.Line {
 			notes[s] = theme.Text(e.note(s).Text, noteStyle(e.note(s), theme.Dim))
 		default:
 			code[s] = theme.Text(noteText(e.note(s)), noteStyle(e.note(s), theme.Plain))
+			notes[s] = theme.Text(e.note(s).Aside, theme.Dim)
 		}
 	}
 	if e.State == diff.Changed {

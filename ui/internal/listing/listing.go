@@ -103,8 +103,8 @@ func (l *Listing) Lines(from, to int) []theme.Line {
 // All returns the text of every row.
 func (l *Listing) All() []theme.Line { return l.Lines(0, l.Len()) }
 
-// Find returns the row of code that shows r, or else the row of its block's
-// label, or the one that the block is collapsed into, or -1.
+// Find returns the row of code that shows r, or else the first row of its
+// block, or the one that the block is collapsed into, or -1.
 func (l *Listing) Find(r Row) int {
 	label, found := Row{r.Block, NoInstr, r.Side}, -1
 	if i, ok := l.hidden[label]; ok {
@@ -113,7 +113,7 @@ func (l *Listing) Find(r Row) int {
 	for i, at := range l.rows {
 		if at.item >= 0 && at.Row == r {
 			return i
-		} else if at.item >= 0 && at.Row == label && found < 0 {
+		} else if at.item >= 0 && at.Block == r.Block && at.Side == r.Side && found < 0 {
 			found = i
 		}
 	}

@@ -91,6 +91,9 @@ func (s *source) heading() theme.Line {
 	}
 	line := theme.Text("function ", theme.Keyword).Add(s.f.Name, theme.Title).
 		Add("("+strings.Join(params, ", ")+")", theme.Plain)
+	if len(s.notes.Listing) > 0 && len(s.notes.Table) == 0 && s.notes.Title != "" {
+		return line.Add("  ; ", theme.Dim).Add(s.notes.Title, theme.Strong)
+	}
 	if s.f.Partial {
 		return line.Add("  ; a fragment", theme.Dim)
 	}

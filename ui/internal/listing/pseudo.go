@@ -1,0 +1,97 @@
+package listing
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/pseudo"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+// Pseudo is Code in the form of indented pseudo-code, with each block's name
+// beside its first line. A step's own listing stands in its place too.
+func Pseudo(m *ir.Module, x *flow.Facts, opt Options) *Listing {
+	src := newSource(m, x.Func, opt.Step, opt.Native)
+	if len(src.notes.Listing) > 0 {
+		return ofNotes(src.heading(), src.notes.Listing)
+	}
+	lines := pseudo.Lines(m, x, opt.Debug)
+	l := &Listing{rows: make([]row, 0, len(lines)+1), draw: func(i int) theme.Line { return src.pseudoLine(lines[i]) }}
+	l.addLine(noRow, src.heading())
+	problems := problemsByLine(lines, opt.Problems)
+	l.addProblems(noRow, problems[-1], opt.Width)
+	for i, line := range lines {
+		r := rowOf(diff.Place{Block: line.Block, Instr: line.Instr}, diff.After)
+		if l.focus == 0 && src.marks(line) {
+			l.focus = l.Len()
+		}
+		l.addItem(r, i)
+		l.addProblems(r, problems[i], opt.Width)
+	}
+	return l
+}
+
+// problemsByLine lists each problem under the first line of its instruction,
+// or else of its block, or else under -1.
+func problemsByLine(lines []pseudo.Line, problems []Problem) map[int][]Problem {
+	first, at := map[Row]int{}, map[int][]Problem{} // first counts from 1
+	for _, p := range problems {
+		first[Row{p.Block, p.Instr, diff.After}], first[Row{p.Block, NoInstr, diff.After}] = 0, 0
+	}
+	note := func(r Row, i int) {
+		if n, wanted := first[r]; wanted && n == 0 {
+			first[r] = i + 1
+		}
+	}
+	for i, line := range lines {
+		if line.Starts {
+			note(Row{line.Block, NoInstr, diff.After}, i)
+		}
+		if line.Instr != nil {
+			note(Row{line.Block, line.Instr.ID, diff.After}, i)
+		}
+	}
+	for _, p := range problems {
+		i := cmp.Or(first[Row{p.Block, p.Instr, diff.After}], first[Row{p.Block, NoInstr, diff.After}]) - 1
+		at[i] = append(at[i], p)
+	}
+	return at
+}
+
+// marks reports whether the step is about a line, or the block that it starts.
+func (s *source) marks(line pseudo.Line) bool {
+	return line.Starts && s.inFocus(diff.Place{Block: line.Block}) ||
+		line.Instr != nil && s.inFocus(diff.Place{Block: line.Block, Instr: line.Instr})
+}
+
+func (s *source) pseudoLine(line pseudo.Line) theme.Line {
+	code := theme.Text(noteText(timeline.Note{Indent: line.Indent}), theme.Plain)
+	var remarks []string
+	if line.Starts {
+		remarks = append(remarks, s.f.Label(line.Block), s.notes.Blocks[line.Block].Text)
+	}
+	switch line.Kind {
+	case pseudo.Code:
+		style := theme.Plain
+		if line.Instr.Effect == ir.Debug {
+			style = theme.Dim
+		} else if line.Instr.Kind.IsTerminator() {
+			style = theme.Keyword
+		}
+		code = code.Add(strings.TrimSpace(s.text(diff.Place{Block: line.Block, Instr: line.Instr})), style)
+		remarks = append(remarks, s.notes.Instrs[line.Instr.ID].Text)
+	case pseudo.Control:
+		code = code.Add(line.Text, theme.Keyword)
+	case pseudo.Label:
+		code = code.Add(line.Text, theme.Strong)
+	case pseudo.Comment:
+		remarks = append(remarks, line.Text)
+	}
+	remarks = slices.DeleteFunc(remarks, func(text string) bool { return text == "" })
+	return join(gutter(s.marks(line)), beside(code, theme.Text(strings.Join(remarks, "; "), theme.Dim)))
+}
