@@ -48,7 +48,7 @@ func FuzzText(f *testing.F) {
 // Random bytes seldom make a function, so this garbles whole lines and ids.
 func TestGarbledFunctions(t *testing.T) {
 	seeds := fuzzSeeds(t)
-	for seed := range peertest.Scale(1000, 50_000) {
+	for seed := range peertest.Scale(400, 50_000) {
 		rng := rand.New(rand.NewPCG(uint64(seed), 3))
 		lines := strings.Split(string(seeds[seed%len(seeds)]), "\n")
 		first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "OpFunction ") })

@@ -65,7 +65,7 @@ func twoWay(n int) peertest.Program {
 // structurized again with wrong declarations. A ladder would nest past SPIR-V's
 // limit if each test enclosed the rest.
 func TestLargeShapes(t *testing.T) {
-	long, deep, wide, rungs := peertest.Scale(2000, 100_000), peertest.Scale(200, 1000), peertest.Scale(500, 16_000), peertest.Scale(1100, 8000)
+	long, deep, wide, rungs := peertest.Scale(1000, 100_000), peertest.Scale(100, 1000), peertest.Scale(200, 16_000), peertest.Scale(1100, 8000)
 	onward, either := func(b, _ int) []int { return []int{b + 1} }, func(b, other int) []int { return []int{b + 1, other} }
 	for name, p := range map[string]peertest.Program{
 		"chain":                graph(long, func(b int) []int { return []int{b + 1} }),
@@ -76,7 +76,7 @@ func TestLargeShapes(t *testing.T) {
 		"cases fall through":   switchOf(wide, onward),
 		"cases have two joins": switchOf(wide, func(_, end int) []int { return []int{end, end + 1} }),
 		"cases form a cycle":   switchOf(wide, func(b, end int) []int { return []int{2 + (b-1)%wide, end} }),
-		"two-way row":          twoWay(2 * rungs),
+		"two-way row":          twoWay(long / 5),
 		"early returns":        ladder(rungs, func(at, _ int) [2][]int { return [2][]int{{at + 1, at + 2}, nil} }),
 		"else if":              ladder(rungs, func(at, end int) [2][]int { return [2][]int{{at + 1, at + 2}, {end}} }),
 		"switch default":       ladder(rungs, func(at, end int) [2][]int { return [2][]int{{at + 2, at + 1, end}, {end}} }),

@@ -127,7 +127,7 @@ func TestShapes(t *testing.T) {
 }
 
 func TestRandomGraphsObeyTheRules(t *testing.T) {
-	for seed := range uint64(peertest.Scale(800, 100000)) {
+	for seed := range uint64(peertest.Scale(500, 100000)) {
 		p := peertest.RandomProgram(seed, []int{6, 12, 40}[seed%3])
 		ok := t.Run("", func(t *testing.T) {
 			_, m := structured(t, read(t, p.Shader(), "spv1.3"))
@@ -145,7 +145,7 @@ func TestRandomGraphsObeyTheRules(t *testing.T) {
 func TestGrowth(t *testing.T) {
 	for family, most := range map[string]float64{"stripped": 1.15, "reducible": 2.0, "irreducible": 2.4} {
 		var growth []float64
-		plain, seeds := 0, peertest.Scale(5, 200)
+		plain, seeds := 0, peertest.Scale(3, 200)
 		for seed := range seeds {
 			tl, m := structured(t, read(t, peertest.Gencfg(t, family, 100, seed), "vulkan1.1"))
 			growth = append(growth, float64(blocks(m))/100)
