@@ -173,10 +173,24 @@ func (j *judge) firmest(c *comparison) difference {
 	}
 	if before.arithmetic.used || after.arithmetic.used {
 		for _, a := range []arithmetic{{nudge: 2}, {nudge: -2}, {nudge: 2, scatter: 1}, {nudge: 8, scatter: 2}, {nudge: 8, scatter: 3}, {nudge: 32, scatter: 4}} {
-			j.vary(c, "float rounding", settings{arithmetic: a})
+			j.vary(c, rounding, settings{arithmetic: a})
 		}
 	}
-	return c.found[max(0, slices.IndexFunc(c.found, difference.firm))]
+	d := c.found[max(0, slices.IndexFunc(c.found, difference.firm))]
+	if !d.firm() && before.arithmetic.used && !slices.ContainsFunc(c.found, c.farApart) {
+		d.through = rounding
+	}
+	return d
+}
+
+const rounding = "float rounding"
+
+// farApart reports whether the values of a difference are anything but floats
+// that agree in all but their last bits.
+func (c *comparison) farApart(d difference) bool {
+	const leastFloat, lastBits = 1 << 23, 1 << 8
+	x, y := c.value(0, d.fact), c.value(1, d.fact)
+	return x < leastFloat || x == y || distance(x, y) > lastBits
 }
 
 func (d difference) firm() bool { return d.through == "" }

@@ -116,3 +116,11 @@ func Words(t testing.TB, text []byte) []uint32 {
 	}
 	return words
 }
+
+// GLSL returns the binary that glslang makes of a shader's file, for Vulkan 1.2.
+func GLSL(t testing.TB, path string) []byte {
+	t.Helper()
+	out := filepath.Join(t.TempDir(), "a.spv")
+	Run(t, nil, "glslang", "-V", "--target-env", "vulkan1.2", path, "-o", out)
+	return Read(t, out)
+}

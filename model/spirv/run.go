@@ -97,7 +97,7 @@ func (s *semantics) Traits() interp.Traits {
 }
 
 // Entries returns the entry points, and then the other functions, which are
-// internal unless they are exported or the module has no entry point.
+// internal unless they are exported or have a name in a module with no entry point.
 func (s *semantics) Entries() (entries []interp.Entry) {
 	taken, started := map[string]bool{}, map[*ir.Func]bool{}
 	add := func(e interp.Entry) {
@@ -117,7 +117,7 @@ func (s *semantics) Entries() (entries []interp.Entry) {
 	}
 	for _, f := range s.m.Funcs {
 		if _, linked := s.decoration(f.Global, whole, decorationLinkage); !started[f] {
-			add(interp.Entry{Name: f.Name, Func: f, Signature: s.signature(f), Internal: !linked && len(started) > 0})
+			add(interp.Entry{Name: f.Name, Func: f, Signature: s.signature(f), Internal: !linked && (len(started) > 0 || s.m.Globals[f.Global].Name == "")})
 		}
 	}
 	return entries
