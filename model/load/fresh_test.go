@@ -96,7 +96,12 @@ func TestFreshLogsOfLlc(t *testing.T) {
 	input, llc := unoptimized(t, "-g0"), []string{"llc -O0 -filter-print-funcs=größe,peek ", "llc -O2 "}[peertest.Scale(0, 1)]
 	truth := logOf(t, input, llc+everything)
 	for _, flags := range []string{"-print-after-all", "-print-before-all", "-print-after-all -print-before-all", "-print-after-all -print-module-scope"}[:peertest.Scale(1, 4)] {
-		t.Run(flags, func(t *testing.T) { agrees(t, logOf(t, input, llc+flags), truth) })
+		t.Run(flags, func(t *testing.T) {
+			line := logOf(t, input, llc+flags)
+			if agrees(t, line, truth); line.Epilogue != "" {
+				t.Errorf("the tool's output is taken for a message: %.200s", line.Epilogue)
+			}
+		})
 	}
 	for _, flags := range []string{"-print-changed", "-print-changed=diff"}[:peertest.Scale(1, 2)] {
 		line := logOf(t, input, llc+flags)

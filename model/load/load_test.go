@@ -72,8 +72,11 @@ var disguises = map[string]func(string) string{
 	"no last newline":   strings.TrimSpace,
 	"indented":          func(s string) string { return prefixed("    ", s) },
 	"time stamps":       func(s string) string { return prefixed("2024-01-02T03:04:05.1234567Z ", s) },
-	"a title":           func(s string) string { return "This is what I get\n\n" + s },
-	"last words":        func(s string) string { return s + "\nAny idea what is wrong?\n" },
+	"hard spaces": func(s string) string {
+		return strings.Replace(strings.ReplaceAll(s, "no change", "no\u00a0change"), " = ", "\u00a0= ", 400)
+	},
+	"a title":    func(s string) string { return "This is what I get\n\n" + s },
+	"last words": func(s string) string { return s + "\nAny idea what is wrong?\n" },
 	"fences": func(s string) string {
 		return "define breaks:\n```glsl\n#version 450\nvoid main() {}\n```\ngives\n````text\n" + s + "````\nThanks, @you (again)\n"
 	},

@@ -23,6 +23,7 @@ var errTooManyBanners = fmt.Errorf("the log has more banners than the limit of %
 func isLog(text []byte) bool { return isSPIRVLog(text) || isLLVMLog(text) }
 
 func readLog(name string, log excerpt, opt Options) (*timeline.Timeline, error) {
+	log.text = plain(log.text) // dumps are parsed too late for a second try
 	if isSPIRVLog(log.text) {
 		return readSPIRVLog(name, log, opt)
 	}
@@ -93,10 +94,11 @@ func (e *entry) doubt(entries []entry) string {
 	return "Some or all of the change may come from " + strings.Join(names, " or ") + ", whose whole result the log does not show."
 }
 
-// epilogue returns the start of the text after the last dump, unless it is binary.
+// epilogue returns the start of the text after the last dump, unless it is the tool's output.
 func epilogue(text []byte) string {
 	text, _, _ = bytes.Cut(text, []byte("\x03\x02\x23\x07")) // SPIR-V on standard output
-	if isBinary(text) {
+	isAssembly := (contains(text, "\n\t.") || contains(text, "\n\tOp")) && !contains(text, "Stack dump:") && !contains(text, "error: ")
+	if isBinary(text) || isAssembly {
 		return ""
 	}
 	var lines []string

@@ -22,12 +22,20 @@ var (
 // tidy removes what terminals, web pages, build servers and quotation add to
 // text. It could harm a string, so it is only for text that cannot be read as it is.
 func tidy(text []byte) []byte {
-	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
-	if contains(text, "\x1b[") {
-		text = colours().ReplaceAll(text, nil)
-	}
+	text = plain(text)
 	if margins().Match(text[:min(len(text), sourceWindow)]) {
 		text = margins().ReplaceAll(text, nil)
+	}
+	return text
+}
+
+// plain returns text without colours, and with ordinary spaces.
+func plain(text []byte) []byte {
+	if contains(text, "\u00a0") {
+		text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
+	}
+	if contains(text, "\x1b[") {
+		text = colours().ReplaceAll(text, nil)
 	}
 	return text
 }

@@ -7,10 +7,10 @@ import (
 
 const diffHeading = "*** IR for function "
 
-// isDiff reports whether a dump is in the form of -print-changed=diff or =cdiff.
+// isDiff reports whether a dump is in the form of -print-changed=diff.
 func isDiff(body []byte) bool {
 	body = bytes.TrimLeft(body, "\r\n")
-	return hasPrefix(body, diffHeading) || len(body) > 0 && bytes.IndexByte([]byte(" +-\x1b"), body[0]) >= 0 && !hasPrefix(body, " (")
+	return hasPrefix(body, diffHeading) || len(body) > 0 && bytes.IndexByte([]byte(" +-"), body[0]) >= 0 && !hasPrefix(body, " (")
 }
 
 // sides reads the diff of one function. In the new side a removed line is left
@@ -19,9 +19,6 @@ func sides(diff excerpt) (old []byte, now, rest excerpt) {
 	now.skip, rest = diff.skip, diff
 	for len(rest.text) > 0 {
 		line, next := cutLine(rest.text)
-		if hasPrefix(line, "\x1b") {
-			line = colours().ReplaceAll(line, nil)
-		}
 		if len(line) > 0 && line[0] != ' ' && line[0] != '+' && line[0] != '-' {
 			break
 		}
