@@ -62,10 +62,15 @@ func arrange(x *flow.Facts) (*sequence, []place) {
 			p.around.items, p.in = append(p.around.items, item{b, true}), &sequence{}
 		}
 		p.in.items = append(p.in.items, item{block: b})
+		merge := ir.NoBlock
 		if _, decl := block.Find(ir.SelectionMerge); decl != nil && chooses(block) {
-			p.choice = decl
-			for _, to := range x.Graph().Succs(b) {
-				places[to].arm = places[to].arm || dom.Idom(to) == b && to != decl.Targets[0] && (p.loop == nil || !slices.Contains(p.loop.Targets, to))
+			p.choice, merge = decl, decl.Targets[0]
+		} else if c := x.Constructs().Of(b); chooses(block) && c != nil && c.Kind == flow.SelectionConstruct && slices.Contains(block.Targets(), c.Merge) {
+			merge = c.Merge // it skips the rest of its arm, which is an if that needs no declaration
+		}
+		for _, to := range x.Graph().Succs(b) {
+			if merge != ir.NoBlock && to != merge && dom.Idom(to) == b && (p.loop == nil || !slices.Contains(p.loop.Targets, to)) {
+				places[to].arm = true
 			}
 		}
 	}

@@ -133,10 +133,8 @@ func (p *printer) block(b *ir.Block, s scope) {
 			if text := p.transfer(in.Targets[0], s); text != "" {
 				p.add(Control, s, b, in, text)
 			}
-		case in.Kind == ir.Branch && at.choice != nil:
-			p.selection(b, s)
 		case in.Kind == ir.Branch:
-			p.branch(b, s)
+			p.selection(b, s)
 		case in.Kind == ir.Switch:
 			p.cases(b, s)
 		default:

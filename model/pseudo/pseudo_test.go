@@ -267,7 +267,7 @@ func TestCorpus(t *testing.T) {
 			for _, f := range m.Funcs {
 				funcs++
 				if gotos := check(t, m, f); gotos > 0 && file.Verdict == "valid" && m.Dialect.Profile(m, f).Structured {
-					t.Logf("%s has %d gotos", f.Name, gotos)
+					t.Errorf("%s has %d gotos", f.Name, gotos)
 				}
 			}
 		})

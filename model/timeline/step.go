@@ -85,6 +85,7 @@ type Note struct {
 	Indent int  // levels
 	Group  int  // if not 0, notes of one group share a colour
 	Marked bool // the step is about this line
+	Leads  bool // of the marked lines, this is the one to keep in view
 
 	// A line of a Listing that is Placed stands for an instruction of a block,
 	// or if Instr is negative, for the block itself. Aside is a remark beside it.

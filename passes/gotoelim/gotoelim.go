@@ -35,7 +35,13 @@ func Run(r *timeline.Recorder) error {
 		return err
 	}
 	x := flow.Analyze(w.Func())
-	t := newTree(x.Func, orderBlocks(x))
+	order := orderBlocks(w.Module(), x)
+	t := newTree(x.Func, order)
+	t.reordered = !slices.Equal(order, x.Graph().Blocks)
+	if t.newest() == 0 && !t.reordered && len(x.Constructs().All) == 0 {
+		w.Step("Each block of " + x.Func.Name + " leads straight to the next, so there is no goto to eliminate.")
+		return nil
+	}
 	if err := t.eliminate(w); err != nil {
 		return err
 	}
@@ -95,7 +101,7 @@ func record(w *rewire.Rewirer, l *lowering, final *layout) {
 	for i := range l.steps {
 		s, n := &l.steps[i], version(i)
 		step := timeline.Step{
-			Reason: s.reason(wording{l, w.Module(), w.Func()}), Changed: true,
+			Reason: s.reason(wording{l, w.Module(), w.Func()}), Changed: s.what != listed || l.reordered,
 			Notes: func() timeline.Notes { return v.notes(n) },
 			Load:  func() (*ir.Module, error) { return v.program(n), nil },
 		}
@@ -138,13 +144,8 @@ func summary(l *lowering, final *layout) string {
 	if len(final.blocks) == 1 {
 		text = "The tree is written back as one block."
 	}
-	if len(l.flagsAt(final.version)) == 0 {
-		return text
-	}
-	for b := range l.input.Blocks() {
-		if slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool { return in.Effect == ir.Convergent }) {
-			return text + " Flags can change which lanes run together, which matters to " + l.input.Label(b.ID) + "."
-		}
+	if b := convergentBlock(l.input); b != ir.NoBlock && len(l.flags) > 0 {
+		text += " Moving gotos can change which lanes run together, which matters to " + l.input.Label(b) + "."
 	}
 	return text
 }

@@ -126,8 +126,8 @@ func TestShapes(t *testing.T) {
 		{"while with its exit first in the file", "0>1; 1>3,2; 3>1", "b0 do { b1 if (!c1) break b3 } while (true) b2 return"},
 		{"work before a break", "0>1; 1>2; 2>3,4; 3>5; 4>1,5", "b0 do { b1 b2 if (c2) { b3 break } b4 } while (c4) b5 return"},
 		{"two back edges", "0>1; 1>1,2; 2>1,3", "b0 do { do { b1 } while (c1) b2 } while (c2) b3 return"},
-		{"both sides alike", "0>1,1", "b0 b1 return"},
-		{"unreachable cycle", "0>3; 1>2; 2>1,3", "b0 b3 return"},
+		{"both sides alike", "0>1,1; 1>1,2", "b0 do { b1 } while (c1) b2 return"},
+		{"unreachable cycle", "0>3,4; 1>2; 2>1,3; 3>4", "b0 if (c0) { b3 } b4 return"},
 		{"blocks in reverse", "0>3; 3>2; 2>1", "b0 b3 b2 b1 return"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -203,28 +203,11 @@ func TestRefusals(t *testing.T) {
 		nest.Succs[i], nest.Succs[n+i] = []int{i + 1, 2*n - i}, []int{n + i + 1}
 	}
 	for words, m := range map[string]*ir.Module{
-		"limit on growth":          dot(t, crossing),
-		"nest more than 1023 deep": dot(t, nest),
-		"ends in indirectbr":       passtest.Read(t, "define void @f() {\nindirectbr ptr blockaddress(@f, %a), [label %a]\na:\nret void\n}"),
-		"has no terminator":        passtest.Read(t, strings.Replace(string(peertest.ParseProgram("0>1", false).Shader()), "OpReturn\n", "", 1)),
-		"uses the convergence token t": passtest.Read(t, `declare void @wave() convergent
-define void @f(i1 %c, i1 %d) convergent {
-  %t = call token @llvm.experimental.convergence.entry()
-  br label %head
-head:
-  br label %test
-test:
-  br i1 %c, label %found, label %latch
-found:
-  call void @wave() [ "convergencectrl"(token %t) ]
-  br i1 %d, label %done, label %other
-latch:
-  br i1 %d, label %head, label %done
-other:
-  br label %done
-done:
-  ret void
-}`),
+		"limit on growth":              dot(t, crossing),
+		"nest more than 1023 deep":     dot(t, nest),
+		"ends in indirectbr":           passtest.Read(t, "define void @f() {\nindirectbr ptr blockaddress(@f, %a), [label %a]\na:\nret void\n}"),
+		"has no terminator":            passtest.Read(t, strings.Replace(string(peertest.ParseProgram("0>1", false).Shader()), "OpReturn\n", "", 1)),
+		"uses the convergence token t": passtest.Read(t, withTokens("0>1; 1>1,2; 2>1,3", map[int]int{1: 0}, nil)),
 	} {
 		tl, after := passtest.Try(t, m, gotoelim.Run)
 		if s := passtest.Said(t, tl, words); !s.Failed || tl.Len() != 2 || !slices.Equal(after.Funcs, m.Funcs) {

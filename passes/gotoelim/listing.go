@@ -116,7 +116,8 @@ func (p *printer) instr(s *stmt, in *ir.Instr, text string) {
 // line lists a statement, as the instruction that does most of its work.
 func (p *printer) line(s *stmt, text string) {
 	n := timeline.Note{Text: text, Key: 1 + int(s.key), Indent: p.indent}
-	n.Marked = s == p.step.marks[0] || s == p.step.marks[1] || s.kind == labelStmt && s.flag == p.step.flag && p.step.what <= closedAgain
+	n.Leads = s == p.step.marks[0]
+	n.Marked = n.Leads || s == p.step.marks[1] || s.kind == labelStmt && s.flag == p.step.flag && p.step.what <= closedAgain
 	if r, own := p.at.of[s.id], &p.parts[s.id]; r != nil {
 		block := &p.parts[r.owner.id]
 		switch n.Placed, n.Block, n.Instr = true, block.block, block.term.ID; s.kind {

@@ -13,6 +13,9 @@ import (
 // one. Otherwise a ladder of tests could nest as deep as it is long.
 const largeArm = 64
 
+// farthestExit is for how many loops at most an edge that leaves them waits.
+const farthestExit = 32
+
 // An orderer sorts the blocks of a function, all of them reachable.
 type orderer struct {
 	*flow.Facts
@@ -26,7 +29,7 @@ type orderer struct {
 // input kept together. It is the order of the file, except that a block waits
 // for its predecessors, and a merge block for all of its construct. Where
 // blocks wait for each other, as in an irreducible cycle, the file decides.
-func orderBlocks(x *flow.Facts) []ir.BlockID {
+func orderBlocks(m *ir.Module, x *flow.Facts) []ir.BlockID {
 	g := x.Graph()
 	o := &orderer{x, make([][]ir.BlockID, g.Len()), make([]int, g.Len()), make([]bool, g.Len())}
 	for _, b := range g.Blocks {
@@ -37,7 +40,7 @@ func orderBlocks(x *flow.Facts) []ir.BlockID {
 		}
 	}
 	o.keepConstructs()
-	o.keepLoops()
+	o.keepLoops(m)
 	o.smallArmsFirst()
 	return o.sort()
 }
@@ -70,26 +73,47 @@ func (o *orderer) keepConstructs() {
 	}
 }
 
-// keepLoops makes what follows a loop that nothing declares wait for its
-// latches. That is the exit of its header, or one to a large part of the
-// function. Other exits may be the last words before a break.
-func (o *orderer) keepLoops() {
+// keepLoops makes what follows a loop that nothing declares wait for its last
+// latch: the exit of its header, and one to a large part of the function. Other
+// exits may be the last words before a break, and save a flag if they stay. But
+// if lanes matter, only those stay that need a token of the loop.
+func (o *orderer) keepLoops(m *ir.Module) {
 	g, loops := o.Graph(), o.Loops()
+	lanes, stays := o.keepTokenUsers(m)
 	for _, b := range g.Blocks {
-		l := loops.Of(b)
-		if l == nil {
-			continue
-		}
-		if _, decl := o.Func.Block(l.Header).Find(ir.LoopMerge); decl != nil {
-			continue
-		}
 		for _, to := range g.Succs(b) {
-			if !loops.Contains(l, to) && !o.Dom().Dominates(to, b) && (b == l.Header || o.Dom().Size(to) >= largeArm) {
-				o.before(l.Latches[len(l.Latches)-1], to)
-				o.ends[to] = true
+			l := loops.Of(b)
+			if stays[to] || o.Dom().Dominates(to, b) || l == nil || !lanes && b != l.Header && o.Dom().Size(to) < largeArm {
+				continue
+			}
+			for n := 0; n < farthestExit && l != nil && !loops.Contains(l, to); n, l = n+1, l.Parent {
+				if _, decl := o.Func.Block(l.Header).Find(ir.LoopMerge); decl == nil {
+					o.before(l.Latches[len(l.Latches)-1], to)
+					o.ends[to] = true
+				}
 			}
 		}
 	}
+}
+
+// keepTokenUsers marks the blocks outside a loop that lead to a use of its
+// token, and makes its latch wait for them. It also reports whether the
+// function has any convergent operation.
+func (o *orderer) keepTokenUsers(m *ir.Module) (lanes bool, stays []bool) {
+	stays = make([]bool, o.Graph().Len())
+	for use := range tokenUses(m, o.Facts) {
+		l := o.Loops().Of(use.def)
+		if l == nil || !o.Dom().Dominates(use.def, use.block) {
+			continue
+		}
+		latch := l.Latches[len(l.Latches)-1]
+		for b := use.block; !stays[b] && !o.Loops().Contains(l, b); b = o.Dom().Idom(b) {
+			if stays[b] = true; !o.Dom().Dominates(latch, b) {
+				o.before(b, latch)
+			}
+		}
+	}
+	return convergentBlock(o.Func) != ir.NoBlock, stays
 }
 
 // smallArmsFirst makes a large side of a branch wait for a side that is less

@@ -17,7 +17,8 @@ var Phases = map[string]string{
 	"move gotos": "Each goto travels to its label, one level a step, while its flag remembers whether the jump was taken. " +
 		"Out: it leaves an if or a loop. Lift: if the label is nested above it, a new loop carries it to the top. " +
 		"In: it enters the statement that holds the label. Close: beside its label, an if or a loop replaces it. " +
-		"Code that it passes runs only if the flag is false. Nothing is copied.",
+		"Code that it passes runs only if the flag is false. Nothing is copied. " +
+		"Until its last move, a goto may show as a problem: it is the kind of edge that the rules of structure forbid.",
 	"tidy": "The moves are always right but seldom pretty. A flag that is tested at once is replaced by its value. " +
 		"A test that only repeats the if before it becomes an else, or a break inside that if. Flags and ifs with no use left are deleted.",
 	"lower": "Each if becomes a branch with a selection merge, and each do … while a loop with a merge block and a continue target. " +

@@ -115,11 +115,12 @@ func (s *stmt) isGuard(f *flag) bool { return s.kind == ifStmt && s.cond == cond
 // never change places, so one list holds every version: a step only adds some
 // statements to it, and marks others as gone.
 type tree struct {
-	head  *stmt   // the code of the entry block
-	stmts []*stmt // by id
-	flags []*flag
-	steps []step // by version
-	work  int    // statements that moves have looked at
+	head      *stmt   // the code of the entry block
+	stmts     []*stmt // by id
+	flags     []*flag
+	steps     []step // by version
+	reordered bool   // the blocks are not in the order of the file
+	work      int    // statements that moves have looked at
 }
 
 // now returns the version that is being made. Recording its step completes it.

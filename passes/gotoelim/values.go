@@ -41,36 +41,3 @@ func keepCondition(w *rewire.Rewirer, b ir.BlockID) ir.Value {
 		w.Name(b), w.Module().OperandText(w.Func(), value), w.ValueName(v)), b, entry)
 	return v
 }
-
-// checkTokens refuses a result in which a convergence token would come from
-// outside a loop to anywhere but that loop's header, or into two loops at once.
-// Such a use would no longer say which iterations run together.
-func checkTokens(w *rewire.Rewirer, result *flow.Facts) error {
-	f, home := result.Func, map[ir.Operand]ir.BlockID{}
-	for b := range f.Blocks() {
-		for _, in := range b.Instrs {
-			if in.Effect != ir.Convergent {
-				continue
-			}
-			yields := len(in.Results) == 1 && w.Module().Dialect.Type(w.Module(), f.Values[in.Results[0]].Type).Class == ir.TokenType
-			for _, arg := range in.Args {
-				def, ok := home[arg]
-				if !ok {
-					continue
-				}
-				l := result.Loops().Of(b.ID)
-				if l != nil && yields && l.Header == b.ID {
-					l = l.Parent
-				}
-				if l != nil && !result.Loops().Contains(l, def) {
-					return rewire.RefuseAt(b.ID, "%s uses the convergence token %s, and the tree would put it in a loop that the token does not come from. Try structurize.",
-						w.Name(b.ID), w.Module().OperandText(f, arg))
-				}
-			}
-			if yields {
-				home[in.Results[0].Operand()] = b.ID
-			}
-		}
-	}
-	return nil
-}

@@ -102,7 +102,7 @@ func ofNotes(heading theme.Line, notes []timeline.Note) *Listing {
 	}}
 	l.addLine(noRow, heading)
 	for i, n := range notes {
-		if l.focus == 0 && n.Marked {
+		if l.focus == 0 && n.Marked || n.Leads {
 			l.focus = l.Len()
 		}
 		l.addItem(noteRow(n, diff.After), i)

@@ -280,7 +280,7 @@ func (b *builder) addEntry(e entry, half diff.Side) {
 		r.Instr = NoInstr
 		b.addLine(r, theme.Text(fmt.Sprintf("%s… %d unchanged lines", indent+indent, e.hides), theme.Dim))
 	default:
-		if b.focus == 0 && (e.State != diff.Same || e.inFocus()) {
+		if b.focus == 0 && (e.State != diff.Same || e.inFocus()) || e.has(diff.After) && e.note(diff.After).Leads {
 			b.focus = b.Len()
 		}
 		e.half = half
