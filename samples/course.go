@@ -73,4 +73,16 @@ var course = []Sample{
 		Lesson: "The goto in retry leaves one if and lands inside another, so no single if or loop can replace it. " +
 			"In the Code view, watch it move out, be lifted, move in and close, while a flag remembers that it was taken.",
 	},
+	{
+		Name: "stack-loop", file: "stack_loop.yul", Passes: "stack-layout",
+		Title: "A backward analysis settles around a loop",
+		Lesson: "What the EVM's stack must hold depends on what is needed later, so the work goes backwards, and the jump back starts out knowing nothing. " +
+			"Watch, in the Code view, the loop being reopened until its body carries n, which it never uses.",
+	},
+	{
+		Name: "stack-too-deep", file: "stack_too_deep.yul", Passes: "stack-layout",
+		Title: "Stack too deep",
+		Lesson: "The EVM can copy only the top 16 slots of its stack. " +
+			"Watch, in the Code view, q lie under the sixteen parameters that are needed after it, one slot beyond the reach of DUP16.",
+	},
 }

@@ -27,7 +27,9 @@ func lower(m *module, d *definition) {
 	for _, p := range d.params {
 		v := l.value(p.text)
 		d.Func.Params, d.Params = append(d.Func.Params, v), append(d.Params, l.declare(p))
-		l.store(p, v.Operand(), Store{Implicit: true}, line)
+		if l.store(p, v.Operand(), Store{Implicit: true}, line); p.variable.assigned {
+			d.outdated = append(d.outdated, v)
+		}
 	}
 	for _, r := range d.results {
 		d.Results = append(d.Results, l.declare(r))

@@ -1,6 +1,7 @@
 package yul
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -10,12 +11,13 @@ import (
 type printer struct {
 	strings.Builder
 	*nesting
-	m *ir.Module
-	f *ir.Func
+	program *Program
+	m       *ir.Module
+	f       *ir.Func
 }
 
 func (p *Program) printer(m *ir.Module, f *ir.Func) *printer {
-	return &printer{nesting: p.nestings.of(f), m: m, f: f}
+	return &printer{nesting: p.nestings.of(f), program: p, m: m, f: f}
 }
 
 // Nested reports whether in has no line of its own.
@@ -105,6 +107,8 @@ func (w *printer) operand(o ir.Operand) {
 		w.WriteString(w.m.OperandText(w.f, o))
 	case w.def(v) != nil:
 		w.expression(w.def(v))
+	case slices.Contains(w.program.Function(w.f).outdated, v): // the bare name would mean the variable
+		w.WriteString(w.f.Values[v].String() + "#0")
 	default:
 		w.WriteString(w.f.Values[v].String())
 	}

@@ -11,8 +11,9 @@ import (
 )
 
 type variable struct {
-	owner *definition
-	addr  ir.Value // set when its function is lowered
+	owner    *definition
+	assigned bool     // after its declaration
+	addr     ir.Value // set when its function is lowered
 }
 
 // A binding is what a name means: a variable or a function.
@@ -139,7 +140,7 @@ func (r *resolver) assignment(s *stmt) {
 		if r.use(name); seen[name.variable] {
 			r.fail(name.token, "%s is assigned twice in one statement", name.token)
 		}
-		seen[name.variable] = true
+		seen[name.variable], name.variable.assigned = true, true
 	}
 	r.expression(s.value, len(s.names))
 }

@@ -57,6 +57,8 @@ type Function struct {
 	Called bool
 	// Cycle is equal for two functions exactly if each can come to the other.
 	Cycle int
+
+	outdated []ir.Value // the parameters whose variables are assigned
 }
 
 // IsCode reports whether f is an object's code, rather than a function in it.

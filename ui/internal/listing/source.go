@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/diff"
@@ -30,7 +31,29 @@ func newSource(m *ir.Module, f *ir.Func, step *timeline.Step, native bool) *sour
 	if step.Notes != nil {
 		s.notes = step.Notes()
 	}
+	if _, nests := m.Dialect.(ir.Nester); nests && len(s.notes.Listing) == 0 {
+		s.liftNested()
+	}
 	return s
+}
+
+// liftNested gives the focus and the note of a nested instruction to its line.
+func (s *source) liftNested() {
+	s.notes.Instrs = maps.Clone(s.notes.Instrs)
+	for b := range s.f.Blocks() {
+		for i, in := range b.Instrs[:max(len(b.Instrs)-1, 0)] {
+			if !s.m.Nested(s.f, in) || in.Effect == ir.Variable {
+				continue
+			}
+			next := b.Instrs[i+1].ID
+			if s.instrs[in.ID] {
+				s.instrs[next] = true
+			}
+			if note, ok := s.notes.Instrs[in.ID]; ok && s.notes.Instrs[next].Text == "" {
+				s.notes.Instrs[next] = note
+			}
+		}
+	}
 }
 
 func setOf[T comparable](items []T) map[T]bool {
