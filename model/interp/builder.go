@@ -260,6 +260,8 @@ func (b *Builder) Test(rel Relation, x, y Reg) Reg {
 	if s := b.Scalar(x); !b.known[r] && s.Bits > 1 && s.Bits <= 64 && s.Kind != Pointer {
 		in := &b.fn.code[len(b.fn.code)-1]
 		in.op, in.aux = opTest, b.site(x, y)
+	} else if !b.known[r] && s.Bits > 64 { // the search goes by the lowest cells
+		b.emit(instr{op: opTest, width: 64, flags: uint8(rel), dst: b.reg(Bool), a: x, b: y, c: x, aux: b.site(x, y)})
 	}
 	return r
 }

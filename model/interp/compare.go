@@ -28,6 +28,7 @@ const (
 	printedFact           // the whole text
 	eventFact             // the name of the event index
 	argumentFact          // its cell sub
+	reportFact            // the report that region names
 )
 
 // A difference is a fact that the later of two runs gets wrong.
@@ -60,6 +61,7 @@ func compare(before, after *Run) *comparison {
 	for i := range min(len(before.lanes), len(after.lanes)) {
 		c.returns(i)
 	}
+	c.reports()
 	names := slices.AppendSeq(slices.Collect(maps.Keys(c.objects[0])), maps.Keys(c.objects[1]))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -210,6 +212,8 @@ func (c *comparison) value(side int, f fact) uint64 {
 		return l.returned[f.index].bits
 	case f.kind == wordFact && (c.objects[0][f.region] != nil || c.objects[1][f.region] != nil):
 		return run.read(c.object(side, f.region), 4*f.index, I32).bits
+	case f.kind == reportFact:
+		return hashText(run.report(f.region).Text)
 	case f.kind == printedFact:
 		return hashText(string(l.printed))
 	case f.kind == argumentFact && int(f.sub) < len(e.args):
@@ -230,6 +234,8 @@ func (c *comparison) describe(f fact) (what string, values [2]string) {
 		case wordFact:
 			o, s := c.object(side, f.region), c.runs[0].wordType(c.object(0, f.region), f.index)
 			what, values[side] = fmt.Sprintf("word %d of %s", f.index, f.region), run.program.scalarText(s, []cell{run.read(o, 4*f.index, I32)})
+		case reportFact:
+			what, values[side] = f.region, excerpt(run.report(f.region).Text, c.runs[1-side].report(f.region).Text)
 		case printedFact:
 			what, values[side] = "the text printed", firstOtherLine(l.printed, c.runs[1-side].lanes[f.lane].printed)
 		default:

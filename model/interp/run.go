@@ -39,6 +39,7 @@ type Run struct {
 	ordered bool // lanes keep count of their iterations
 
 	lanes       []conduct
+	reports     []report
 	shared      map[uint32]*object
 	observed    []*object
 	narrowed    []uint32
@@ -119,6 +120,9 @@ func (run *Run) Guessed() string {
 	doubt := run.doubt
 	for _, l := range run.lanes {
 		doubt = max(doubt, summary(l.returned).mark.doubt(), l.printedFrom.mark.doubt())
+	}
+	for _, r := range run.reports {
+		doubt = max(doubt, r.mark.doubt())
 	}
 	for _, o := range run.observed {
 		for _, index := range o.words(true) {
@@ -221,6 +225,9 @@ func (run *Run) Results(most int) (lines []string) {
 	var regions []string
 	for _, region := range run.Regions() {
 		regions = append(regions, region.Name+" = "+strings.Join(cut(WordTexts(region.Words)), ", "))
+	}
+	for _, r := range run.reports {
+		regions = append(regions, r.Name()+" = "+r.Text)
 	}
 	var printed []string
 	for line := range strings.Lines(run.Printed()) {

@@ -50,6 +50,9 @@ func (r *Routine) Settings(in *Input) []Setting {
 	if in.lanes != 0 {
 		settings = append(settings, Setting{LanesSetting, fmt.Sprint(in.lanes)})
 	}
+	if s, ok := r.program.semantics.(Speller); ok {
+		return s.Spell(in, settings)
+	}
 	return settings
 }
 

@@ -84,6 +84,7 @@ type Note struct {
 	Key    int  // if not 0, the same for the same line at another step
 	Indent int  // levels
 	Group  int  // if not 0, notes of one group share a colour
+	Slack  int  // if not 0, the byte from which a narrow pane drops text, so that the end shows
 	Marked bool // the step is about this line
 	Leads  bool // of the marked lines, this is the one to keep in view
 

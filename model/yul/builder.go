@@ -42,7 +42,7 @@ func (b builder) value(name string, op ir.Op, effect ir.Effect, args ...ir.Opera
 }
 
 func (b builder) Variable(name string, _ ir.Global) ir.Instr {
-	return b.value(name, variableOp, ir.Variable)
+	return ir.Instr{Op: variableOp, Effect: ir.Variable, Results: []ir.Value{b.e.NewValue(name, addressType)}}
 }
 
 func (b builder) Load(name string, _ ir.Global, addr ir.Operand) ir.Instr {
@@ -78,7 +78,8 @@ func (b builder) Clone(in *ir.Instr) ir.Instr {
 	c := in.Copy()
 	c.Results = nil
 	for _, v := range in.Results {
-		c.Results = append(c.Results, b.e.NewValue(b.e.Func().Values[v].Name, wordType))
+		old := b.e.Func().Values[v]
+		c.Results = append(c.Results, b.e.NewValue(old.Name, old.Type))
 	}
 	return c
 }

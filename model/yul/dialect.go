@@ -12,12 +12,15 @@ func (*Program) Name() string { return "Yul" }
 // Profile asks only for the rules that hold in every language.
 func (*Program) Profile(*ir.Module, *ir.Func) ir.Profile { return ir.Profile{} }
 
-// Type describes the word, which is the one type.
+// Type describes the word, or the address of a variable.
 func (*Program) Type(_ *ir.Module, t ir.Global) ir.Type {
-	if t != wordType {
-		return ir.Type{}
+	switch t {
+	case wordType:
+		return ir.Type{Class: ir.AnyType, Bits: 8 * wordSize, Storable: true}
+	case addressType:
+		return ir.Type{Class: ir.PointerType}
 	}
-	return ir.Type{Class: ir.AnyType, Bits: 8 * wordSize, Storable: true}
+	return ir.Type{}
 }
 
 // Int returns the value of a literal that fits in 64 bits.

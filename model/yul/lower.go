@@ -25,10 +25,10 @@ func lower(m *module, d *definition) {
 	l.open(l.label("entry"), line)
 	entry := l.block
 	for _, p := range d.params {
-		v := l.value(p.text)
+		v := l.value(p.text, wordType)
 		d.Func.Params, d.Params = append(d.Func.Params, v), append(d.Params, l.declare(p))
 		if l.store(p, v.Operand(), Store{Implicit: true}, line); p.variable.assigned {
-			d.outdated = append(d.outdated, v)
+			m.outdated[d.Func.Values[v]] = true
 		}
 	}
 	for _, r := range d.results {
@@ -46,19 +46,19 @@ func lower(m *module, d *definition) {
 	entry.Instrs = slices.Concat(l.variables, entry.Instrs)
 }
 
-func (l *lowerer) value(name string) ir.Value {
-	l.Func.Values = append(l.Func.Values, l.symbol(name, wordType))
+func (l *lowerer) value(name string, t ir.Global) ir.Value {
+	l.Func.Values = append(l.Func.Values, l.symbol(name, t))
 	return ir.Value(len(l.Func.Values) - 1)
 }
 
 // temporary makes a value that the source does not name. It shows only where a
 // pass has given it a second use.
 func (l *lowerer) temporary(of string) ir.Value {
-	return l.value(of + "#" + strconv.Itoa(len(l.Func.Values)))
+	return l.value(of+"#"+strconv.Itoa(len(l.Func.Values)), wordType)
 }
 
 func (l *lowerer) declare(name *expr) ir.Value {
-	name.variable.addr = l.value(name.text)
+	name.variable.addr = l.value(name.text, addressType)
 	l.variables = append(l.variables, l.number(ir.Instr{Op: variableOp, Effect: ir.Variable, Results: []ir.Value{name.variable.addr}}, name.line))
 	return name.variable.addr
 }

@@ -10,19 +10,22 @@ import (
 type module struct {
 	*ir.Module
 	literals map[string]ir.Global // by spelling
+	outdated map[ir.Symbol]bool
 }
 
 // assemble makes the module of objects that have been resolved.
 func assemble(objects []*object) *ir.Module {
-	p := &Program{funcs: map[ir.Global]*Function{}}
-	m := &module{&ir.Module{Dialect: p, Globals: make([]ir.GlobalDef, wordType), Bound: 1}, map[string]ir.Global{}}
+	p := &Program{funcs: map[ir.Global]*Function{}, outdated: map[ir.Symbol]bool{}}
+	m := &module{&ir.Module{Dialect: p, Globals: make([]ir.GlobalDef, wordType), Bound: 1}, map[string]ir.Global{}, p.outdated}
 	m.global("word", ir.NoGlobal, Keyword("type"))
+	m.global("address", ir.NoGlobal, Keyword("address type"))
 	names := funcNames(objects)
 	for _, o := range objects {
 		p.Objects = append(p.Objects, o.Object)
 		for _, d := range o.defs {
 			d.Func = &ir.Func{Name: names[d], Global: m.global(d.name.text, ir.NoGlobal, Keyword("function"))}
-			m.Funcs, p.funcs[d.Func.Global] = append(m.Funcs, d.Func), d.Function
+			d.Index, p.funcs[d.Func.Global] = len(m.Funcs), d.Function
+			m.Funcs = append(m.Funcs, d.Func)
 		}
 		for _, d := range o.defs {
 			lower(m, d)

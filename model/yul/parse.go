@@ -109,7 +109,7 @@ func (p *parser) file() {
 }
 
 func (p *parser) newObject(name string, parent *Object) *object {
-	o := &object{Object: &Object{Name: name, Parent: parent, parts: map[string]part{}}}
+	o := &object{Object: &Object{Name: name, Parent: parent, parts: map[string]*part{}}}
 	p.objects = append(p.objects, o)
 	return o
 }
@@ -119,7 +119,7 @@ func (p *parser) object(parent *Object) {
 	p.expect("object")
 	o := p.newObject(p.partName(parent), parent)
 	if parent != nil {
-		parent.parts[o.Name] = part{object: o.Object}
+		parent.parts[o.Name] = &part{object: o.Object}
 	}
 	p.expect("{")
 	p.expect("code")
@@ -130,7 +130,7 @@ func (p *parser) object(parent *Object) {
 			p.object(o.Object)
 		case p.accept("data"):
 			name := p.partName(o.Object)
-			o.parts[name] = part{data: p.bytesOf(p.string())}
+			o.parts[name] = &part{data: p.bytesOf(p.string())}
 		default:
 			p.unexpected(`"data", "object" or "}"`)
 		}

@@ -1,7 +1,6 @@
 package yul
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -107,7 +106,7 @@ func (w *printer) operand(o ir.Operand) {
 		w.WriteString(w.m.OperandText(w.f, o))
 	case w.def(v) != nil:
 		w.expression(w.def(v))
-	case slices.Contains(w.program.Function(w.f).outdated, v): // the bare name would mean the variable
+	case w.program.outdated[w.f.Values[v]]: // the bare name would mean the variable
 		w.WriteString(w.f.Values[v].String() + "#0")
 	default:
 		w.WriteString(w.f.Values[v].String())

@@ -242,27 +242,27 @@ func (r *resolver) fix(b Builtin, arg token) *Builtin {
 		r.fail(arg, "this argument of %s must be a literal: a number for memoryguard, and otherwise a string", b.Name)
 	}
 	if b.Name == "datasize" || b.Name == "dataoffset" {
-		if _, found := r.object.find(string(b.Fixed)); !found {
+		if r.object.find(string(b.Fixed)) == nil {
 			r.fail(arg, "this object holds no data or object named %s", arg.text)
 		}
 	}
 	return &b
 }
 
-// find returns the part that a path such as inner.table names. It may be o itself.
-func (o *Object) find(path string) (part, bool) {
+// find returns the part that a path such as inner.table names, or nil. It may be o itself.
+func (o *Object) find(path string) *part {
 	if path == o.Name {
-		return part{object: o}, true
+		return &part{object: o}
 	}
-	for path = strings.TrimPrefix(path, o.Name+"."); o != nil; {
-		if p, ok := o.parts[path]; ok {
-			return p, true
+	path = strings.TrimPrefix(path, o.Name+".")
+	for o.parts[path] == nil {
+		first, rest, _ := strings.Cut(path, ".")
+		if o.parts[first] == nil || o.parts[first].object == nil {
+			return nil
 		}
-		var first string
-		first, path, _ = strings.Cut(path, ".")
-		o = o.parts[first].object
+		o, path = o.parts[first].object, rest
 	}
-	return part{}, false
+	return o.parts[path]
 }
 
 func counted(n int, noun string) string {

@@ -24,6 +24,7 @@ type Program struct {
 	Objects []*Object
 
 	funcs    map[ir.Global]*Function
+	outdated map[ir.Symbol]bool // the parameters whose variables are assigned
 	nestings nestings
 }
 
@@ -34,7 +35,7 @@ type Object struct {
 	Parent *Object     // nil at the top of the file
 	Funcs  []*Function // its code, then the functions of that in file order
 
-	parts map[string]part // by name
+	parts map[string]*part // by name
 }
 
 // A part is an object inside another, or else data.
@@ -46,6 +47,7 @@ type part struct {
 // A Function is an object's code, or a function that is defined in it.
 type Function struct {
 	Func   *ir.Func // as it was read
+	Index  int      // in the Funcs of every version of the module
 	Object *Object
 
 	Params, Results []ir.Value // their variables
@@ -57,8 +59,6 @@ type Function struct {
 	Called bool
 	// Cycle is equal for two functions exactly if each can come to the other.
 	Cycle int
-
-	outdated []ir.Value // the parameters whose variables are assigned
 }
 
 // IsCode reports whether f is an object's code, rather than a function in it.
@@ -130,8 +130,11 @@ const (
 	continueOp Keyword = "continue"
 )
 
-// wordType is the one type. It is the first global of every module.
-const wordType ir.Global = 1
+// The globals that every module starts with.
+const (
+	wordType    ir.Global = iota + 1
+	addressType           // of a variable
+)
 
 // Read reads bare blocks and objects, with or without the banners that solc
 // prints around them. skip is how many lines of the file come before text.

@@ -18,7 +18,6 @@ func Assembly(m *ir.Module) ([]byte, error) {
 		return nil, err
 	}
 	var text []byte
-	funcs := byGlobal(m)
 	for _, o := range program.Objects {
 		text = fmt.Appendf(text, "; object %q\n", o.Name)
 		for _, fn := range o.Funcs {
@@ -28,7 +27,7 @@ func Assembly(m *ir.Module) ([]byte, error) {
 			if !fn.IsCode() {
 				text = fmt.Appendf(text, "; function %s\n", printable(fn.Func.Name))
 			}
-			code, err := compile(m, funcs[fn.Func.Global])
+			code, err := compile(m, m.Funcs[fn.Index])
 			if err != nil {
 				text = fmt.Appendf(text, "; not laid out: %s\n", printable(err.Error()))
 			}
@@ -48,12 +47,11 @@ func Bytecode(m *ir.Module) ([]byte, error) {
 		return nil, err
 	}
 	var all []instruction
-	funcs := byGlobal(m)
 	for _, fn := range o.Funcs {
 		if !fn.Called {
 			continue
 		}
-		code, err := compile(m, funcs[fn.Func.Global])
+		code, err := compile(m, m.Funcs[fn.Index])
 		if err != nil {
 			return nil, err
 		}
@@ -80,14 +78,6 @@ func outermost(m *ir.Module) (*yul.Object, error) {
 		}
 	}
 	return first, nil
-}
-
-func byGlobal(m *ir.Module) map[ir.Global]*ir.Func {
-	funcs := map[ir.Global]*ir.Func{}
-	for _, f := range m.Funcs {
-		funcs[f.Global] = f
-	}
-	return funcs
 }
 
 func compile(m *ir.Module, f *ir.Func) ([]instruction, error) {

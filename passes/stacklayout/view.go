@@ -69,7 +69,15 @@ func (v view) window() (notes []timeline.Note) {
 	for _, p := range v.places[from:to] {
 		marked, rows := p == v.at || p.isLabel() && slices.Contains(v.also, p.block), v.rows(p)
 		for i, r := range rows {
-			notes = append(notes, timeline.Note{Text: v.rowText(r), Key: p.index*keys + len(rows) - i, Marked: marked})
+			note := timeline.Note{Text: v.rowText(r), Key: p.index*keys + len(rows) - i, Marked: marked,
+				Placed: true, Block: p.block.source, Instr: -1}
+			if p.instr != nil {
+				note.Instr = p.instr.ID
+			}
+			if r.known { // the top of the stack matters most
+				note.Slack = len(note.Text) - len(v.text(r.stack)) + len("[")
+			}
+			notes = append(notes, note)
 		}
 	}
 	if to < len(v.places) {

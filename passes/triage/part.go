@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -128,8 +129,9 @@ func (p *parter) values(stretches [2][]int) (at [2]int, text string) {
 				continue
 			}
 			if earlier[was.Instr] = old[1:]; !old[0].RefinedBy(d) {
+				m := p.d.Modules[1]
 				return [2]int{old[0].visit, i}, fmt.Sprintf("In %s, `%.120s` %s %s, where it %s %s",
-					v.Func.Label(v.Block), p.d.Modules[1].Brief(v.Func, d.Instr), verbs(d.Instr)[0], d, verbs(d.Instr)[1], old[0].Datum)
+					v.Func.Label(v.Block), cmp.Or(m.Brief(v.Func, d.Instr), m.Dialect.Text(m, v.Func, d.Instr)), verbs(d.Instr)[0], d, verbs(d.Instr)[1], old[0].Datum)
 			}
 		}
 	}

@@ -21,6 +21,8 @@ type runRecord struct {
 	Return   json.RawMessage      `json:"return"`
 	Buffers  map[string][]*uint32 `json:"buffers"`
 	Memory   map[string][]*uint32 `json:"memory"`
+	Storage  map[string]string    `json:"storage,omitzero"`
+	Outcome  string               `json:"outcome,omitempty"`
 	Printed  string               `json:"printed,omitempty"`
 	Events   []string             `json:"events,omitempty"`
 	End      string               `json:"end"`
@@ -41,7 +43,8 @@ no flag gives is zero. A word is an integer, or a float if it has a point, and
 
 The exit status is 1 if the program has undefined behaviour or does not finish.`,
 		Example: `  cfgstep run shader.spv --buffer 0:0=1,0,0
-  cfgstep run code.ll --func scan --arg 3,1,4 --arg 3 --arg 0`,
+  cfgstep run code.ll --func scan --arg 3,1,4 --arg 3 --arg 0
+  cfgstep run contract.yul --calldata 0x18160ddd`,
 		RunE: func(cmd *cobra.Command, files []string) error { return a.run(cmd.Context(), files, &input, fuel) },
 	}, true)
 	input.register(cmd)
@@ -151,7 +154,26 @@ func newRunRecord(r *interp.Routine, run *interp.Run) runRecord {
 		}
 		addWords(lists, region)
 	}
+	for _, r := range run.Reports() {
+		record.addReport(r)
+	}
 	return record
+}
+
+// addReport adds what a contract did. The data with which it halts is what it returns.
+func (record *runRecord) addReport(r interp.Report) {
+	if record.Storage == nil {
+		record.Storage = map[string]string{}
+	}
+	switch r.Kind {
+	case "storage":
+		record.Storage[r.Key] = r.Text
+	case "outcome":
+		how, data, _ := strings.Cut(r.Text, " ")
+		record.Outcome, record.Return = how, returnJSON([]string{data})
+	default:
+		record.Events = append(record.Events, r.Name()+" = "+r.Text)
+	}
 }
 
 // addWords lists a region's words from word 0, with zeros in the gaps. After a

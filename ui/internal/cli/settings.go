@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/hex"
 	"fmt"
 	"regexp"
 	"strings"
@@ -14,6 +15,7 @@ import (
 type inputFlags struct {
 	args, buffers, inputs []string
 	seed, lanes           string
+	calldata              []string // the last counts; it may be empty
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -21,6 +23,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.args, "arg", nil, "the next argument's `value`; for a pointer, the words that it points to")
 	flags.StringArrayVar(&f.buffers, "buffer", nil, "a buffer's words, as `SET:BINDING=W,W,...`")
 	flags.StringArrayVar(&f.inputs, "input", nil, "any input's words, as `NAME=W,W,...`, such as location0=0.5,1.0")
+	flags.StringArrayVar(&f.calldata, "calldata", nil, "the bytes with which Yul is called, in `HEX`")
 	flags.StringVar(&f.seed, "seed", "", "fill the rest of the input from this `number`, rather than with zeros")
 	flags.StringVar(&f.lanes, "lanes", "", "run only this `number` of the workgroup's lanes")
 }
@@ -42,6 +45,13 @@ func (f *inputFlags) settings() (settings []interp.Setting, _ error) {
 		}
 		settings = append(settings, interp.Setting{Name: text[:at], Value: text[at+1:]})
 	}
+	if n := len(f.calldata); n > 0 {
+		digits := strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(f.calldata[n-1]), "")), "0x")
+		if _, err := hex.DecodeString(digits); err != nil {
+			return nil, fmt.Errorf("--calldata takes pairs of hexadecimal digits, not %.80q", f.calldata[n-1])
+		}
+		settings = append(settings, interp.Setting{Name: "calldata", Value: "hex:" + digits})
+	}
 	for _, s := range []interp.Setting{{Name: interp.SeedSetting, Value: f.seed}, {Name: interp.LanesSetting, Value: f.lanes}} {
 		if s.Value != "" {
 			settings = append(settings, s)
@@ -58,6 +68,8 @@ func settingFlags(settings []interp.Setting) (words []string) {
 			words = append(words, "--arg", s.Value)
 		case s.Name == interp.SeedSetting || s.Name == interp.LanesSetting:
 			words = append(words, "--"+s.Name, s.Value)
+		case s.Name == "calldata" && strings.HasPrefix(s.Value, "hex:"):
+			words = append(words, "--calldata", "0x"+strings.TrimPrefix(s.Value, "hex:"))
 		case bufferName.MatchString(s.Name):
 			words = append(words, "--buffer", s.Name+"="+s.Value)
 		default:

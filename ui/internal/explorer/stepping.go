@@ -15,6 +15,9 @@ import (
 func (m *model) showNode(node int, reveal bool) {
 	n := m.tree.Nodes[node]
 	m.stepped = m.stepped || n.First != m.first || n.Last != m.last
+	if m.want.View == scene.Graph && m.entersListing(n.Last) {
+		m.want.View = scene.Code
+	}
 	m.node, m.first, m.last = node, n.First, n.Last
 	if reveal {
 		m.tree.Reveal(node)
@@ -27,6 +30,14 @@ func (m *model) showNode(node int, reveal bool) {
 	}
 	m.want.Steps, m.want.First, m.want.Last = m.steps, n.First, n.Last
 	m.redraw()
+}
+
+// entersListing reports whether going to a step enters a pass that changes no
+// graph, and shows its work in a listing of its own.
+func (m *model) entersListing(n int) bool {
+	step, span := m.steps.Step(n), m.steps.Spans()[m.steps.SpanOf(n)]
+	inside := m.want.Steps == m.steps && span.First <= m.last && m.last <= span.Last
+	return !inside && !span.Changed && step.Notes != nil && len(step.Notes().Listing) > 0
 }
 
 func (m *model) showStep(n int) { m.showNode(m.tree.Leaf(n), true) }

@@ -1,6 +1,8 @@
 package listing
 
 import (
+	"strings"
+
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
@@ -12,7 +14,7 @@ import (
 func Code(m *ir.Module, f *ir.Func, opt Options) *Listing {
 	src := newSource(m, f, opt.Step, opt.Native)
 	if len(src.notes.Listing) > 0 {
-		return ofNotes(src.heading(), src.notes.Listing)
+		return ofNotes(src.heading(), src.notes.Listing, opt.Width)
 	}
 	size := len(f.Labels) + int(f.Instrs) + 1
 	places := make([]diff.Place, 0, size)
@@ -82,7 +84,7 @@ func (l *Listing) addProblems(r Row, problems []Problem, width int) {
 func Table(step *timeline.Step) *Listing {
 	if step != nil && step.Notes != nil {
 		if notes := step.Notes(); len(notes.Table) > 0 {
-			return ofNotes(tableTitle(notes), notes.Table)
+			return ofNotes(tableTitle(notes), notes.Table, 0)
 		}
 	}
 	return &Listing{}
@@ -95,9 +97,9 @@ func tableTitle(notes timeline.Notes) theme.Line {
 	return theme.Text(notes.Title, theme.Title)
 }
 
-func ofNotes(heading theme.Line, notes []timeline.Note) *Listing {
+func ofNotes(heading theme.Line, notes []timeline.Note, width int) *Listing {
 	l := &Listing{draw: func(i int) theme.Line {
-		n := notes[i]
+		n := fit(notes[i], width-len(indent))
 		return join(gutter(n.Marked), beside(theme.Text(noteText(n), noteStyle(n, theme.Plain)), theme.Text(n.Aside, theme.Dim)))
 	}}
 	l.addLine(noRow, heading)
@@ -116,4 +118,19 @@ func noteRow(n timeline.Note, s diff.Side) Row {
 		return noRow
 	}
 	return Row{n.Block, max(n.Instr, NoInstr), s}
+}
+
+// fit drops words of a note's slack until it fits a width, or only one is left.
+func fit(n timeline.Note, width int) timeline.Note {
+	excess := theme.Width(noteText(n)) - width
+	if n.Slack == 0 || width <= 0 || excess <= 0 {
+		return n
+	}
+	if words := strings.Split(n.Text[n.Slack:], " "); len(words) > 1 {
+		for excess += theme.Width("… "); excess > 0 && len(words) > 1; words = words[1:] {
+			excess -= theme.Width(words[0]) + 1
+		}
+		n.Text = n.Text[:n.Slack] + "… " + strings.Join(words, " ")
+	}
+	return n
 }

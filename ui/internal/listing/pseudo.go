@@ -18,7 +18,7 @@ import (
 func Pseudo(m *ir.Module, x *flow.Facts, opt Options) *Listing {
 	src := newSource(m, x.Func, opt.Step, opt.Native)
 	if len(src.notes.Listing) > 0 {
-		return ofNotes(src.heading(), src.notes.Listing)
+		return ofNotes(src.heading(), src.notes.Listing, opt.Width)
 	}
 	lines := pseudo.Lines(m, x, opt.Debug)
 	l := &Listing{rows: make([]row, 0, len(lines)+1), draw: func(i int) theme.Line { return src.pseudoLine(lines[i]) }}

@@ -1,0 +1,148 @@
+package yul
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/holiman/uint256"
+
+	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+var wordScalar = interp.Scalar{Kind: interp.Int, Bits: 8 * wordSize}
+
+// semantics runs the code of an object as one call of a contract.
+type semantics struct {
+	m       *ir.Module
+	program *Program
+	evm     evm // of the run in progress
+}
+
+// Semantics returns the meaning of m.
+func (p *Program) Semantics(m *ir.Module) interp.Semantics { return &semantics{m: m, program: p} }
+
+func (*semantics) Traits() interp.Traits { return interp.Traits{} }
+
+func (*semantics) Type(t ir.Global) interp.Type {
+	if t == addressType {
+		return interp.Type{interp.Ptr}
+	}
+	return interp.Type{wordScalar}
+}
+
+// Entries lists the code of each object, and then the functions, which the
+// optimizer is free to change. In a file of one contract, the code that serves
+// calls is main, whatever number solc has put in its name.
+func (s *semantics) Entries() (entries []interp.Entry) {
+	roles := s.program.roles()
+	var internal []interp.Entry
+	for _, f := range s.m.Funcs {
+		switch fn := s.program.Function(f); {
+		case !fn.IsCode():
+			internal = append(internal, interp.Entry{Name: "function " + f.Name, Func: f, Internal: true})
+		case roles[fn.Object] != "":
+			entries = slices.Insert(entries, 0, interp.Entry{Name: roles[fn.Object], Func: f})
+		default:
+			entries = append(entries, interp.Entry{Name: "object " + f.Name, Func: f})
+		}
+	}
+	return append(entries, internal...)
+}
+
+func (p *Program) roles() map[*Object]string {
+	top := p.Objects[0]
+	if slices.ContainsFunc(p.Objects[1:], func(o *Object) bool { return o.Parent == nil }) {
+		return nil
+	}
+	for _, name := range []string{top.Name + "_deployed", "runtime", "Runtime"} {
+		if p := top.parts[name]; p != nil && p.object != nil {
+			return map[*Object]string{top: "the constructor", p.object: "main"}
+		}
+	}
+	return map[*Object]string{top: "main"}
+}
+
+func (s *semantics) Start(b *interp.Builder, e interp.Entry) interp.Value {
+	fn := s.program.Function(e.Func)
+	declareInputs(b)
+	image := fn.Object.image()
+	s.do(b, nil, 0, func(vm *evm, _ []uint256.Int) (z uint256.Int) {
+		vm.reset(image)
+		return z
+	})
+	args := interp.Each(len(fn.Params), func(i int) interp.Reg { return b.Argument(i, interp.Type{wordScalar})[0] })
+	results := b.Call(e.Func, args, words(len(fn.Results)))
+	s.do(b, nil, 0, func(vm *evm, _ []uint256.Int) (z uint256.Int) {
+		vm.commit()
+		return z
+	})
+	return results
+}
+
+func words(n int) interp.Type { return slices.Repeat(interp.Type{wordScalar}, n) }
+
+func (s *semantics) Constant(b *interp.Builder, g ir.Global) interp.Value {
+	return interp.Value{b.Big(wordScalar, LiteralOf(s.m, g.Operand()).Value.ToBig())}
+}
+
+func (s *semantics) Lower(b *interp.Builder, in *ir.Instr) interp.Value {
+	if in.Effect == ir.Call {
+		return b.Call(s.m.Funcs[s.program.Callee(in).Index], b.Operands(in.Args[1:]), words(len(in.Results)))
+	}
+	x := b.Operands(in.Args)
+	switch in.Op {
+	case variableOp:
+		return interp.Value{b.Allocate(b.Const(interp.I64, wordSize))}
+	case loadOp:
+		return interp.Value{b.Load(x[0], 0, wordScalar)}
+	case selectOp:
+		return interp.Value{b.Select(b.Compare(interp.Unequal, x[0], b.Zero(wordScalar)), x[1], x[2])}
+	case End:
+		return s.builtin(b, builtinNamed("stop"), nil)
+	}
+	if builtin, ok := in.Op.(*Builtin); ok {
+		return s.builtin(b, builtin, x)
+	}
+	if in.Effect == ir.Store {
+		b.Store(x[0], 0, x[1])
+	}
+	return nil
+}
+
+// relations are the builtins that the search for inputs tries to make true and false.
+var relations = map[string]interp.Relation{
+	"eq": interp.Equal, "iszero": interp.Equal, "lt": interp.Less, "gt": interp.Greater,
+	"slt": interp.Less | interp.Signed, "sgt": interp.Greater | interp.Signed,
+}
+
+func (s *semantics) builtin(b *interp.Builder, builtin *Builtin, x interp.Value) interp.Value {
+	name := builtin.Name
+	if rel, ok := relations[name]; ok {
+		x = append(x, b.Zero(wordScalar))
+		return interp.Value{b.Convert(b.Test(rel, x[0], x[1]), wordScalar, false)}
+	}
+	if name == "call" || name == "callcode" || name == "delegatecall" || name == "staticcall" {
+		x = x[1:] // the gas, which an optimizer changes
+	}
+	if do := meaningOf(builtin); do != nil {
+		return s.do(b, x, builtin.Out, do)
+	}
+	op := interp.Opaque{Name: builtin.Spell(nil), Event: builtin.IsVerbatim(), Stateful: builtin.IsVerbatim()}
+	return b.Opaque(op, x, words(builtin.Out))
+}
+
+// A meaning is what a builtin does. One without a result returns zero.
+type meaning func(vm *evm, x []uint256.Int) uint256.Int
+
+func (s *semantics) do(b *interp.Builder, args interp.Value, results int, do meaning) interp.Value {
+	x := make([]uint256.Int, len(args))
+	return b.Custom(args, words(results), func(c *interp.Context) []*big.Int {
+		for i, arg := range c.Args {
+			x[i].SetFromBig(arg)
+		}
+		s.evm.Context = c
+		z := do(&s.evm, x)
+		return []*big.Int{z.ToBig()}[:results]
+	})
+}
