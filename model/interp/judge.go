@@ -172,7 +172,7 @@ func (j *judge) firmest(c *comparison) difference {
 		j.vary(c, "the order in which lanes run", settings{backwards: true})
 	}
 	if before.arithmetic.used || after.arithmetic.used {
-		for _, a := range []arithmetic{{nudge: 2}, {nudge: -2}, {nudge: 2, scatter: 1}, {nudge: 8, scatter: 2}, {nudge: 8, scatter: 3}, {nudge: 32, scatter: 4}} {
+		for _, a := range []arithmetic{{nudge: 1}, {nudge: -1}, {nudge: 2, scatter: 1}, {nudge: 8, scatter: 2}, {nudge: 8, scatter: 3}, {nudge: 32, scatter: 4}} {
 			j.vary(c, rounding, settings{arithmetic: a})
 		}
 	}
@@ -208,7 +208,11 @@ func (j *judge) vary(c *comparison, name string, s settings) {
 		gap := distance(c.value(0, d.fact), c.value(1, d.fact))
 		for side := range c.runs {
 			change := distance(c.value(side, d.fact), varied.value(side, d.fact))
-			if d.firm() && change != 0 && (s.backwards || gap/margin <= change || d.kind != wordFact && d.kind != returnFact && d.kind != argumentFact) {
+			numeric := d.kind == wordFact || d.kind == returnFact || d.kind == argumentFact
+			if s.backwards && side == 1 { // a race that only the later program has is its fault
+				continue
+			}
+			if d.firm() && change != 0 && (s.backwards || !numeric || gap/margin <= change) {
 				c.found[i].through = name
 			}
 		}

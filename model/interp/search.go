@@ -211,7 +211,7 @@ func (h *hunt) consider(before *Run, keep bool) *Run {
 		}
 		return nil
 	}
-	if !repeated {
+	if !repeated || h.Outcome.Inputs == 0 {
 		h.Outcome.Inputs++
 	}
 	h.prefer(w)

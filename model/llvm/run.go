@@ -90,7 +90,8 @@ func (s *semantics) Start(b *interp.Builder, e interp.Entry) interp.Value {
 		b.Doubt("a big-endian data layout")
 	}
 	var args interp.Value
-	ranges := paramRange.FindAllStringSubmatch(defOf(s.m, e.Func.Global.Operand()).text, -1)
+	_, params, _ := strings.Cut(defOf(s.m, e.Func.Global.Operand()).text, "@")
+	ranges := paramRange.FindAllStringSubmatch(params, -1)
 	for i, p := range e.Func.Params {
 		v := b.Argument(i, s.Type(e.Func.Values[p].Type))
 		for _, r := range ranges {

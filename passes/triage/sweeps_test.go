@@ -1,0 +1,191 @@
+package triage_test
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cfgstep/cfgstep/model/peertest"
+	"github.com/cfgstep/cfgstep/passes/triage"
+)
+
+func TestCorpusAgainstSPIRVOpt(t *testing.T) {
+	tally, total := map[triage.Verdict]int{}, 0
+	for i, f := range peertest.Corpus(t, "spirv") {
+		if f.Verdict != "valid" || i%peertest.Scale(16, 1) != 0 {
+			continue
+		}
+		module := peertest.Read(t, f.Path)
+		if f.Form != "binary" {
+			module = peertest.Run(t, module, "spirv-as", "--target-env", f.Env, "-o", "-", "-")
+		}
+		optimized, err := peertest.Try(t, module, "spirv-opt", "--target-env="+f.Env, "-O", "-", "-o", "-")
+		if err != nil {
+			t.Logf("skipped %s: %.80v", f.Name, err)
+			continue
+		}
+		r := search(t, open(t, module, optimized))
+		if tally[r.Verdict], total = tally[r.Verdict]+1, total+1; r.Verdict >= triage.Differs {
+			t.Errorf("%s: %s", f.Name, r.Summary())
+		}
+	}
+	if t.Logf("of %d: %v", total, tally); tally[triage.Same]*100 < total*peertest.Scale(75, 90) {
+		t.Error("too few are the same")
+	}
+}
+
+// programs returns the project's C programs as LLVM IR that no pass has seen.
+func programs(t testing.TB) (texts [][]byte) {
+	for _, name := range []string{"memory.c", "scalars.c"} {
+		path := filepath.Join(peertest.Root(t), "model", "interp", "testdata", name)
+		texts = append(texts, peertest.Run(t, nil, "clang", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-", path))
+	}
+	return texts
+}
+
+// stderr returns the log that a tool writes.
+func stderr(t testing.TB, input []byte, tool string, args ...string) []byte {
+	t.Helper()
+	var log bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), peertest.Tool(t, tool), args...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &log
+	if err := cmd.Run(); err != nil {
+		t.Fatal(err)
+	}
+	return log.Bytes()
+}
+
+func TestCProgramsAgainstOpt(t *testing.T) {
+	tally, total := map[triage.Verdict]int{}, 0
+	for _, text := range programs(t)[:peertest.Scale(1, 2)] {
+		tl := open(t, text, peertest.Run(t, text, "opt", "-O2", "-S"))
+		m, _ := tl.At(0)
+		for _, f := range m.Funcs {
+			if !regexp.MustCompile(`define dso_local .*@` + f.Name + `\(`).Match(text) {
+				continue
+			}
+			r, err := triage.Search(t.Context(), tl, triage.Options{Func: f.Name})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if tally[r.Verdict], total = tally[r.Verdict]+1, total+1; r.Verdict != triage.Same {
+				t.Errorf("%s: %s", f.Name, r.Summary())
+			}
+		}
+		for _, flag := range []string{"-print-changed", "-print-after-all"}[:peertest.Scale(0, 2)] {
+			r := search(t, open(t, stderr(t, text, "opt", "-O2", "-disable-output", flag)))
+			if t.Logf("%s: %s in %d steps", flag, r.Summary(), r.Compared); r.Verdict > triage.Suspect {
+				t.Errorf("%+v", r.Witness)
+			}
+		}
+	}
+	t.Logf("of %d functions: %v", total, tally)
+}
+
+// A mutation rewrites one line that it matches.
+type mutation struct {
+	kind    string
+	line    *regexp.Regexp
+	rewrite string
+}
+
+var mutations = []mutation{
+	{"swapped targets", regexp.MustCompile(`(OpBranchConditional \S+) (\S+) (\S+)`), "$1 $3 $2"},
+	{"swapped targets", regexp.MustCompile(`(br i1 \S+) label (%[\w.]+), label (%[\w.]+)`), "$1 label $3, label $2"},
+	{"crossed phis", regexp.MustCompile(`(%hi\d+ = OpPhi %uint) (\S+) (.*\n.*OpPhi %uint) (\S+)`), "$1 $4 $3 $2"},
+	{"crossed phis", regexp.MustCompile(`(%hi\d+ = phi i32 \[)(\S+), (.*\n.*phi i32 \[)(\S+),`), "$1$4, $3$2,"},
+	{"crossed phis", regexp.MustCompile(`(phi \w+ \[) (\S+), (\S+ \], \[) (\S+),`), "$1 $4, $3 $2,"},
+	{"dropped store", regexp.MustCompile(`(?m)^ *(OpStore|store) .*$`), ""},
+}
+
+func mutate(rng *rand.Rand, text []byte) (mutant []byte, kind string) {
+	for {
+		m := mutations[rng.IntN(len(mutations))]
+		if places := m.line.FindAllSubmatchIndex(text, -1); places != nil {
+			at := places[rng.IntN(len(places))]
+			return slices.Concat(text[:at[0]], m.line.Expand(nil, []byte(m.rewrite), text, at), text[at[1]:]), m.kind
+		}
+	}
+}
+
+// A peer returns what a valid program does on a few inputs.
+type peer func(t *testing.T, text []byte) (results string, valid bool)
+
+func onLavapipe(t *testing.T, text []byte) (results string, valid bool) {
+	module := assemble(t, text)
+	if peertest.Validate(t, module, "vulkan1.1") != nil {
+		return "", false
+	}
+	for x := range uint32(3) {
+		results += fmt.Sprint(peertest.Lavapipe(t, module, x, 0, 0))
+	}
+	return results, true
+}
+
+func onLLI(t *testing.T, text []byte) (results string, valid bool) {
+	if _, err := peertest.Try(t, text, "opt", "-passes=verify", "-disable-output"); err != nil {
+		return "", false
+	}
+	for x := range 1 + 2*bytes.Count(text, []byte("%argv)")) {
+		out, err := peertest.Try(t, text, "timeout", "3", peertest.Tool(t, "lli"), "-O0", "-", fmt.Sprint(x))
+		if results += fmt.Sprintf("%.99999s", out); err != nil {
+			return "fails", true
+		}
+	}
+	return results, true
+}
+
+func TestMutants(t *testing.T) {
+	const perProgram = 8
+	var c [][]byte
+	for _, text := range programs(t)[:peertest.Scale(0, 2)] {
+		c = append(c, peertest.Run(t, text, "opt", "-S", "-passes=strip-dead-prototypes"), peertest.Run(t, text, "opt", "-S", "-passes=mem2reg,simplifycfg"))
+	}
+	wrong, found := map[string]int{}, map[string]int{}
+	for seed := 0; wrong[""] < peertest.Scale(6, 500); seed++ {
+		text, judge, size, ssa := []byte(nil), peer(onLLI), []int{10, 30, 100}[seed/3%3], []string{"--ssa"}[:seed/2%2]
+		switch {
+		case seed%3 == 0:
+			text, judge = peertest.Gencfg(t, "structured", size, seed, ssa...), onLavapipe
+		case seed%3 == 1 || c == nil:
+			text = peertest.Gencfg(t, []string{"reducible", "irreducible"}[seed%2], size, seed, append(ssa, "--format=ll-cpu")...)
+		default:
+			text = c[seed/3%len(c)]
+		}
+		right, _ := judge(t, text)
+		for i := range uint64(peertest.Scale(3, perProgram)) {
+			mutant, kind := mutate(rand.New(rand.NewPCG(uint64(seed), i)), text)
+			if got, valid := judge(t, mutant); !valid || got == right {
+				continue
+			}
+			wrong[""]++
+			wrong[kind]++
+			if r := search(t, open(t, text, mutant)); r.Verdict == triage.Differs {
+				found[""]++
+				found[kind]++
+			} else {
+				t.Logf("seed %d, mutant %d, %s: %s", seed, i, kind, r.Summary())
+			}
+		}
+	}
+	if t.Logf("wrong: %v; found: %v", wrong, found); found[""]*100 < wrong[""]*95 {
+		t.Error("too few were found")
+	}
+}
+
+func BenchmarkLog(b *testing.B) {
+	module := assemble(b, peertest.Gencfg(b, "structured", 300, 1))
+	log := stderr(b, module, "spirv-opt", "-O", "--print-all", "-", "-o", filepath.Join(b.TempDir(), "a.spv"))
+	b.SetBytes(int64(len(log)))
+	for b.Loop() {
+		if r := search(b, open(b, log)); !strings.HasPrefix(r.Summary(), "same") {
+			b.Fatal(r.Summary())
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package triage_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/cfgstep/cfgstep/model/peertest"
+	"github.com/cfgstep/cfgstep/passes/triage"
+)
+
+// variants returns the two texts that a text with {{before|after}} stands for.
+func variants(text string) (pair [2]string) {
+	for {
+		same, rest, found := strings.Cut(text, "{{")
+		if !found {
+			return [2]string{pair[0] + same, pair[1] + same}
+		}
+		var both string
+		both, text, _ = strings.Cut(rest, "}}")
+		before, after, _ := strings.Cut(both, "|")
+		pair = [2]string{pair[0] + same + before, pair[1] + same + after}
+	}
+}
+
+// Each case in testdata starts with a line of == and then parts of its summary,
+// between dots. A witness must give the same verdict again from its text.
+func TestVerdicts(t *testing.T) {
+	for _, path := range []string{"testdata/verdicts.ll.txt", "testdata/verdicts.glsl.txt"} {
+		for _, c := range strings.Split(string(peertest.Read(t, path)), "\n== ")[1:] {
+			want, text, _ := strings.Cut(c, "\n")
+			t.Run(want, func(t *testing.T) {
+				t.Parallel()
+				pair := variants(text)
+				for side := range pair {
+					if strings.Contains(path, "glsl") {
+						pair[side] = compile(t, pair[side])
+					}
+				}
+				tl := open(t, pair[:]...)
+				r := search(t, tl)
+				for part := range strings.SplitSeq(want, " … ") {
+					if !strings.Contains(r.Summary(), part) {
+						t.Fatalf("%s\n%+v", r.Summary(), r.Witness)
+					}
+				}
+				if r.Witness == nil {
+					return
+				}
+				again, err := triage.Search(t.Context(), tl, triage.Options{Func: r.Function, Input: r.Witness.Input})
+				if err != nil || again.Summary() != r.Summary() {
+					t.Errorf("%s\nbut on %v: %+v (%v)", r.Summary(), r.Witness.Input, again, err)
+				}
+			})
+		}
+	}
+}
+
+const computeHead = `#version 450
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_EXT_maximal_reconvergence : require
+layout(binding = 0) buffer Buf { uint w[]; };
+`
+
+func compile(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "a.frag")
+	if strings.Contains(text, "local_size") {
+		path = strings.TrimSuffix(path, "frag") + "comp"
+	}
+	if err := os.WriteFile(path, []byte(computeHead+text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return string(peertest.GLSL(t, path))
+}
+
+func TestMaximalReconvergenceIsNamed(t *testing.T) {
+	pair := variants(`layout(local_size_x = 4) in;
+void main() [[maximally_reconverges]] {
+  uint i = gl_LocalInvocationIndex, n = 0u;
+  for (;;) if (subgroupBroadcastFirst(w[i]) == w[i]) { {{n = subgroupAdd(1u); break; }|break; } n = subgroupAdd(1u);}}
+  w[i + 4u] = n;
+}`)
+	if r := search(t, open(t, compile(t, pair[0]), compile(t, pair[1]))); r.Verdict != triage.Reconvergence || !r.Witness.Maximal {
+		t.Errorf("%s, %+v", r.Summary(), r.Witness)
+	}
+}
