@@ -45,31 +45,54 @@ type goal struct {
 	value uint64
 }
 
-// guided makes inputs for the outcomes that comparisons have not had. It
-// first tries the cheap ways for each, and then the dear ones.
+// guided makes inputs for the outcomes that comparisons have not had. It first
+// tries the cheap ways, for comparisons that have only gone one way and then for
+// the bounds of the others, and last the dear ways.
 func (h *hunt) guided() {
-	const triesPerGoal = 2
-	limit := h.spent + guidedSpend
-	var hard []*attempt
-	for (len(h.leads) > 0 || len(hard) > 0) && h.spent < limit && !h.over() {
-		if len(h.leads) == 0 {
-			hard[0].persist()
-			hard = hard[1:]
-			continue
+	limit := h.spent + h.effort()*guidedSpend
+	var queues [3][]*attempt
+	for !h.over() {
+		for _, a := range h.attempts(limit) {
+			rank := min(bits.OnesCount8(uint8(h.reached[a.side].relations[a.goal.site]&^probed))/2, 1)
+			queues[rank] = append(queues[rank], a)
 		}
-		l := h.leads[0]
-		h.leads = h.leads[1:]
+		rank := slices.IndexFunc(queues[:], func(q []*attempt) bool { return len(q) > 0 })
+		if rank < 0 || h.spent >= limit {
+			return
+		}
+		a := queues[rank][0]
+		if queues[rank] = queues[rank][1:]; rank == 2 {
+			a.persist()
+		} else if !a.solve() {
+			queues[2] = append(queues[2], a)
+		}
+	}
+}
+
+// attempts turns the new leads into attempts. It leaves out those that are
+// like one before, be it for the other program or for an earlier pair.
+func (h *hunt) attempts(limit int) (all []*attempt) {
+	const triesPerGoal = 2
+	if h.pursued == nil {
+		h.pursued = map[uint64]bool{}
+	}
+	for _, l := range h.leads {
+		tries := h.reached[l.side].tries
 		for _, p := range l.run.probes {
 			for _, g := range p.goals() {
+				if tries[g] == triesPerGoal {
+					continue
+				}
 				a := &attempt{hunt: h, lead: l, probe: p, goal: g, limit: limit, src: l.run.sources[p.origin-1]}
-				if tries := h.reached[l.side].tries; !a.done() && tries[g] < triesPerGoal {
-					if tries[g]++; !a.solve() {
-						hard = append(hard, a)
-					}
+				key := mix(mix(mix(mix(l.run.signature, p.x+p.y), p.x^p.y), g.value), hashText(a.src.region)+uint64(a.src.offset))
+				if tries[g]++; !a.met() && !h.pursued[key] {
+					h.pursued[key], all = true, append(all, a)
 				}
 			}
 		}
 	}
+	h.leads = nil
+	return all
 }
 
 func (p probe) goals() []goal {
@@ -93,17 +116,16 @@ type attempt struct {
 	limit int
 }
 
-// done reports whether the goal is reached, or the search must end.
-func (a *attempt) done() bool {
-	if r := &a.reached[a.side]; a.probe.cases != nil {
-		if r.edges[a.probe.cases.ids[a.goal.value]] {
-			return true
-		}
-	} else if r.relations[a.goal.site]&(Equal|Unequal) == Equal|Unequal {
-		return true
+func (a *attempt) met() bool {
+	r := &a.reached[a.side]
+	if a.probe.cases != nil {
+		return r.edges[a.probe.cases.ids[a.goal.value]]
 	}
-	return a.spent >= a.limit || a.over()
+	return r.relations[a.goal.site]&(Equal|Unequal) == Equal|Unequal
 }
+
+// done reports whether the goal is met, or the search must end.
+func (a *attempt) done() bool { return a.met() || a.spent >= a.limit || a.over() }
 
 // operands returns what a probe compared.
 func (a *attempt) operands(p probe) (x, y uint64) {

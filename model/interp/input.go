@@ -111,11 +111,20 @@ func (run *Run) drawBits(s Scalar, h uint64) (bits uint64) {
 	return bits
 }
 
+// Seeds take the styles in turn. With the first few, the first number that a
+// run reads counts up from 0, since many programs read little else.
+const (
+	styles        = 11
+	countingSeeds = 32
+)
+
 // drawScalar returns a value in the style of the seed. Most styles keep to
 // small numbers, which make valid indices and short loops.
 func (run *Run) drawScalar(s Scalar, h uint64) uint64 {
-	style, die, h := run.input.seed%11, h%8, h>>3
+	style, die, h := run.input.seed%styles, h%8, h>>3
 	switch {
+	case s.Kind == Int && s.Bits >= 32 && len(run.sources) == 0 && run.input.seed <= countingSeeds:
+		return run.input.seed - 1
 	case s.Kind == Pointer && die < 2, s.Kind == Choice && die < 4:
 		return 0
 	case s.Kind == Pointer:

@@ -15,7 +15,7 @@ const (
 	searchFuel  = 400_000    // for one lane of one run, besides what the program's size adds
 	seededSpend = 60_000_000 // to reach the number of inputs asked for
 	bonusSpend  = 300_000    // on more seeded inputs, which small programs get
-	guidedSpend = 1_500_000  // on inputs made to reach something new
+	guidedSpend = 1_000_000  // on inputs made to reach something new
 )
 
 // DefaultInputs is how many inputs a Search compares at least, if a program has so many.
@@ -27,8 +27,12 @@ type Search struct {
 	// Inputs, if not 0, replaces DefaultInputs.
 	Inputs int
 
+	// Effort, if not 0, multiplies the fuel for more inputs than that.
+	Effort int
+
 	seed    uint64
-	patient bool // the usual fuel was too little
+	pursued map[uint64]bool // the goals of guided inputs so far, by what their comparisons saw
+	patient bool            // the usual fuel was too little
 	kept    []*Run
 }
 
@@ -151,6 +155,8 @@ func Alike(ctx context.Context, before, after *ir.Module, inputs int) error {
 // had no usable run of the earlier module to compare with.
 var ErrUnknown = errors.New("no run finished")
 
+func (s *Search) effort() int { return max(s.Effort, 1) }
+
 func (h *hunt) over() bool { return h.Witness.strength() == strongest || h.ctx.Err() != nil }
 
 // start runs the earlier program.
@@ -160,10 +166,11 @@ func (h *hunt) start(in *Input) *Run {
 
 // seeded tries new seeds until there are enough inputs, or no more to be had.
 func (h *hunt) seeded() {
-	const stale = 33 // three rounds of the styles
+	const stale = countingSeeds + 2*styles
 	want, start := cmp.Or(h.Search.Inputs, DefaultInputs), h.spent
 	for misses := 0; misses < stale && !h.over(); {
-		if enough := h.Outcome.Inputs >= want; enough && (h.spent > bonusSpend || h.Outcome.Inputs >= 8*want) || h.spent-start > seededSpend {
+		enough := h.Outcome.Inputs >= want && (h.seed >= countingSeeds+styles || h.Search.Inputs != 0)
+		if enough && (h.spent > h.effort()*bonusSpend || h.Outcome.Inputs >= 8*want) || h.spent-start > seededSpend {
 			return
 		}
 		h.seed++
@@ -178,7 +185,7 @@ func (h *hunt) seeded() {
 			h.Search.patient, h.fuel = true, 10*h.fuel
 		} else if len(run.sources) == 0 && !run.invented && in.lanes == 0 && run.End != Exhausted {
 			return
-		} else if !run.usable() && run.End != Exhausted && h.Discarded < 4*stale {
+		} else if !run.usable() && run.End != Exhausted && h.Discarded < 2*stale {
 			misses--
 		}
 	}

@@ -133,8 +133,8 @@ func IsText(data []byte) bool {
 	case tWord:
 		switch first.text {
 		case "define", "declare":
-			line, _, _ := strings.Cut(l.src[first.pos:], "(")
-			return strings.Contains(line, "@") && strings.Count(line, "\n") < 3
+			line, _, named := strings.Cut(l.src[first.pos:], "@") // an attribute such as range(...) may come first
+			return named && strings.Count(line, "(") == strings.Count(line, ")") && strings.Count(line, "\n") < 3
 		case "target", "module":
 			return t[1].text == "triple" || t[1].text == "datalayout" || t[1].text == "asm"
 		case "attributes":

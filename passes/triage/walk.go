@@ -17,6 +17,7 @@ type walk struct {
 	t      *timeline.Timeline
 	opt    Options
 	only   int  // if not 0, the one step that may be blamed
+	effort int  // for each comparison: the fewer there are, the more
 	always bool // compare even what has not changed
 
 	result   Result
@@ -46,7 +47,9 @@ func newWalk(ctx context.Context, t *timeline.Timeline, opt Options) *walk {
 func (w *walk) name(step int) StepName { return StepName{step, w.t.Step(step).Pass} }
 
 func (w *walk) through(steps []int) (*Result, error) {
+	const mostEffort = 8
 	var unreadable error
+	w.effort = mostEffort / max(len(steps)-1, 1)
 	for v := range versions(w.t, steps, w.opt.Func) {
 		if v.err != nil {
 			unreadable = cmp.Or(unreadable, v.err)
@@ -156,7 +159,7 @@ func (w *walk) judgeEntry(v *version, e interp.Entry, tried *Evidence) (bool, er
 		w.skip(v.step, e.Func.Name+" has another signature")
 	}
 	if s == nil || s.entry.Signature != e.Signature {
-		w.subjects[e.Name] = &subject{version: v, entry: e}
+		w.subjects[e.Name] = &subject{version: v, entry: e, search: interp.Search{Effort: w.effort}}
 		return false, nil
 	}
 	s.unjudged = append(s.unjudged, w.unread...)
