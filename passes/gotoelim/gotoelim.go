@@ -127,8 +127,8 @@ func freeze(w *rewire.Rewirer) *ir.Func {
 		f.AddLabel(label)
 	}
 	for b := range live.Blocks() {
-		for at := len(b.Instrs) - 1; at >= 0; at-- {
-			if b.Instrs[at].Kind.IsMerge() {
+		for at, in := range slices.Backward(b.Instrs) {
+			if in.Kind.IsMerge() {
 				w.Remove(b.ID, at)
 			}
 		}

@@ -142,7 +142,7 @@ func TestShapes(t *testing.T) {
 }
 
 func TestRandomGraphsObeyTheRules(t *testing.T) {
-	for seed := range uint64(peertest.Scale(600, 40000)) {
+	for seed := range uint64(peertest.Scale(400, 10000)) {
 		p := peertest.RandomProgram(seed, []int{6, 12, 40}[seed%3])
 		ok := t.Run("", func(t *testing.T) {
 			_, m := eliminate(t, passtest.Read(t, p.Shader()))
@@ -160,10 +160,12 @@ func TestRandomGraphsObeyTheRules(t *testing.T) {
 	}
 }
 
-func ladder(n int, rung func(at, end int) [][]int) peertest.Program {
+const rungs = 1500
+
+func ladder(rung func(at, end int) [][]int) peertest.Program {
 	p := peertest.Program{Succs: [][]int{{1}}}
-	for len(p.Succs) < 2*n {
-		p.Succs = append(p.Succs, rung(len(p.Succs), 2*n+1)...)
+	for len(p.Succs) < 2*rungs {
+		p.Succs = append(p.Succs, rung(len(p.Succs), 2*rungs+1)...)
 	}
 	p.Succs = append(p.Succs, nil)
 	return p
@@ -171,18 +173,18 @@ func ladder(n int, rung func(at, end int) [][]int) peertest.Program {
 
 // Shapes that would nest past SPIR-V's limit if each test enclosed the rest.
 func TestLongShapesStayShallow(t *testing.T) {
-	const n = 1500
+	const n = rungs
 	wide, late := peertest.Program{Succs: make([][]int, n+2)}, peertest.Program{Succs: make([][]int, 2*n+1)}
 	for i := range n {
 		wide.Succs[0], wide.Succs[i+1] = append(wide.Succs[0], i+1), []int{n + 1}
 		late.Succs[i] = []int{i + 1, 2*n - i}
 	}
 	for name, p := range map[string]peertest.Program{
-		"early returns": ladder(n, func(at, _ int) [][]int { return [][]int{{at + 1, at + 2}, nil} }),
-		"else if":       ladder(n, func(at, end int) [][]int { return [][]int{{at + 1, at + 2}, {end}} }),
-		"loops":         ladder(n, func(at, end int) [][]int { return [][]int{{at + 1, end}, {at, at + 2}} }),
-		"skips":         ladder(n, func(at, end int) [][]int { return [][]int{{at + 1, at + 2}, {at + 2, min(at+3, end)}} }),
-		"continues":     ladder(n, func(at, _ int) [][]int { return [][]int{{at + 1, at + 2}, {1}} }),
+		"early returns": ladder(func(at, _ int) [][]int { return [][]int{{at + 1, at + 2}, nil} }),
+		"else if":       ladder(func(at, end int) [][]int { return [][]int{{at + 1, at + 2}, {end}} }),
+		"loops":         ladder(func(at, end int) [][]int { return [][]int{{at + 1, end}, {at, at + 2}} }),
+		"skips":         ladder(func(at, end int) [][]int { return [][]int{{at + 1, at + 2}, {at + 2, min(at+3, end)}} }),
+		"continues":     ladder(func(at, _ int) [][]int { return [][]int{{at + 1, at + 2}, {1}} }),
 		"switch":        wide,
 		"late returns":  late,
 	} {

@@ -1,6 +1,10 @@
 package gotoelim
 
-import "github.com/cfgstep/cfgstep/model/ir"
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+)
 
 // A layout is one version of the tree, cut into basic blocks.
 type layout struct {
@@ -29,9 +33,9 @@ type node struct {
 	to       []*stmt
 	declares []*stmt
 	preds    int
-	pinned   bool // it is a merge block, so it starts a block even if nothing reaches it
-	kept     bool
-	room     [4]*stmt
+	pinned   bool     // it is a merge block, so it starts a block
+	kept     bool     // it is in a block even if no earlier statement leads to it
+	room     [4]*stmt // holds to and declares
 }
 
 // layOut cuts a version into blocks. exits tells whether a block's code ends
@@ -105,8 +109,7 @@ func (l *layout) connect(lines []*stmt, exits func(ir.BlockID) bool) []node {
 // line leads other than to the next, and notes what each header declares.
 func (l *layout) bracket(lines []*stmt, nodes []node) {
 	var ends, loopEnds, ifs, loops []*stmt
-	for i := len(lines) - 1; i >= 0; i-- {
-		s := lines[i]
+	for i, s := range slices.Backward(lines) {
 		n := &nodes[s.id]
 		switch s.kind {
 		case endIf:

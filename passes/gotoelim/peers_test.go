@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/model/rules"
@@ -60,7 +61,7 @@ func TestRandomGraphsOnLavapipe(t *testing.T) {
 }
 
 func TestCorpus(t *testing.T) {
-	var lowered, refused int
+	lowered, refused, verdicts := 0, 0, map[interp.Verdict]int{}
 	for i, file := range append(peertest.Corpus(t, "spirv"), peertest.Corpus(t, "llvm")...) {
 		if !slices.Contains([]string{"valid", "invalid-cfg", "accepted"}, file.Verdict) || i%peertest.Scale(12, 1) != 0 {
 			continue
@@ -70,7 +71,8 @@ func TestCorpus(t *testing.T) {
 			if file.Verdict == "accepted" {
 				env = ""
 			}
-			tl, m := passtest.Try(t, passtest.ReadFor(t, peertest.Read(t, file.Path), env), gotoelim.Run)
+			input := passtest.ReadFor(t, peertest.Read(t, file.Path), env)
+			tl, m := passtest.Try(t, input, gotoelim.Run)
 			declined := map[string]bool{}
 			for n := range tl.Len() {
 				if s := tl.Step(n); s.Failed {
@@ -90,9 +92,25 @@ func TestCorpus(t *testing.T) {
 			if err := passtest.Objection(t, m, env); err != nil {
 				t.Errorf("%.600v", err)
 			}
+			if file.Verdict != "invalid-cfg" && tl.Spans()[1].Changed {
+				neverDiffers(t, input, m, verdicts)
+			}
 		})
 	}
-	t.Logf("%d functions lowered, %d refused", lowered, refused)
+	t.Logf("%d functions lowered, %d refused; verdicts on entries: %v", lowered, refused, verdicts)
+}
+
+// neverDiffers searches for an input on which an entry behaves differently.
+func neverDiffers(t *testing.T, before, after *ir.Module, verdicts map[interp.Verdict]int) {
+	t.Helper()
+	earlier, later := program(t, before), program(t, after)
+	for _, e := range earlier.Entries() {
+		search := interp.Search{Inputs: 1}
+		outcome, err := search.Compare(t.Context(), earlier.Routine(e.Name), later.Routine(e.Name))
+		if verdicts[outcome.Verdict]++; err != nil || outcome.Verdict == interp.Differs {
+			t.Errorf("%s differs (%v)", e.Name, err)
+		}
+	}
 }
 
 func TestCompiledStatements(t *testing.T) {

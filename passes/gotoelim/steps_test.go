@@ -37,13 +37,13 @@ func trace(t *testing.T, routine *interp.Routine, input *ir.Func, word, fuel int
 	return blocks, run.End == interp.Finished
 }
 
-func routineAt(t *testing.T, m *ir.Module) *interp.Routine {
+func program(t *testing.T, m *ir.Module) *interp.Program {
 	t.Helper()
 	p, err := interp.Load(m)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p.Routine("main")
+	return p
 }
 
 // keepsTraces runs each step on some inputs, and compares the blocks visited.
@@ -54,7 +54,7 @@ func keepsTraces(t *testing.T, p peertest.Program, inputs int) *timeline.Timelin
 	tl, _ := eliminate(t, m)
 	wants, ends := make([][]ir.BlockID, inputs), make([]bool, inputs)
 	for n := range tl.Len() {
-		routine := routineAt(t, passtest.At(t, tl, n))
+		routine := program(t, passtest.At(t, tl, n)).Routine("main")
 		for word := range inputs {
 			if n == 0 {
 				wants[word], ends[word] = trace(t, routine, m.Funcs[0], word, fuel)
@@ -80,15 +80,26 @@ func TestEveryStepKeepsTheTrace(t *testing.T) {
 	kinds := []string{"Out: ", "leaves a break", "Lift: ", "now also passes", "already passes", "to the top of its body", "what lies between",
 		"becomes a loop", "tested directly", "becomes an else", "Nothing tests", "starts false"}
 	graphs := peertest.Scale(150, 20000)
-	for seed := range uint64(graphs) {
-		tl := keepsTraces(t, peertest.RandomProgram(seed, []int{8, 12, 24}[seed%3]), 3)
-		steps += tl.Len() - 1
-		for n := range tl.Len() {
-			for _, words := range kinds {
-				said[words] += strings.Count(tl.Step(n).Reason, words)
-			}
+	var mu sync.Mutex
+	t.Run("graphs", func(t *testing.T) {
+		const batch = 50
+		for first := 0; first < graphs; first += batch {
+			t.Run(fmt.Sprint(first), func(t *testing.T) {
+				t.Parallel()
+				for seed := first; seed < first+batch; seed++ {
+					tl := keepsTraces(t, peertest.RandomProgram(uint64(seed), []int{8, 12, 24}[seed%3]), 3)
+					mu.Lock()
+					steps += tl.Len() - 1
+					for n := range tl.Len() {
+						for _, words := range kinds {
+							said[words] += strings.Count(tl.Step(n).Reason, words)
+						}
+					}
+					mu.Unlock()
+				}
+			})
 		}
-	}
+	})
 	t.Logf("%d graphs, %d steps: %v", graphs, steps, said)
 	for _, words := range kinds {
 		if said[words] == 0 {
@@ -103,12 +114,14 @@ func TestElseWaitsUntilNoJumpCanEnterTheIf(t *testing.T) {
 	keepsTraces(t, peertest.ParseProgram("0>1; 1>3,2; 2>6; 3>7,4; 4>5; 5>8; 6>7", false), 16)
 }
 
-func TestABreakMovesIntoItsIf(t *testing.T) {
-	passtest.Said(t, keepsTraces(t, peertest.ParseProgram("0>1; 1>2; 2>3,4; 3>5; 4>1,5", true), 8), "the break moves in")
-}
-
-func TestJumpsBackShareALoop(t *testing.T) {
-	passtest.Said(t, keepsTraces(t, peertest.ParseProgram("0>1; 1>1,2; 2>1,3; 3>1,4; 4>1,5", true), 8), "already goes back")
+func TestRareStepsKeepTheTrace(t *testing.T) {
+	for words, graph := range map[string]string{
+		"the break moves in": "0>1; 1>2; 2>3,4; 3>5; 4>1,5",
+		"already goes back":  "0>1; 1>1,2; 2>1,3; 3>1,4; 4>1,5",
+		"nothing left in it": "0>1; 1>2; 2>11,3; 3>4; 4>5,18; 5>6; 6>17,7,14; 7>8; 8>9; 9>10; 10>11; 14>15; 15>16; 16>11,17; 17>18,14; 18>19",
+	} {
+		passtest.Said(t, keepsTraces(t, peertest.ParseProgram(graph, true), 8), words)
+	}
 }
 
 // Only the rules of structure and order may be broken while gotos are left.

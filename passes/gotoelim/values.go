@@ -34,10 +34,11 @@ func keepValues(w *rewire.Rewirer, t *tree, moved version, input *flow.Facts) (m
 // a goto on its way in reads it even if b has never run.
 func keepCondition(w *rewire.Rewirer, b ir.BlockID) ir.Value {
 	value, boolean := w.Block(b).Term().Args[0], w.Build().BoolType()
-	v, entry := w.NewVariable(w.Stem(b)+"_test", boolean), w.Func().Entry()
+	name := w.Module().OperandText(w.Func(), value)
+	v, entry := w.NewVariable(name+"_var", boolean), w.Func().Entry()
 	w.AtEnd(entry, w.Build().Store(v.Operand(), w.Build().Const(boolean, 0)))
 	w.AtEnd(b, w.Build().Store(v.Operand(), value))
 	w.Step(fmt.Sprintf("A goto will come to the test of %s without running %[1]s, so the condition %s goes through the variable %s, which starts false.",
-		w.Name(b), w.Module().OperandText(w.Func(), value), w.ValueName(v)), b, entry)
+		w.Name(b), name, w.ValueName(v)), b, entry)
 	return v
 }

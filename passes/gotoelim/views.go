@@ -93,13 +93,13 @@ func (v *viewer) block(at *layout, r *run) *ir.Block {
 	b := &ir.Block{ID: own.block, Step: int32(v.firstStep + int(r.owner.born))}
 	term := v.stamp(v.terminator(at, r), own.term, r.owner.born)
 	for _, s := range r.stmts {
-		switch p := &v.parts[s.id]; {
-		case s.kind == codeStmt:
+		switch p := &v.parts[s.id]; s.kind {
+		case codeStmt:
 			old := v.input.Block(s.block)
 			b.Line, b.Step, b.Stray = old.Line, old.Step, old.Stray
 			term.Line, term.Step = own.term.Line, own.term.Step
 			b.Instrs = append(b.Instrs, old.Instrs[:len(old.Instrs)-1]...)
-		case s.kind == ifStmt:
+		case ifStmt:
 			b.Instrs = append(b.Instrs, p.code[:p.tests[len(s.widenings(at.version))].code]...)
 		default:
 			b.Instrs = append(b.Instrs, p.code...)
