@@ -85,4 +85,16 @@ var course = []Sample{
 		Lesson: "The EVM can copy only the top 16 slots of its stack. " +
 			"Watch, in the Code view, q lie under the sixteen parameters that are needed after it, one slot beyond the reach of DUP16.",
 	},
+	{
+		Name: "llc-failure", file: "llc_early_returns.spvasm", Passes: "structurize",
+		Title: "A real structurizer failure",
+		Lesson: "llc 22 wrote this invalid shader for two ifs that return early. " +
+			"Press 5 to see the path that reaches a merge block around its header, and then watch structurize repair it.",
+	},
+	{
+		Name: "miscompile", file: "miscompile.log",
+		Title: "A real miscompile",
+		Lesson: "All 44 passes of this spirv-opt -O leave a valid shader, but one changes its result. " +
+			"Press ! to find that pass, and then V to see where the two runs part.",
+	},
 }

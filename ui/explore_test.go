@@ -20,7 +20,7 @@ func TestOpenStepResizeAndQuit(t *testing.T) {
 	t.Parallel()
 	term := start(t, setup{}, caseFile(t, "cases/invalid_break_out_of_two_loops.spvasm"), "-p", "structurize")
 	term.sees("1 Steps", "5 Problems", "┏ entry", "structurize", "step 0/", "✗ 1 problem")
-	term.send("]").sees("step 1/").send("[").sees("step 0/").send("}").sees("✓ no problems")
+	term.send("]").sees("step 1/").send("[").sees("step 0/").send("}").sees("✓ rules hold")
 	term.send("\t\t\tj").sees("A natural loop").loses("before:")
 	term.resize(160, 50).sees("before: the input", "after: step")
 	term.resize(40, 12).loses("Graph").sees("3 Loops")
@@ -99,7 +99,7 @@ func TestEditUndoAndWrite(t *testing.T) {
 	dir := t.TempDir()
 	term := start(t, setup{dir: dir, env: []string{"EDITOR=sh " + write(t, dir, "editor", editor)}}, caseFile(t, "cases/invalid_break_out_of_two_loops.spvasm"))
 	term.sees("✗ 1 problem").send("e").sees("Your edit cannot be read", "OpBrunch")
-	term.send("\r").sees("step 1/1", "✓ no problems", "Edited by hand")
+	term.send("\r").sees("step 1/1", "✓ rules hold", "Edited by hand")
 	if at := string(peertest.Read(t, filepath.Join(dir, "opened-at"))); !regexp.MustCompile(`^ *%found = OpLabel\n *OpBrunch %outer_done\n$`).MatchString(at) {
 		t.Errorf("the editor opened at %q", at)
 	}
@@ -132,11 +132,28 @@ func TestWatchKeepsThePlaceAndTheLastGoodView(t *testing.T) {
 	path := write(t, dir, "a.spvasm", before)
 	term := start(t, setup{}, "--watch", path).send("/leave\r").sees("┏ leave")
 	write(t, dir, "a.spvasm", after[:strings.Index(after, "%leave = OpLabel")])
-	term.sees("Still showing the last good version", "┏ leave", "✓ no problems")
+	term.sees("Still showing the last good version", "┏ leave", "✓ rules hold")
 	if err := os.Rename(write(t, dir, "new", after), path); err != nil {
 		t.Fatal(err)
 	}
 	term.sees("against the last version", "┏ ~ leave", "continue").loses("Still showing")
 	write(t, dir, "a.spvasm", before)
 	term.sees("~ goto done").send("q").exits(0)
+}
+
+func TestReportAndCopy(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	term := start(t, setup{dir: dir}, "sample:miscompile").send("!").sees("step 16/44", "differs")
+	term.send("R").sees("Write a report on step 16").send("\r").sees("Wrote miscompile.report.md")
+	term.send("y").sees("clipboard").send("q").exits(0)
+	report := string(peertest.Read(t, filepath.Join(dir, "miscompile.report.md")))
+	for _, want := range []string{"`ssa-rewrite`, step 16", "### Input", "```mermaid", "cfgstep triage sample:miscompile"} {
+		if !strings.Contains(report, want) {
+			t.Errorf("the report lacks %q:\n%s", want, report)
+		}
+	}
+	if !bytes.Contains(term.raw, []byte("\x1b]52;c;")) {
+		t.Error("nothing was sent to the clipboard")
+	}
 }

@@ -96,7 +96,7 @@ func (a *app) verify(ctx context.Context, t *timeline.Timeline, step int, files 
 	case r.Verdict < triage.Differs:
 		a.warn("warning: %s", r.Summary())
 	default:
-		fmt.Fprintln(a.stderr, theme.Output{}.Render(triageLines(r, newTriageRecord(t, r, a.replay(files, r)), "")...))
+		fmt.Fprintln(a.stderr, theme.Output{}.Render(triageLines(r, newTriageRecord(t, r, a.replay(files, a.passes, r)), "")...))
 		a.warn("nothing is written")
 		return finding
 	}

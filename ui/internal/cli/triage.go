@@ -12,6 +12,8 @@ import (
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/triage"
+	"github.com/cfgstep/cfgstep/ui/internal/report"
+	"github.com/cfgstep/cfgstep/ui/internal/save"
 )
 
 const undecided status = 3 // triage could not decide
@@ -43,6 +45,7 @@ type triageRecord struct {
 
 func (a *app) triageCommand() *cobra.Command {
 	var input inputFlags
+	var reportPath string
 	cmd := a.takesFiles(&cobra.Command{
 		Use:   "triage FILE...",
 		Short: "Find the first step that breaks a rule or changes a result",
@@ -58,14 +61,15 @@ change, unless flags such as --arg or --buffer give one.
   same           no difference on the inputs that were tried                   0`,
 		Example: `  spirv-opt -O --print-all a.spv -o b.spv 2> opt.log; cfgstep triage opt.log
   cfgstep triage before.ll after.ll`,
-		RunE: func(cmd *cobra.Command, files []string) error { return a.triage(cmd.Context(), files, &input) },
+		RunE: func(cmd *cobra.Command, files []string) error { return a.triage(cmd.Context(), files, &input, reportPath) },
 	}, true)
 	input.register(cmd)
+	cmd.Flags().StringVar(&reportPath, "report", "", "also write a Markdown `file` to paste into an issue")
 	a.jsonFlag(cmd)
 	return cmd
 }
 
-func (a *app) triage(ctx context.Context, files []string, input *inputFlags) error {
+func (a *app) triage(ctx context.Context, files []string, input *inputFlags, reportPath string) error {
 	settings, err := input.settings()
 	if err != nil {
 		return err
@@ -81,11 +85,20 @@ func (a *app) triage(ctx context.Context, files []string, input *inputFlags) err
 	if err != nil {
 		return err
 	}
-	record := newTriageRecord(t, r, a.replay(files, r))
+	record := newTriageRecord(t, r, a.replay(files, a.passes, r))
 	if !a.json {
 		a.print(triageLines(r, record, t.Epilogue)...)
 	} else if err := emit(a, record); err != nil {
 		return err
+	}
+	if reportPath != "" {
+		text, err := report.Markdown(ctx, t, r, record.Replay)
+		if err == nil {
+			err = save.File(reportPath, text)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	switch failed := a.failures(t, t.Len()-1); {
 	case r.Verdict >= triage.Reconvergence || failed != nil:
@@ -110,7 +123,7 @@ func (a *app) search(ctx context.Context, t *timeline.Timeline, opt triage.Optio
 }
 
 // replay returns the command that shows a finding again, without a search.
-func (a *app) replay(files []string, r *triage.Result) string {
+func (a *app) replay(files []string, passes string, r *triage.Result) string {
 	if r.Witness == nil && r.Verdict != triage.Invalid {
 		return ""
 	}
@@ -122,10 +135,10 @@ func (a *app) replay(files []string, r *triage.Result) string {
 		words = append(words, file)
 	}
 	function := r.Function
-	if a.passes != "" { // --func would also limit the passes
+	if passes != "" { // --func would also limit the passes
 		function = a.function
 	}
-	for _, flag := range [][]string{{"-p", a.passes}, {"--target-env", a.targetEnv}, {"--func", function}} {
+	for _, flag := range [][]string{{"-p", passes}, {"--target-env", a.targetEnv}, {"--func", function}} {
 		if flag[1] != "" {
 			words = append(words, flag...)
 		}

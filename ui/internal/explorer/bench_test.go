@@ -13,7 +13,7 @@ func BenchmarkWholeJob(b *testing.B) {
 		path := tempFile(b, "a.spvasm", peertest.Gencfg(b, family, 10_000, 1))
 		b.Run(family, func(b *testing.B) {
 			for b.Loop() {
-				explore(b, 160, 50, "structurize", path).press("}").sees("✓ no problems")
+				explore(b, 160, 50, "structurize", path).press("}").sees("✓ rules hold")
 			}
 		})
 	}

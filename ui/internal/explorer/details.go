@@ -43,6 +43,9 @@ func (m *model) details() theme.Line {
 	if about := m.pointedOut(); about != nil {
 		return about.Text
 	}
+	if trace := m.views.trace; m.views.pane == trace && trace.details() != nil {
+		return trace.details()
+	}
 	return m.story()
 }
 
@@ -61,6 +64,8 @@ func (m *model) story() theme.Line {
 		parts[1] = theme.Text(m.sample.Title+".", theme.Strong).Add(" "+m.sample.Lesson, theme.Plain)
 	case s.Last == 0 && step.Source.Line == 0 && m.side() != nil:
 		parts[1] = plain(m.inputStory())
+	case step.Source != nil && parts[0] != nil: // its reason only says that it changed
+		parts[1] = nil
 	case step.Failed:
 		parts[1] = theme.Text(step.Pass+" cannot handle "+step.Func+": ", theme.Error).Add(step.Reason, theme.Plain)
 	}

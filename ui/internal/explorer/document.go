@@ -30,6 +30,7 @@ type version struct {
 	steps       *timeline.Timeline
 	calls       []passes.Call // the passes that a reload runs again
 	first, last int           // the steps that were on screen
+	isBranched  bool          // no command line gives these steps
 	unwritten   int           // the last hand edit, unless it was written; else 0
 }
 
@@ -86,7 +87,7 @@ func (m *model) setSteps(t *timeline.Timeline, first, last int) {
 	}
 	m.stepped = m.stepped || m.steps != t && last > 0
 	m.steps, m.tree = t, outline.New(t, m.only)
-	m.review()
+	m.forgetReview()
 	m.showNode(m.tree.Find(first, last), true)
 }
 
@@ -121,12 +122,20 @@ func (m *model) addPasses(after int, list string) {
 	} else if len(calls) > 0 {
 		m.runPasses(base, calls, func(t *timeline.Timeline) {
 			m.remember()
+			if m.isBranched = m.isBranched || m.steps.Origin(m.steps.Len()-1) > after; after < m.steps.Len()-1 {
+				m.calls = passesUpTo(m.steps, m.calls, after)
+			}
 			if m.calls = append(m.calls[:len(m.calls):len(m.calls)], calls...); m.unwritten > after {
 				m.unwritten = 0
 			}
 			m.setSteps(t, base.Len(), base.Len())
 		})
 	}
+}
+
+// passesUpTo returns those of the calls that made t which end by a step.
+func passesUpTo(t *timeline.Timeline, calls []passes.Call, step int) []passes.Call {
+	return calls[:max(len(calls)-(len(t.Spans())-1-t.SpanOf(step)), 0)]
 }
 
 func (m *model) remember() { m.undo = append(m.undo, m.version) }
@@ -138,7 +147,7 @@ func (m *model) undoLast() {
 		return
 	}
 	v := m.undo[len(m.undo)-1]
-	m.undo, m.calls, m.unwritten = m.undo[:len(m.undo)-1], v.calls, v.unwritten
+	m.undo, m.calls, m.isBranched, m.unwritten = m.undo[:len(m.undo)-1], v.calls, v.isBranched, v.unwritten
 	m.setSteps(v.steps, v.first, v.last)
 	m.say("Undone.")
 }

@@ -3,6 +3,7 @@ package explorer
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"image"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
+	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
 )
@@ -47,6 +49,10 @@ func openFiles(ctx context.Context, files []string) (*timeline.Timeline, error) 
 	return load.Timeline(ctx, inputs, load.Options{})
 }
 
+func replay(files []string, list string, _ *triage.Result) string {
+	return fmt.Sprint("replay ", files, list)
+}
+
 // launch starts an explorer, but runs none of its commands.
 func launch(t testing.TB, width, height int, list string, files ...string) *driver {
 	t.Helper()
@@ -55,7 +61,7 @@ func launch(t testing.TB, width, height int, list string, files ...string) *driv
 		t.Fatal(err)
 	}
 	d := &driver{t: t}
-	d.model = newModel(t.Context(), Config{Files: files, Open: openFiles, Passes: calls, Terminal: &d.terminal})
+	d.model = newModel(t.Context(), Config{Files: files, Open: openFiles, Replay: replay, Passes: calls, Terminal: &d.terminal})
 	d.after = func(_ time.Duration, msg tea.Msg) tea.Cmd {
 		d.timers = append(d.timers, msg)
 		return nil

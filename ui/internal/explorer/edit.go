@@ -149,7 +149,7 @@ func (m *model) acceptEdit(t *timeline.Timeline, err error) {
 		return
 	}
 	m.remember()
-	m.draft, m.unwritten = nil, t.Len()-1
+	m.draft, m.unwritten, m.isBranched = nil, t.Len()-1, true
 	m.setSteps(t, t.Len()-1, t.Len()-1)
 }
 

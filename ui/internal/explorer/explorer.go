@@ -17,6 +17,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
+	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
@@ -27,6 +28,8 @@ import (
 type Config struct {
 	Files []string // if there are none, the user picks
 	Open  func(ctx context.Context, files []string) (*timeline.Timeline, error)
+	// Replay returns the command that shows a result again.
+	Replay func(files []string, passes string, r *triage.Result) string
 
 	Passes     []passes.Call // by default those of a sample
 	Func, Step string
@@ -82,8 +85,8 @@ type model struct {
 	search   search
 	autoplay int // counts starts and stops: odd while it plays
 
-	loading, drawing, errand job.Slot
-	ticking                  bool
+	loading, drawing, tracing, errand job.Slot
+	ticking                           bool
 }
 
 func newModel(ctx context.Context, cfg Config) *model {

@@ -37,7 +37,7 @@ func TestSteppingShowsEachReason(t *testing.T) {
 	for n := 1; n <= last; n++ {
 		d.press("]").sees(fmt.Sprintf("step %d/%d", n, last), d.steps.Step(n).Reason)
 	}
-	d.sees("✓ no problems").press("]").sees("This is the last step")
+	d.sees("✓ rules hold").press("]").sees("This is the last step")
 	d.press("[").sees(fmt.Sprintf("step %d/", last-1))
 	d.press("{").sees("step 0/").press("}").sees(fmt.Sprintf("steps 1–%d/", last), "taken together")
 }
@@ -120,7 +120,7 @@ func TestAnyStepCanBeTheBase(t *testing.T) {
 func TestAPassIsAddedAndUndone(t *testing.T) {
 	d := explore(t, 80, 24, "", caseFile(t, "cases/invalid_shared_merge_block*")).sees("✗ 1 problem", "error[merge-unique]")
 	d.press("x").sees("The rule merge-unique").press("esc")
-	d.press("p", "structurize", "enter", "}").sees("✓ no problems").press("U").sees("step 0/0", "✗ 1 problem")
+	d.press("p", "structurize", "enter", "}").sees("✓ rules hold").press("U").sees("step 0/0", "✗ 1 problem")
 	d.press("p", "no-such,pass", "enter").sees(`unknown pass "no-such"`)
 }
 
@@ -132,7 +132,7 @@ func TestAutoplayRunsToTheEndAndAnyKeyPausesIt(t *testing.T) {
 	for range d.steps.Len() {
 		d.wait()
 	}
-	d.sees("✓ no problems").misses("playing")
+	d.sees("✓ rules hold").misses("playing")
 }
 
 func TestTheMouseSelects(t *testing.T) {

@@ -209,6 +209,9 @@ func (p *graphView) paint(i diff.Side) []theme.Line {
 	if about := p.m.pointedOut(); about != nil && i == s.Main() && (about.Holds != nil || about.Edges != nil) {
 		v.Focus, v.Edges, v.Path = about.Holds, about.Edges, about.Path
 	}
+	if trace := p.m.views.trace; trace.isCurrent() && p.m.anchor == nil {
+		v.Edges = trace.path(i)
+	}
 	lines := side.Layout.Paint(v)
 	if s.Captioned() {
 		lines = slices.Insert(lines, 0, p.caption(i).Fit(p.size.X))

@@ -41,6 +41,9 @@ func (m *model) explain() {
 		section("The phase "+step.Phase, pass.Explain(step.Phase))
 		section("The pass "+pass.Name, pass.Summary+".")
 	}
+	if r := m.verdicts[m.scene.Pair()]; r != nil {
+		section("Run before and after", r.Summary()+".")
+	}
 	if m.last > 0 {
 		section("What to watch in this sample", m.sample.Lesson)
 	}

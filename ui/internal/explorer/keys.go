@@ -45,7 +45,7 @@ func bindings() []binding {
 	pair("] [", keys("]"), keys("["), "step", "next and previous step", aTimeline, func(m *model, dir int) { m.step(dir) })
 	pair("} {", keys("}"), keys("{"), "pass", "next and previous pass, as a whole", aTimeline, (*model).stepPass)
 	bind("space", keys(" "), "play", "play the steps, or pause", aTimeline, (*model).togglePlaying)
-	one("!", "first bad", "go to the first pass that adds a problem or changes a result", aTimeline, (*model).goToFirstBad)
+	one("!", "first bad", "go to the first pass that adds a problem or changes a result, then the next", aTimeline, (*model).goToBadStep)
 	one("x", "explain", "explain the current phase, or the selected problem's rule", aScene, (*model).explain)
 	one("m", "base", "mark this step as the base that all others are compared with", aTimeline, (*model).markBase)
 	one("p", "add pass", "add a pass", aTimeline, (*model).pickPass)
@@ -62,7 +62,7 @@ func bindings() []binding {
 	pair("J K", keys("J", "shift+down"), keys("K", "shift+up"), "", "scroll the main pane down and up", aScene, (*model).scrollDown)
 	pair("L H", keys("L", "shift+right"), keys("H", "shift+left"), "", "scroll it right and left", aScene, (*model).scrollRight)
 	pair("t f", keys("t"), keys("f"), "follow", "follow the true or the false edge", aSelection, (*model).followEdge)
-	one("enter", "open", "open the row; in a graph, pick an edge to follow", aScene, func(m *model) { m.pane().enter() })
+	one("enter", "open", "open the row; in a graph, pick an edge to follow; in Trace, change the input", aScene, func(m *model) { m.pane().enter() })
 	bind("u", keys("u", "backspace"), "back", "go back to where the last jump started", aScene, (*model).goBack)
 	one("c", "change", "select the next block that this step changed", aSelection, (*model).nextChange)
 	bind("/", keys("/", ":"), "search", "search blocks, values, code and steps; takes an id, or a spirv-val message", aScene,
@@ -89,6 +89,7 @@ func bindings() []binding {
 	one("e", "edit", "edit this step in $EDITOR; the result is a new step", aScene, (*model).edit)
 	one("U", "undo", "undo the last edit or added pass", aTimeline, (*model).undoLast)
 	one("w", "write", "write this step to a file", aScene, (*model).askWrite)
+	one("R", "report", "write a report for an issue tracker", aScene, (*model).askReport)
 	one("y", "copy", "copy the view as plain text", aScene, (*model).copyView)
 	one("esc", "", "stop a job, or back out of a mode or a selection", nothing, (*model).backOut)
 	one("?", "keys", "this list", nothing, (*model).showHelp)
@@ -144,7 +145,7 @@ func (m *model) mustWait(k tea.KeyMsg) bool {
 		return k.Type == tea.KeyEnter && m.errand.Busy()
 	}
 	needs := m.bindingOf(k).needs
-	return needs == aTimeline && m.loading.Busy() || needs > aTimeline && (m.drawing.Busy() || m.scene == nil && m.loading.Busy()) ||
+	return needs != nothing && m.isSought || needs == aTimeline && m.loading.Busy() || needs > aTimeline && (m.drawing.Busy() || m.tracing.Busy() || m.scene == nil && m.loading.Busy()) ||
 		needs != nothing && (m.errand.Busy() || len(m.onArrival) > 0 && m.drawing.Busy())
 }
 
@@ -157,6 +158,7 @@ func (m *model) press(k tea.KeyMsg) {
 	if k.String() != " " {
 		m.stopPlaying()
 	}
+	m.isSought = false
 	switch b := m.bindingOf(k); {
 	case b.needs == aTimeline && m.steps == nil, b.needs > aTimeline && m.scene == nil:
 	case b.needs == aSelection && m.side() == nil:

@@ -52,7 +52,7 @@ func (m *model) resetPanes() {
 	for id := blocksPane; id <= problemsPane; id++ {
 		m.panes[id] = &tableList{m: m, id: id}
 	}
-	m.views = &views{m: m, graph: &graphView{m: m}, text: &textView{m: m}}
+	m.views = &views{m: m, graph: &graphView{m: m}, text: &textView{m: m}, trace: &traceView{m: m, graph: graphView{m: m}}}
 	m.panes[mainPane] = m.views
 	m.focus, m.lastSide = mainPane, stepsPane
 }
@@ -91,6 +91,7 @@ type views struct {
 	m     *model
 	graph *graphView
 	text  *textView
+	trace *traceView
 }
 
 func (v *views) arrive() {
@@ -98,6 +99,8 @@ func (v *views) arrive() {
 	switch {
 	case v.m.side() == nil || v.m.atEpilogue() || s.View == scene.Code || s.View == scene.Diff:
 		v.pane = v.text
+	case s.View == scene.Trace:
+		v.pane = v.trace
 	default:
 		v.pane = v.graph
 	}

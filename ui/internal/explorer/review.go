@@ -3,32 +3,54 @@ package explorer
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
-	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
-// reviewed is what has been found out, in the background, about the end of each pass.
+// reviewed is what has been found out about the timeline in the background.
 type reviewed struct {
-	findings map[int]scene.Finding // by step
-	isSought bool                  // the user waits for the first bad step
+	findings map[int]scene.Finding // by the last step of a pass
+	verdicts map[scene.Pair]*triage.Result
+	searched bool // triage has been through all the passes
 
-	counting, judging job.Slot
+	isSought bool // the user waits for the first bad step
+
+	counting, judging, glancing job.Slot
 }
 
-// review starts to check every pass of the timeline, once the first scene is
-// out of the way.
+// forgetReview drops all that is known of the last timeline.
+func (m *model) forgetReview() {
+	for _, slot := range []*job.Slot{&m.counting, &m.judging, &m.glancing} {
+		slot.Cancel()
+	}
+	m.findings, m.verdicts, m.searched, m.isSought = nil, map[scene.Pair]*triage.Result{}, false, false
+}
+
+// review has the steps on screen judged. The first time, it also sets off the
+// work on every pass, which so never holds up the first scene.
 func (m *model) review() {
-	m.findings, m.isSought = map[int]scene.Finding{}, false
-	m.counting.Cancel()
-	m.judging.Cancel()
-}
-
-func (m *model) judgeScene() {
-	if len(m.findings) == 0 && !m.counting.Busy() {
+	if m.scene.Steps != m.steps {
+		return
+	}
+	if m.findings == nil {
+		m.findings = map[int]scene.Finding{}
 		m.count(m.scene.Census(m.steps, m.only))
+		m.searchPasses()
+	}
+	const large, rest = 20_000, 300 * time.Millisecond // instructions at which judging would slow stepping
+	m.glancing.Cancel()
+	if pair, side := m.scene.Pair(), m.scene.Side(); m.verdicts[pair] == nil && m.scene.Differs() {
+		pause := time.Duration(0)
+		if side.Func != nil && side.Func.Instrs > large {
+			pause = rest
+		}
+		m.judge(&m.glancing, "judging this step", pair, pause, func() {})
 	}
 }
 
@@ -49,53 +71,121 @@ func (m *model) count(c scene.Census) {
 			m.findings[f.Step] = f
 		}
 		m.count(p.next)
-		if m.isSought {
-			m.goToFirstBad()
-		}
+		m.resumeSeeking()
 	})
 }
 
-// firstBad returns the end of the first pass known to add a problem, or -1.
-func (m *model) firstBad() int {
-	for _, span := range m.steps.Spans() {
-		if m.findings[span.Last].Rule != "" {
-			return span.Last
+// pairOf returns the steps before and after a pass.
+func (m *model) pairOf(span timeline.Span) scene.Pair {
+	return scene.Pair{{Steps: m.steps, Step: max(span.First-1, 0)}, {Steps: m.steps, Step: span.Last}}
+}
+
+// searchPasses finds the first bad pass as the triage command does, which may
+// show a fault at a pass where judging that alone would not. Then it judges the rest.
+func (m *model) searchPasses() {
+	t, opt := m.steps, triage.Options{Func: m.only}
+	if m.searched = t.Len() == 1; m.searched {
+		return
+	}
+	m.later(job.Start(m.ctx, &m.judging, "running the passes' results", func(ctx context.Context, _ func(string)) (*triage.Result, error) {
+		return triage.Search(ctx, t, opt)
+	}, func(r *triage.Result, err error) {
+		if err == nil && r.Verdict > triage.Unknown {
+			m.verdicts[m.pairOf(t.Spans()[t.SpanOf(r.Step)])] = r
+		}
+		m.searched = true
+		m.resumeSeeking()
+		m.judgePasses(1)
+	}))
+}
+
+func (m *model) judgePasses(from int) {
+	spans := m.steps.Spans()
+	for i := from; i < len(spans); i++ {
+		if pair := m.pairOf(spans[i]); spans[i].Changed && m.verdicts[pair] == nil {
+			m.judge(&m.judging, fmt.Sprintf("judging %d/%d", i, len(spans)-1), pair, 0, func() { m.judgePasses(i + 1) })
+			return
 		}
 	}
-	return -1
 }
 
-func (m *model) goToFirstBad() {
-	n := m.firstBad()
-	switch m.isSought = n < 0 && (m.counting.Busy() || len(m.findings) == 0); {
-	case m.isSought:
+func (m *model) judge(slot *job.Slot, doing string, pair scene.Pair, pause time.Duration, then func()) {
+	opt := triage.Options{Func: m.only}
+	m.later(job.Start(m.ctx, slot, doing, func(ctx context.Context, _ func(string)) (*triage.Result, error) {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(pause):
+		}
+		t, before, after := pair.Timeline()
+		return triage.Pair(ctx, t, before, after, opt)
+	}, func(r *triage.Result, err error) {
+		if err != nil {
+			r = &triage.Result{Finding: triage.Finding{Verdict: triage.NotJudged, Why: err.Error()}}
+		}
+		if old := m.verdicts[pair]; old == nil || old.Verdict < r.Verdict {
+			m.verdicts[pair] = r
+		}
+		then()
+	}))
+}
+
+// badSteps returns the ends of the passes known to add a problem or change a
+// result, or if there are none, of those that may.
+func (m *model) badSteps() (bad []int) {
+	var doubtful []int
+	for _, span := range m.steps.Spans() {
+		switch r := m.verdicts[m.pairOf(span)]; {
+		case m.findings[span.Last].Rule != "" || r != nil && r.Verdict >= triage.Reconvergence:
+			bad = append(bad, span.Last)
+		case r != nil && r.Verdict == triage.Suspect:
+			doubtful = append(doubtful, span.Last)
+		}
+	}
+	if bad == nil {
+		return doubtful
+	}
+	return bad
+}
+
+func (m *model) resumeSeeking() {
+	if m.isSought {
+		m.goToBadStep()
+	}
+}
+
+// goToBadStep goes to the first bad pass, or from one to the next.
+func (m *model) goToBadStep() {
+	bad := m.badSteps()
+	if m.isSought = m.findings == nil || m.counting.Busy() || !m.searched; m.isSought {
 		m.say("Looking for the first bad step…")
-	case n < 0:
-		m.say("No pass adds a problem.")
-	default:
-		m.notice, m.pinned = nil, false
-		m.showNode(m.tree.PassOf(n), true)
-		m.want.Func, m.want.Follow = m.findings[n].Func, false
-		m.redrawThen(func() {
-			if side := m.side(); side != nil && len(side.Problems) > 0 {
-				m.focusOn(problemsPane)
-			}
-		})
+		return
+	}
+	if bad == nil {
+		m.say("No pass adds a problem, and none was seen to change a result.")
+		return
+	}
+	n := bad[0]
+	if m.tree.PassOf(m.last) == m.node {
+		n = bad[(slices.Index(bad, m.last)+1)%len(bad)]
+	}
+	m.notice, m.pinned = nil, false
+	m.showNode(m.tree.PassOf(n), true)
+	if found := m.findings[n]; found.Rule != "" {
+		m.want.Func, m.want.Follow = found.Func, false
+		m.redrawThen(func() { m.pointOutNew(found.Rule) })
 	}
 }
 
-// reviewTag returns the marks of a pass's row.
-func (m *model) reviewTag(step int) theme.Line {
-	if m.findings[step].Unreadable {
-		return theme.Text("?", theme.Error)
+// pointOutNew selects the first problem of a rule that a pass has broken.
+func (m *model) pointOutNew(rule string) {
+	for i, p := range m.scene.Sides[diff.After].Problems {
+		if p.Rule == rule {
+			m.focusOn(problemsPane)
+			m.pane().move(-farthest)
+			m.pane().move(i)
+			m.pinned = false
+			return
+		}
 	}
-	return m.findings[step].Tag()
-}
-
-// reviewStory says what is wrong with the pass that ends on screen, if anything.
-func (m *model) reviewStory() theme.Line {
-	if f := m.findings[m.scene.Last]; f.Rule != "" {
-		return theme.Text(fmt.Sprintf("%s now breaks the rule %s.", f.Func, f.Rule), theme.Error)
-	}
-	return nil
 }

@@ -162,6 +162,7 @@ func (m *model) mainFrame(p plan) []theme.Line {
 		}
 		panel.Title = joined(theme.Span{Text: tabDivider, Style: theme.Dim}, panel.Title, name)
 	}
+	panel.Note = m.verdictTag()
 	if s := m.scene; s.Main() == diff.Before {
 		panel.Tag = theme.Text(m.sideName(diff.Before), theme.Warning)
 	} else if s.Base != (scene.Point{}) {

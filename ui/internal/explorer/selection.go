@@ -56,7 +56,7 @@ func (m *model) arrive(s *scene.Scene) {
 		m.moveTo(scene.LabelOf(side.Func.Entry()))
 	}
 	m.fresh, m.stepped = false, false
-	m.judgeScene()
+	m.review()
 	m.runArrivals()
 }
 
@@ -209,6 +209,8 @@ func (m *model) backOut() {
 		m.enlarged = false
 	case m.subject != nil || m.pinned:
 		m.subject, m.pinned = nil, false
+	case m.scene != nil && m.views.pane != m.views.trace && m.views.trace.isCurrent():
+		m.views.trace.of = scene.Pair{} // takes the run's path off the graph
 	case m.scene != nil && (m.want.Base != scene.Point{} || m.want.Flip):
 		m.want.Base, m.want.Flip, m.isBaseMarked = scene.Point{}, false, false
 		m.redraw()
@@ -224,7 +226,7 @@ func (m *model) cancel() bool {
 			m.quitOrPick()
 		}
 		m.say("Stopped " + doing + ".")
-	case m.errand.Cancel():
+	case m.errand.Cancel(), m.tracing.Cancel():
 		m.pending = nil
 		m.say("Stopped.")
 	default:

@@ -28,11 +28,14 @@ func (m *model) header() theme.Line {
 	}
 	s, step := m.scene, m.scene.Step()
 	origin := s.Steps.Step(s.Steps.Origin(s.Last)).Source.File
-	file, function := theme.Text(filepath.Base(origin), theme.Plain).Clip(max(m.size.X/3, 24)), theme.Text(s.Func, theme.Strong).Clip(32)
+	file, function := tail(theme.Text(filepath.Base(origin), theme.Plain), max(m.size.X/3, 24)), theme.Text(s.Func, theme.Strong).Clip(32)
 	if side := m.side(); side != nil && side.Func.Partial {
 		function = function.Add(" (partial)", theme.Warning)
 	}
 	pass, phase := theme.Text(step.Pass, theme.Strong), theme.Text(step.Phase, theme.Plain)
+	if step.Pass == filepath.Base(origin) {
+		pass = nil
+	}
 	count := fmt.Sprintf("step %d/%d", s.Last, s.Steps.Len()-1)
 	if s.First < s.Last {
 		count = fmt.Sprintf("steps %d–%d/%d", s.First, s.Last, s.Steps.Len()-1)
@@ -59,6 +62,14 @@ func (m *model) header() theme.Line {
 	return widget.Spread(left, right, m.size.X)
 }
 
+// tail returns the end of a file's name, which is what tells dumps apart.
+func tail(name theme.Line, width int) theme.Line {
+	if name.Width() <= width {
+		return name
+	}
+	return slices.Concat(theme.Text("…", theme.Dim), name.Cut(name.Width()-width+1, name.Width()))
+}
+
 // health counts the problems of the whole module, and claims none only if it was checked.
 func (m *model) health() theme.Line {
 	side := m.scene.Side()
@@ -72,12 +83,12 @@ func (m *model) health() theme.Line {
 	case !side.Checked():
 		return theme.Text("not checked", theme.Dim)
 	}
-	return theme.Text("✓ no problems", theme.Good)
+	return theme.Text("✓ rules hold", theme.Good)
 }
 
 // doing returns the job that matters most to the user, if any runs.
 func (m *model) doing() (string, time.Duration) {
-	for _, slot := range []*job.Slot{&m.loading, &m.errand, &m.drawing, &m.counting, &m.judging} {
+	for _, slot := range []*job.Slot{&m.loading, &m.errand, &m.drawing, &m.tracing, &m.counting, &m.judging} {
 		if slot.Busy() {
 			return slot.Status()
 		}
@@ -91,7 +102,7 @@ const noticeable = 120 * time.Millisecond
 // isStalled reports whether the user is being kept waiting by a job that Esc stops.
 func (m *model) isStalled() bool {
 	_, elapsed := m.doing()
-	return elapsed >= noticeable && (m.loading.Busy() || m.errand.Busy())
+	return elapsed >= noticeable && (m.loading.Busy() || m.errand.Busy() || m.tracing.Busy() || m.isSought)
 }
 
 // footer returns the bottom line: the keys that matter here, and what is running.
@@ -157,7 +168,9 @@ func (m *model) usefulKeys() (keys []string) {
 	}
 	several, view := m.steps.Len() > 1, m.scene.View
 	add(several, "]", "}")
-	add(m.firstBad() >= 0 && m.firstBad() != m.last, "!")
+	bad := m.badSteps()
+	add(len(bad) > 0 && bad[0] != m.last, "!")
+	add(slices.Contains(bad, m.last), "R")
 	add(m.unwritten > 0, "w", "U")
 	add(m.focus == problemsPane && m.panes[problemsPane].rows() > 0, "x", "e")
 	add(!several, "p")

@@ -117,7 +117,12 @@ func (p *stepList) describe(node int) (text, tag theme.Line) {
 	if step.Source != nil && n.Last > 0 {
 		text = theme.Text(fmt.Sprint(n.Last, " "), theme.Dim)
 	}
-	if text = text.Add(step.Pass, style); step.Source != nil && step.Func != "" {
+	name := theme.Text(step.Pass, style)
+	if step.Source != nil && step.Source.Line == 0 {
+		const marks = 6
+		name = tail(name, p.size.X-text.Width()-marks)
+	}
+	if text = slices.Concat(text, name); step.Source != nil && step.Func != "" {
 		text = text.Add(" "+step.Func, theme.Dim)
 	}
 	return text, spaced(p.baseTag(n), m.reviewTag(n.Last))

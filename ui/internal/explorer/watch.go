@@ -107,7 +107,7 @@ func (m *model) reload() {
 		}
 		was := scene.Point{Steps: m.steps, Step: m.last}
 		last := samePlace(was, t)
-		m.notice, m.unwritten, m.isBaseMarked = nil, 0, false
+		m.notice, m.unwritten, m.isBaseMarked, m.isBranched = nil, 0, false, false
 		m.setSteps(t, last, last)
 		m.want.Base, m.stepped = was, true
 		m.redraw()

@@ -78,7 +78,9 @@ func (m *model) askPath(title, suggestion string, contents func(ctx context.Cont
 		})
 	}
 	m.dialog = &widget.Dialog{Title: title, Field: widget.NewField(suggestion), Submit: func(path string) {
-		path = expandHome(path)
+		if path = expandHome(path); path == "" {
+			return
+		}
 		if _, err := os.Stat(path); err != nil {
 			write(path)
 			return

@@ -121,7 +121,7 @@ func (s *Scene) drawDiff() {
 	if s.compared == nil {
 		return
 	}
-	opt := listing.Options{Native: s.Native, Debug: s.Debug, Width: s.Width - Gutter}
+	opt := listing.Options{Native: s.Native, Debug: s.Debug, Width: max(s.Width-Gutter, 0)}
 	if s.isOneStep() {
 		opt.Step, opt.Base = s.Step(), s.Steps.Step(s.Sides[diff.Before].Step)
 	}

@@ -24,11 +24,12 @@ const (
 	Graph View = iota
 	Code
 	Diff
+	Trace
 	Views
 )
 
 // String returns the name on the view's tab.
-func (v View) String() string { return [Views]string{"Graph", "Code", "Diff"}[v] }
+func (v View) String() string { return [Views]string{"Graph", "Code", "Diff", "Trace"}[v] }
 
 // A Point is one step of a timeline. The zero Point is none.
 type Point struct {
@@ -131,6 +132,9 @@ func (s *Scene) isOneStep() bool { return s.First == s.Last && s.Base == Point{}
 func (s *Scene) Paired() bool {
 	return s.Sides[diff.Before].Func != nil && s.Sides[diff.After].Func != nil
 }
+
+// Differs reports whether there are two sides, and anything differs between them.
+func (s *Scene) Differs() bool { return s.compared != nil && s.compared.Changed() }
 
 // Step returns the last of the scene's steps.
 func (s *Scene) Step() *timeline.Step { return s.Steps.Step(s.Last) }

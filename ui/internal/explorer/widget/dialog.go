@@ -131,7 +131,7 @@ func (d *Dialog) chosen() func() {
 		return d.Items[max(d.list.Cursor, 0)].Do
 	case d.Field == nil:
 		return func() {}
-	case d.Submit != nil && d.Field.Text() != "":
+	case d.Submit != nil:
 		return func() { d.Submit(d.Field.Text()) }
 	}
 	return nil

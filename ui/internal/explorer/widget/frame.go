@@ -15,7 +15,7 @@ import (
 type Panel struct {
 	Title, Tag theme.Line // at the left and right of its upper edge
 	Lines      []theme.Line
-	Foot       theme.Line // in the frame's lower edge, if it is the last panel
+	Note, Foot theme.Line // at the left and right of the frame's lower edge, if it is the last panel
 	Height     int        // without its edges
 	Focused    bool
 }
@@ -38,7 +38,7 @@ func Frame(width int, panels ...Panel) []theme.Line {
 		}
 		left, right = border.MiddleLeft, border.MiddleRight
 	}
-	return append(lines, edge(border.BottomLeft, border.BottomRight, nil, panels[len(panels)-1].Foot, width, style))
+	return append(lines, edge(border.BottomLeft, border.BottomRight, panels[len(panels)-1].Note, panels[len(panels)-1].Foot, width, style))
 }
 
 func edge(left, right string, title, tag theme.Line, width int, style theme.Style) theme.Line {

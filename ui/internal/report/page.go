@@ -1,0 +1,83 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
+)
+
+// A page is Markdown being written.
+type page struct{ bytes.Buffer }
+
+func (p *page) printf(format string, args ...any) { fmt.Fprintf(p, format, args...) }
+
+func (p *page) heading(title string) { p.printf("\n### %s\n\n", title) }
+
+// section writes some sentences under a heading, unless all are empty.
+func (p *page) section(title string, sentences ...string) {
+	if lines := wrapped(some(sentences, mostLines)...); len(lines) > 0 {
+		p.heading(title)
+		p.fence("text", lines...)
+	}
+}
+
+func (p *page) fence(language string, lines ...string) {
+	text := strings.Join(each(lines, theme.Inert), "\n")
+	p.printf("%s%s\n%s\n%[1]s\n", ticks(text, 3), language, text)
+}
+
+// code returns a span that shows s as it is.
+func code(s string) string {
+	if s = theme.Inert(s); strings.Contains(s, "`") {
+		s = " " + s + " "
+	}
+	return ticks(s, 1) + s + ticks(s, 1)
+}
+
+// ticks returns a run of backquotes that is longer than any in s.
+func ticks(s string, least int) string {
+	run := 0
+	for _, c := range s {
+		if run++; c != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+// wrapped breaks sentences into lines, and indents what runs over.
+func wrapped(sentences ...string) (lines []string) {
+	for _, sentence := range sentences {
+		for i, line := range theme.Text(sentence, theme.Plain).Clip(8 * width).Wrap(width) {
+			if sentence != "" {
+				lines = append(lines, strings.Repeat("  ", min(i, 1))+line.String())
+			}
+		}
+	}
+	return lines
+}
+
+// some returns the first of some items, and a count of the rest.
+func some(items []string, most int) []string {
+	if len(items) <= most {
+		return items
+	}
+	return append(slices.Clip(items[:most]), fmt.Sprintf("and %d more", len(items)-most))
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	all := make([]U, len(items))
+	for i, item := range items {
+		all[i] = convert(item)
+	}
+	return all
+}
+
+func problemText(p rules.Problem) string {
+	return fmt.Sprintf("%s[%s] in %s: %s", p.Severity, p.Rule, p.Func, p.Message)
+}

@@ -1,0 +1,164 @@
+// Package report writes a result of triage as Markdown for an issue tracker.
+// Whatever comes from the user's files stands in a code span or a fence, so it
+// can neither format the page nor mention anybody.
+package report
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/triage"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+	"github.com/cfgstep/cfgstep/ui/internal/export"
+)
+
+// A report stays short enough to read, and for GitHub to take.
+const (
+	mostLines  = 24
+	mostBlocks = 14
+	mostDiff   = 120
+	width      = 110
+)
+
+// Markdown returns the report of a result on t. replay may be empty.
+func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, replay string) ([]byte, error) {
+	p := &page{}
+	p.verdict(r)
+	if w := r.Witness; w != nil {
+		p.witness(r, w)
+	}
+	p.section("Broken rules", each(r.Problems, problemText)...)
+	if r.Verdict > triage.Unknown {
+		if err := p.change(ctx, t, r); err != nil {
+			return nil, err
+		}
+	}
+	if replay != "" {
+		p.heading("Replay")
+		p.fence("sh", replay)
+	}
+	p.section("Other findings", each(r.Others, func(f triage.Finding) string { return f.Summary() })...)
+	if r.Verdict == triage.Same {
+		p.section("Edges that no run reached", each(r.Evidence.Missed, func(e triage.MissedEdge) string {
+			return fmt.Sprintf("%s: %s (step %d)", e.Function, e.Edge, e.Step)
+		})...)
+	}
+	p.section("Not judged", each(r.Skipped, triage.Skip.String)...)
+	p.section("Problems that the input already has", each(r.InputProblems, problemText)...)
+	p.section("The log ends with", strings.FieldsFunc(t.Epilogue, func(c rune) bool { return c == '\n' || c == '\r' })...)
+	return p.Bytes(), nil
+}
+
+var headlines = map[triage.Verdict]string{
+	triage.Invalid:       "makes the program invalid",
+	triage.Differs:       "changes a result",
+	triage.Reconvergence: "changes which lanes meet",
+	triage.Suspect:       "may change a result",
+	triage.Unknown:       "could not be judged",
+	triage.NotJudged:     "was not judged",
+}
+
+func (p *page) verdict(r *triage.Result) {
+	switch {
+	case r.Verdict == triage.Same:
+		p.printf("## No difference was found\n\n")
+	case len(r.Suspects) > 0:
+		p.printf("## %s, or an earlier pass, %s\n\n", code(r.Pass), headlines[r.Verdict])
+	default:
+		p.printf("## %s %s\n\n", code(r.Pass), headlines[r.Verdict])
+	}
+	p.printf("- Verdict of cfgstep: **%s**\n", r.Verdict)
+	if r.Verdict != triage.Same {
+		p.printf("- Pass: %s, step %d, compared with step %d\n", code(r.Pass), r.Step, r.Before)
+	}
+	if r.Function != "" {
+		p.printf("- Function: %s\n", code(r.Function))
+	}
+	if len(r.Suspects) > 0 {
+		p.printf("- The log does not show all that these did: %s\n", code(strings.Join(some(each(r.Suspects, triage.StepName.String), 8), ", ")))
+	}
+	p.printf("\n")
+	p.fence("text", wrapped(r.Summary(), r.Caveat)...)
+}
+
+func (p *page) witness(r *triage.Result, w *triage.Witness) {
+	var input []string
+	for _, s := range w.Input {
+		input = append(input, fmt.Sprintf("%s = %.400s", s.Name, s.Value))
+	}
+	p.section("Input", input...)
+	for side, name := range [2]string{fmt.Sprintf("Result before (step %d)", r.Before), fmt.Sprintf("Result after (step %d)", r.Step)} {
+		p.section(name, w.Results[side]...)
+	}
+	p.section("Where the runs part", w.Parting, w.Meeting)
+	if w.Meeting != "" && w.Maximal {
+		p.printf("\nThe module demands maximal reconvergence.\n")
+	} else if w.Meeting != "" {
+		p.printf("\nThe module does not demand maximal reconvergence, so the specification may allow this.\n")
+	}
+}
+
+// change shows what the step did to the function at fault, or else to the first that it changed.
+func (p *page) change(ctx context.Context, t *timeline.Timeline, r *triage.Result) error {
+	moment := scene.Moment{Steps: t, First: r.Before + 1, Last: r.Step, Func: r.Function}
+	s, err := scene.Build(ctx, scene.Request{Moment: moment, Follow: r.Verdict != triage.Invalid, Width: 2 * width}, nil)
+	if err != nil || s.Side().Func == nil {
+		return err
+	}
+	p.section("What changed in "+code(s.Func), each(s.Words, func(c diff.Change) string { return c.Text })...)
+	part := partToDraw(s.Side(), r)
+	for i, side := range s.Sides {
+		if side.Func == nil || len(part) == 0 {
+			continue
+		}
+		blocks := each(part, func(b ir.BlockID) ir.BlockID { return s.Across(s.Main(), diff.Side(i), b) })
+		var picture bytes.Buffer
+		if err := export.Mermaid(&picture, side.Layout.Diagram, blocks); err != nil {
+			return err
+		}
+		p.heading([2]string{"That part before", "That part after"}[i])
+		p.printf("```mermaid\n%s```\n", &picture)
+	}
+	request := s.Request
+	request.View, request.Width, request.Native = scene.Diff, 0, true
+	if s, err = scene.Build(ctx, request, s); err != nil || s.Lines == nil {
+		return err
+	}
+	var lines []string
+	for _, line := range s.Lines.Lines(max(s.Lines.Focus()-3, 0), s.Lines.Focus()+mostDiff) {
+		if line.Width() > 0 {
+			lines = append(lines, line.Clip(2*width).String())
+		}
+	}
+	p.printf("\n<details><summary>The first changed lines</summary>\n\n")
+	p.fence("diff", lines...)
+	p.printf("\n</details>\n")
+	return nil
+}
+
+// partToDraw returns the blocks at fault and those that changed, and then their predecessors.
+func partToDraw(side *scene.Side, r *triage.Result) (part []ir.BlockID) {
+	add := func(blocks []ir.BlockID) {
+		for _, b := range blocks {
+			if len(part) < mostBlocks && side.Func.Block(b) != nil && !slices.Contains(part, b) {
+				part = append(part, b)
+			}
+		}
+	}
+	for _, problem := range r.Problems {
+		if problem.Func == side.Func.Name {
+			add(problem.Blocks)
+		}
+	}
+	add(side.Changed)
+	for _, b := range part {
+		add(side.Facts.Graph().Preds(b))
+	}
+	return part
+}
