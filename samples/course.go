@@ -38,52 +38,52 @@ var course = []Sample{
 			"Watch a new header take every edge into ping and pong, and a variable remember which was meant.",
 	},
 	{
-		Name: "mem2reg", file: "mem2reg.spvasm", Passes: "mem2reg",
+		Name: "mem2reg", file: "mem2reg.spvasm", Passes: "mem2reg", AsCode: true,
 		Title: "From a variable to SSA form",
 		Lesson: "In SSA form each value is set once, so a variable that is set twice becomes several values. " +
 			"Watch n get a phi where its two stores meet, and each load turn into the value that reaches it.",
 	},
 	{
-		Name: "reg2mem", file: "reg2mem.spvasm", Passes: "reg2mem",
+		Name: "reg2mem", file: "reg2mem.spvasm", Passes: "reg2mem", AsCode: true,
 		Title: "From SSA form back to variables",
 		Lesson: "A phi is a variable that each predecessor sets, and with none left, edges can be moved freely. " +
 			"Watch a and b each get a variable of their own, so that setting one cannot spoil the other.",
 	},
 	{
-		Name: "dce", file: "dce.spvasm", Passes: "dce",
+		Name: "dce", file: "dce.spvasm", Passes: "dce", AsCode: true,
 		Title: "Dead code, and a cycle that only needs itself",
 		Lesson: "Code is live only if an effect or a branch depends on it, however many users it has. " +
 			"Watch spare go piece by piece, and then laps and lap go together, since each is the other's only user.",
 	},
 	{
-		Name: "copy-prop", file: "copy_prop.spvasm", Passes: "copy-prop",
+		Name: "copy-prop", file: "copy_prop.spvasm", Passes: "copy-prop", AsCode: true,
 		Title: "Stored values reach their loads",
 		Lesson: "A load can be replaced when the last store to each of its components is known. " +
 			"Watch the table forget v.x where the paths join, but keep v.y, which neither path changed.",
 	},
 	{
-		Name: "loop-fission", file: "loop_fission.spvasm", Passes: "loop-fission",
+		Name: "loop-fission", file: "loop_fission.spvasm", Passes: "loop-fission", AsCode: true,
 		Title: "One loop becomes two",
 		Lesson: "After a split, all of the first loop runs before any of the second, which is only right if no cell sees its accesses reordered. " +
 			"Watch the first cut fail, since b reads a cell of a before it is overwritten, and the second succeed.",
 	},
 	{
-		Name: "goto-elim", file: "goto_elim.ll", Passes: "goto-elim",
+		Name: "goto-elim", file: "goto_elim.ll", Passes: "goto-elim", AsCode: true,
 		Title: "A goto travels to its label",
 		Lesson: "The goto in retry leaves one if and lands inside another, so no single if or loop can replace it. " +
-			"In the Code view, watch it move out, be lifted, move in and close, while a flag remembers that it was taken.",
+			"Watch it move out, be lifted, move in and close, while a flag remembers that it was taken.",
 	},
 	{
-		Name: "stack-loop", file: "stack_loop.yul", Passes: "stack-layout",
+		Name: "stack-loop", file: "stack_loop.yul", Passes: "stack-layout", AsCode: true,
 		Title: "A backward analysis settles around a loop",
 		Lesson: "What the EVM's stack must hold depends on what is needed later, so the work goes backwards, and the jump back starts out knowing nothing. " +
-			"Watch, in the Code view, the loop being reopened until its body carries n, which it never uses.",
+			"Watch the loop being reopened until its body carries n, which it never uses.",
 	},
 	{
-		Name: "stack-too-deep", file: "stack_too_deep.yul", Passes: "stack-layout",
+		Name: "stack-too-deep", file: "stack_too_deep.yul", Passes: "stack-layout", AsCode: true,
 		Title: "Stack too deep",
 		Lesson: "The EVM can copy only the top 16 slots of its stack. " +
-			"Watch, in the Code view, q lie under the sixteen parameters that are needed after it, one slot beyond the reach of DUP16.",
+			"Watch q lie under the sixteen parameters that are needed after it, one slot beyond the reach of DUP16.",
 	},
 	{
 		Name: "llc-failure", file: "llc_early_returns.spvasm", Passes: "structurize",

@@ -21,6 +21,7 @@ type Sample struct {
 	Title  string
 	Passes string // the list that the explorer opens it with
 	Lesson string // what to watch
+	AsCode bool   // it is best watched as code rather than as a graph
 
 	file string
 }

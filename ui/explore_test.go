@@ -136,7 +136,7 @@ func TestWatchKeepsThePlaceAndTheLastGoodView(t *testing.T) {
 	if err := os.Rename(write(t, dir, "new", after), path); err != nil {
 		t.Fatal(err)
 	}
-	term.sees("against the last version", "┏ ~ leave", "continue").loses("Still showing")
+	term.sees("vs the last version", "┏ ~ leave", "continue").loses("Still showing")
 	write(t, dir, "a.spvasm", before)
 	term.sees("~ goto done").send("q").exits(0)
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // patience only bounds a test that has already failed.
-const patience = 60 * time.Second
+const patience = 40 * time.Second
 
 // A terminal is the real binary in a pseudo-terminal, read through an emulator.
 type terminal struct {

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -44,4 +45,18 @@ func someFuncs(m *ir.Module) []string {
 		names = append(names[:most], fmt.Sprint("and ", len(names)-most, " more"))
 	}
 	return names
+}
+
+// Base returns the step to compare step n with. That is the one before, unless
+// n shows whole again a function of which a log showed only loops. Then it is
+// the last step that had all of it.
+func (t *Timeline) Base(n int) int {
+	isPartial := func(step int) bool {
+		m, err := t.At(step)
+		return err == nil && slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Partial })
+	}
+	if s := t.steps[n].Source; s != nil && len(s.Suspects) > 0 && isPartial(n-1) && !isPartial(n) {
+		return s.Suspects[0] - 1
+	}
+	return n - 1
 }

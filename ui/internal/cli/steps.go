@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cfgstep/cfgstep/model/diff"
-	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/samples"
@@ -97,10 +96,9 @@ func (a *app) steps(ctx context.Context, files []string, flags stepsFlags) error
 	return a.failures(t, t.Len()-1)
 }
 
-// stepDiff compares step n with the one before. Where a function shows whole
-// again after dumps of its loops, base is the last step that had all of it.
+// stepDiff compares step n with its base.
 func stepDiff(t *timeline.Timeline, n int, debug bool) (d *diff.Module, base int, err error) {
-	base, source := n-1, t.Step(n).Source
+	base = t.Base(n)
 	before, err := t.At(base)
 	if err != nil {
 		return nil, base, err
@@ -109,16 +107,8 @@ func stepDiff(t *timeline.Timeline, n int, debug bool) (d *diff.Module, base int
 	if err != nil {
 		return nil, base, err
 	}
-	if source != nil && len(source.Suspects) > 0 && slices.ContainsFunc(before.Funcs, isPartial) && !slices.ContainsFunc(after.Funcs, isPartial) {
-		base = source.Suspects[0] - 1
-		if before, err = t.At(base); err != nil {
-			return nil, base, err
-		}
-	}
-	return diff.Compare(before, after, diff.Options{SameIDs: source == nil, Debug: debug}), base, nil
+	return diff.Compare(before, after, diff.Options{SameIDs: t.Step(n).Source == nil, Debug: debug}), base, nil
 }
-
-func isPartial(f *ir.Func) bool { return f.Partial }
 
 func newStepRecord(t *timeline.Timeline, n int, d *diff.Module) stepRecord {
 	s := t.Step(n)

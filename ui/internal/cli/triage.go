@@ -61,7 +61,9 @@ change, unless flags such as --arg or --buffer give one.
   same           no difference on the inputs that were tried                   0`,
 		Example: `  spirv-opt -O --print-all a.spv -o b.spv 2> opt.log; cfgstep triage opt.log
   cfgstep triage before.ll after.ll`,
-		RunE: func(cmd *cobra.Command, files []string) error { return a.triage(cmd.Context(), files, &input, reportPath) },
+		RunE: func(cmd *cobra.Command, files []string) error {
+			return a.triage(cmd.Context(), files, &input, reportPath)
+		},
 	}, true)
 	input.register(cmd)
 	cmd.Flags().StringVar(&reportPath, "report", "", "also write a Markdown `file` to paste into an issue")

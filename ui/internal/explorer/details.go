@@ -60,11 +60,13 @@ func (m *model) story() theme.Line {
 	switch {
 	case s.First < s.Last:
 		parts[1] = plain(m.groupStory())
+	case s.Base.Steps != nil && s.Base.Steps != s.Steps:
+		parts[1] = plain("Read again.")
 	case s.Last == 0 && m.sample.Name != "":
 		parts[1] = theme.Text(m.sample.Title+".", theme.Strong).Add(" "+m.sample.Lesson, theme.Plain)
 	case s.Last == 0 && step.Source.Line == 0 && m.side() != nil:
 		parts[1] = plain(m.inputStory())
-	case step.Source != nil && parts[0] != nil: // its reason only says that it changed
+	case step.Source != nil && step.Source.Line > 0 && parts[0] != nil: // its reason only says that it changed
 		parts[1] = nil
 	case step.Failed:
 		parts[1] = theme.Text(step.Pass+" cannot handle "+step.Func+": ", theme.Error).Add(step.Reason, theme.Plain)

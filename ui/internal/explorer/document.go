@@ -69,8 +69,10 @@ func (m *model) replaceDocument(d document) {
 		m.stopWatching()
 	}
 	m.document, m.selection, m.search, m.draft = d, selection{}, search{}, nil
-	m.want = scene.Request{View: m.want.View, Native: m.want.Native, Debug: m.want.Debug, Rules: m.want.Rules}
-	m.want.Func, m.fresh = d.only, true
+	m.want = scene.Request{Native: m.want.Native, Debug: m.want.Debug, Rules: m.want.Rules}
+	if m.want.Func, m.fresh = d.only, true; d.sample.AsCode {
+		m.want.View = scene.Code
+	}
 	m.setSteps(d.steps, d.last, d.last)
 	if m.cfg.Watch {
 		m.watch()

@@ -138,7 +138,7 @@ func (m *model) readDraft(d *draft, failure error) {
 		}
 		return base.Extend(timeline.Step{
 			Pass: "edit", Kind: timeline.Edit, Changed: true, Reason: "Edited by hand.",
-			Source: &timeline.Source{File: d.path}, Load: edited.Step(0).Load,
+			Source: &timeline.Source{File: "edit"}, Load: edited.Step(0).Load,
 		}), nil
 	}, m.acceptEdit))
 }

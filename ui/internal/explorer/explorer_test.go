@@ -113,8 +113,8 @@ func TestInspectingAValueLeadsToItsDefinitionAndUses(t *testing.T) {
 }
 
 func TestAnyStepCanBeTheBase(t *testing.T) {
-	d := explore(t, 120, 40, "", breakSample).press("m", "]", "]", "v", "v").sees("against the input", "continue next_i", "continue next_j")
-	d.press("esc").misses("against")
+	d := explore(t, 120, 40, "", breakSample).press("m", "]", "]", "v", "v").sees("vs the input", "continue next_i", "continue next_j")
+	d.press("esc").misses("vs the")
 }
 
 func TestAPassIsAddedAndUndone(t *testing.T) {

@@ -78,6 +78,7 @@ func bindings() []binding {
 	pair("v V", keys("v"), keys("V"), "view", "next and previous view: Graph, Code, Diff, Trace", aScene, (*model).cycleView)
 	one("b", "before", "flip between before and after", aScene, (*model).flip)
 	one("s", "syntax", "the language's own syntax, or the short form", aScene, (*model).toggleNative)
+	one("S", "nested", "the code as nested if and loop, or as blocks", aScene, (*model).togglePseudo)
 	one("D", "", "show or hide debug information", aScene, (*model).toggleDebug)
 	one("d", "detail", "boxes with a summary, all their code, or just a name", aScene, (*model).cycleDetail)
 	one("z", "fold", "fold or unfold the construct or loop around the block", aSelection, (*model).toggleFold)

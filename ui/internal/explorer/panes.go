@@ -134,6 +134,11 @@ func (m *model) toggleNative() {
 	m.redraw()
 }
 
+func (m *model) togglePseudo() {
+	m.want.Pseudo = !m.want.Pseudo || m.want.View != scene.Code
+	m.setView(scene.Code)
+}
+
 func (m *model) toggleDebug() {
 	if m.want.Debug = !m.want.Debug; m.want.Debug {
 		m.say("Debug information and names are shown, and count as changes.")

@@ -166,7 +166,7 @@ func (m *model) mainFrame(p plan) []theme.Line {
 	if s := m.scene; s.Main() == diff.Before {
 		panel.Tag = theme.Text(m.sideName(diff.Before), theme.Warning)
 	} else if s.Base != (scene.Point{}) {
-		panel.Tag = theme.Text("against "+m.pointName(s.Base), theme.Focus)
+		panel.Tag = theme.Text("vs "+m.pointName(s.Base), theme.Focus)
 	}
 	return widget.Frame(p.frame.Dx(), panel)
 }

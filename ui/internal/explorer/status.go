@@ -181,6 +181,7 @@ func (m *model) usefulKeys() (keys []string) {
 	add(several && m.focus != problemsPane, "x")
 	add(len(m.history) > 0, "u")
 	add(view == scene.Graph, "t", "z", "d")
+	add(view == scene.Code, "S")
 	add(true, "i", "s", "F", "+")
 	return keys
 }

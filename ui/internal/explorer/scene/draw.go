@@ -103,7 +103,11 @@ func (s *Scene) drawCode(side *Side) {
 		side.Notes = listing.Table(opt.Step)
 	}
 	opt.Width = s.Width - Gutter - s.NotesWidth(side) - 1
-	side.Code = listing.Code(side.Module, side.Func, opt)
+	if s.Pseudo {
+		side.Code = listing.Pseudo(side.Module, side.Facts, opt)
+	} else {
+		side.Code = listing.Code(side.Module, side.Func, opt)
+	}
 }
 
 func placeOf(p rules.Problem) listing.Row {

@@ -54,6 +54,7 @@ type Request struct {
 
 	Flip          bool // show Before where there is room for one side
 	Native, Debug bool
+	Pseudo        bool // the Code view nests its constructs
 	Detail        graph.Detail
 	Folds         map[ir.BlockID]bool // by the ids of the last scene's Main side
 	Rules         rules.Options
@@ -64,7 +65,7 @@ type Scene struct {
 	Request // with the function that was picked, and the folds by the ids of Main
 
 	// Sides are the program before and after. Before is Base, or else the last
-	// readable step ahead of First; it is empty for the input, or if After is unreadable.
+	// readable step up to the base of First; it is empty for the input, or if After is unreadable.
 	Sides  [2]*Side
 	Change *diff.Func       // nil unless both sides are readable
 	Words  []diff.Change    // what changed, in the function and then outside
@@ -160,7 +161,7 @@ func (s *Scene) load(ctx context.Context, prev *Scene) {
 	if s.Base != (Point{}) {
 		read(before, s.Base)
 	}
-	for n := s.First - 1; n >= 0 && before.Module == nil && ctx.Err() == nil; n-- {
+	for n := s.Steps.Base(s.First); n >= 0 && before.Module == nil && ctx.Err() == nil; n-- {
 		read(before, Point{s.Steps, n})
 	}
 }
