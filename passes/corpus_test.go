@@ -2,15 +2,18 @@ package passes
 
 import (
 	"hash/crc32"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/passtest"
+	"github.com/cfgstep/cfgstep/passes/triage"
 )
 
 func run(t testing.TB, m *ir.Module, list string) *timeline.Timeline {
@@ -47,27 +50,66 @@ func lists(seed uint64, random int) []string {
 	return all
 }
 
-// refusals counts the functions that passes declined, and fails the test for
-// one that the driver had to take back.
-func refusals(t *testing.T, tl *timeline.Timeline) (n int64) {
-	t.Helper()
-	for i := range tl.Len() {
-		if s := tl.Step(i); s.Failed {
-			if n++; strings.Contains(s.Reason, "would break the rule") {
-				t.Errorf("%s in %s: %s", s.Pass, s.Func, s.Reason)
+// A tally counts what a sweep saw, by name.
+type tally struct {
+	sync.Mutex
+	counts map[string]int
+}
+
+func (c *tally) add(what string) {
+	c.Lock()
+	defer c.Unlock()
+	c.counts[what]++
+}
+
+// judge runs passes on a valid module. If they change it, spirv-val or llvm-as
+// must accept the result, and triage must find nothing against it. A result
+// that is among those judged already is skipped.
+func judge(t *testing.T, m *ir.Module, env, list string, seen *tally, judged map[string]bool) {
+	tl, refused := run(t, m, list), false
+	for n := range tl.Len() {
+		if s := tl.Step(n); s.Failed {
+			seen.add("functions refused by " + s.Pass)
+			if refused = true; strings.Contains(s.Reason, "would break the rule") {
+				t.Errorf("-p %s: %s in %s: %s", list, s.Pass, s.Func, s.Reason)
 			}
 		}
 	}
-	return n
+	seen.add("lists run")
+	stripped := strings.Contains(list, "strip-merges")
+	if !slices.ContainsFunc(tl.Spans(), func(s timeline.Span) bool { return s.Changed }) || refused && stripped { // the merges may not be back
+		return
+	}
+	after := passtest.At(t, tl, tl.Len()-1)
+	text := passtest.Text(t, after)
+	if judged[text] {
+		return
+	}
+	judged[text] = true
+	if err := passtest.Objection(t, after, env); err != nil {
+		t.Errorf("-p %s: %.600v", list, err)
+	}
+	result, err := triage.Pair(t.Context(), tl, 0, tl.Len()-1, triage.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen.add("results that triage calls " + result.Verdict.String())
+	if result.Verdict >= triage.Differs {
+		t.Errorf("-p %s: %.600s", list, result.Summary())
+	} else if result.Verdict >= triage.Suspect {
+		t.Logf("-p %s: %.600s", list, result.Summary())
+	}
 }
 
 func TestCorpus(t *testing.T) {
-	var files, runs, judged, refused atomic.Int64
+	seen := &tally{counts: map[string]int{}}
 	t.Cleanup(func() {
-		t.Logf("%d files, %d lists of passes, %d changed results judged, %d refusals", files.Load(), runs.Load(), judged.Load(), refused.Load())
+		for _, what := range slices.Sorted(maps.Keys(seen.counts)) {
+			t.Log(seen.counts[what], what)
+		}
 	})
 	for i, file := range append(peertest.Corpus(t, "spirv"), peertest.Corpus(t, "llvm")...) {
-		if file.Verdict != "valid" && file.Verdict != "accepted" || i%peertest.Scale(16, 1) != 0 {
+		if file.Verdict != "valid" && file.Verdict != "accepted" || i%peertest.Scale(24, 1) != 0 {
 			continue
 		}
 		t.Run(file.Name, func(t *testing.T) {
@@ -77,22 +119,10 @@ func TestCorpus(t *testing.T) {
 				env = ""
 			}
 			m := passtest.ReadFor(t, peertest.Read(t, file.Path), env)
-			files.Add(1)
-			for _, list := range lists(uint64(crc32.ChecksumIEEE([]byte(file.Name))), peertest.Scale(2, 8)) {
-				tl := run(t, m, list)
-				runs.Add(1)
-				n, changed := refusals(t, tl), false
-				refused.Add(n)
-				for _, span := range tl.Spans() {
-					changed = changed || span.Changed
-				}
-				if !changed || n > 0 && strings.Contains(list, "strip-merges") { // the merges may not be back
-					continue
-				}
-				judged.Add(1)
-				if err := passtest.Objection(t, passtest.At(t, tl, tl.Len()-1), env); err != nil {
-					t.Errorf("-p %s: %.600v", list, err)
-				}
+			seen.add("files")
+			judged := map[string]bool{}
+			for _, list := range lists(uint64(crc32.ChecksumIEEE([]byte(file.Name))), peertest.Scale(2, 4)) {
+				judge(t, m, env, list, seen, judged)
 			}
 		})
 	}

@@ -148,6 +148,17 @@ func TestRandomLoopsComputeTheSame(t *testing.T) {
 	}
 }
 
+func TestEveryStepThatIsNotTransientComputesTheSame(t *testing.T) {
+	judged := 0
+	for seed := range uint64(peertest.Scale(2, 100)) {
+		tl, _ := passtest.Run(t, inSSA(t, randomLoops(seed+1000, 4).GLSL(t)), fission.Pass(1))
+		judged += passtest.EveryStepAlike(t, tl)
+	}
+	if judged == 0 {
+		t.Error("nothing was split")
+	}
+}
+
 const fourBuffers = `layout(binding = 0) buffer a { int A[]; }; layout(binding = 1) buffer b { int B[]; };
 layout(binding = 2) %s buffer c { int C[]; }; layout(binding = %d) buffer d { int D[]; };
 void main() { for (int i = 0; i < 10; i++) { A[i] = B[i]; C[i] = D[i]; %s } }`

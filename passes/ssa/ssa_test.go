@@ -60,6 +60,16 @@ func TestRandomProgramsComputeTheSame(t *testing.T) {
 	}
 }
 
+func TestEveryStepComputesTheSame(t *testing.T) {
+	for seed := range uint64(peertest.Scale(1, 30)) {
+		source := passtest.Locals(seed, 1)
+		tl, _ := passtest.Run(t, source.GLSL(t), []timeline.Pass{copyprop.Run, ssa.Promote}[seed%2], ssa.Eliminate, ssa.Promote, ssa.Demote)
+		if passtest.EveryStepAlike(t, tl) == 0 {
+			t.Errorf("seed %d: no edit", seed)
+		}
+	}
+}
+
 func TestIrreducibleGraphsComputeTheSame(t *testing.T) {
 	for seed := range peertest.Scale(2, 100) {
 		flags := []string{"--format=ll-cpu", "--ssa"}[:1+seed%2]

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/peertest"
@@ -140,6 +141,28 @@ func Execute(t testing.TB, m *ir.Module, words ...uint32) []uint32 {
 		t.Fatal(err)
 	}
 	return out
+}
+
+// EveryStepAlike demands that each edit of a timeline, unless it is transient,
+// breaks no rule and leaves a program that the interpreter cannot tell from the
+// input. It returns how many it judged.
+func EveryStepAlike(t testing.TB, tl *timeline.Timeline) (judged int) {
+	t.Helper()
+	for n := range tl.Len() {
+		s := tl.Step(n)
+		if !s.Changed || s.Transient {
+			continue
+		}
+		m := At(t, tl, n)
+		if problems := rules.Check(m, rules.Options{}); rules.Errors(problems) > 0 {
+			t.Fatalf("step %d, %s\n%s", n, s.Reason, problems[0].Message)
+		}
+		if err := interp.Alike(t.Context(), At(t, tl, 0), m, 4); err != nil {
+			t.Fatalf("step %d, %s\n%.2000v", n, s.Reason, err)
+		}
+		judged++
+	}
+	return judged
 }
 
 // Count returns how many instructions of a module pass a test.
