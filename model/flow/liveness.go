@@ -24,8 +24,10 @@ func (l *Liveness) LiveIn(reads []ir.BlockID, writes func(ir.BlockID) bool) []ir
 	for _, b := range reads {
 		l.add(b)
 	}
-	for i := 0; i < len(l.live); i++ {
-		for _, p := range l.preds(l.live[i]) {
+	for done := 0; done < len(l.live); {
+		b := l.live[done]
+		done++
+		for _, p := range l.preds(b) {
 			if !writes(p) {
 				l.add(p)
 			}

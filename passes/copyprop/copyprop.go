@@ -20,7 +20,7 @@ import (
 )
 
 // maxSweeps limits the search for a fixed point. Only a store whose index
-// became constant, or a new swizzle of a kept load, calls for another sweep.
+// became constant, or a new user of a kept composite, calls for another sweep.
 const maxSweeps = 32
 
 // A propagator runs the pass on one function.
@@ -62,11 +62,10 @@ func Run(r *timeline.Recorder) error {
 	r.Phase("sweep")
 	for n := 1; p.sweep(); n++ {
 		if n == maxSweeps {
-			r.Emit(timeline.Step{Kind: timeline.Refusal, Reason: fmt.Sprintf("Indices are still turning into constants after %d sweeps, which is the limit; run the pass again for more.", n)})
+			r.Emit(timeline.Step{Kind: timeline.Refusal, Reason: fmt.Sprintf("There may be more to replace after %d sweeps, which is the limit; run the pass again for more.", n)})
 			break
 		}
 		r.Phase("sweep again")
-		r.Step("An index or a swizzle got simpler too late for some loads, so the function is swept again.")
 		p.quiet = true
 	}
 	return nil

@@ -14,11 +14,11 @@ import (
 func TestFoldingAgreesWithTheMachine(t *testing.T) {
 	var source passtest.Source
 	for _, pair := range [][2]int{{7, 2}, {-7, 2}, {-2147483647, 31}, {5, 5}} {
-		code := fmt.Sprintf("int a = %d, b = %d; uint x = UINT(a), y = UINT(b);", pair[0], pair[1])
+		code := fmt.Appendf(nil, "int a = %d, b = %d; uint x = UINT(a), y = UINT(b);", pair[0], pair[1])
 		for i, e := range strings.Fields("a+b a-b a*b a/b -a a<<b a>>b a&b a|b a^b x/y x%y x>>y a==b a!=b a<b a<=b a>b a>=b x<y x<=y x>y x>=y") {
-			code += fmt.Sprintf(" B[%d] = INT(%s);", i, e)
+			code = fmt.Appendf(code, " B[%d] = INT(%s);", i, e)
 		}
-		source = append(source, code)
+		source = append(source, string(code))
 	}
 	source.Languages(t, func(t *testing.T, m *ir.Module) {
 		_, after := passtest.Run(t, m, copyprop.Run)

@@ -152,6 +152,9 @@ func (p *propagator) picked(user *ir.Instr, loaded ir.Operand, at *place) (recip
 
 // replace deletes in, whose users get what a recipe makes, and describes that.
 func (p *propagator) replace(in *ir.Instr, r recipe) string {
+	if def := p.Def(r.part.Of); def != nil && p.placeOf(def) != nil && p.values.shape(p.typeOf(def)).Kind != ir.Scalar {
+		p.again = true // a kept load has new users, which may pick only what was known of it
+	}
 	to := p.values.make(r, in)
 	p.Forward(in.ID, to)
 	p.replaced[in.ID] = true
@@ -228,9 +231,6 @@ func (p *propagator) keep(load *ir.Instr, at *place, why string, culprits ...ir.
 // directly. It runs as the sweep passes, so a folded index serves at once.
 func (p *propagator) fold(in *ir.Instr) {
 	if r, why := p.values.fold(in); why != "" {
-		if def := p.Def(r.part.Of); def != nil && p.placeOf(def) != nil && len(r.part.Path)+len(r.lanes) > 0 {
-			p.again = true // the load may know the components that are now picked from it
-		}
 		quote := p.Quote(in)
 		p.tell(p.About(fmt.Sprintf("%s %s, so it becomes %s.", quote, why, p.replace(in, r)), in.ID), nil)
 	}

@@ -20,11 +20,11 @@ func (t *story) cell(in *ir.Instr) string {
 	m := t.Module()
 	root, paths := t.pathsTo(in.Args[0])
 	composites, _ := m.Dialect.(ir.Composites)
-	text := t.Text(root)
+	text := []byte(t.Text(root))
 	for _, p := range paths {
 		for _, step := range p.Step {
 			if n, ok := t.Int(step); !ok || n != 0 || len(p.Indices) == 0 {
-				text += "[" + t.indexText(step, 2) + "]"
+				text = append(text, "["+t.indexText(step, 2)+"]"...)
 			}
 		}
 		held := p.Type
@@ -36,10 +36,10 @@ func (t *story) cell(in *ir.Instr) string {
 			} else if composites != nil {
 				held, _ = composites.Member(m, held, 0)
 			}
-			text += part
+			text = append(text, part...)
 		}
 	}
-	return text
+	return string(text)
 }
 
 var signs = map[ir.IntOp]string{ir.IntAdd: " + ", ir.IntSub: " - ", ir.IntMul: "*"}

@@ -130,9 +130,9 @@ func (s *sweeper) mark() {
 			}
 		}
 	}
-	for i := 0; i < len(work); i++ {
-		s.needs(work[i], reach)
-		for _, mark := range marks[work[i]] {
+	for ; len(work) > 0; work = work[1:] {
+		s.needs(work[0], reach)
+		for _, mark := range marks[work[0]] {
 			reach(mark)
 		}
 	}

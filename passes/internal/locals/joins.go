@@ -43,11 +43,11 @@ func (j *Joiner) Joins(stores []ir.InstrID, matters func(ir.BlockID) bool) (join
 	for _, id := range stores {
 		queue(Join{j.e.Home(id), id})
 	}
-	for i := 0; i < len(work); i++ {
-		for _, b := range j.frontiers[work[i].Block] {
+	for ; len(work) > 0; work = work[1:] {
+		for _, b := range j.frontiers[work[0].Block] {
 			if j.found[b] != j.asked && matters(b) {
-				j.found[b], joins = j.asked, append(joins, Join{b, work[i].Store})
-				queue(Join{b, work[i].Store})
+				j.found[b], joins = j.asked, append(joins, Join{b, work[0].Store})
+				queue(Join{b, work[0].Store})
 			}
 		}
 	}
