@@ -58,7 +58,8 @@ func (b *Builder) opaque(op Opaque, args, result Value) {
 }
 
 func (l *lane) emit(e event) {
-	const overhead = 160
+	const overhead, cost = 160, 32 // bytes, and the operations that take as long
+	l.spend(cost)
 	l.hold(overhead + cellSize*len(e.args))
 	l.events = append(l.events, e)
 }

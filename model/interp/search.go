@@ -62,6 +62,8 @@ type hunt struct {
 	*Search
 	Outcome
 	fuel    int
+	endless int             // runs of the earlier program that used up their fuel
+	longest int             // the operations of its longest run that did not
 	seen    map[uint64]bool // the signatures of inputs
 	reached [2]reach
 	leads   []lead
@@ -159,9 +161,21 @@ func (s *Search) effort() int { return max(s.Effort, 1) }
 
 func (h *hunt) over() bool { return h.Witness.strength() == strongest || h.ctx.Err() != nil }
 
-// start runs the earlier program.
+// start runs the earlier program. Once some inputs have shown that it may never
+// end, it gets only a few times the fuel that any finished run has needed.
 func (h *hunt) start(in *Input) *Run {
-	return h.run(0, in, settings{fuel: h.fuel * (1 + h.routines[0].laneCount(in)/SubgroupSize)})
+	const warnings, margin, least = 3, 4, 4000
+	fuel := h.fuel * (1 + h.routines[0].laneCount(in)/SubgroupSize)
+	if h.endless >= warnings && h.longest > 0 {
+		fuel = min(fuel, least+margin*h.longest+8*h.routines[0].size)
+	}
+	run := h.run(0, in, settings{fuel: fuel})
+	if run.End == Exhausted {
+		h.endless++
+	} else if run.usable() {
+		h.longest = max(h.longest, run.Ops)
+	}
+	return run
 }
 
 // seeded tries new seeds until there are enough inputs, or no more to be had.

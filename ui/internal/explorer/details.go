@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
@@ -71,8 +72,11 @@ func (m *model) story() theme.Line {
 	case step.Failed:
 		parts[1] = theme.Text(step.Pass+" cannot handle "+step.Func+": ", theme.Error).Add(step.Reason, theme.Plain)
 	}
-	if step.Needs != "" && s.First == s.Last {
-		parts = append(parts, theme.Text("p offers to run "+step.Needs+" first.", theme.Focus))
+	if failed := firstStep(s.Steps, s.First, s.Last, func(s *timeline.Step) bool { return s.Failed }); failed != nil && s.First < s.Last {
+		parts = append(parts, theme.Text("It cannot handle "+failed.Func+": ", theme.Error).Add(failed.Reason, theme.Plain))
+	}
+	if needy := firstStep(s.Steps, s.First, s.Last, hasNeeds); needy != nil {
+		parts = append(parts, theme.Text("p offers to run "+needy.Needs+" first.", theme.Focus))
 	}
 	if step.Source != nil {
 		parts = append(parts, theme.Text(step.Source.Caveat, theme.Warning))
@@ -88,6 +92,18 @@ func (m *model) story() theme.Line {
 		parts = append(parts, theme.Text("The change is out of sight; c goes there.", theme.Focus))
 	}
 	return spaced(parts...)
+}
+
+func hasNeeds(s *timeline.Step) bool { return s.Needs != "" }
+
+// firstStep returns the first of some steps that passes a test, or nil.
+func firstStep(t *timeline.Timeline, first, last int, test func(*timeline.Step) bool) *timeline.Step {
+	for n := first; n <= last; n++ {
+		if test(t.Step(n)) {
+			return t.Step(n)
+		}
+	}
+	return nil
 }
 
 func (m *model) inputStory() string {

@@ -73,13 +73,11 @@ func (m *model) quitOrPick() {
 func (m *model) pickPass() {
 	var items []widget.Item
 	span := m.steps.Spans()[m.steps.SpanOf(m.last)]
-	for n := span.First; n <= span.Last && items == nil; n++ {
-		if needs := m.steps.Step(n).Needs; needs != "" {
-			list := needs + "," + span.Pass
-			items = append(items, widget.Item{
-				Name: list, Detail: theme.Text("Run what it needs, and try again", theme.Focus), Do: func() { m.addPasses(span.First-1, list) },
-			})
-		}
+	if needy := firstStep(m.steps, span.First, span.Last, hasNeeds); needy != nil {
+		list := needy.Needs + "," + span.Pass
+		items = append(items, widget.Item{
+			Name: list, Detail: theme.Text("Run what it needs, and try again", theme.Focus), Do: func() { m.addPasses(span.First-1, list) },
+		})
 	}
 	after := m.passBase()
 	for _, p := range passes.All() {

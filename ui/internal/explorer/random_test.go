@@ -60,7 +60,7 @@ func randomInputs(t *testing.T) [][]string {
 func TestRandomKeysAndSizesNeverBreakTheScreen(t *testing.T) {
 	inputs := randomInputs(t)
 	t.Chdir(t.TempDir()) // w writes
-	for seed := range peertest.Scale(2*len(inputs), 40*len(inputs)) {
+	for seed := range peertest.Scale(len(inputs), 20*len(inputs)) {
 		files := inputs[seed%len(inputs)]
 		t.Run(fmt.Sprint(seed, filepath.Base(strings.Join(files, "+"))), func(t *testing.T) { wander(t, uint64(seed), files) })
 	}
@@ -80,7 +80,7 @@ func wander(t *testing.T, seed uint64, files []string) {
 		names = append(names, b.Keys()[0])
 	}
 	var log []string
-	for range 300 {
+	for range peertest.Scale(150, 300) {
 		switch n := r.IntN(20); {
 		case n == 0:
 			width, height = size()

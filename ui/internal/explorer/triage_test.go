@@ -48,7 +48,7 @@ func TestTheTraceIsWalkedAndItsInputChanged(t *testing.T) {
 		t.Errorf("after two visits the path is %v", edges)
 	}
 	d.press("enter", "ctrl+u", "0:0 = 9, 0", "enter").sees("input 0:0 = 9,0", "both runs give the same results")
-	d.press("enter", "ctrl+u", "nonsense = 1", "enter").sees("This cannot be run", "nonsense")
+	d.press("enter", "ctrl+u", "0:0 = nonsense", "enter").sees("This cannot be run", "nonsense")
 	d.press("enter", "ctrl+u", "enter").sees("≠ latch")
 	d.press("[").sees("One run").misses("≠ latch")
 }
