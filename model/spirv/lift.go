@@ -68,7 +68,9 @@ func lift(s *stream) (*ir.Module, error) {
 	}
 	d.learn(l.m)
 	for _, sp := range spans[1:] {
-		l.m.Funcs = append(l.m.Funcs, l.function(sp))
+		f := l.function(sp)
+		f.Partial = d.fragment && f.Global == ir.NoGlobal // some blocks, pasted
+		l.m.Funcs = append(l.m.Funcs, f)
 	}
 	if l.checkComplete(); l.err != nil {
 		return nil, l.err
@@ -96,12 +98,22 @@ func (l *lifter) fail(format string, args ...any) {
 	}
 }
 
-// checkComplete fails for a module that has an entry point and no code at all.
-// It would otherwise pass for one whose control flow is sound.
+// checkComplete fails for a module that stops between two instructions, where
+// nothing else would show it. It would pass for one whose control flow is sound.
+// Text may be an excerpt, so it need only have some code for its entry points.
 func (l *lifter) checkComplete() {
-	if !slices.ContainsFunc(l.m.Funcs, func(f *ir.Func) bool { return f.Entry() != ir.NoBlock }) &&
-		slices.ContainsFunc(l.m.Decls, func(d ir.Decl) bool { return opcodeOf(d.Instr) == opEntryPoint }) {
-		l.fail("the module is cut short: it has an entry point, but ends before its first block")
+	hasCode := slices.ContainsFunc(l.m.Funcs, func(f *ir.Func) bool { return f.Entry() != ir.NoBlock })
+	for _, d := range l.m.Decls {
+		switch entry := l.m.Globals[globalAt(d.Args, 1)]; {
+		case opcodeOf(d.Instr) != opEntryPoint:
+		case !hasCode:
+			l.fail("the module is cut short: it has an entry point, but ends before its first block")
+		case !l.text && !l.d.opaque && !l.d.defined.has(entry.Num):
+			l.fail("the module is cut short: it ends before its entry point, %%%d", entry.Num)
+		}
+	}
+	if !l.text && !l.d.opaque && len(l.m.Funcs) == 0 && !slices.ContainsFunc(l.m.Decls, func(d ir.Decl) bool { return sectionOf(d.Instr) > sectionPreamble }) {
+		l.fail("the module is cut short: it ends before its first type")
 	}
 }
 

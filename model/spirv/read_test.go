@@ -66,11 +66,10 @@ func TestUnreadableInput(t *testing.T) {
 	}
 }
 
-// A module that stops early gives an error or a problem, once it has got as
-// far as promising an entry point.
+// A module that stops early gives an error or a problem.
 func TestEveryTruncation(t *testing.T) {
 	whole := mustWrite(t, mustRead(t, shaderWith("", "", "OpSelectionMerge %m None\nOpBranchConditional %yes %a %m\n%a = OpLabel\nOpBranch %m\n%m = OpLabel"), ""), binaryForm)
-	for size := bytes.Index(whole, []byte("main")); size < len(whole); size++ {
+	for size := 4; size < len(whole); size++ {
 		m, err := Read(whole[:size], Options{})
 		if err == nil && rules.Check(m, rules.Options{}) == nil {
 			t.Errorf("the first %d of %d bytes pass for a module", size, len(whole))

@@ -129,6 +129,11 @@ func TestWhatOnlyLLVMDemands(t *testing.T) {
 			"b:\n%q = phi i32 [2, %0], [2, %0], [%p, %a]\nbr i1 %d, label %a, label %z\nz:\nret void",
 		"weights of a branch that becomes a jump": "br i1 %c, label %a, label %a, !prof !0\na:\nbr i1 %d, label %x, label %y, !prof !0\nx:\nret void\ny:\nret void",
 		"the address of a dead block":             "store ptr blockaddress(@f, %dead), ptr null\nbr i1 %c, label %x, label %y\ndead:\nbr label %x\nx:\nret void\ny:\nret void",
+		"a lifetime that starts in one block and ends past a guard": "br label %outer\nouter:\nbr label %inner\ninner:\nbr i1 %c, label %made, label %next\n" +
+			"made:\n%a = alloca i32\ncall void @llvm.lifetime.start.p0(ptr %a)\nbr i1 %d, label %use, label %next\n" +
+			"next:\nbr i1 %d, label %inner, label %latch\nlatch:\nbr i1 %c, label %outer, label %z\n" +
+			"use:\nstore i32 1, ptr %a\nbr i1 %c, label %spin, label %z\n" +
+			"spin:\ncall void @llvm.lifetime.end.p0(ptr %a)\nbr i1 %d, label %spin, label %z\nz:\nret void",
 		"a tail call that must be last": "br label %loop\nloop:\nbr i1 %c, label %x, label %more\nmore:\nbr i1 %d, label %loop, label %y\n" +
 			"x:\nmusttail call void @f(i1 %c, i1 %d, i32 %n)\nret void\ny:\nret void",
 	} {

@@ -24,6 +24,8 @@ type valueRepair struct {
 	def  []*ir.Instr
 	lost map[ir.Value][]use
 	why  string // as for RepairValuesFor
+
+	marks map[ir.Value][]use // of each variable outside the entry: where its lifetime starts and ends
 }
 
 // RepairValues brings each value to the uses that it does not dominate, one
@@ -42,7 +44,7 @@ func (w *Rewirer) RepairValues(skippable func(def, use ir.BlockID) bool) error {
 // paths. why says what avoids a definition, up to the name of its block.
 func (w *Rewirer) RepairValuesFor(g *flow.Graph, dom *flow.DomTree, why string, skippable func(def, use ir.BlockID) bool) error {
 	f := w.Func()
-	r := &valueRepair{w, dom, make([]ir.BlockID, len(f.Values)), make([]*ir.Instr, len(f.Values)), map[ir.Value][]use{}, why}
+	r := &valueRepair{w, dom, make([]ir.BlockID, len(f.Values)), make([]*ir.Instr, len(f.Values)), map[ir.Value][]use{}, why, map[ir.Value][]use{}}
 	var values []ir.Value
 	for _, b := range g.RPO {
 		for _, in := range f.Block(b).Instrs {
@@ -83,6 +85,9 @@ func (r *valueRepair) note(b ir.BlockID, in *ir.Instr, copied bool) {
 		if in.Kind == ir.Phi {
 			u.needed = in.Targets[i]
 		}
+		if in.Effect >= ir.Call && r.home[v] != r.Func().Entry() && r.isMark(in) {
+			r.marks[v] = append(r.marks[v], u)
+		}
 		if u.needed == r.home[v] || r.dom.Size(u.needed) == 0 {
 			continue
 		}
@@ -105,6 +110,12 @@ func (r *valueRepair) recomputes(v ir.Value) bool {
 func (r *valueRepair) repair(v ir.Value, uses []use, skippable func(def, use ir.BlockID) bool) error {
 	home, def, symbol := r.home[v], r.def[v], r.Func().Values[v]
 	needy, byBlock := groupUses(uses)
+	if isMark := func(u use) bool { return slices.Contains(r.marks[v], u) }; slices.ContainsFunc(uses, isMark) {
+		r.dropMarks(v, needy)
+		if needy, byBlock = groupUses(slices.DeleteFunc(uses, isMark)); needy == nil {
+			return nil
+		}
+	}
 	var supply func() ir.Instr
 	var how string
 	switch {
@@ -131,6 +142,21 @@ func (r *valueRepair) repair(v ir.Value, uses []use, skippable func(def, use ir.
 		Blocks: append([]ir.BlockID{home}, needy...), Instrs: []ir.InstrID{def.ID},
 	})
 	return nil
+}
+
+func (r *valueRepair) isMark(in *ir.Instr) bool {
+	memory, ok := r.Module().Dialect.(ir.Memory)
+	return ok && memory.Marks(r.Module(), in)
+}
+
+// dropMarks lets a variable live throughout. A mark must name the variable
+// itself, so it cannot take the address from anywhere else.
+func (r *valueRepair) dropMarks(v ir.Value, needy []ir.BlockID) {
+	for _, u := range r.marks[v] {
+		r.Remove(u.block, r.IndexOf(u.block, u.id))
+	}
+	r.Step(fmt.Sprintf("The variable %s is made in %s and needed in %s, but %s %[2]s. The notes on its lifetime cannot follow it there, and are deleted.",
+		r.ValueName(v), r.Name(r.home[v]), r.Names(needy), r.why), append([]ir.BlockID{r.home[v]}, needy...)...)
 }
 
 func groupUses(uses []use) (blocks []ir.BlockID, byBlock map[ir.BlockID][]use) {

@@ -127,7 +127,7 @@ func (a *app) show(ctx context.Context, files []string, flags showFlags) error {
 func title(f *ir.Func) theme.Line {
 	line := theme.Text("function "+f.Name, theme.Title)
 	if f.Partial {
-		line = line.Add(" (partial: the log shows only these blocks)", theme.Warning)
+		line = line.Add(" (partial: the input has only these blocks)", theme.Warning)
 	}
 	return line
 }
