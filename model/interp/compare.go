@@ -154,8 +154,8 @@ func (c *comparison) markOf(side int, x cell, o *object) mark {
 
 func (c *comparison) effects(lane int) {
 	before, after := &c.runs[0].lanes[lane], &c.runs[1].lanes[lane]
-	if from := before.printedFrom; from.undef == 0 && !from.poisoned() && !bytes.Equal(before.printed, after.printed) {
-		c.add(fact{kind: printedFact, lane: lane}, max(from.mark, removable(before.events)), max(after.printedFrom.mark, removable(after.events)))
+	if !before.mayPrint(after.printed) {
+		c.add(fact{kind: printedFact, lane: lane}, max(before.printedFrom, removable(before.events)), max(after.printedFrom, removable(after.events)))
 	}
 	for i := range max(len(before.events), len(after.events)) {
 		f := fact{kind: eventFact, lane: lane, index: int64(i)}
@@ -176,6 +176,19 @@ func (c *comparison) effects(lane int) {
 			c.add(f, x.doubt, y.doubt)
 		}
 	}
+}
+
+// mayPrint reports whether text is what the lane printed, with anything at all in the holes.
+func (c *conduct) mayPrint(text []byte) bool {
+	from := 0
+	for i, hole := range c.holes {
+		at := bytes.Index(text, c.printed[from:hole[0]])
+		if at < 0 || at > 0 && i == 0 {
+			return false
+		}
+		text, from = text[at+hole[0]-from:], hole[1]
+	}
+	return bytes.HasSuffix(text, c.printed[from:]) && (c.holes != nil || len(text) == len(c.printed))
 }
 
 func refinedPrefix(before, after []cell) bool {

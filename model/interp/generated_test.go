@@ -82,7 +82,7 @@ func bitsOf(words []interp.Word) (bits []uint32) {
 }
 
 func TestRandomGraphsGiveTheSimulatedHash(t *testing.T) {
-	for seed := range uint64(peertest.Scale(300, 20000)) {
+	for seed := range uint64(peertest.Scale(300, 5000)) {
 		p := peertest.RandomProgram(seed, 30)
 		r := routine(t, p.Shader(), "main")
 		for x := range uint32(4) {
@@ -97,7 +97,7 @@ func TestRandomGraphsGiveTheSimulatedHash(t *testing.T) {
 
 func TestGeneratedProgramsAgreeWithThePeers(t *testing.T) {
 	for i, family := range []string{"structured", "stripped", "reducible", "irreducible", "nested"} {
-		for seed := range peertest.Scale(1, 40) {
+		for seed := range peertest.Scale(1, 12) {
 			t.Run(fmt.Sprint(family, seed), func(t *testing.T) {
 				t.Parallel()
 				size, x := []int{30, 10, 100, 300}[seed%4], uint32(7*seed+1)

@@ -53,7 +53,7 @@ func (h *hunt) guided() {
 	var queues [3][]*attempt
 	for !h.over() {
 		for _, a := range h.attempts(limit) {
-			rank := min(bits.OnesCount8(uint8(h.reached[a.side].relations[a.goal.site]&^probed))/2, 1)
+			rank := min(bits.OnesCount8(uint8(h.reached[a.from.side].relations[a.goal.site]&^probed))/2, 1)
 			queues[rank] = append(queues[rank], a)
 		}
 		rank := slices.IndexFunc(queues[:], func(q []*attempt) bool { return len(q) > 0 })
@@ -83,7 +83,7 @@ func (h *hunt) attempts(limit int) (all []*attempt) {
 				if tries[g] == triesPerGoal {
 					continue
 				}
-				a := &attempt{hunt: h, lead: l, probe: p, goal: g, limit: limit, src: l.run.sources[p.origin-1]}
+				a := &attempt{hunt: h, from: l, probe: p, goal: g, limit: limit, src: l.run.sources[p.origin-1]}
 				key := mix(mix(mix(mix(l.run.signature, p.x+p.y), p.x^p.y), g.value), hashText(a.src.region)+uint64(a.src.offset))
 				if tries[g]++; !a.met() && !h.pursued[key] {
 					h.pursued[key], all = true, append(all, a)
@@ -109,7 +109,7 @@ func (p probe) goals() []goal {
 // An attempt pursues one goal by changing the scalar that a probe came from.
 type attempt struct {
 	*hunt
-	lead
+	from  lead
 	probe probe
 	goal  goal
 	src   source
@@ -117,7 +117,7 @@ type attempt struct {
 }
 
 func (a *attempt) met() bool {
-	r := &a.reached[a.side]
+	r := &a.reached[a.from.side]
 	if a.probe.cases != nil {
 		return r.edges[a.probe.cases.ids[a.goal.value]]
 	}
@@ -140,10 +140,10 @@ func (a *attempt) try(v uint64) (x, y uint64, ok bool) {
 	if a.done() {
 		return 0, 0, false
 	}
-	in := a.lead.run.input.clone()
+	in := a.from.run.input.clone()
 	in.set(a.src, v)
 	run := a.start(in)
-	if after := a.consider(run, false); a.side == 1 {
+	if after := a.consider(run, false); a.from.side == 1 {
 		if run = after; run == nil {
 			return 0, 0, false
 		}
@@ -169,7 +169,7 @@ func (a *attempt) hit(v uint64) bool {
 // solve tries the value that would do if the operands were linear in the
 // scalar, or were the scalar itself.
 func (a *attempt) solve() bool {
-	v := a.lead.run.input.get(a.src)
+	v := a.from.run.input.get(a.src)
 	x, y := a.operands(a.probe)
 	if s, own := a.probe.s, a.src.s; s.IsFloat() != own.IsFloat() {
 		return false
@@ -210,7 +210,7 @@ func (a *attempt) persist() {
 	if a.probe.s.IsFloat() {
 		return
 	}
-	v, width := a.lead.run.input.get(a.src), a.src.s.Bits
+	v, width := a.from.run.input.get(a.src), a.src.s.Bits
 	x, y := a.operands(a.probe)
 	start := order(x, y)
 	low, high := v, v

@@ -124,6 +124,9 @@ func (b *Builder) Halt(name string, args Value, discards bool) {
 	})
 }
 
+// NotShown follows the name of a global in a doubt, if a dump lacks that global.
+const NotShown = ", whose definition is not shown"
+
 // Doubt says that whatever a run does from here on rests on a guess, which it names.
 func (b *Builder) Doubt(name string) {
 	doubt := b.p.doubt(name)
@@ -188,8 +191,10 @@ func (c *Context) Byte(address uint64) byte {
 func (c *Context) Print(text string) {
 	c.l.hold(len(text))
 	c.l.spend(len(text))
-	c.l.printed = append(c.l.printed, text...)
-	c.l.printedFrom = summary([]cell{c.l.printedFrom, c.taken})
+	if at := len(c.l.printed); c.taken.undef != 0 || c.taken.poisoned() {
+		c.l.holes = append(c.l.holes, [2]int{at, at + len(text)})
+	}
+	c.l.printed, c.l.printedFrom = append(c.l.printed, text...), max(c.l.printedFrom, c.taken.mark&^poison)
 }
 
 // Variable returns the address of a variable whose name is only known at run time.

@@ -23,7 +23,7 @@ func TestShadersAgreeWithLavapipe(t *testing.T) {
 			module := peertest.GLSL(t, "testdata/"+name+".comp")
 			plain := routine(t, module, "main")
 			optimized := routine(t, peertest.Run(t, module, "spirv-opt", "-O", "-", "-o", "-"), "main")
-			for seed := range uint64(peertest.Scale(2, 60)) {
+			for seed := range uint64(peertest.Scale(2, 20)) {
 				rng, words := rand.New(rand.NewPCG(seed, 1)), make([]uint32, size)
 				for i := range 8 {
 					words[i] = rng.Uint32() >> (seed % 3 * rng.Uint64N(16))

@@ -66,7 +66,8 @@ type conduct struct {
 	returned    []cell
 	events      []event
 	printed     []byte
-	printedFrom cell
+	printedFrom mark
+	holes       [][2]int // the ranges of printed that came from undefined values
 	met         []encounter
 	recalled    int
 }
@@ -119,7 +120,7 @@ func (p *Program) eventText(e event) string {
 func (run *Run) Guessed() string {
 	doubt := run.doubt
 	for _, l := range run.lanes {
-		doubt = max(doubt, summary(l.returned).mark.doubt(), l.printedFrom.mark.doubt())
+		doubt = max(doubt, summary(l.returned).mark.doubt(), l.printedFrom.doubt())
 	}
 	for _, r := range run.reports {
 		doubt = max(doubt, r.mark.doubt())

@@ -244,7 +244,7 @@ func (h *hunt) consider(before *Run, keep bool) *Run {
 
 // keep saves a run for the next comparison, or just its input if it is large.
 func (h *hunt) keep(run *Run) {
-	const largest = 4 << 20
+	const largest = 1 << 20
 	if run.memory > largest {
 		run = &Run{input: run.input}
 	}

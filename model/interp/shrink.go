@@ -45,7 +45,7 @@ func (w *Witness) padded() *Input {
 					next = index
 				}
 				for ; next <= index; next++ {
-					in.words[place{o.name, next}] = in.words[place{o.name, next}]
+					in.words[place{o.name, next}] = w.Input.words[place{o.name, next}]
 				}
 			}
 		}

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -118,8 +119,8 @@ func hashText(s string) uint64 {
 // join returns the number in some cells.
 func join(cells []cell) *big.Int {
 	n := new(big.Int)
-	for i := len(cells) - 1; i >= 0; i-- {
-		n.Lsh(n, 64).Or(n, new(big.Int).SetUint64(cells[i].bits))
+	for _, c := range slices.Backward(cells) {
+		n.Lsh(n, 64).Or(n, new(big.Int).SetUint64(c.bits))
 	}
 	return n
 }

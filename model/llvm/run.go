@@ -71,6 +71,7 @@ func (s *semantics) Entries() (entries []interp.Entry) {
 			e.Signature = head.typ.text
 		}
 		if _, text := s.attributes(head); strings.Contains(text, "hlsl.numthreads") {
+			e.Internal = false
 			for i, digits := range numThreads.FindStringSubmatch(text) {
 				if n, _ := strconv.Atoi(digits); i > 0 {
 					s.size[i-1] = max(n, 1)
@@ -218,7 +219,7 @@ func (s *semantics) address(b *interp.Builder, g ir.Global) interp.Value {
 	case "global", "constant":
 		v = s.describe(v.Name, def.Def, typeOf(s.m, def.Type))
 	default:
-		v.Fill, v.Observed, v.Doubt = interp.Given, true, v.Name+", whose definition is not shown"
+		v.Fill, v.Observed, v.Doubt = interp.Given, true, v.Name+interp.NotShown
 	}
 	address, fresh := b.Address(v)
 	if fresh && (f.name == "global" || f.name == "constant") && len(def.Def.Args) > 0 {

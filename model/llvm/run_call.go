@@ -72,7 +72,7 @@ func (l lowering) external(in *ir.Instr, g ir.GlobalDef, declared *form) interp.
 	op := interp.Opaque{Name: spell('@', g.Symbol), Event: all&noMemory == 0 && !readOnly.MatchString(text) && !readOnly.MatchString(ownText)}
 	hidden := slices.ContainsFunc(slices.Concat(l.f.groups, declared.groups), func(name string) bool { return l.groups[name] == nil })
 	if op.Removable = hidden || knownToCompilers.MatchString(g.Name); g.Def == nil {
-		l.b.Doubt(op.Name + ", whose definition is not shown")
+		l.b.Doubt(op.Name + interp.NotShown)
 	}
 	if in.Effect == ir.Convergent && (len(in.Args) > 1+len(l.args) || strings.HasPrefix(g.Name, "llvm.") || strings.HasPrefix(g.Name, "dx.op.")) {
 		l.b.Meet(op.Name, l.b.Operands(l.args))
@@ -165,7 +165,7 @@ func format(c *interp.Context, types interp.Type) string {
 		if verb == "%" {
 			return verb
 		}
-		if next++; next >= len(c.Args) || !strings.Contains("diuxXocspfFeEgG", verb) {
+		if next++; next >= len(c.Args) || !strings.ContainsAny(verb, "diuxXocspfFeEgG") {
 			c.Refuse("printf cannot print " + spec)
 		}
 		bits, spare := c.Args[next].Uint64(), 64-min(types[next].Bits, 64)

@@ -81,13 +81,13 @@ func (l lowering) glsl(name string) interp.Value {
 	case l.onHandles():
 		return nil
 	case glslFormulas[name] != nil:
-		return l.each(0, glslFormulas[name])
+		return l.each(glslFormulas[name])
 	case interp.IsMath(strings.ToLower(name), len(l.args)):
-		return l.each(0, mathFunc(strings.ToLower(name)))
+		return l.each(mathFunc(strings.ToLower(name)))
 	case name[1:] == "Min" || name[1:] == "Max":
-		return l.each(0, func(b *interp.Builder, x []reg) reg { return combine(b, kind+name[1:], x[0], x[1]) })
+		return l.each(func(b *interp.Builder, x []reg) reg { return combine(b, kind+name[1:], x[0], x[1]) })
 	case name[1:] == "Clamp":
-		return l.each(0, func(b *interp.Builder, x []reg) reg {
+		return l.each(func(b *interp.Builder, x []reg) reg {
 			crossed := b.Compare(map[string]interp.Relation{"S": asSigned}[kind]|greater, x[1], x[2])
 			return b.UndefIf(crossed, combine(b, kind+"Min", combine(b, kind+"Max", x[0], x[1]), x[2]))
 		})

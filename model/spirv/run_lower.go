@@ -45,7 +45,7 @@ func (s *semantics) Lower(b *interp.Builder, in *ir.Instr) interp.Value {
 
 func (l lowering) lower() interp.Value {
 	if f := componentwise(l.op.code); f != nil && !l.onHandles() {
-		return l.each(0, f)
+		return l.each(f)
 	}
 	for _, family := range []func() (interp.Value, bool){l.composite, l.arithmetic, l.conversion, l.control} {
 		if v, ok := family(); ok {
@@ -100,12 +100,12 @@ func (l lowering) opaque(name string) interp.Value {
 // A scalarFunc computes one component of a result from those of the operands.
 type scalarFunc func(b *interp.Builder, x []interp.Reg) interp.Reg
 
-// each applies f to each component of the operands from one on. An operand
+// each applies f to each component of the operands. An operand
 // that is a scalar serves for every component.
-func (l lowering) each(from int, f scalarFunc) interp.Value {
-	operands := make([]interp.Value, len(l.args)-from)
+func (l lowering) each(f scalarFunc) interp.Value {
+	operands := make([]interp.Value, len(l.args))
 	for i := range operands {
-		operands[i] = l.arg(from + i)
+		operands[i] = l.arg(i)
 	}
 	t := l.Type(l.t)
 	return interp.Each(len(t), func(i int) interp.Reg {
@@ -290,7 +290,7 @@ func (l lowering) extended() interp.Value {
 			return v
 		}
 	case set.name == "OpenCL.std" && interp.IsMath(inst.name, len(l.args)) && inst.name != "ldexp":
-		return l.each(0, mathFunc(inst.name))
+		return l.each(mathFunc(inst.name))
 	}
 	return l.opaque(inst.name)
 }

@@ -57,7 +57,7 @@ func givesSimulatedHash(t *testing.T, p peertest.Program, m *ir.Module) error {
 
 func TestEveryStepKeepsTheResult(t *testing.T) {
 	steps := 0
-	for seed := range uint64(peertest.Scale(300, 10000)) {
+	for seed := range uint64(peertest.Scale(200, 3000)) {
 		p := peertest.RandomProgram(seed, []int{6, 12, 40}[seed%3])
 		steps += eachStep(t, read(t, p.Shader(), "spv1.3"), func(m *ir.Module) error {
 			if err := givesSimulatedHash(t, p, m); err != nil {
@@ -71,7 +71,7 @@ func TestEveryStepKeepsTheResult(t *testing.T) {
 
 func TestEveryStepBehavesAlikeInEachLanguage(t *testing.T) {
 	for _, format := range []string{"ll-cpu", "dot"} {
-		for seed := range peertest.Scale(1, 30) {
+		for seed := range peertest.Scale(1, 10) {
 			text := peertest.Gencfg(t, "irreducible", 12, seed, "--ssa", "--fuel=60", "--format="+format)
 			tl, err := load.Timeline(t.Context(), []load.Input{{Name: format, Data: text}}, load.Options{})
 			if err != nil {

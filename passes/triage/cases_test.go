@@ -142,6 +142,20 @@ func TestBlameNamesWhatTheLogHides(t *testing.T) {
 	}
 }
 
+// A function dump may use a global that only the next whole module defines.
+func TestALaterModuleSettlesADoubt(t *testing.T) {
+	const module = "; ModuleID = 'a'\nsource_filename = \"a\"\n\n@t = private constant i32 7\ndefine i32 @f() {\n  %r = load i32, ptr @t\n  ret i32 %r\n}\n"
+	_, function, _ := strings.Cut(strings.ReplaceAll(module, "@t", "@u"), "7\n")
+	log := "*** IR Dump At Start ***\n" + module + "*** IR Dump After APass on f ***\n" + function
+	if r := search(t, open(t, log)); r.Verdict != triage.Suspect || r.Witness.Through != "@u"+interp.NotShown {
+		t.Error(r.Summary())
+	}
+	log += "*** IR Dump After BPass on [module] ***\n" + strings.ReplaceAll(module, "@t", "@u")
+	if r := search(t, open(t, log)); r.Verdict != triage.Same {
+		t.Error(r.Summary())
+	}
+}
+
 func TestProblemsOfTheInputAreNotBlamed(t *testing.T) {
 	broken := file(t, "cases/invalid_missing_selection_merge.spvasm")
 	r := search(t, open(t, broken, append([]byte("; again\n"), broken...)))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -187,16 +188,21 @@ func (w *walk) compare(s *subject, v *version, e interp.Entry, tried *Evidence) 
 	if o.Verdict == interp.Unknown {
 		f.Why = "no run of the earlier program could be used: " + o.Why
 	}
-	if o.Verdict == interp.Unknown && o.Unfinished > 0 { // a later step may be runnable again
-		f.Why = "no run finished: " + o.Why
-		w.skip(v.step, e.Func.Name+" cannot be run: "+o.Why)
-		s.unjudged, s.stuck = append(s.unjudged, v.step), cmp.Or(s.stuck, &f)
-		return false, nil
-	}
 	if o.Witness != nil {
 		if f.Witness, err = w.explain([2]*version{s.version, v}, routines, o.Witness); err != nil {
 			return false, err
 		}
+	}
+	var lack string // what a later step may put right
+	if o.Verdict == interp.Unknown && o.Unfinished > 0 {
+		f.Why, lack = "no run finished: "+o.Why, " cannot be run: "+o.Why
+	} else if o.Witness != nil && strings.HasSuffix(o.Witness.Through, interp.NotShown) {
+		lack = " depends on " + o.Witness.Through
+	}
+	if lack != "" {
+		w.skip(v.step, e.Func.Name+lack)
+		s.unjudged, s.stuck = append(s.unjudged, v.step), cmp.Or(s.stuck, &f)
+		return false, nil
 	}
 	if w.only == 0 || w.only == v.step {
 		w.note(f, o, tried)
@@ -292,11 +298,12 @@ func (w *walk) conclude(first, last int) {
 	if r.Compared > 0 {
 		return
 	}
-	if len(r.Skipped) > 0 {
+	switch {
+	case len(r.Skipped) > 0:
 		r.Why = slices.MaxFunc(r.Skipped, func(a, b Skip) int { return len(a.Steps) - len(b.Steps) }).Why
-	} else if !w.runnable {
+	case !w.runnable:
 		r.Why = "there is no entry point or externally visible function to run"
-	} else {
+	default:
 		return
 	}
 	if r.Verdict = Unknown; w.only != 0 {
