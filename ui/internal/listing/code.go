@@ -24,7 +24,7 @@ func Code(m *ir.Module, f *ir.Func, opt Options) *Listing {
 	l.addProblems(noRow, problems[noRow], opt.Width)
 	add := func(p diff.Place) {
 		r := rowOf(p, diff.After)
-		if l.focus == 0 && src.inFocus(p) {
+		if (l.focus == 0 || p.Instr != nil && l.rows[l.focus].Instr == NoInstr) && src.inFocus(p) { // a line tells more than a label
 			l.focus = l.Len()
 		}
 		l.addItem(r, len(places))

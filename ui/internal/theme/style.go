@@ -39,7 +39,7 @@ var looks = [...]look{
 	Dim:         {"2", "2"},
 	Strong:      {"1", "1"},
 	Title:       {"1", "1"},
-	Focus:       {"1;36", "1"},
+	Focus:       {"36", "1"},
 	Selected:    {"7", "7"},
 	Match:       {"7;33", "1;4"},
 	Keyword:     {"35", ""},
