@@ -146,24 +146,56 @@ type Context struct {
 // Custom adds an exact operation that is written in Go. do returns a number
 // for each scalar of the result.
 func (b *Builder) Custom(args Value, result Type, do func(c *Context) []*big.Int) Value {
-	fn, v := b.fn, b.regs(result)
+	fn := b.fn
+	return b.custom(args, result, func(c *Context, r []cell, v Value) {
+		c.Args = make([]*big.Int, len(args))
+		for i, reg := range args {
+			c.Args[i] = join(cellsAt(r, reg, fn.scalars[reg].Bits))
+		}
+		for i, n := range do(c) {
+			spread(cellsAt(r, v[i], result[i].Bits), n, result[i].Bits)
+		}
+	})
+}
+
+// Native is Custom for an operation that must be fast. do gets the 64-bit
+// parts of its operands, lowest first, and fills in those of its results.
+func (b *Builder) Native(args Value, result Type, do func(c *Context, in, out []uint64)) Value {
+	fn, from := b.fn, b.fn.cells(args)
+	in := make([]uint64, len(from))
+	var to []Reg
+	var out []uint64
+	v := b.custom(args, result, func(c *Context, r []cell, _ Value) {
+		for i, reg := range from {
+			in[i] = r[reg].bits
+		}
+		do(c, in, out)
+		for i, reg := range to {
+			r[reg].bits = out[i]
+		}
+	})
+	to = fn.cells(v)
+	out = make([]uint64, len(to))
+	return v
+}
+
+// custom adds an operation whose do sets the bits of the result v.
+func (b *Builder) custom(args Value, result Type, do func(c *Context, r []cell, v Value)) Value {
+	fn, v, c := b.fn, b.regs(result), new(Context)
+	out := fn.cells(v)
 	b.action(func(l *lane, r []cell) {
-		c := &Context{l: l}
+		*c = Context{l: l}
 		for _, reg := range args {
-			cells := cellsAt(r, reg, fn.scalars[reg].Bits)
-			all := summary(cells)
-			if c.Args = append(c.Args, join(cells)); fn.scalars[reg].Kind == Pointer {
+			all := summary(cellsAt(r, reg, fn.scalars[reg].Bits))
+			if fn.scalars[reg].Kind == Pointer {
 				all.mark = all.mark.throughAddress()
 			}
 			c.take(all)
 		}
 		l.spend(8 * len(args))
-		for i, n := range do(c) {
-			cells := cellsAt(r, v[i], result[i].Bits)
-			for j := range cells {
-				cells[j] = c.give(0, result[i].limb(j).Bits)
-			}
-			spread(cells, n, result[i].Bits)
+		do(c, r, v)
+		for _, reg := range out {
+			r[reg] = c.give(r[reg].bits, fn.scalars[reg].limb(0).Bits)
 		}
 	})
 	return v

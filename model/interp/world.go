@@ -57,6 +57,14 @@ func (in *Input) Peek(name string, offset int64, s Scalar) uint64 {
 	return in.get(source{name, offset, s})
 }
 
+// Offer gives a seeded input a likely scalar, which pick makes of the seed,
+// unless it has one already.
+func (in *Input) Offer(name string, s Scalar, pick func(seed uint64) uint64) {
+	if _, has := in.words[place{name, 0}]; !has && in.seed != 0 {
+		in.set(source{name, 0, s}, pick(in.seed))
+	}
+}
+
 // Written returns the bytes of an input, if the user wrote it out.
 func (in *Input) Written(name string) ([]byte, bool) {
 	n, ok := in.lengths[name]

@@ -44,7 +44,7 @@ func (b *Builtin) HasFixed() bool { return b.fixedAt > 0 }
 // Spell returns a call of b, given the text of its operands.
 func (b *Builtin) Spell(operands []string) string {
 	if b.HasFixed() {
-		operands = slices.Insert(operands, min(b.fixedAt-1, len(operands)), b.fixedText)
+		operands = slices.Insert(operands, b.fixedAt-1, b.fixedText)
 	}
 	return b.Name + "(" + strings.Join(operands, ", ") + ")"
 }

@@ -68,7 +68,6 @@ func (b *buffer) add(data []byte, origin interp.Origin) {
 
 func (vm *evm) reset(image *image) {
 	*vm = evm{Context: vm.Context, image: image, storage: map[uint256.Int]datum{}, transient: map[uint256.Int]datum{}}
-	vm.readCalldata()
 }
 
 func (vm *evm) depend(origin interp.Origin) { vm.SetOrigin(max(vm.Origin(), origin)) }

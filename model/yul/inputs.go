@@ -11,6 +11,7 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/ir"
 )
 
 // The inputs of a run, besides its environment.
@@ -44,11 +45,10 @@ func declareInputs(b *interp.Builder) {
 
 // setting returns a value of the environment. A seed gives only its low 64 bits.
 func (vm *evm) setting(name string) (z uint256.Int) {
-	low := interp.I64
 	if name == "callvalue" { // most functions refuse any but 0
-		low.Kind = interp.Choice
+		vm.Input().Offer(name, interp.I64, func(seed uint64) uint64 { return seed % 7 / 6 * seed })
 	}
-	z[0] = vm.Read(name, 0, low)
+	z[0] = vm.Read(name, 0, interp.I64)
 	for i := 1; i < len(z); i++ {
 		z[i] = vm.Input().Peek(name, 8*int64(i), interp.I64)
 	}
@@ -77,16 +77,48 @@ func makeCalldata(read func(name string, offset int64, s interp.Scalar) uint64, 
 		add(part[:], false)
 	}
 	// It is read last, so that the first word of calldata is traced to it.
-	if selector := read(selectorInput, 0, interp.Scalar{Kind: interp.Choice, Bits: 32}); selector != 0 {
+	if selector := read(selectorInput, 0, interp.I32); selector != 0 {
 		add(binary.BigEndian.AppendUint32(nil, uint32(selector)), true)
 	}
 }
 
-func (vm *evm) readCalldata() {
+// selectorsOf returns the numbers that an object may dispatch on, if it takes
+// the first four bytes of a word, and then 0.
+func (s *semantics) selectorsOf(o *Object) (selectors []uint64) {
+	const shift, leastLikely = 224, 1 << 16
+	dispatches, seen := false, map[uint64]bool{}
+	for _, fn := range o.Funcs {
+		for b := range fn.Func.Blocks() {
+			for _, in := range b.Instrs {
+				for _, arg := range in.Args {
+					l := LiteralOf(s.m, arg)
+					if l == nil {
+						continue
+					}
+					n := l.Value.Uint64()
+					dispatches = dispatches || in.Op == builtinNamed("shr") && n == shift || in.Op == builtinNamed("div") && l.Value.BitLen() == shift+1
+					if (in.Kind == ir.Switch || in.Op == builtinNamed("eq")) && l.Value.LtUint64(1<<32) && n >= leastLikely && !seen[n] {
+						seen[n], selectors = true, append(selectors, n)
+					}
+				}
+			}
+		}
+	}
+	if !dispatches {
+		return []uint64{0}
+	}
+	return append(selectors, 1, 0)
+}
+
+// readCalldata has seeds take the selectors in turn.
+func (vm *evm) readCalldata(selectors []uint64) {
 	if data, given := vm.Input().Written(calldataInput); given {
 		vm.calldata.add(data, 0)
 		return
 	}
+	n := uint64(len(selectors))
+	vm.Input().Offer(selectorInput, interp.I32, func(seed uint64) uint64 { return selectors[(seed-1)%n] })
+	vm.Input().Offer(countInput, interp.I32, func(seed uint64) uint64 { return [...]uint64{8, 4, 12, 2, 8}[seed/n%5] })
 	var rest buffer
 	makeCalldata(func(name string, offset int64, s interp.Scalar) uint64 {
 		vm.SetOrigin(0)

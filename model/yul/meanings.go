@@ -16,7 +16,8 @@ func meaningOf(b *Builtin) meaning {
 	}
 	switch {
 	case arithmetic[name] != nil:
-		return func(_ *evm, x []uint256.Int) uint256.Int { return *arithmetic[name](new(uint256.Int), &x[0], &x[1]) }
+		z, do := new(uint256.Int), arithmetic[name]
+		return func(_ *evm, x []uint256.Int) uint256.Int { return *do(z, &x[0], &x[1]) }
 	case effects[name] != nil:
 		return func(vm *evm, x []uint256.Int) uint256.Int { effects[name](vm, x); return uint256.Int{} }
 	case environment[name] > 0:

@@ -1,7 +1,6 @@
 package yul
 
 import (
-	"math/big"
 	"slices"
 
 	"github.com/holiman/uint256"
@@ -66,9 +65,10 @@ func (p *Program) roles() map[*Object]string {
 func (s *semantics) Start(b *interp.Builder, e interp.Entry) interp.Value {
 	fn := s.program.Function(e.Func)
 	declareInputs(b)
-	image := fn.Object.image()
+	image, selectors := fn.Object.image(), s.selectorsOf(fn.Object)
 	s.do(b, nil, 0, func(vm *evm, _ []uint256.Int) (z uint256.Int) {
 		vm.reset(image)
+		vm.readCalldata(selectors)
 		return z
 	})
 	args := interp.Each(len(fn.Params), func(i int) interp.Reg { return b.Argument(i, interp.Type{wordScalar})[0] })
@@ -128,7 +128,10 @@ func (s *semantics) builtin(b *interp.Builder, builtin *Builtin, x interp.Value)
 	if do := meaningOf(builtin); do != nil {
 		return s.do(b, x, builtin.Out, do)
 	}
-	op := interp.Opaque{Name: builtin.Spell(nil), Event: builtin.IsVerbatim(), Stateful: builtin.IsVerbatim()}
+	op := interp.Opaque{Name: name}
+	if builtin.IsVerbatim() {
+		op = interp.Opaque{Name: "verbatim " + hexText(builtin.Fixed), Event: true, Stateful: true}
+	}
 	return b.Opaque(op, x, words(builtin.Out))
 }
 
@@ -137,12 +140,12 @@ type meaning func(vm *evm, x []uint256.Int) uint256.Int
 
 func (s *semantics) do(b *interp.Builder, args interp.Value, results int, do meaning) interp.Value {
 	x := make([]uint256.Int, len(args))
-	return b.Custom(args, words(results), func(c *interp.Context) []*big.Int {
-		for i, arg := range c.Args {
-			x[i].SetFromBig(arg)
+	return b.Native(args, words(results), func(c *interp.Context, in, out []uint64) {
+		for i := range x {
+			x[i] = uint256.Int(in[len(x[i])*i:])
 		}
 		s.evm.Context = c
 		z := do(&s.evm, x)
-		return []*big.Int{z.ToBig()}[:results]
+		copy(out, z[:])
 	})
 }

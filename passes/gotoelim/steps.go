@@ -85,11 +85,11 @@ func (w wording) condText(c cond) string {
 	case c.flag != nil:
 		text = w.flagName(c.flag)
 	default:
-		value := w.input.Block(c.branch.block).Term().Args[0]
+		f, value := w.input, w.input.Block(c.branch.block).Term().Args[0] // only the input has it nested in its branch
 		if v, ok := w.kept[c.branch.block]; ok {
-			value = v.Operand()
+			f, value = w.f, v.Operand()
 		}
-		text = w.m.OperandText(w.f, value)
+		text = w.m.OperandText(f, value)
 	}
 	if c.negated {
 		return "!" + text

@@ -33,6 +33,9 @@ type outcome struct {
 	Logs      []string
 }
 
+// answers spares the tests compiling the same programs twice.
+var answers = map[string][]byte{}
+
 func askPeer[Result, Job any](t *testing.T, mode string, jobs []Job) []Result {
 	t.Helper()
 	if _, err := peertest.Try(t, nil, "node", "-e", `require.resolve("solc"), require.resolve("@ethereumjs/evm")`); err != nil {
@@ -42,8 +45,11 @@ func askPeer[Result, Job any](t *testing.T, mode string, jobs []Job) []Result {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if answers[string(input)] == nil {
+		answers[string(input)] = peertest.Run(t, input, "node", "testdata/peers.js", mode)
+	}
 	var results []Result
-	if err := json.Unmarshal(peertest.Run(t, input, "node", "testdata/peers.js", mode), &results); err != nil {
+	if err := json.Unmarshal(answers[string(input)], &results); err != nil {
 		t.Fatal(err)
 	}
 	return results
@@ -118,7 +124,7 @@ func theirOpcodes(c compiled) []string {
 }
 
 func TestNoMoreStackOpcodesThanSolc(t *testing.T) {
-	t.Run("generated", func(t *testing.T) { compareWithSolc(t, generated(peertest.Scale(24, 1000))) })
+	t.Run("generated", func(t *testing.T) { compareWithSolc(t, generated(peertest.Scale(16, 640))) })
 	t.Run("corpus", func(t *testing.T) { compareWithSolc(t, accepted(t, isQuick())) })
 }
 

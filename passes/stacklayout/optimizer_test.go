@@ -1,0 +1,69 @@
+package stacklayout
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/cfgstep/cfgstep/model/peertest"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/triage"
+)
+
+// judge returns what triage makes of two versions of a program.
+func judge(t *testing.T, before, after string, opt triage.Options) *triage.Result {
+	t.Helper()
+	later := *timeline.Of(read(t, after), "after.yul").Step(0)
+	later.Kind, later.Changed = timeline.Edit, true
+	r, err := triage.Search(t.Context(), timeline.Of(read(t, before), "before.yul").Extend(later), opt)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestAContractBeforeAndAfterTheOptimizer(t *testing.T) {
+	c := askPeer[compiled](t, "compile", []source{{Text: string(peertest.Read(t, "testdata/token.sol")), Solidity: true, Optimize: true}})[0]
+	if c.Error != "" {
+		t.Fatal(c.Error)
+	}
+	before, after := "IR:\n"+c.IR, "Optimized IR:\n"+c.Yul
+	replayAll(t, "the IR", read(t, before))
+	replayAll(t, "the optimized IR", read(t, after))
+	r := judge(t, before, after, triage.Options{})
+	if t.Log(r.Summary()); r.Verdict != triage.Same || len(r.Evidence.Missed)*4 > r.Evidence.Edges {
+		t.Errorf("a false alarm, or too little is covered: %v", r.Evidence.Missed)
+	}
+	for _, fault := range [][3]string{{"77)", "78)", "outcome"}, {"log3(", "log3(32, 0, 0, 0, 0) log3(", "log 1"}} {
+		broken := strings.Replace(strings.Replace(after, "0x4d)", "77)", 1), fault[0], fault[1], 1)
+		r := judge(t, before, broken, triage.Options{})
+		if r.Verdict != triage.Differs || r.Witness.What != fault[2] {
+			t.Fatalf("with %s: %s", fault[1], r.Summary())
+		}
+		if again := judge(t, before, broken, triage.Options{Input: r.Witness.Input}); again.Summary() != r.Summary() {
+			t.Errorf("the input %v gives %s, not %s", r.Witness.Input, again.Summary(), r.Summary())
+		}
+	}
+}
+
+func TestTheOptimizerRaisesNoAlarm(t *testing.T) {
+	sweep := func(t *testing.T, sources []source) {
+		for i := range sources {
+			sources[i].Optimize = true
+		}
+		verdicts := map[triage.Verdict]int{}
+		for i, c := range askPeer[compiled](t, "compile", sources) {
+			if c.Error != "" {
+				continue
+			}
+			r := judge(t, sources[i].Text, c.Yul, triage.Options{})
+			if verdicts[r.Verdict]++; r.Verdict > triage.Unknown {
+				t.Errorf("%s: %s", sources[i].name, r.Summary())
+			}
+		}
+		t.Log(verdicts)
+	}
+	t.Run("generated", func(t *testing.T) { sweep(t, generated(peertest.Scale(3, 200))) })
+	if !isQuick() {
+		t.Run("corpus", func(t *testing.T) { sweep(t, accepted(t, false)) })
+	}
+}
