@@ -181,7 +181,7 @@ func (h *hunt) start(in *Input) *Run {
 // seeded tries new seeds until there are enough inputs, or no more to be had.
 func (h *hunt) seeded() {
 	const stale = countingSeeds + 2*styles
-	want, start := cmp.Or(h.Search.Inputs, DefaultInputs), h.spent
+	want, start := cmp.Or(h.Search.Inputs, max(DefaultInputs, h.routines[0].Variety)), h.spent
 	for misses := 0; misses < stale && !h.over(); {
 		enough := h.Outcome.Inputs >= want && (h.seed >= countingSeeds+styles || h.Search.Inputs != 0)
 		if enough && (h.spent > h.effort()*bonusSpend || h.Outcome.Inputs >= 8*want) || h.spent-start > seededSpend {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/holiman/uint256"
 
@@ -141,11 +142,7 @@ func (vm *evm) get(d datum) uint256.Int {
 }
 
 func (vm *evm) log(x []uint256.Int) {
-	var text string
-	for i := range x[2:] {
-		text += x[2+i].Hex() + " "
-	}
-	text += hexText(vm.load(&x[0], &x[1]))
+	text := eventText(x[2:], vm.load(&x[0], &x[1]))
 	vm.Spend(len(text)/8, len(text))
 	vm.logs = append(vm.logs, entry{text, vm.Origin()})
 }
@@ -178,6 +175,15 @@ func (vm *evm) halt(how, detail string) {
 		vm.commit()
 	}
 	vm.Finish()
+}
+
+// eventText returns some words and then some data.
+func eventText(words []uint256.Int, data []byte) string {
+	var texts []string
+	for i := range words {
+		texts = append(texts, words[i].Hex())
+	}
+	return strings.Join(append(texts, hexText(data)), " ")
 }
 
 func hexText(data []byte) string { return fmt.Sprintf("0x%x", data) }

@@ -118,7 +118,7 @@ func (vm *evm) readCalldata(selectors []uint64) {
 	}
 	n := uint64(len(selectors))
 	vm.Input().Offer(selectorInput, interp.I32, func(seed uint64) uint64 { return selectors[(seed-1)%n] })
-	vm.Input().Offer(countInput, interp.I32, func(seed uint64) uint64 { return [...]uint64{8, 4, 12, 2, 8}[seed/n%5] })
+	vm.Input().Offer(countInput, interp.I32, func(seed uint64) uint64 { return [...]uint64{8, 4, 0, 12, 1, 8, 2}[(seed/n+seed%n)%7] })
 	var rest buffer
 	makeCalldata(func(name string, offset int64, s interp.Scalar) uint64 {
 		vm.SetOrigin(0)

@@ -15,11 +15,7 @@ import (
 // callOut reports a call of another contract, or the creation of one, and takes
 // its reply from the input: whether it succeeds, and one word.
 func (vm *evm) callOut(name string, words []uint256.Int, offset, size *uint256.Int) (ok bool, reply uint256.Int) {
-	text := name
-	for i := range words {
-		text += " " + words[i].Hex()
-	}
-	text += " " + hexText(vm.load(offset, size))
+	text := name + " " + eventText(words, vm.load(offset, size))
 	vm.calls++
 	vm.Report(interp.Report{Kind: "call", Key: fmt.Sprint(vm.calls), Text: text}, vm.Origin())
 	vm.SetOrigin(0)

@@ -1,6 +1,7 @@
 package yul
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/holiman/uint256"
@@ -34,16 +35,19 @@ func (*semantics) Type(t ir.Global) interp.Type {
 // optimizer is free to change. In a file of one contract, the code that serves
 // calls is main, whatever number solc has put in its name.
 func (s *semantics) Entries() (entries []interp.Entry) {
+	const inputsPerSelector = 14
 	roles := s.program.roles()
 	var internal []interp.Entry
 	for _, f := range s.m.Funcs {
-		switch fn := s.program.Function(f); {
-		case !fn.IsCode():
+		fn := s.program.Function(f)
+		if !fn.IsCode() {
 			internal = append(internal, interp.Entry{Name: "function " + f.Name, Func: f, Internal: true})
-		case roles[fn.Object] != "":
-			entries = slices.Insert(entries, 0, interp.Entry{Name: roles[fn.Object], Func: f})
-		default:
-			entries = append(entries, interp.Entry{Name: "object " + f.Name, Func: f})
+			continue
+		}
+		name := cmp.Or(roles[fn.Object], "object "+f.Name)
+		entries = append(entries, interp.Entry{Name: name, Func: f, Variety: inputsPerSelector * len(s.selectorsOf(fn.Object))})
+		if last := len(entries) - 1; name == "main" {
+			entries[0], entries[last] = entries[last], entries[0]
 		}
 	}
 	return append(entries, internal...)

@@ -99,7 +99,7 @@ func (b *builder) translate(node *block, at place, in *ir.Instr) bool {
 	case in.Effect == ir.Call:
 		return b.call(node, at, in)
 	case in.Effect == ir.Variable:
-		b.slots[in.Results[0]] = b.slotTable.add(slotInfo{name: b.Func.Values[in.Results[0]].Name, kind: variable})
+		b.slots[in.Results[0]] = b.add(slotInfo{name: b.Func.Values[in.Results[0]].Name, kind: variable})
 	case in.Effect == ir.Load:
 		b.slots[in.Results[0]] = b.slotOf(in.Args[0])
 	case in.Op == yul.Discard:
@@ -121,14 +121,14 @@ func (b *builder) call(node *block, at place, in *ir.Instr) (goesOn bool) {
 	op := node.add(at, b.inputs(in.Args[1:]), b.outputs(name, in.Results))
 	op.callee, op.name, op.recursive = callee, name, callee.Cycle == b.Cycle
 	if callee.CanReturn {
-		op.in = slices.Insert(op.in, 0, b.slotTable.add(slotInfo{name: "RET(" + name + ")", kind: returnLabel}))
+		op.in = slices.Insert(op.in, 0, b.add(slotInfo{name: "RET(" + name + ")", kind: returnLabel}))
 	}
 	return callee.CanReturn
 }
 
 // selector assigns the value of a switch to a hidden variable.
 func (b *builder) selector(node *block, at place, in *ir.Instr) slot {
-	hidden := b.slotTable.add(slotInfo{name: "<switch>"})
+	hidden := b.add(slotInfo{name: "<switch>"})
 	node.add(at, b.inputs(in.Args[:1]), stack{hidden})
 	return hidden
 }
@@ -144,7 +144,7 @@ func (b *builder) chain(node *block, at place, in *ir.Instr) {
 			b.tests[next.source] = otherwise
 		}
 		at.line = target.entry.line
-		node.cond = b.slotTable.add(slotInfo{name: "<eq>"})
+		node.cond = b.add(slotInfo{name: "<eq>"})
 		node.add(at, stack{hidden, b.slotOf(in.Args[i])}, stack{node.cond}).builtin = equal
 		node.kind, node.exit, node.succs = branches, at, []*block{otherwise, target}
 		node = otherwise
@@ -167,7 +167,7 @@ func (b *builder) outputs(name string, results []ir.Value) stack {
 		if len(results) > 1 {
 			text = fmt.Sprintf("<%s:%d>", name, i+1)
 		}
-		s[i] = b.slotTable.add(slotInfo{name: text})
+		s[i] = b.add(slotInfo{name: text})
 		b.slots[v] = s[i]
 	}
 	return s
@@ -179,7 +179,7 @@ func (b *builder) slotOf(o ir.Operand) slot {
 		return b.slots[o.N]
 	}
 	if b.literals[l.Value] == junk {
-		b.literals[l.Value] = b.slotTable.add(slotInfo{shorten(l.String()), literal, &l.Value})
+		b.literals[l.Value] = b.add(slotInfo{shorten(l.String()), literal, &l.Value})
 	}
 	return b.literals[l.Value]
 }

@@ -37,30 +37,27 @@ func (l *layouter) findFault(p *place, target stack, settled bool) *fault {
 			worst, excess = i, l.excess(m)
 		}
 	}
-	if worst < 0 && settled && len(target) <= maxHeight {
+	if worst < 0 && settled {
 		return nil
 	}
 	f := &fault{place: p, worst: worst, stack: slices.Clone(p.start), live: l.variablesOf(target)}
-	switch {
-	case worst >= 0:
-		for _, m := range p.moves[:worst] {
-			f.stack = m.apply(f.stack)
-		}
-		m, opcode := p.moves[worst], "DUP16"
-		if m.kind == swap {
-			opcode = "SWAP16"
-		}
-		name, subject := l.slotTable[m.slot].name, l.describe(m.slot)
-		if m.slot == junk {
-			name, subject = l.slotTable[f.stack.top()].name, "the place for "+l.describe(f.stack.top())
-		}
-		f.brief = fmt.Sprintf("%s too deep by %d", name, excess)
-		f.what = fmt.Sprintf("%s is %s too deep for %s", subject, counted(excess, "slot"), opcode)
-	case !settled:
+	if worst < 0 {
 		f.brief, f.what = "shuffle does not settle", fmt.Sprintf("the shuffle of %d slots has not settled after %d moves", len(p.start), maxMoves)
-	default:
-		f.brief, f.what = "stack overflows", fmt.Sprintf("the stack is %s higher than the EVM's limit of %d", counted(len(target)-maxHeight, "slot"), maxHeight)
+		return f
 	}
+	for _, m := range p.moves[:worst] {
+		f.stack = m.apply(f.stack)
+	}
+	m, opcode := p.moves[worst], "DUP16"
+	if m.kind == swap {
+		opcode = "SWAP16"
+	}
+	name, subject := l.slotTable[m.slot].name, l.describe(m.slot)
+	if m.slot == junk {
+		name, subject = l.slotTable[f.stack.top()].name, "the place for "+l.describe(f.stack.top())
+	}
+	f.brief = fmt.Sprintf("%s too deep by %d", name, excess)
+	f.what = fmt.Sprintf("%s is %s too deep for %s", subject, counted(excess, "slot"), opcode)
 	return f
 }
 
@@ -126,7 +123,9 @@ func Check(m *ir.Module, x *flow.Facts) (problems []rules.Problem) {
 	for _, f := range l.faults {
 		problems = append(problems, problem(f.place, rules.Error, f.brief, l.message(f)))
 	}
-	if err != nil {
+	if l.aborted == overflow {
+		problems = append(problems, problem(l.at, rules.Error, "stack overflows", err.Error()))
+	} else if err != nil {
 		problems = append(problems, problem(l.at, rules.Warning, "not laid out", err.Error()))
 	}
 	return problems

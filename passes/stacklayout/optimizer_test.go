@@ -1,11 +1,16 @@
 package stacklayout
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/copyprop"
+	"github.com/cfgstep/cfgstep/passes/gotoelim"
+	"github.com/cfgstep/cfgstep/passes/ssa"
+	"github.com/cfgstep/cfgstep/passes/structurize"
 	"github.com/cfgstep/cfgstep/passes/triage"
 )
 
@@ -65,5 +70,16 @@ func TestTheOptimizerRaisesNoAlarm(t *testing.T) {
 	t.Run("generated", func(t *testing.T) { sweep(t, generated(peertest.Scale(3, 200))) })
 	if !isQuick() {
 		t.Run("corpus", func(t *testing.T) { sweep(t, accepted(t, false)) })
+	}
+}
+
+func TestOurPassesKeepWhatYulDoes(t *testing.T) {
+	lists := [][]timeline.Pass{{structurize.Run, copyprop.Run}, {gotoelim.Run}, {ssa.Promote, ssa.Eliminate, gotoelim.Run}, {copyprop.Run, structurize.Run}}
+	for i, s := range generated(peertest.Scale(8, 200)) {
+		steps := record(t, read(t, s.Text), lists[i/2%len(lists)]...)
+		r, err := triage.Search(t.Context(), steps, triage.Options{})
+		if err != nil || r.Verdict != triage.Same || slices.ContainsFunc(steps.Spans(), func(s timeline.Span) bool { return s.Failed }) {
+			t.Errorf("%s: %v, %v", s.name, r.Summary(), err)
+		}
 	}
 }

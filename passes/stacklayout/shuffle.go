@@ -68,12 +68,9 @@ func newShuffler(t slotTable, budget int) *shuffler {
 	return &shuffler{lack: make([]int32, len(t)), budget: budget}
 }
 
-// exhausted unwinds a layout that has used up its budget.
-type exhausted struct{}
-
 func (s *shuffler) spend(work int) {
 	if s.budget -= work; s.budget < 0 {
-		panic(exhausted{})
+		panic(outOfBudget)
 	}
 }
 

@@ -25,7 +25,7 @@ import (
 // The work that one function may take, counted in stack positions looked at.
 // Combining is cubic in the height of the stack, and nested loops repeat it.
 const (
-	baseBudget  = 200_000_000
+	baseBudget  = 100_000_000
 	placeBudget = 10_000 // more for each operation, label and exit
 	stepCost    = 1000   // of crossing one of those, which makes a step
 	searchCost  = 50     // of reopening a block
@@ -38,8 +38,9 @@ const lastStep = math.MaxInt
 type layouter struct {
 	*graph
 	*shuffler
-	at     *place // the one being worked on
-	faults []*fault
+	at      *place // the one being worked on
+	faults  []*fault
+	aborted abort
 
 	recorder *timeline.Recorder // nil if nobody is told of the steps
 	steps    int                // told so far
@@ -93,15 +94,22 @@ func layOut(m *ir.Module, f *ir.Func) (*layouter, error) {
 	return l, l.run()
 }
 
-// run fails only if the budget runs out.
+// An abort unwinds a layout that cannot go on.
+type abort uint8
+
+const (
+	outOfBudget abort = iota + 1
+	overflow
+)
+
+// run fails only if the layout is aborted.
 func (l *layouter) run() (err error) {
 	defer func() {
-		if p := recover(); p == (exhausted{}) {
-			err = &timeline.Refused{Blocks: []ir.BlockID{l.at.block.source}, Reason: fmt.Sprintf(
-				"The layout of %s was given up on line %d, with %d slots on the stack, because it takes more work than the limit.",
-				l.Func.Name, l.at.line, len(l.now))}
-		} else if p != nil {
+		p := recover()
+		if l.aborted, _ = p.(abort); l.aborted == 0 && p != nil {
 			panic(p)
+		} else if p != nil {
+			err = &timeline.Refused{Blocks: []ir.BlockID{l.at.block.source}, Reason: l.abortText()}
 		}
 	}()
 	l.tellGraph()
@@ -113,9 +121,21 @@ func (l *layouter) run() (err error) {
 	return nil
 }
 
+func (l *layouter) abortText() string {
+	if l.aborted == overflow {
+		return fmt.Sprintf("In %s, on line %d, the stack would hold %d slots, which is more than the %d that the EVM has.",
+			l.Func.Name, l.at.line, len(l.at.layout), maxHeight)
+	}
+	return fmt.Sprintf("The layout of %s was given up on line %d, because its stack is so high, or its loops nest so deep, "+
+		"that it takes more work than the limit.", l.Func.Name, l.at.line)
+}
+
 // set gives a place a layout, as of the step that is told next.
 func (l *layouter) set(p *place, layout stack) {
 	if l.at, p.layout = p, layout; l.recorder != nil {
 		p.past = append(p.past, version{l.steps + 1, layout})
+	}
+	if len(layout) > maxHeight {
+		panic(overflow)
 	}
 }
