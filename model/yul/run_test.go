@@ -41,9 +41,9 @@ func TestRuns(t *testing.T) {
 		"return(not(0), 0)":                                        "outcome = return 0x",
 		`datacopy(0, dataoffset("d"), datasize("d")) return(0, 3)`: "outcome = return 0x686900",
 		"mstore(not(0), 1)":                                        "does not finish: it touches memory beyond 16 MiB, where a contract runs out of gas, in block entry of o",
-		"for {} 1 {} {}":                                           "does not finish: it is still running after 100000 operations, in block for1.post of o",
-		"sstore(call(gas(), 4, 5, 0, 1, 0, 32), mload(0)) sstore(5, add(3, staticcall(0, 6, 0, 0, 0, 0)))": "call 1 = call 0x4 0x5 0x00 | " +
-			"call 2 = staticcall 0x6 0x | " + done + "storage 0x1 = 0x9 | storage 0x5 = 0x3",
+		"for {} 1 {} {}":                                           "does not finish: it is still running after 100000 operations, in block for1.body of o",
+		"sstore(mload(0), call(gas(), 4, 5, 0, 1, 0, 32)) sstore(5, add(3, staticcall(0, 6, 0, 0, 0, 0)))": "call 1 = call 0x4 0x5 0x00 | " +
+			"call 2 = staticcall 0x6 0x | " + done + "storage 0x5 = 0x3 | storage 0x9 = 0x1",
 	} {
 		if got := strings.Join(run(t, `object "o" { code { `+code+` } data "d" "hi" }`, settings...).Results(9), " | "); got != want {
 			t.Errorf("%s:\ngot  %s\nwant %s", code, got, want)
@@ -84,7 +84,7 @@ func TestEveryBuiltinRuns(t *testing.T) {
 func TestTheSearchFindsRareInputs(t *testing.T) {
 	for _, guard := range []string{
 		"eq(calldataload(32), 123456789)",
-		"and(eq(shr(224, calldataload(0)), 0xa9059cbb), eq(calldataload(36), 0xdeadbeef))",
+		"iszero(eq(shr(224, calldataload(0)), 0xa9059cbb)) { stop() } if eq(calldataload(36), 0xdeadbeef)",
 		"eq(sload(3), 99999)",
 		"eq(callvalue(), 5000)",
 	} {

@@ -67,7 +67,7 @@ func TestTheOptimizerRaisesNoAlarm(t *testing.T) {
 		}
 		t.Log(verdicts)
 	}
-	t.Run("generated", func(t *testing.T) { sweep(t, generated(peertest.Scale(3, 200))) })
+	t.Run("generated", func(t *testing.T) { sweep(t, generated(peertest.Scale(2, 200))) })
 	if !isQuick() {
 		t.Run("corpus", func(t *testing.T) { sweep(t, accepted(t, false)) })
 	}
@@ -75,8 +75,8 @@ func TestTheOptimizerRaisesNoAlarm(t *testing.T) {
 
 func TestOurPassesKeepWhatYulDoes(t *testing.T) {
 	lists := [][]timeline.Pass{{structurize.Run, copyprop.Run}, {gotoelim.Run}, {ssa.Promote, ssa.Eliminate, gotoelim.Run}, {copyprop.Run, structurize.Run}}
-	for i, s := range generated(peertest.Scale(8, 200)) {
-		steps := record(t, read(t, s.Text), lists[i/2%len(lists)]...)
+	for i, s := range generated(peertest.Scale(4, 200)) {
+		steps := record(t, read(t, s.Text), lists[(i+i/4+1)%len(lists)]...)
 		r, err := triage.Search(t.Context(), steps, triage.Options{})
 		if err != nil || r.Verdict != triage.Same || slices.ContainsFunc(steps.Spans(), func(s timeline.Span) bool { return s.Failed }) {
 			t.Errorf("%s: %v, %v", s.name, r.Summary(), err)

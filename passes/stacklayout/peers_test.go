@@ -111,12 +111,11 @@ func ourOpcodes(t *testing.T, text string) []string {
 func theirOpcodes(c compiled) []string {
 	names := opcodeNames(strings.Fields(c.Opcodes))
 	code, _, _ := strings.Cut(c.Assembly, "\nstop\n")
-	if invalids := strings.Count(code, " invalid\n"); code != c.Assembly {
-		for i, name := range names {
-			if name == "INVALID" {
-				if invalids--; invalids < 0 {
-					return names[:i]
-				}
+	invalids := strings.Count(code, " invalid\n")
+	for i, name := range names {
+		if name == "INVALID" {
+			if invalids--; invalids < 0 {
+				return names[:i]
 			}
 		}
 	}

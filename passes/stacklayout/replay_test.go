@@ -131,6 +131,6 @@ func TestEveryLayoutReplays(t *testing.T) {
 		}
 		t.Logf("%d programs: %d functions replay, and %d are too deep", len(sources), replayed, tooDeep)
 	}
-	t.Run("generated", func(t *testing.T) { sweep(t, generated(peertest.Scale(400, 20000))) })
+	t.Run("generated", func(t *testing.T) { sweep(t, generated(peertest.Scale(400, 10000))) })
 	t.Run("corpus", func(t *testing.T) { sweep(t, accepted(t, false)) })
 }

@@ -22,11 +22,15 @@ type Line struct {
 }
 
 // Lines lays out a function, and returns its code with every opcode of its
-// shuffles. Where the stack is too deep, a line of kind error says so.
+// shuffles. Where the stack is too deep, or the function cannot be laid out at
+// all, a line of kind error says so. It fails only for another language.
 func Lines(m *ir.Module, f *ir.Func) ([]Line, error) {
+	if _, err := programOf(m); err != nil {
+		return nil, err
+	}
 	l, err := layOut(m, f)
 	if err != nil {
-		return nil, err
+		return []Line{{Kind: "error", Text: err.Error(), Shown: "✗ " + err.Error()}}, nil
 	}
 	var lines []Line
 	v := view{graph: l.graph, step: lastStep}

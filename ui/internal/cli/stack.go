@@ -7,8 +7,12 @@ import (
 
 var stackStyles = map[string]theme.Style{"start": theme.Dim, "label": theme.Strong, "opcode": theme.Dim, "error": theme.Error}
 
-// showStack lays the function out, whether or not the pass has run.
+// showStack lays the function out, whether or not the pass has run. A step of
+// the pass that is picked by its number shows the layouts as they then were.
 func (a *app) showStack(s subject) error {
+	if s.step.Pass == "stack-layout" && s.step.Func == s.Func.Name && s.step.Notes != nil && a.step != "" && a.step != s.step.Pass {
+		return a.showCode(s)
+	}
 	lines, err := stacklayout.Lines(s.m, s.Func)
 	for _, line := range lines {
 		a.print(theme.Text("  "+line.Shown, stackStyles[line.Kind]))
