@@ -44,7 +44,8 @@ void main() {
 
   uint a = w[0], b = w[1], high, low; int c = int(a), d = int(b) >> 8 | 1, shigh, slow;
   int offset = int(w[4] % 16u), count = int(w[5] % 17u);
-  put(c % d); put(srem(c, d)); put(clamp(a, 5u, 1000u)); put(clamp(c, -5, 1000));
+  put(int(a >> 1) % abs(d)); // for negative operands, lavapipe gives OpSRem's result
+  put(srem(c, d)); put(clamp(a, 5u, 1000u)); put(clamp(c, -5, 1000));
   put(bitCount(a)); put(bitfieldReverse(a)); put(findLSB(a)); put(findMSB(a)); put(findMSB(c));
   put(bitfieldExtract(a, offset, count)); put(bitfieldExtract(c, offset, count)); put(bitfieldInsert(a, b, offset, count));
   put(uaddCarry(a, b, high)); put(high); put(usubBorrow(a, b, high)); put(high);
