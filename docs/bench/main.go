@@ -16,9 +16,10 @@ import (
 )
 
 var (
-	dir  = flag.String("dir", filepath.Join(os.TempDir(), "cfgstep-bench"), "where inputs are generated and kept")
-	only = flag.String("only", "", "run only the rows that match this `regexp`")
-	runs = flag.Int("runs", 7, "take the median of this many runs, or of 3 if one takes over a second")
+	dir    = flag.String("dir", filepath.Join(os.TempDir(), "cfgstep-bench"), "where inputs are generated and kept")
+	only   = flag.String("only", "", "run only the rows that match this `regexp`")
+	limits = flag.Bool("limits", false, "try inputs at and past the limits instead")
+	runs   = flag.Int("runs", 7, "take the median of this many runs, or of 3 if one takes over a second")
 )
 
 // A row compares two measurements of the same unit.
@@ -84,7 +85,10 @@ func main() {
 	log.SetFlags(0)
 	wanted, err := regexp.Compile(*only)
 	check(err)
-	prepare()
+	if prepare(); *limits {
+		tryLimits(wanted.MatchString)
+		return
+	}
 	fmt.Println("| Work | cfgstep | Against | Ratio | Target |\n| --- | --: | --- | --- | --- |")
 	for _, r := range rows() {
 		if wanted.MatchString(r.work) {
