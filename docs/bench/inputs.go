@@ -24,7 +24,7 @@ func prepare() {
 	check(err)
 	check(os.MkdirAll(*dir, 0o755))
 	build := exec.Command("go", "build", "-o", filepath.Join(*dir, self), ".")
-	build.Stderr = os.Stderr
+	build.Stderr, build.Env = os.Stderr, append(os.Environ(), "CGO_ENABLED=0")
 	check(build.Run())
 	check(os.Chdir(*dir))
 }

@@ -69,8 +69,8 @@ func (n *Nest) Around(b ir.BlockID) *Construct {
 	return c
 }
 
-// Constructs returns the constructs of f, given its structural dominators.
-func Constructs(f *ir.Func, dom *DomTree) *Nest {
+// constructs returns the constructs of f, given its structural dominators.
+func constructs(f *ir.Func, dom *DomTree) *Nest {
 	n := &Nest{innermost: make([]*Construct, len(f.Labels))}
 	switchOf := filled(len(f.Labels), ir.NoBlock)
 	var made []*Construct

@@ -24,9 +24,9 @@ func Dominators(g *Graph) *DomTree {
 	return t
 }
 
-// PostDominators returns the post-dominators of g, over paths that end in a
+// postDominators returns the post-dominators of g, over paths that end in a
 // block without successors. A block whose paths share no block is a root.
-func PostDominators(g *Graph) *DomTree {
+func postDominators(g *Graph) *DomTree {
 	exit := ir.BlockID(g.Len())
 	var edges []edge
 	for _, b := range g.Blocks {

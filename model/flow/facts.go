@@ -24,12 +24,12 @@ type Facts struct {
 func Analyze(f *ir.Func) *Facts {
 	x := &Facts{Func: f}
 	x.Graph = sync.OnceValue(func() *Graph { return New(f) })
-	x.Structural = sync.OnceValue(func() *Graph { return NewStructural(f) })
+	x.Structural = sync.OnceValue(func() *Graph { return newStructural(f) })
 	x.Dom = sync.OnceValue(func() *DomTree { return Dominators(x.Graph()) })
-	x.PostDom = sync.OnceValue(func() *DomTree { return PostDominators(x.Graph()) })
+	x.PostDom = sync.OnceValue(func() *DomTree { return postDominators(x.Graph()) })
 	x.StructuralDom = sync.OnceValue(func() *DomTree { return Dominators(x.Structural()) })
-	x.StructuralPostDom = sync.OnceValue(func() *DomTree { return PostDominators(x.Structural()) })
+	x.StructuralPostDom = sync.OnceValue(func() *DomTree { return postDominators(x.Structural()) })
 	x.Loops = sync.OnceValue(func() *Forest { return Loops(x.Graph()) })
-	x.Constructs = sync.OnceValue(func() *Nest { return Constructs(f, x.StructuralDom()) })
+	x.Constructs = sync.OnceValue(func() *Nest { return constructs(f, x.StructuralDom()) })
 	return x
 }

@@ -56,10 +56,10 @@ func filled[T ~int32](n int, v T) []T { return slices.Repeat([]T{v}, n) }
 // New returns the graph of f's branch edges.
 func New(f *ir.Func) *Graph { return ofFunc(f, false) }
 
-// NewStructural returns the graph of f's structured edges: those from each
+// newStructural returns the graph of f's structured edges: those from each
 // header to its merge block and continue target, then the branch edges. So in
 // its RPO a construct's blocks come before its merge.
-func NewStructural(f *ir.Func) *Graph { return ofFunc(f, true) }
+func newStructural(f *ir.Func) *Graph { return ofFunc(f, true) }
 
 func ofFunc(f *ir.Func, declared bool) *Graph {
 	n := len(f.Labels)

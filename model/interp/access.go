@@ -185,7 +185,7 @@ const ElementStride = 1 << 20
 // number the objects whose addresses the run has narrowed.
 const narrowOffset = 20
 
-// Narrow returns an address in 32 bits, from which Widen gets it back.
+// Narrow returns an address in 32 bits, from which widen gets it back.
 func (b *Builder) Narrow(address Reg) Reg {
 	return b.computed(I32, func(l *lane, r []cell) cell {
 		c := r[address]
@@ -204,8 +204,8 @@ func (b *Builder) Narrow(address Reg) Reg {
 	})
 }
 
-// Widen returns the address that 32 bits stand for.
-func (b *Builder) Widen(x Reg) Reg {
+// widen returns the address that 32 bits stand for.
+func (b *Builder) widen(x Reg) Reg {
 	return b.computed(Ptr, func(l *lane, r []cell) cell {
 		c := r[x]
 		if slot := c.bits>>narrowOffset ^ 1<<(31-narrowOffset); slot < uint64(len(l.narrowed)) {

@@ -67,7 +67,7 @@ func (b *Builder) ConvertAddress(x Reg, to Scalar) Reg {
 	case from.Kind == Pointer && to.Bits == 32:
 		return b.Narrow(x)
 	case to.Kind == Pointer && from.Bits == 32:
-		return b.Widen(x)
+		return b.widen(x)
 	}
 	return b.Convert(x, to, false)
 }

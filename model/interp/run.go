@@ -225,7 +225,7 @@ func (run *Run) Results(most int) (lines []string) {
 	}
 	var regions []string
 	for _, region := range run.Regions() {
-		regions = append(regions, region.Name+" = "+strings.Join(cut(WordTexts(region.Words)), ", "))
+		regions = append(regions, region.Name+" = "+strings.Join(cut(wordTexts(region.Words)), ", "))
 	}
 	for _, r := range run.reports {
 		regions = append(regions, r.Name()+" = "+r.Text)

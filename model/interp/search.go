@@ -18,13 +18,13 @@ const (
 	guidedSpend = 1_000_000  // on inputs made to reach something new
 )
 
-// DefaultInputs is how many inputs a Search compares at least, if a program has so many.
-const DefaultInputs = 32
+// defaultInputs is how many inputs a Search compares at least, if a program has so many.
+const defaultInputs = 32
 
 // A Search looks for an input on which two versions of a routine differ. It
 // keeps its inputs and the later version's runs for the next comparison.
 type Search struct {
-	// Inputs, if not 0, replaces DefaultInputs.
+	// Inputs, if not 0, replaces defaultInputs.
 	Inputs int
 
 	// Effort, if not 0, multiplies the fuel for more inputs than that.
@@ -181,7 +181,7 @@ func (h *hunt) start(in *Input) *Run {
 // seeded tries new seeds until there are enough inputs, or no more to be had.
 func (h *hunt) seeded() {
 	const stale = countingSeeds + 2*styles
-	want, start := cmp.Or(h.Search.Inputs, max(DefaultInputs, h.routines[0].Variety)), h.spent
+	want, start := cmp.Or(h.Search.Inputs, max(defaultInputs, h.routines[0].Variety)), h.spent
 	for misses := 0; misses < stale && !h.over(); {
 		enough := h.Outcome.Inputs >= want && (h.seed >= countingSeeds+styles || h.Search.Inputs != 0)
 		if enough && (h.spent > h.effort()*bonusSpend || h.Outcome.Inputs >= 8*want) || h.spent-start > seededSpend {

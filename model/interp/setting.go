@@ -39,7 +39,7 @@ func (r *Routine) Settings(in *Input) []Setting {
 			for i, at := range places[:n] {
 				words[i] = Word{Index: at.word, Text: wordText(in.words[at])}
 			}
-			texts = WordTexts(words)
+			texts = wordTexts(words)
 		}
 		settings, places = append(settings, Setting{region, strings.Join(texts, ",")}), places[n:]
 	}
@@ -79,8 +79,8 @@ func wordText(w word) string {
 	return strconv.FormatUint(uint64(w.bits), 10)
 }
 
-// WordTexts returns the texts of some words, with @N after each gap.
-func WordTexts(words []Word) (texts []string) {
+// wordTexts returns the texts of some words, with @N after each gap.
+func wordTexts(words []Word) (texts []string) {
 	next := int64(0)
 	for _, w := range words {
 		if w.Index != next {

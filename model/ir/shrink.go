@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // A Shrinker is a Dialect that can cut down what lies outside the bodies of
 // functions, which an Editor only adds to.
 type Shrinker interface {
@@ -9,4 +11,22 @@ type Shrinker interface {
 	// Anonymize returns m without the names, strings and debug information
 	// that could tell where it came from.
 	Anonymize(m *Module) (*Module, error)
+}
+
+// Without returns m without the instructions, in blocks and declarations, that gone selects.
+func (m *Module) Without(gone func(*Instr) bool) *Module {
+	e := NewEditor(m)
+	for i, f := range m.Funcs {
+		e.Open(i)
+		for b := range f.Blocks() {
+			for at, in := range slices.Backward(b.Instrs) {
+				if gone(in) {
+					e.Remove(b.ID, at)
+				}
+			}
+		}
+	}
+	out := e.Snapshot()
+	out.Decls = slices.DeleteFunc(slices.Clone(m.Decls), func(d Decl) bool { return gone(d.Instr) })
+	return out
 }

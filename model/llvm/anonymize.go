@@ -24,25 +24,17 @@ var (
 // strings, and drops comments, comdats and debug information. It keeps
 // attributes, sections, inline assembly and the module's flags.
 func (d *dialect) Anonymize(m *ir.Module) (*ir.Module, error) {
-	e := ir.NewEditor(m)
-	for i, f := range m.Funcs {
-		e.Open(i)
-		for b := range f.Blocks() {
-			for at, in := range slices.Backward(b.Instrs) {
-				if in.Effect == ir.Debug {
-					e.Remove(b.ID, at)
-				}
-			}
+	a := anonymizer{names: map[string]string{}}
+	out := m.Without(func(in *ir.Instr) bool {
+		if formOf(in).class != declaration {
+			return in.Effect == ir.Debug
 		}
-	}
-	out, a := e.Snapshot(), anonymizer{names: map[string]string{}}
-	out.Decls = slices.DeleteFunc(slices.Clone(m.Decls), func(decl ir.Decl) bool {
-		text := d.Text(m, nil, decl.Instr)
+		text := d.Text(m, nil, in)
 		first, _, _ := strings.Cut(text, " ")
 		if first == "!llvm.module.flags" {
 			a.flags = mentions(text)
 		}
-		return tellingNames[first] || formOf(decl.Instr).name == "entry" || strings.HasPrefix(first, "source_filename")
+		return tellingNames[first] || formOf(in).name == "entry" || strings.HasPrefix(first, "source_filename")
 	})
 	text, err := d.Write(out, ".ll")
 	if err != nil {

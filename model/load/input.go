@@ -1,11 +1,11 @@
 package load
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 )
 
 // maxSize is the most bytes that an input may have.
@@ -39,24 +39,25 @@ func ReadFile(path string) (Input, error) {
 // ReadFrom reads a stream of at most 256 MiB.
 func ReadFrom(name string, r io.Reader) (Input, error) { return readAll(name, r, 0) }
 
+// readAll reads in chunks, so that refusing a stream takes no more memory than
+// the limit. What is as long as expected is not copied.
 func readAll(name string, r io.Reader, expected int) (Input, error) {
-	r = io.LimitReader(r, maxSize+1)
-	var data []byte
-	var err error
-	if expected == 0 {
-		data, err = io.ReadAll(r)
-	} else {
-		buf := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
-		_, err = buf.ReadFrom(r)
-		data = buf.Bytes()
+	var chunks [][]byte
+	for total := 0; total <= maxSize; {
+		chunk := make([]byte, max(expected+1-total, min(total, maxSize/16), 64<<10))
+		n, err := io.ReadFull(r, chunk)
+		chunks, total = append(chunks, chunk[:n]), total+n
+		switch {
+		case err == nil || total > maxSize:
+		case err != io.EOF && err != io.ErrUnexpectedEOF:
+			return Input{}, unreadable(name, err)
+		case len(chunks) == 1:
+			return Input{name, chunks[0]}, nil
+		default:
+			return Input{name, slices.Concat(chunks...)}, nil
+		}
 	}
-	switch {
-	case err != nil:
-		return Input{}, unreadable(name, err)
-	case len(data) > maxSize:
-		return Input{}, tooLarge(name)
-	}
-	return Input{name, data}, nil
+	return Input{}, tooLarge(name)
 }
 
 func unreadable(name string, err error) error {

@@ -1,9 +1,7 @@
 package rules_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -122,23 +120,10 @@ func TestEveryRuleHasAnExample(t *testing.T) {
 	}
 }
 
-var update = flag.Bool("update", false, "rewrite the table in docs/rules.md")
-
-func TestDocsListTheRules(t *testing.T) {
-	const head = "| Rule | Applies to | What must hold | Why |\n| --- | --- | --- | --- |\n"
-	path := filepath.Join(peertest.Root(t), "docs", "rules.md")
-	doc := string(peertest.Read(t, path))
-	prose, _, _ := strings.Cut(doc, head)
-	var want strings.Builder
-	want.WriteString(prose + head)
+func TestTheManualListsTheRules(t *testing.T) {
+	text := "| Rule | Applies to | What must hold | Why |\n| --- | --- | --- | --- |\n"
 	for _, r := range rules.All() {
-		fmt.Fprintf(&want, "| `%s` | %s | %s | %s |\n", r.ID, r.Scope, r.Summary, r.Explanation)
+		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", r.ID, r.Scope, r.Summary, r.Explanation)
 	}
-	if *update {
-		if err := os.WriteFile(path, []byte(want.String()), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	} else if doc != want.String() {
-		t.Error("docs/rules.md is stale: run go test ./model/rules -run Docs -update")
-	}
+	peertest.Generated(t, "rules.md", text)
 }

@@ -115,24 +115,12 @@ func (s *sweeper) swept() *ir.Module {
 // Anonymize drops debug and non-semantic instructions and decorations that are
 // strings, and calls the entry points main. The ids become numbers.
 func (d *dialect) Anonymize(m *ir.Module) (*ir.Module, error) {
-	e := ir.NewEditor(m)
-	for i, f := range m.Funcs {
-		e.Open(i)
-		for b := range f.Blocks() {
-			for at, in := range slices.Backward(b.Instrs) {
-				if d.tells(m, in) {
-					e.Remove(b.ID, at)
-				}
-			}
-		}
-	}
-	out, renamed := e.Snapshot(), 0
+	telling := func(in *ir.Instr) bool { return d.tells(m, in) }
+	out, renamed := m.Without(telling), 0
 	for i, f := range out.Funcs {
-		telling := func(in *ir.Instr) bool { return d.tells(m, in) }
 		out.Funcs[i] = new(*f)
 		out.Funcs[i].Head, out.Funcs[i].Tail = slices.DeleteFunc(slices.Clone(f.Head), telling), slices.DeleteFunc(slices.Clone(f.Tail), telling)
 	}
-	out.Decls = slices.DeleteFunc(slices.Clone(m.Decls), func(decl ir.Decl) bool { return d.tells(m, decl.Instr) })
 	for i, decl := range out.Decls {
 		if at := nameOperand(decl.Instr); at >= 0 {
 			name := strings.TrimSuffix(fmt.Sprint("main_", renamed), "_0")

@@ -60,7 +60,7 @@ func Of(m *ir.Module, file string) *Timeline {
 
 // Extend returns t followed by more steps that were read.
 func (t *Timeline) Extend(steps ...Step) *Timeline {
-	u := t.Prefix(len(t.spans))
+	u := t.prefix(len(t.spans))
 	for _, s := range steps {
 		u.spans = append(u.spans, Span{Pass: s.Pass, First: len(u.steps), Last: len(u.steps), Changed: s.Changed})
 		u.steps = append(u.steps, s)
@@ -68,8 +68,8 @@ func (t *Timeline) Extend(steps ...Step) *Timeline {
 	return u
 }
 
-// Prefix returns the timeline of the first n spans.
-func (t *Timeline) Prefix(n int) *Timeline {
+// prefix returns the timeline of the first n spans.
+func (t *Timeline) prefix(n int) *Timeline {
 	u := &Timeline{Epilogue: t.Epilogue, spans: slices.Clip(t.spans[:n])}
 	if n > 0 {
 		u.steps = slices.Clip(t.steps[:t.spans[n-1].Last+1])

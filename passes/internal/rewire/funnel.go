@@ -6,9 +6,9 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// Retarget sends each edge of b to the block that move gives for its target.
+// retarget sends each edge of b to the block that move gives for its target.
 // A branch whose sides become equal turns into a jump. Phis are left alone.
-func (w *Rewirer) Retarget(b ir.BlockID, move func(to ir.BlockID) ir.BlockID) {
+func (w *Rewirer) retarget(b ir.BlockID, move func(to ir.BlockID) ir.BlockID) {
 	term := w.Block(b).Term().Copy()
 	for i, to := range term.Targets {
 		term.Targets[i] = move(to)
@@ -19,9 +19,9 @@ func (w *Rewirer) Retarget(b ir.BlockID, move func(to ir.BlockID) ir.BlockID) {
 	w.SetTerm(b, term)
 }
 
-// Redirect is Retarget for the edges from b to one block.
-func (w *Rewirer) Redirect(b, old, to ir.BlockID) {
-	w.Retarget(b, func(t ir.BlockID) ir.BlockID {
+// redirect is retarget for the edges from b to one block.
+func (w *Rewirer) redirect(b, old, to ir.BlockID) {
+	w.retarget(b, func(t ir.BlockID) ir.BlockID {
 		if t == old {
 			return to
 		}
@@ -39,7 +39,7 @@ func (w *Rewirer) Redirect(b, old, to ir.BlockID) {
 //	                  to
 func (w *Rewirer) Funnel(from []ir.BlockID, via, to ir.BlockID) {
 	for _, b := range from {
-		w.Redirect(b, to, via)
+		w.redirect(b, to, via)
 	}
 	w.splitPhis(from, via, to)
 	w.Append(via, Jump(to))
@@ -56,7 +56,7 @@ func (w *Rewirer) Stubs(b ir.BlockID, targets []ir.BlockID) []ir.BlockID {
 		w.splitPhis([]ir.BlockID{b}, after, to)
 		w.Append(after, Jump(to))
 	}
-	w.Retarget(b, func(to ir.BlockID) ir.BlockID {
+	w.retarget(b, func(to ir.BlockID) ir.BlockID {
 		if stub, ok := stubOf[to]; ok {
 			return stub
 		}
@@ -114,9 +114,9 @@ func (w *Rewirer) Phis(b ir.BlockID) []*ir.Instr {
 	return phis
 }
 
-// DropPhiEntries removes from b's phis the predecessors that gone selects, and
+// dropPhiEntries removes from b's phis the predecessors that gone selects, and
 // reports whether there were any.
-func (w *Rewirer) DropPhiEntries(b ir.BlockID, gone func(ir.BlockID) bool) bool {
+func (w *Rewirer) dropPhiEntries(b ir.BlockID, gone func(ir.BlockID) bool) bool {
 	changed := false
 	for _, phi := range w.Phis(b) {
 		if slices.ContainsFunc(phi.Targets, gone) {

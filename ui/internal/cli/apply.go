@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -62,15 +63,7 @@ func (a *app) apply(ctx context.Context, files []string, output string, verify b
 			return err
 		}
 	}
-	if output == "-" {
-		err = a.printProgram(data)
-	} else {
-		err = save.File(output, data)
-	}
-	if err != nil {
-		return err
-	}
-	return failed
+	return cmp.Or(a.write(output, data), failed)
 }
 
 // verify triages the passes up to a step, and says on standard error what it
@@ -103,9 +96,12 @@ func (a *app) verify(ctx context.Context, t *timeline.Timeline, step int, files 
 	return nil
 }
 
-// printProgram prints a program's text exactly, except to a terminal, where a
-// string in it could hold escape sequences.
-func (a *app) printProgram(text []byte) error {
+// write saves a program, or for - prints it: exactly, except to a terminal,
+// where a string in it could hold escape sequences.
+func (a *app) write(output string, text []byte) error {
+	if output != "-" {
+		return save.File(output, text)
+	}
 	if !isTerminal(a.stdout) {
 		_, err := a.out.Write(text)
 		return err

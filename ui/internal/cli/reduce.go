@@ -111,10 +111,7 @@ func (a *app) writeProgram(m *ir.Module, output string) error {
 	if err != nil {
 		return err
 	}
-	if output == "-" {
-		return a.printProgram(data)
-	}
-	return save.File(output, data)
+	return a.write(output, data)
 }
 
 // A keeper shows progress, and saves the best result every second or so.
