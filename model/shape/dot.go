@@ -15,9 +15,12 @@ func ReadDOT(data []byte, firstLine int) (*ir.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	graphs, err := parse(text, firstLine)
-	if err != nil {
-		return nil, err
+	graphs, fault := parse(text, firstLine)
+	if fault != nil {
+		if len(text) != len(data) { // the parser's columns are not the file's
+			fault.Col = 0
+		}
+		return nil, fault
 	}
 	r := dotReader{m: newModule(dotDialect{}), funcNames: map[string]int{}, constants: map[constant]ir.Global{}}
 	at := &cursor{text, int32(firstLine + 1)}

@@ -15,7 +15,8 @@ import (
 const (
 	maxSize    = 64 << 20 // bytes
 	maxNesting = 100      // of subgraphs
-	maxEdges   = 1 << 20
+	maxEdges   = 500_000
+	maxNames   = 250_000 // different ones, outside lists of attributes
 )
 
 // IsDOT reports whether data, after any comments, starts as a graph in DOT does.
@@ -71,53 +72,110 @@ func stringLen(text []byte) int {
 	return len(text)
 }
 
-// prepare checks the limits, and returns a copy of data for the parser. In it,
-// comments are blank, and so are the commas of {a, b}, which Graphviz allows
-// and its grammar does not.
+// prepare checks the limits, and returns a copy of data for the parser, with the
+// same lines. In it, comments are blank, and so are the commas of {a, b}, which
+// Graphviz allows and its grammar does not. Names such as if.then, %5 and 1a are
+// quoted, since the grammar would refuse them or cut them in two.
 func prepare(data []byte, firstLine int) ([]byte, error) {
 	if len(data) > maxSize {
 		return nil, &ir.ReadError{Msg: fmt.Sprintf("DOT of more than %d MiB is not read", maxSize>>20)}
 	}
-	text := bytes.Clone(data)
-	depth, edges, inList := 0, 0, false
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"', '<':
-			i += stringLen(text[i:]) - 1
-		case '/', '#':
-			for j := range commentLen(text[i:]) {
-				if text[i+j] != '\n' {
-					text[i+j] = ' '
-				}
-			}
-		case '{':
+	text, names := make([]byte, 0, len(data)), map[string]bool{}
+	depth, edges, inList, inAttrs := 0, 0, false, false
+	for rest := data; len(rest) > 0; {
+		token := rest[:tokenLen(rest)]
+		rest = rest[len(token):]
+		switch c := token[0]; {
+		case commentLen(token) > 0, c == ',' && inList:
+			token = bytes.Map(blank, token)
+		case c == '{':
 			depth++
-			inList = depth > 1 && isList(text[i+1:])
-		case '}':
+			inList = depth > 1 && isList(rest)
+		case c == '}':
 			depth, inList = depth-1, false
-		case '-':
-			edges++
-		case ',':
-			if inList {
-				text[i] = ' '
+		case c == '[', c == ']':
+			inAttrs = c == '['
+		case arrowLen(token) > 0:
+			token, edges = []byte("->"), edges+1
+		case c == '"', c == '<', !isPunctuation(c):
+			if !inAttrs && !names[string(token)] {
+				names[string(token)] = true
+			}
+			if c != '"' && c != '<' && needsQuotes(token) {
+				token = fmt.Appendf(nil, `"%s"`, token)
 			}
 		}
-		if depth > maxNesting || edges > maxEdges {
-			return nil, &ir.ReadError{Line: firstLine + 1 + bytes.Count(text[:i], []byte("\n")),
-				Msg: fmt.Sprintf("a graph may have at most %d edges, and subgraphs %d deep", maxEdges, maxNesting)}
+		if depth > maxNesting || edges > maxEdges || len(names) > maxNames {
+			return nil, &ir.ReadError{Line: firstLine + 1 + bytes.Count(text, []byte("\n")),
+				Msg: fmt.Sprintf("DOT may have at most %d names, %d edges, and subgraphs %d deep", maxNames, maxEdges, maxNesting)}
 		}
+		text = append(text, token...)
 	}
 	return text, nil
 }
 
+func blank(r rune) rune {
+	if r == '\n' {
+		return r
+	}
+	return ' '
+}
+
+func isPunctuation(c byte) bool { return c <= ' ' || strings.IndexByte(`{}[];,=:"<>\+`, c) >= 0 }
+
+// arrowLen returns the length of the edge that text starts with, or 0.
+func arrowLen(text []byte) int {
+	for _, arrow := range []string{"-->", "->", "--", "→"} {
+		if bytes.HasPrefix(text, []byte(arrow)) {
+			return len(arrow)
+		}
+	}
+	return 0
+}
+
+// tokenLen returns the length of the string, comment, arrow, mark or word that text starts with.
+func tokenLen(text []byte) int {
+	if text[0] == '"' || text[0] == '<' {
+		return stringLen(text)
+	}
+	for i, c := range text {
+		if isWordAt(text, i) && c != "→"[0] {
+			continue
+		}
+		n := max(commentLen(text[i:]), arrowLen(text[i:]))
+		switch {
+		case n == 0 && !isPunctuation(c):
+		case i > 0:
+			return i
+		default:
+			return max(n, 1)
+		}
+	}
+	return len(text)
+}
+
+// needsQuotes reports whether a word has a letter or a digit, but is neither an
+// identifier nor a whole number.
+func needsQuotes(word []byte) bool {
+	letters, digits := 0, 0
+	for i, c := range word {
+		if '0' <= c && c <= '9' {
+			digits++
+		} else if isWordAt(word, i) {
+			letters++
+		}
+	}
+	return letters+digits > 0 && (letters+digits < len(word) || letters > 0 && word[0] <= '9')
+}
+
 // isList reports whether the subgraph that goes on with text has only nodes.
 func isList(text []byte) bool {
-	end := bytes.IndexAny(text, "{}>")
+	end := bytes.IndexAny(text, "{}>→")
 	return end >= 0 && text[end] == '}'
 }
 
 // parse returns the graphs in prepared text.
-func parse(text []byte, firstLine int) ([]*ast.Graph, error) {
+func parse(text []byte, firstLine int) ([]*ast.Graph, *ir.ReadError) {
 	file, err := dot.ParseBytes(text)
 	if err == nil {
 		return file.Graphs, nil
@@ -129,8 +187,24 @@ func parse(text []byte, firstLine int) ([]*ast.Graph, error) {
 		_, e.Msg, _ = strings.Cut(e.Msg, "error: ")
 		e.Line += firstLine
 	}
-	e.Msg = fmt.Sprintf("in DOT: %.200s", strings.ReplaceAll(e.Msg, "graphx", "graph"))
+	if _, got, ok := strings.Cut(e.Msg, "; got: "); ok {
+		e.Msg = unexpected(strings.TrimPrefix(got, "unknown/invalid token "))
+	}
+	e.Msg = fmt.Sprintf("in DOT: %.200s", e.Msg)
 	return nil, e
+}
+
+// unexpected says what is wrong where the parser stopped at a token.
+func unexpected(token string) string {
+	switch strings.ToLower(token) {
+	case "end-of-file":
+		return "the text ends before the graph's closing }"
+	case `","`:
+		return `"," cannot stand here; write ; between edges, and {a b} for several nodes`
+	case `"node"`, `"edge"`, `"graph"`, `"digraph"`, `"subgraph"`, `"strict"`:
+		return token + " is a keyword; as a name it needs quotes"
+	}
+	return token + " cannot stand here"
 }
 
 // unquote returns an identifier without its quotes. Escapes other than \" stay,

@@ -42,6 +42,7 @@ func TestTypedByHand(t *testing.T) {
 		"digraph { x -> y; s -> x }":                                                                      "s: goto x; x: goto y; y: return",
 		"digraph { root=b; a -> b -> a }":                                                                 "b: goto a; a: goto b",
 		"// c\nDiGraph g { a -> {b, c} /* ; */ }":                                                         "a: if a? goto b else c; b: return; c: return",
+		"digraph { if.then->%5 -> loop-head→1a --> -2 [penwidth=1.5] }":                                   "if.then: goto %5; %5: goto loop-head; loop-head: goto 1a; 1a: goto -2; -2: return",
 		"strict digraph { a -> b; a -> b }":                                                               "a: goto b; b: return",
 		"digraph { a -> b [label=no]; a -> c [label=yes] }":                                               "a: if a? goto c else b; b: return; c: return",
 		"digraph { a -> b [style=invis]; a -> c }":                                                        "a: goto c; b: return; c: return",
@@ -65,10 +66,25 @@ func TestErrorsHaveTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"digraph {\n a -> b\n a -> ;\n}": "line 13:",
 		"digraph {\n}":                   "line 11: the graph has no nodes",
-		"digraph {\n a -> b":             "line 12:",
+		"digraph {\n a -> b":             "line 12:8: in DOT: the text ends before",
+		"digraph {\n a.1 -> b, c }":      `line 12: in DOT: "," cannot stand here`,
+		"digraph { a -> Node }":          `line 11:16: in DOT: "Node" is a keyword`,
+		"digraph { a - > b }":            `line 11:13: in DOT: "- " cannot stand here`,
 	} {
 		if _, err := shape.ReadDOT([]byte(text), 10); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestTooLargeAGraphIsRefusedBeforeItIsParsed(t *testing.T) {
+	nodes := []byte("digraph { = ")
+	for i := range 250_000 {
+		nodes = fmt.Appendf(nodes, "%d ", i)
+	}
+	for _, text := range []string{string(nodes), "digraph { = a" + strings.Repeat("->a", 500_001)} {
+		if _, err := shape.ReadDOT([]byte(text), 0); err == nil || !strings.Contains(err.Error(), "at most 250000 names, 500000 edges") {
+			t.Errorf("%.30s gives %v", text, err)
 		}
 	}
 }
