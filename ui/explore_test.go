@@ -131,7 +131,8 @@ func TestWatchKeepsThePlaceAndTheLastGoodView(t *testing.T) {
 	after := string(peertest.Read(t, caseFile(t, "cases/pair_break_became_continue.after.spvasm")))
 	path := write(t, dir, "a.spvasm", before)
 	term := start(t, setup{}, "--watch", path).send("/leave\r").sees("┏ leave")
-	write(t, dir, "a.spvasm", after[:strings.Index(after, "%leave = OpLabel")])
+	half, _, _ := strings.Cut(after, "%leave = OpLabel")
+	write(t, dir, "a.spvasm", half)
 	term.sees("Still showing the last good version", "┏ leave", "✓ rules hold")
 	if err := os.Rename(write(t, dir, "new", after), path); err != nil {
 		t.Fatal(err)

@@ -112,9 +112,10 @@ func (a *anonymizer) skipGroup() {
 		return
 	}
 	for depth := 0; a.next() != tEnd; {
-		if a.tok.kind == '(' {
+		switch a.tok.kind {
+		case '(':
 			depth++
-		} else if a.tok.kind == ')' {
+		case ')':
 			if depth--; depth == 0 {
 				return
 			}

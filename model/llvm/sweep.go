@@ -63,7 +63,7 @@ func mentions(text string) (names []string) {
 		switch t := l.tok.text; {
 		case t == "$" && l.next() == tString:
 			names = append(names, spelling('$', l.tok.text))
-		case len(t) > 1 && strings.Contains("@%!#$", t[:1]):
+		case len(t) > 1 && strings.ContainsAny(t[:1], "@%!#$"):
 			names = append(names, spelling(t[0], t[1:]))
 		}
 	}

@@ -121,9 +121,9 @@ func TestEveryRuleHasAnExample(t *testing.T) {
 }
 
 func TestTheManualListsTheRules(t *testing.T) {
-	text := "| Rule | Applies to | What must hold | Why |\n| --- | --- | --- | --- |\n"
+	text := []byte("| Rule | Applies to | What must hold | Why |\n| --- | --- | --- | --- |\n")
 	for _, r := range rules.All() {
-		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", r.ID, r.Scope, r.Summary, r.Explanation)
+		text = fmt.Appendf(text, "| `%s` | %s | %s | %s |\n", r.ID, r.Scope, r.Summary, r.Explanation)
 	}
-	peertest.Generated(t, "rules.md", text)
+	peertest.Generated(t, "rules.md", string(text))
 }

@@ -119,13 +119,14 @@ func (l *lowerer) statement(s *stmt) {
 func (l *lowerer) assign(s *stmt) {
 	op := Store{declares: s.text == "let", bare: s.value == nil}
 	var values []ir.Operand
-	if op.bare {
+	switch {
+	case op.bare:
 		values = slices.Repeat([]ir.Operand{l.constant(zero)}, len(s.names))
-	} else if s.value.isCall {
+	case s.value.isCall:
 		for _, v := range l.call(s.value) {
 			values = append(values, v.Operand())
 		}
-	} else {
+	default:
 		values = append(values, l.operand(s.value))
 	}
 	for i, name := range s.names {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,7 +25,7 @@ func TestTheManualListsTheCommands(t *testing.T) {
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
 			arg, usage := pflag.UnquoteUsage(f)
 			name := strings.TrimPrefix(fmt.Sprintf("-%s, --%s %s", f.Shorthand, f.Name, strings.ToUpper(arg)), "-, ")
-			if !strings.Contains(" false 0 [] ", " "+f.DefValue+" ") && f.DefValue != "" {
+			if !slices.Contains([]string{"", "false", "0", "[]"}, f.DefValue) {
 				usage += fmt.Sprintf(" (default `%s`)", f.DefValue)
 			}
 			fmt.Fprintf(&text, "%s| `%s` | %s |\n", heading, strings.TrimSpace(name), usage)
@@ -35,18 +36,18 @@ func TestTheManualListsTheCommands(t *testing.T) {
 }
 
 func TestTheManualListsThePasses(t *testing.T) {
-	text := "| Pass | What it does |\n| --- | --- |\n"
+	text := []byte("| Pass | What it does |\n| --- | --- |\n")
 	for _, p := range passes.All() {
 		name, summary := describePass(p)
-		text += fmt.Sprintf("| `%s` | %s |\n", name, summary)
+		text = fmt.Appendf(text, "| `%s` | %s |\n", name, summary)
 	}
-	peertest.Generated(t, "passes.md", text)
+	peertest.Generated(t, "passes.md", string(text))
 }
 
 func TestTheManualListsTheSamples(t *testing.T) {
-	text := "| Sample | Subject | What to watch |\n| --- | --- | --- |\n"
+	text := []byte("| Sample | Subject | What to watch |\n| --- | --- | --- |\n")
 	for _, s := range samples.All() {
-		text += fmt.Sprintf("| `%s` | %s | %s |\n", s.Name, s.Title, s.Lesson)
+		text = fmt.Appendf(text, "| `%s` | %s | %s |\n", s.Name, s.Title, s.Lesson)
 	}
-	peertest.Generated(t, "teaching.md", text)
+	peertest.Generated(t, "teaching.md", string(text))
 }

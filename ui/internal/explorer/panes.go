@@ -64,9 +64,10 @@ func (m *model) focusOn(id paneID) {
 	if m.focus = id; id != mainPane {
 		m.lastSide = id
 	}
-	if id == stepsPane {
+	switch id {
+	case stepsPane:
 		m.subject = nil
-	} else if id == problemsPane {
+	case problemsPane:
 		m.pane().move(0)
 	}
 }
@@ -105,7 +106,7 @@ func (v *views) arrive() {
 		v.pane = v.graph
 	}
 	if v.pane.arrive(); v.pane != old {
-		v.pane.follow(v.m.at)
+		v.follow(v.m.at)
 	}
 }
 

@@ -160,9 +160,9 @@ func (p *textView) view() widget.Panel {
 	lines = widget.Fill(lines, p.size.X, p.size.Y)
 	top := max(min(p.notes.Focus()-p.table.Y/2, p.notes.Len()-p.table.Y), 0)
 	table := widget.Fill(p.notes.Lines(top, top+p.table.Y), p.table.X, p.table.Y)
-	switch {
-	case p.table.Y == 0:
-	case p.table.Y == p.size.Y:
+	switch p.table.Y {
+	case 0:
+	case p.size.Y:
 		lines = widget.Beside(lines, widget.Rule(len(lines)), table)
 	default:
 		lines = slices.Concat(lines, []theme.Line{theme.Text(strings.Repeat("╌", p.size.X), theme.Dim)}, table)

@@ -37,7 +37,7 @@ func Named(m *ir.Module, current, message string) []Hit {
 		})
 	}
 	order := assemblerOrder(m)
-	own := resolve(message, byID, func(n int) string { return strconv.Itoa(n) })
+	own := resolve(message, byID, strconv.Itoa)
 	afresh := resolve(message, byID, func(n int) string {
 		if 0 < n && n <= len(order) {
 			return order[n-1]

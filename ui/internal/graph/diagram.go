@@ -90,8 +90,12 @@ func (d *Diagram) node(b ir.BlockID) int {
 // edgesFrom yields the indices of the edges from a box, which may be noNode.
 func (d *Diagram) edgesFrom(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		if n != noNode {
-			for e := d.first[n]; e < d.first[n+1] && yield(e); e++ {
+		if n == noNode {
+			return
+		}
+		for e := d.first[n]; e < d.first[n+1]; e++ {
+			if !yield(e) {
+				return
 			}
 		}
 	}

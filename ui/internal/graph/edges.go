@@ -13,7 +13,8 @@ import (
 func (d *describer) addEdges() {
 	d.Edges = make([]Edge, 0, len(d.Boxes)*3/2)
 	latest := slices.Repeat([]int{-1}, len(d.nodes)) // by box: the last edge to it
-	for n := 0; n < len(d.Boxes); n++ {              // stubs are added on the way
+	for len(d.first) < len(d.Boxes) {                // stubs are added on the way
+		n := len(d.first)
 		d.first = append(d.first, len(d.Edges))
 		switch box := d.Boxes[n]; {
 		case box.Fold:

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/ui/internal/graph/layout"
@@ -105,10 +107,5 @@ func (f floors) sideExit(b ir.BlockID) bool {
 	if loop == nil || from == loop.Header || forest.Contains(loop, b) {
 		return false
 	}
-	for _, to := range g.Succs(from) {
-		if to == loop.Header {
-			return false
-		}
-	}
-	return f.x.Dom().Size(b) == 1
+	return !slices.Contains(g.Succs(from), loop.Header) && f.x.Dom().Size(b) == 1
 }

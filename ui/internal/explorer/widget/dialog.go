@@ -213,12 +213,12 @@ func (d *Dialog) Over(lines []theme.Line, screen image.Point) []theme.Line {
 	for _, item := range d.Items[min(d.list.Top, len(d.Items)):min(d.list.Top+max(l.rows, 200), len(d.Items))] {
 		column = max(column, min(theme.Width(item.Name), inner*2/5))
 	}
-	content := append(l.head, d.list.Lines(n, l.rows, func(i int) theme.Line {
+	content := slices.Concat(l.head, d.list.Lines(n, l.rows, func(i int) theme.Line {
 		if len(d.Items) == 0 {
 			return l.body[i]
 		}
 		return d.itemLine(i, column, inner)
-	})...)
+	}))
 	for i, line := range content {
 		content[i] = slices.Concat(theme.Text(" ", theme.Plain), line.Clip(inner))
 	}

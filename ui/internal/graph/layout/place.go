@@ -254,11 +254,12 @@ func (p *placer) putExit(e, lo, hi int, mayStretch bool) {
 		last = lo
 	}
 	exit.X = min(max(first, lo), last)
-	if exit.Side == Leftward {
+	switch exit.Side {
+	case Leftward:
 		if exit.X = last; first <= hi {
 			exit.X = min(last, hi)
 		}
-	} else if exit.Side == AtArrow {
+	case AtArrow:
 		b.fanExit = exit.X
 	}
 	b.next, b.owed = exit.X+label+labelGap, b.owed-label-labelGap

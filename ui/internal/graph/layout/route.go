@@ -91,7 +91,8 @@ func (r *router) gather(rank int) {
 	for _, v := range r.ranks[rank] {
 		fan := none
 		for _, e := range r.outs.of(v) {
-			to, i := r.edges[e].To, fan
+			to := r.edges[e].To
+			var i int
 			switch span := r.span(e); {
 			case r.Exits[e].Side == AtArrow:
 				if fan == none {
