@@ -96,7 +96,9 @@ func prepare(data []byte, firstLine int) ([]byte, error) {
 		case c == '[', c == ']':
 			inAttrs = c == '['
 		case arrowLen(token) > 0:
-			token, edges = []byte("->"), edges+1
+			if edges++; len(token) > len("->") {
+				token = []byte("->")
+			}
 		case c == '"', c == '<', !isPunctuation(c):
 			if !inAttrs && !names[string(token)] {
 				names[string(token)] = true
