@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/cfgstep/cfgstep/model/peertest"
 )
@@ -62,7 +63,7 @@ func TestBadInputGivesOneLineAndStatus2(t *testing.T) {
 
 func TestSignalsRestoreTheTerminal(t *testing.T) {
 	t.Parallel()
-	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM} {
+	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		term := start(t, setup{}, "sample:loop").sees("step 0/")
 		if err := term.cmd.Process.Signal(signal); err != nil {
 			t.Fatal(err)
@@ -139,7 +140,16 @@ func TestWatchKeepsThePlaceAndTheLastGoodView(t *testing.T) {
 	}
 	term.sees("vs the last version", "┏ ~ leave", "continue").loses("Still showing")
 	write(t, dir, "a.spvasm", before)
-	term.sees("~ goto done").send("q").exits(0)
+	term.sees("~ goto done")
+	if err := os.RemoveAll(dir); err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(300 * time.Millisecond)
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	write(t, dir, "a.spvasm", after)
+	term.loses("~ goto done").send("q").exits(0)
 }
 
 func TestReportAndCopy(t *testing.T) {

@@ -42,6 +42,9 @@ func (m *model) details() theme.Line {
 		return nil
 	}
 	if about := m.pointedOut(); about != nil {
+		if m.subject == nil && m.scene.Last > 0 { // an anchor does not hide the steps' reasons
+			return spaced(about.Text, m.story())
+		}
 		return about.Text
 	}
 	if trace := m.views.trace; m.views.pane == trace && trace.details() != nil {

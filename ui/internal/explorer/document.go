@@ -10,6 +10,7 @@ import (
 	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
 // A document is what is open, and where the user stands in it.
@@ -32,6 +33,7 @@ type version struct {
 	first, last int           // the steps that were on screen
 	isBranched  bool          // no command line gives these steps
 	unwritten   int           // the last hand edit, unless it was written; else 0
+	setAside    bool          // an unwritten edit is left only in a version that undo brings back
 }
 
 // open reads the files of cfg. It shows the input at once, while its passes run.
@@ -127,9 +129,8 @@ func (m *model) addPasses(after int, list string) {
 			if m.isBranched = m.isBranched || m.steps.Origin(m.steps.Len()-1) > after; after < m.steps.Len()-1 {
 				m.calls = passesUpTo(m.steps, m.calls, after)
 			}
-			if m.calls = append(m.calls[:len(m.calls):len(m.calls)], calls...); m.unwritten > after {
-				m.unwritten = 0
-			}
+			m.calls = append(m.calls[:len(m.calls):len(m.calls)], calls...)
+			m.dropStepsAfter(after)
 			m.setSteps(t, base.Len(), base.Len())
 		})
 	}
@@ -142,6 +143,23 @@ func passesUpTo(t *timeline.Timeline, calls []passes.Call, step int) []passes.Ca
 
 func (m *model) remember() { m.undo = append(m.undo, m.version) }
 
+// dropStepsAfter says so if the steps that are being replaced hold an unwritten
+// edit. Their version must have been remembered.
+func (m *model) dropStepsAfter(step int) {
+	if m.unwritten > step {
+		m.unwritten, m.setAside = 0, true
+		m.notice = theme.Text("This replaces an edit of yours that is not written. U brings it back.", theme.Warning)
+	}
+}
+
+// undoToEdit goes back to the last version that holds an edit that was set aside.
+func (m *model) undoToEdit() {
+	for m.undoLast(); m.setAside && m.unwritten == 0; {
+		m.undoLast()
+	}
+	m.showStep(m.unwritten)
+}
+
 // undoLast takes back the last edit or added pass.
 func (m *model) undoLast() {
 	if len(m.undo) == 0 {
@@ -149,7 +167,8 @@ func (m *model) undoLast() {
 		return
 	}
 	v := m.undo[len(m.undo)-1]
-	m.undo, m.calls, m.isBranched, m.unwritten = m.undo[:len(m.undo)-1], v.calls, v.isBranched, v.unwritten
+	m.undo, m.calls, m.isBranched = m.undo[:len(m.undo)-1], v.calls, v.isBranched
+	m.unwritten, m.setAside = v.unwritten, v.setAside
 	m.setSteps(v.steps, v.first, v.last)
 	m.say("Undone.")
 }

@@ -27,6 +27,7 @@ import (
 // editing is the state of hand edits.
 type editing struct {
 	folder    string // holds the files given to the editor; made when first needed
+	drafts    int    // how many there have been; it keeps their files apart
 	draft     *draft // an edit that could not be read yet
 	discarded bool   // the user agreed to lose what is unwritten
 }
@@ -58,7 +59,9 @@ func (m *model) edit() {
 		m.fail(err)
 		return
 	}
-	d := &draft{of: side.Point, path: filepath.Join(m.folder, m.stepFileName(side, side.Module.Dialect.Forms()[0])), original: text}
+	m.drafts++
+	name := fmt.Sprint("edit", m.drafts, ".", m.stepFileName(side, side.Module.Dialect.Forms()[0]))
+	d := &draft{of: side.Point, path: filepath.Join(m.folder, name), original: text}
 	start(m, &m.errand, "preparing the text", func(ctx context.Context, _ func(string)) (*draft, error) {
 		if err := save.File(d.path, text); err != nil {
 			return nil, err
@@ -149,6 +152,7 @@ func (m *model) acceptEdit(t *timeline.Timeline, err error) {
 		return
 	}
 	m.remember()
+	m.dropStepsAfter(t.Len() - 2)
 	m.draft, m.unwritten, m.isBranched = nil, t.Len()-1, true
 	m.setSteps(t, t.Len()-1, t.Len()-1)
 }
@@ -167,7 +171,7 @@ func (m *model) askAboutDraft(err error) {
 	}
 }
 
-func (m *model) hasUnwritten() bool { return m.unwritten > 0 || m.draft != nil }
+func (m *model) hasUnwritten() bool { return m.unwritten > 0 || m.draft != nil || m.setAside }
 
 // unlessUnwritten does something that loses the edits, after asking if there are any.
 func (m *model) unlessUnwritten(what string, do func()) {
@@ -176,7 +180,11 @@ func (m *model) unlessUnwritten(what string, do func()) {
 		return
 	}
 	keep := widget.Item{Key: "e", Name: "Return to the text", Do: m.edit}
-	if m.draft == nil {
+	switch {
+	case m.draft != nil:
+	case m.unwritten == 0:
+		keep = widget.Item{Key: "U", Name: "Bring it back", Do: m.undoToEdit}
+	default:
 		keep = widget.Item{Key: "w", Name: "Write it", Do: func() {
 			m.showStep(max(m.unwritten, m.last))
 			m.whenDrawn(m.askWrite)

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"os/signal"
+	"syscall"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -45,8 +47,12 @@ func Run(ctx context.Context, cfg Config) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	m := newModel(ctx, cfg)
-	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithOutput(cfg.Terminal),
-		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(120)).Run()
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithOutput(cfg.Terminal),
+		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(120))
+	hungUp, stop := signal.NotifyContext(ctx, syscall.SIGHUP) // Bubble Tea knows only SIGINT and SIGTERM
+	defer stop()
+	context.AfterFunc(hungUp, program.Quit)
+	_, err := program.Run()
 	if errors.Is(err, tea.ErrInterrupted) {
 		err = nil
 	}
@@ -123,6 +129,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.mouse(msg)
 		case job.Done:
 			msg()
+		case tea.ResumeMsg:
+			m.later(tea.EnableMouseCellMotion)
 		case tick:
 			m.ticking = false
 		}

@@ -124,6 +124,21 @@ func TestAPassIsAddedAndUndone(t *testing.T) {
 	d.press("p", "no-such,pass", "enter").sees(`unknown pass "no-such"`)
 }
 
+func TestTheSelectedProblemOutlivesARedrawing(t *testing.T) {
+	d := explore(t, 80, 24, "", caseFile(t, "cases/invalid_shared_merge_block*"))
+	d.send(tea.WindowSizeMsg{Width: 160, Height: 50})
+	d.finish()
+	for _, key := range []string{"s", "+", "+", "v"} {
+		d.press(key).sees("error[merge-unique]")
+	}
+	d.press("x").sees("The rule merge-unique")
+}
+
+func TestAnAnchorDoesNotHideTheReasons(t *testing.T) {
+	d := explore(t, 80, 24, "", breakSample).press("a", "]")
+	d.sees("entry dominates", d.steps.Step(1).Reason)
+}
+
 func TestAutoplayRunsToTheEndAndAnyKeyPausesIt(t *testing.T) {
 	d := explore(t, 80, 24, "", breakSample).press(" ").sees("step 1/", "playing")
 	d.wait()

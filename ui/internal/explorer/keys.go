@@ -94,6 +94,7 @@ func bindings() []binding {
 	one("y", "copy", "copy the view as plain text", aScene, (*model).copyView)
 	one("esc", "", "stop a job, or back out of a mode or a selection", nothing, (*model).backOut)
 	one("?", "keys", "this list", nothing, (*model).showHelp)
+	one("ctrl+z", "", "suspend; fg comes back", nothing, func(m *model) { m.later(tea.Suspend) })
 	bind("q", keys("q", "ctrl+c"), "quit", "quit", nothing, (*model).askQuit)
 	return all
 }

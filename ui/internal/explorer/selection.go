@@ -36,6 +36,9 @@ type place struct {
 
 // arrive puts a finished scene on screen.
 func (m *model) arrive(s *scene.Scene) {
+	if !m.isRedrawn(s) {
+		m.subject = nil
+	}
 	m.scene, m.want = s, s.Request
 	m.carry(s)
 	if m.fresh {
@@ -60,9 +63,16 @@ func (m *model) arrive(s *scene.Scene) {
 	m.runArrivals()
 }
 
-// carry takes everything that holds ids over to a new scene.
+// isRedrawn reports whether a scene only shows the blocks on screen in another
+// size or form, so that the details still apply. Trace has details of its own.
+func (m *model) isRedrawn(s *scene.Scene) bool {
+	old := m.scene
+	return old != nil && !m.fresh && !m.stepped && s.View != scene.Trace && s.Func == old.Func &&
+		s.Side().Point == old.Side().Point && s.Base == old.Base && len(s.Folds) == len(old.Folds)
+}
+
+// carry takes the selection, the anchor and the history over to a new scene.
 func (m *model) carry(s *scene.Scene) {
-	m.subject = nil
 	if s.Side().Func == nil {
 		return
 	}

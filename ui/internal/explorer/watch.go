@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,10 +41,10 @@ func (m *model) watch() {
 		target, _ := filepath.EvalSymlinks(file) // the file was just read
 		for _, path := range []string{file, target} {
 			path, _ = filepath.Abs(path)
-			paths, err = append(paths, path), errors.Join(err, watcher.Add(filepath.Dir(path)))
+			paths = append(paths, path)
 		}
 	}
-	if err != nil {
+	if err := watchFolders(watcher, paths); err != nil {
 		m.fail(fmt.Errorf("cannot watch: %w", err))
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
@@ -64,6 +65,13 @@ func (m *model) watch() {
 	m.later(wait)
 }
 
+func watchFolders(watcher *fsnotify.Watcher, paths []string) (err error) {
+	for _, path := range paths {
+		err = errors.Join(err, watcher.Add(filepath.Dir(path)))
+	}
+	return err
+}
+
 // rewritten waits until some of the paths have changed and then kept still. It
 // returns false once the watcher is closed.
 func rewritten(watcher *fsnotify.Watcher, paths []string) bool {
@@ -74,13 +82,17 @@ func rewritten(watcher *fsnotify.Watcher, paths []string) bool {
 			if !open {
 				return false
 			}
-			if e.Op != fsnotify.Chmod && slices.Contains(paths, e.Name) {
+			isAffected := func(path string) bool { return path == e.Name || filepath.Dir(path) == e.Name }
+			if e.Op != fsnotify.Chmod && slices.ContainsFunc(paths, isAffected) {
 				still = time.After(quiet)
 			}
 		case <-watcher.Errors: // events were lost
 			still = time.After(quiet)
 		case <-still:
-			return true
+			if err := watchFolders(watcher, paths); !errors.Is(err, fs.ErrNotExist) {
+				return true
+			}
+			still = time.After(quiet) // a clean build has removed a folder, and will make it again
 		}
 	}
 }
@@ -107,7 +119,10 @@ func (m *model) reload() {
 		}
 		was := scene.Point{Steps: m.steps, Step: m.last}
 		last := samePlace(was, t)
-		m.notice, m.unwritten, m.isBaseMarked, m.isBranched = nil, 0, false, false
+		m.notice, m.isBaseMarked, m.isBranched = nil, false, false
+		if m.dropStepsAfter(0); m.draft != nil {
+			m.say("Read again. e returns to your text, which is an edit of the older version.")
+		}
 		m.setSteps(t, last, last)
 		m.want.Base, m.stepped = was, true
 		m.redraw()

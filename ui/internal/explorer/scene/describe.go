@@ -88,8 +88,13 @@ func (s *Side) Dominance(a, b ir.BlockID) Subject {
 	case !g.Reachable(a) || !g.Reachable(b):
 		why = "no path from the entry reaches one of them."
 	case a == b:
-		verdict = fmt.Sprintf("%s dominates %s,", nameA, Plural(dom.Size(a)-1, "other block"))
-		why = "drawn with double borders. Select any block to see why it is one or not; esc ends this."
+		verdict, why = nameA+" dominates no other block.", "Select one to see why; esc ends this."
+		if n := dom.Size(a) - 1; n > 0 {
+			verdict = fmt.Sprintf("%s dominates %s,", nameA, Plural(n, "other block"))
+			why = "drawn with double borders. Select any to see why or why not; esc ends this."
+		}
+	case b == s.Func.Entry():
+		why = "nothing comes before the entry."
 	case dom.Dominates(a, b):
 		verdict, why = nameA+" dominates "+nameB+":", "every path from the entry to it passes "+nameA+"."
 	default:

@@ -1,0 +1,37 @@
+package explorer
+
+import (
+	"testing"
+
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+)
+
+// editTo stands in for an editor that saves some text as the step on screen.
+func (d *driver) editTo(text string) *driver {
+	edited := &draft{of: scene.Point{Steps: d.steps, Step: d.last}, path: tempFile(d.t, "edit", []byte(text))}
+	return d.does(func() { d.readDraft(edited, nil) })
+}
+
+func (d *driver) does(change func()) *driver {
+	d.queue = append(d.queue, d.handle(change))
+	d.finish()
+	return d
+}
+
+func TestAnUnwrittenEditIsNeverReplacedSilently(t *testing.T) {
+	for name, replace := range map[string]func(*driver){
+		"a reload":     func(d *driver) { d.does(d.reload) },
+		"a pass":       func(d *driver) { d.press("[", "p", "structurize", "enter") },
+		"another edit": func(d *driver) { d.press("[").editTo("digraph { a -> other }") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := explore(t, 80, 24, "", tempFile(t, "a.dot", []byte("digraph { a -> b }")))
+			replace(d.editTo("digraph { a -> mine }").sees("mine"))
+			d.sees("U brings it back")
+			if d.unwritten = 0; d.press("q").quit { // as if any newer edit were written
+				t.Fatal("it quits without asking")
+			}
+			d.sees("An edit is not written").press("U").sees("mine")
+		})
+	}
+}
