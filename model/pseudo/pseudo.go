@@ -224,11 +224,13 @@ func (p *printer) arm(b *ir.Block, to ir.BlockID, s scope) {
 
 func (p *printer) cases(b *ir.Block, s scope) {
 	term, inner := b.Term(), s.deeper()
-	inner.follow, inner.breaks = ir.NoBlock, s.follow
+	if inner.follow, inner.breaks = ir.NoBlock, ir.NoBlock; p.places[b.ID].choice != nil {
+		inner.breaks = s.follow // without a merge, what follows may well be a case
+	}
 	p.add(Control, s, b, term, "switch ("+p.m.OperandText(p.Func, term.Args[0])+") {")
 	clauses := p.clauses(b)
 	for i, c := range clauses {
-		if c.to == s.follow && slices.Equal(c.indices, []int{0}) {
+		if c.to == inner.breaks && slices.Equal(c.indices, []int{0}) {
 			continue
 		}
 		var values, heads []string

@@ -101,16 +101,33 @@ func TestCorpus(t *testing.T) {
 }
 
 // neverDiffers searches for an input on which an entry behaves differently.
+// That is slow for one that never ends, so the quick tests take no entry.
 func neverDiffers(t *testing.T, before, after *ir.Module, verdicts map[interp.Verdict]int) {
 	t.Helper()
 	earlier, later := program(t, before), program(t, after)
-	for _, e := range earlier.Entries() {
+	for _, e := range earlier.Entries()[:peertest.Scale(0, len(earlier.Entries()))] {
 		search := interp.Search{Inputs: 1}
 		outcome, err := search.Compare(t.Context(), earlier.Routine(e.Name), later.Routine(e.Name))
-		if verdicts[outcome.Verdict]++; err != nil || outcome.Verdict == interp.Differs {
-			t.Errorf("%s differs (%v)", e.Name, err)
+		if verdicts[outcome.Verdict]++; err != nil || outcome.Verdict > interp.Unknown {
+			t.Errorf("%s has the verdict %v (%v)", e.Name, outcome.Verdict, err)
 		}
 	}
+}
+
+func TestYulCorpus(t *testing.T) {
+	verdicts := map[interp.Verdict]int{}
+	for i, file := range peertest.Corpus(t, "yul") {
+		if file.Verdict != "accepted" || i%peertest.Scale(4, 1) != 0 {
+			continue
+		}
+		t.Run(file.Name, func(t *testing.T) {
+			input := passtest.ReadFor(t, peertest.Read(t, file.Path), "")
+			if tl, m := eliminate(t, input); tl.Spans()[1].Changed {
+				neverDiffers(t, input, m, verdicts)
+			}
+		})
+	}
+	t.Logf("verdicts on entries: %v", verdicts)
 }
 
 func TestCompiledStatements(t *testing.T) {
