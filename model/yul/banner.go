@@ -17,15 +17,30 @@ func IsText(data []byte) bool {
 	if first.text == "object" {
 		return l.scan().kind == quoted
 	}
-	t := first
+	return first.text == "{" && l.startsBlock()
+}
+
+// startsBlock tells what follows a brace from JSON and from C. A block whose
+// first statement is wrong passes, so that the reader can say where.
+func (l *lexer) startsBlock() bool {
+	const lookahead = 64
+	t := l.scan()
 	for t.text == "{" {
 		t = l.scan()
 	}
-	if first.text != "{" || t.kind != word {
-		return first.text == "{" && (t.text == "}" || t.kind == endOfText)
+	if t.text == "}" || t.text == "let" {
+		return true
 	}
-	next := l.scan().text
-	return isKeyword(t.text) || next == "(" || next == ":=" || next == ","
+	next := l.scan()
+	if t.kind == stray || next.text == ":" {
+		return false
+	}
+	for i := 0; i < lookahead && next.text != ";"; i++ {
+		if next = l.scan(); next.text == ":=" {
+			return true
+		}
+	}
+	return next.text != ";" || t.kind == word && builtinNamed(t.text) != nil && t.text != "return"
 }
 
 // mayStartYul spares other formats the copy of their text.

@@ -43,7 +43,7 @@ func declareInputs(b *interp.Builder) {
 	}
 }
 
-// setting returns a value of the environment. A seed gives only its low 64 bits.
+// setting returns an argument, or a value of the environment. A seed gives only its low 64 bits.
 func (vm *evm) setting(name string) (z uint256.Int) {
 	if name == "callvalue" { // most functions refuse any but 0
 		vm.Input().Offer(name, interp.I64, func(seed uint64) uint64 { return seed % 7 / 6 * seed })

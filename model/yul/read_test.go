@@ -117,7 +117,12 @@ func TestBannersAndNames(t *testing.T) {
 			t.Errorf("%q: got %s", text, got)
 		}
 	}
-	for _, other := range []string{`{"a": 1}`, "{\n int x;\n}", "object Foo {}", "======= a =======\nBinary:\n60", "/* x", "digraph {}", ""} {
+	for _, broken := range []string{"{ x y }", "{ 1 }", "{ x = 1 }", "{ sstore(0, 1); }", "{ let x = 1; }", "{"} {
+		if !IsText([]byte(broken)) {
+			t.Errorf("%q is not taken for Yul, so its error has no place", broken)
+		}
+	}
+	for _, other := range []string{`{"a": 1}`, "{ a: 1 }", "{\n return f(1);\n}", "{\n int x;\n}", "object Foo {}", "======= a =======\nBinary:\n60", "/* x", "digraph {}", ""} {
 		if IsText([]byte(other)) {
 			t.Errorf("%q is taken for Yul", other)
 		}

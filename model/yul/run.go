@@ -75,7 +75,11 @@ func (s *semantics) Start(b *interp.Builder, e interp.Entry) interp.Value {
 		vm.readCalldata(selectors)
 		return z
 	})
-	args := interp.Each(len(fn.Params), func(i int) interp.Reg { return b.Argument(i, interp.Type{wordScalar})[0] })
+	args := interp.Each(len(fn.Params), func(i int) interp.Reg {
+		name := interp.ArgumentName(i)
+		b.Number(name, wordScalar)
+		return s.do(b, nil, 1, func(vm *evm, _ []uint256.Int) uint256.Int { return vm.setting(name) })[0]
+	})
 	results := b.Call(e.Func, args, words(len(fn.Results)))
 	s.do(b, nil, 0, func(vm *evm, _ []uint256.Int) (z uint256.Int) {
 		vm.commit()
