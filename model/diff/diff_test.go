@@ -8,6 +8,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/llvm"
 	"github.com/cfgstep/cfgstep/model/peertest"
+	"github.com/cfgstep/cfgstep/model/shape"
 	"github.com/cfgstep/cfgstep/model/spirv"
 )
 
@@ -159,6 +160,21 @@ func TestMiscompilesAreNamed(t *testing.T) {
 				t.Error(words(d)) // without names, either loop may be the old one
 			}
 		})
+	}
+}
+
+func TestGraphsArePairedByName(t *testing.T) {
+	const f, g = "digraph f { a -> b }", "digraph g { x -> y -> x }"
+	for _, c := range []struct {
+		before, after string
+		changed       int
+	}{{f + g, f + g, 0}, {f + g, g + f, 0}, {f + g, f + "digraph g { x -> y }", 1}, {f + g, g, 1}, {f, "digraph h { a -> c }", 1}} {
+		before, _ := shape.ReadDOT([]byte(c.before), 0)
+		after, _ := shape.ReadDOT([]byte(c.after), 0)
+		d := Compare(before, after, Options{})
+		if changed := slices.DeleteFunc(slices.Clone(d.Funcs), func(f *Func) bool { return !f.Changed() }); len(changed) != c.changed {
+			t.Errorf("%s against %s: %s", c.before, c.after, words(d))
+		}
 	}
 }
 

@@ -193,9 +193,18 @@ func (g *globals) borrowDefinitions() {
 
 // funcBefore returns the index in Before of the counterpart of f, or -1.
 func (g *globals) funcBefore(f *ir.Func) int {
-	mate := g.mates[After][f.Global]
-	if i, ok := g.tables[Before].funcs[mate]; ok && (mate != ir.NoGlobal || f.Global == ir.NoGlobal) {
+	before := g.tables[Before]
+	if f.Global != ir.NoGlobal {
+		if i, ok := before.funcs[g.mates[After][f.Global]]; ok && before.Funcs[i].Global != ir.NoGlobal {
+			return i
+		}
+		return -1
+	}
+	if i, ok := before.graphs[f.Name]; ok {
 		return i
+	}
+	if len(before.graphs) == 1 && len(g.tables[After].graphs) == 1 { // it was renamed
+		return before.funcs[ir.NoGlobal]
 	}
 	return -1
 }

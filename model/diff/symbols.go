@@ -15,6 +15,7 @@ import (
 type table struct {
 	*ir.Module
 	funcs      map[ir.Global]int
+	graphs     map[string]int // by name, the functions that are no global, as in DOT and machine IR
 	declared   []bool
 	individual []bool
 
@@ -28,10 +29,14 @@ type table struct {
 }
 
 func newTable(m *ir.Module) *table {
-	t := &table{Module: m, funcs: map[ir.Global]int{}, remarks: map[ir.Global][]*ir.Instr{}, standIns: map[uint32]ir.Global{},
+	t := &table{Module: m, funcs: map[ir.Global]int{}, graphs: map[string]int{},
+		remarks: map[ir.Global][]*ir.Instr{}, standIns: map[uint32]ir.Global{},
 		declared: make([]bool, len(m.Globals)), individual: make([]bool, len(m.Globals))}
 	for i, f := range m.Funcs {
 		t.funcs[f.Global], t.individual[f.Global] = i, true
+		if f.Global == ir.NoGlobal {
+			t.graphs[f.Name] = i
+		}
 	}
 	for _, d := range m.Decls {
 		g := d.Defines
