@@ -190,7 +190,9 @@ func (s *semantics) Constant(b *interp.Builder, g ir.Global) interp.Value {
 	case "null", "none", "zeroinitializer":
 		return interp.Map(scalars, b.Zero)
 	case "blockaddress":
-		return interp.Value{b.Label(f.block)}
+		if f.block != ir.NoBlock {
+			return interp.Value{b.Label(f.block)}
+		}
 	}
 	return lowering{s, b, f, def.Def.Args, t}.lower()
 }

@@ -103,7 +103,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	for name, text := range map[string]string{
 		"at most 256 deep":   "@g = global " + strings.Repeat("[1 x ", 1e6),
 		"subgraphs 100 deep": "digraph " + strings.Repeat("{", 1e6),
-		"at most 500000":    "digraph { {" + nodes(1100) + "} -> {" + nodes(1100) + "} }",
+		"at most 500000":     "digraph { {" + nodes(1100) + "} -> {" + nodes(1100) + "} }",
 		"limit of 1000000":   strings.Repeat("; IR before pass a\n", 1e6+2),
 	} {
 		if _, err := try(t, "in", []byte(text)); err == nil || !strings.Contains(err.Error(), name) {

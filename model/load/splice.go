@@ -112,7 +112,7 @@ func (h *history) piecesAt(n int) []llvm.Piece {
 		base = splitDump(h.frames[h.frameAt(n)].excerpt)
 	}
 	for gap, c := range base.outside() {
-		pieces = append(pieces, gap.piece(""))
+		pieces = append(pieces, h.readdress(gap, base, n).piece(""))
 		if f := h.funcs[c.name]; c.form != gone && !placed[f] {
 			placed[f] = true
 			if v := upTo(f.versions, n); len(v) > 0 && sameCode(v[len(v)-1].code, c) {
