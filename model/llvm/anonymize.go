@@ -82,7 +82,7 @@ func (a *anonymizer) replace(before string) string {
 	switch {
 	case t.kind == ',' && (tellingNames[ahead.tok.text] || ahead.tok.text == "comdat"):
 		return ""
-	case tellingNames[t.text]:
+	case tellingNames[t.text] && ahead.tok.kind != '(': // !DIAssignID is also a kind of node
 		a.next()
 		a.skipGroup()
 		return ""

@@ -186,7 +186,8 @@ uint secretFunction(uint secretParam) { return secretParam + 1; }
 void main() { uint secretLocal = secretFunction(secretBuffer.secretField[0]); debugPrintfEXT("secret %u", secretLocal); }`
 
 func TestAnonymizeLeavesNoName(t *testing.T) {
-	inputs := [][]byte{}
+	const escapes = "void secretUse(int *); void secretOwner() { int secretLocal = 1; secretUse(&secretLocal); }"
+	inputs := [][]byte{peertest.Run(t, []byte(escapes), "clang", "-xc", "-g", "-O1", "-S", "-emit-llvm", "-o", "-", "-")}
 	for _, level := range []string{"-O0", "-O2"} {
 		inputs = append(inputs, peertest.Run(t, []byte(secretSource), "clang", "-xc++", "-g", level, "-fno-discard-value-names", "-fdebug-compilation-dir=secret", "-S", "-emit-llvm", "-o-", "-"))
 	}
