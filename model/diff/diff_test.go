@@ -163,6 +163,16 @@ func TestMiscompilesAreNamed(t *testing.T) {
 	}
 }
 
+func TestABlockAddressChangesOnlyWithItsBlock(t *testing.T) {
+	const text = "@t = global ptr blockaddress(@f, %a)\ndefine void @f(ptr %p) {\n  indirectbr ptr %p, [label %a, label %b]\na:\n  ret void\nb:\n  unreachable\n}\n"
+	renamed := strings.NewReplacer("%a", "%x", "a:", "x:").Replace(text)
+	for after, want := range map[string]bool{renamed: false, strings.Replace(text, "%a)", "%b)", 1): true} {
+		if d := Compare(read(t, text), read(t, after), Options{}); d.Changed() != want {
+			t.Errorf("changed is %v for\n%s%s", !want, after, words(d))
+		}
+	}
+}
+
 func TestGraphsArePairedByName(t *testing.T) {
 	const f, g = "digraph f { a -> b }", "digraph g { x -> y -> x }"
 	for _, c := range []struct {

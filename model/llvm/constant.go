@@ -333,10 +333,26 @@ func (r *reader) resolveLabels() {
 		for b, s := range f.Labels {
 			blocks[s] = ir.BlockID(b)
 		}
+		keys := addressKeys(f)
 		for _, address := range byFunc[f.Global] {
 			if b, ok := blocks[address.label]; ok {
-				address.block = b
+				address.block, address.key = b, keys[b]
 			}
 		}
 	}
+}
+
+// addressKeys tells the targets of f's first indirectbr apart by their places
+// in it, which renumbering leaves alone.
+func addressKeys(f *ir.Func) map[ir.BlockID]string {
+	keys := map[ir.BlockID]string{}
+	for b := range f.Blocks() {
+		if formOf(b.Term()).name == "indirectbr" {
+			for i, to := range b.Targets() {
+				keys[to] = "blockaddress " + strconv.Itoa(i)
+			}
+			break
+		}
+	}
+	return keys
 }
