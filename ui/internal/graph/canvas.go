@@ -169,6 +169,10 @@ func (c *canvas) line(row []cell) theme.Line {
 	text, style := c.scratch[:0], theme.Plain
 	for i := range row {
 		k := &row[i]
+		if k.char == 0 && k.arms == 0 && !style.ShowsOnBlanks() { // most cells; they need no span of their own
+			text = append(text, ' ')
+			continue
+		}
 		if k.style != style && len(text) > 0 {
 			line, text = append(line, theme.Span{Text: string(text), Style: style}), text[:0]
 		}

@@ -35,18 +35,18 @@ func (l *Layout) Paint(v View) []theme.Line {
 	return lines
 }
 
-// bandCells is how many cells Write paints at a time, unless a row has more.
-const bandCells = 1 << 18
+// bandCells is how many cells Write paints at a time, at least.
+const bandCells = 1 << 16
 
 // Write writes the whole picture, without trailing spaces.
 func (l *Layout) Write(w io.Writer, out theme.Output) error {
 	size, buffer, c := l.Size(), bufio.NewWriterSize(w, 1<<16), new(canvas)
-	rows := max(bandCells/max(size.X, 1), 1)
+	rows := max(max(bandCells, 8*len(l.grid.Wires))/max(size.X, 1), 1) // each band looks at every wire
 	for y := 0; y < size.Y; y += rows {
 		l.paint(c, View{Area: image.Rect(0, y, size.X, min(y+rows, size.Y)), Selected: ir.NoBlock})
 		for i := range c.area.Dy() {
 			row := c.row(i)
-			for len(row) > 0 && row[len(row)-1] == (cell{}) {
+			for len(row) > 0 && row[len(row)-1].char == 0 && row[len(row)-1].arms == 0 {
 				row = row[:len(row)-1]
 			}
 			if _, err := buffer.Write(append(out.Append(buffer.AvailableBuffer(), c.line(row)), '\n')); err != nil {
