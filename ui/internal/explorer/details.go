@@ -148,10 +148,10 @@ func (m *model) changeStory() theme.Line {
 	s, text := m.scene, ""
 	switch {
 	case s.Sides[diff.Before].Module == nil:
-	case len(s.Words) > 1:
-		text = fmt.Sprintf("%s Diff has %d more.", s.Words[0].Text, len(s.Words)-1)
-	case len(s.Words) == 1:
-		text = s.Words[0].Text
+	case len(s.Words()) > 1:
+		text = fmt.Sprintf("%s Diff has %d more.", s.Words()[0].Text, len(s.Words())-1)
+	case len(s.Words()) == 1:
+		text = s.Words()[0].Text
 	case s.Step().Changed || s.Base != (scene.Point{}):
 		text = "Nothing but numbering or debug information differs in " + s.Func + "."
 	}

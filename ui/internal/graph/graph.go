@@ -74,6 +74,7 @@ func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *La
 	for i, e := range d.Edges {
 		g.Edges[i] = layout.Edge{From: e.From, To: e.To, Label: e.width(), Weight: weight(e.Style)}
 	}
+	g.Arcs = make([]layout.Arc, 0, 4*len(d.Boxes))
 	f := floors{g, d, x}
 	f.underConstructs()
 	f.underLoops()

@@ -1,14 +1,15 @@
 package graph
 
 import (
-	"bufio"
 	"image"
 	"io"
+	"runtime"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/ui/internal/graph/layout"
+	"github.com/cfgstep/cfgstep/ui/internal/parallel"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -40,21 +41,41 @@ const bandCells = 1 << 16
 
 // Write writes the whole picture, without trailing spaces.
 func (l *Layout) Write(w io.Writer, out theme.Output) error {
-	size, buffer, c := l.Size(), bufio.NewWriterSize(w, 1<<16), new(canvas)
+	size := l.Size()
 	rows := max(max(bandCells, 8*len(l.grid.Wires))/max(size.X, 1), 1) // each band looks at every wire
-	for y := 0; y < size.Y; y += rows {
-		l.paint(c, View{Area: image.Rect(0, y, size.X, min(y+rows, size.Y)), Selected: ir.NoBlock})
-		for i := range c.area.Dy() {
-			row := c.row(i)
-			for len(row) > 0 && row[len(row)-1].char == 0 && row[len(row)-1].arms == 0 {
-				row = row[:len(row)-1]
-			}
-			if _, err := buffer.Write(append(out.Append(buffer.AvailableBuffer(), c.line(row)), '\n')); err != nil {
+	bands := make([]band, min(runtime.GOMAXPROCS(0), 4))
+	for y := 0; y < size.Y; {
+		var work []func()
+		for i := 0; i < len(bands) && y < size.Y; i, y = i+1, y+rows {
+			area := image.Rect(0, y, size.X, min(y+rows, size.Y))
+			work = append(work, func() { bands[i].render(l, area, out) })
+		}
+		parallel.Do(work...)
+		for _, b := range bands[:len(work)] {
+			if _, err := w.Write(b.text); err != nil {
 				return err
 			}
 		}
 	}
-	return buffer.Flush()
+	return nil
+}
+
+// A band is some rows of the whole picture, as text.
+type band struct {
+	canvas
+	text []byte
+}
+
+func (b *band) render(l *Layout, area image.Rectangle, out theme.Output) {
+	l.paint(&b.canvas, View{Area: area, Selected: ir.NoBlock})
+	b.text = b.text[:0]
+	for i := range area.Dy() {
+		row := b.row(i)
+		for len(row) > 0 && row[len(row)-1].char == 0 && row[len(row)-1].arms == 0 {
+			row = row[:len(row)-1]
+		}
+		b.text = append(out.Append(b.text, b.line(row)), '\n')
+	}
 }
 
 func (l *Layout) paint(c *canvas, v View) {

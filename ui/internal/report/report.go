@@ -111,7 +111,7 @@ func (p *page) change(ctx context.Context, t *timeline.Timeline, r *triage.Resul
 	if err != nil || s.Side().Func == nil {
 		return err
 	}
-	p.section("What changed in "+code(s.Func), each(s.Words, func(c diff.Change) string { return c.Text })...)
+	p.section("What changed in "+code(s.Func), each(s.Words(), func(c diff.Change) string { return c.Text })...)
 	part := partToDraw(s.Side(), r)
 	for i, side := range s.Sides {
 		if side.Func == nil || len(part) == 0 {

@@ -42,7 +42,14 @@ var invisible = []*unicode.RangeTable{unicode.Variation_Selector, unicode.Other_
 // simple reports whether s is inert and takes one cell for each rune. It knows
 // only ASCII and what pictures are drawn with.
 func simple(s string) bool {
-	for _, r := range s {
+	const blanks = "        " // pictures are mostly these
+	for i, size := 0, 0; i < len(s); i += size {
+		r := rune(s[i])
+		if size = 1; r == ' ' && strings.HasPrefix(s[i:], blanks) {
+			size = len(blanks)
+		} else if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeRuneInString(s[i:])
+		}
 		if (r < ' ' || r > '~') && (r < '─' || r > '◯') && r != '…' && r != '✗' && r != '→' {
 			return false
 		}

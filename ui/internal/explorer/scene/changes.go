@@ -41,7 +41,7 @@ func (s *Scene) focus(side diff.Side) []ir.BlockID {
 	if step := s.Step(); s.First == s.Last && step.Func == s.Func && len(step.Blocks) > 0 {
 		return step.Blocks
 	}
-	for _, change := range s.Words {
+	for _, change := range s.Words() {
 		if len(change.Blocks[side]) > 0 {
 			return change.Blocks[side]
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
+	"github.com/cfgstep/cfgstep/ui/internal/parallel"
 )
 
 const (
@@ -26,23 +27,10 @@ func (s *Scene) draw() {
 	case s.View == Code:
 		s.drawCode(s.Side())
 	case s.View == Graph && s.Paired() && s.halfRoom() > 0 && s.Sides[other].Func != s.Side().Func:
-		together(func() { s.drawGraph(main) }, func() { s.drawGraph(other) })
+		parallel.Do(func() { s.drawGraph(main) }, func() { s.drawGraph(other) })
 	default:
 		s.drawGraph(main)
 		s.Sides[other].Layout = s.Side().Layout // it is the same, or not shown
-	}
-}
-
-// together runs two functions at once. A panic in either goes on in the caller.
-func together(a, b func()) {
-	panicked := make(chan any, 1)
-	go func() {
-		defer func() { panicked <- recover() }()
-		b()
-	}()
-	a()
-	if p := <-panicked; p != nil {
-		panic(p)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
+	"github.com/cfgstep/cfgstep/ui/internal/parallel"
 )
 
 // A View is what the main pane shows.
@@ -68,7 +69,6 @@ type Scene struct {
 	// readable step up to the base of First; it is empty for the input, or if After is unreadable.
 	Sides  [2]*Side
 	Change *diff.Func       // nil unless both sides are readable
-	Words  []diff.Change    // what changed, in the function and then outside
 	Others []string         // the other functions that changed
 	Lines  *listing.Listing // in the Diff view
 
@@ -89,7 +89,7 @@ func Build(ctx context.Context, req Request, prev *Scene) (*Scene, error) {
 	s := &Scene{Request: req}
 	for _, stage := range []func(){
 		func() { s.load(ctx, prev) },
-		func() { together(func() { s.audit(ctx, prev) }, func() { s.compare(prev) }) },
+		func() { parallel.Do(func() { s.audit(ctx, prev) }, func() { s.compare(prev) }) },
 		s.pickFunc,
 		s.open,
 		func() { s.carryFrom(prev.held) },
@@ -136,6 +136,17 @@ func (s *Scene) Paired() bool {
 
 // Differs reports whether there are two sides, and anything differs between them.
 func (s *Scene) Differs() bool { return s.compared != nil && s.compared.Changed() }
+
+// Words returns what changed, in the function and then outside.
+func (s *Scene) Words() []diff.Change {
+	switch {
+	case s.compared == nil:
+		return nil
+	case s.Change == nil:
+		return s.compared.Changes()
+	}
+	return slices.Concat(s.Change.Changes(), s.compared.Changes())
+}
 
 // Step returns the last of the scene's steps.
 func (s *Scene) Step() *timeline.Step { return s.Steps.Step(s.Last) }
@@ -223,9 +234,11 @@ func (s *Scene) open() {
 			s.Change = s.compared.Func(diff.Before, s.Func)
 		}
 		if s.Change != nil {
-			funcs, s.Words = s.Change.Funcs, s.Change.Changes()
+			funcs = s.Change.Funcs
 		}
-		s.Words = slices.Concat(s.Words, s.compared.Changes())
+		if !s.isOneStep() || s.Step().Source != nil { // one of our steps says it better itself
+			s.Words()
+		}
 	}
 	for i, side := range s.Sides {
 		side.open(funcs[i])

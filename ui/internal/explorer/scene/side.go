@@ -10,6 +10,7 @@ import (
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
+	"github.com/cfgstep/cfgstep/ui/internal/parallel"
 )
 
 // A Side is the program at one step, opened at the scene's function.
@@ -58,8 +59,12 @@ func check(ctx context.Context, m *ir.Module, opt rules.Options, known ...audit)
 			}
 		}
 		if a[f] == nil {
-			x := flow.Analyze(f)
-			a[f] = &checked{x, passes.Check(m, x, opt)}
+			c := &checked{facts: flow.Analyze(f)}
+			parallel.Do(func() { c.problems = passes.Check(m, c.facts, opt) }, func() {
+				c.facts.Constructs() // the checker needs these later, and the panes anyway
+				c.facts.Loops()
+			})
+			a[f] = c
 		}
 	}
 	return a

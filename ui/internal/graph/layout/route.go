@@ -55,7 +55,7 @@ func route(g *Grid, outs lists) {
 		Grid: g, outs: outs, trunks: make([]trunk, 2*len(g.nodes)),
 		tracks: newSkyline(g.Size.X + 1), takenAt: make([]int, g.Size.X),
 	}
-	g.tops, g.Wires = make([]int, len(g.ranks)), make([]Wire, 0, 3*len(g.edges))
+	g.tops, g.Wires = make([]int, len(g.ranks)), make([]Wire, 0, 4*len(g.edges))
 	for rank, row := range g.ranks {
 		g.tops[rank] = g.Size.Y
 		for _, v := range row {
