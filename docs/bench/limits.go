@@ -58,6 +58,8 @@ var trials = []trial{
 		return "{" + lines(2000, func(i int) string { return fmt.Sprint("n", side, "_", i) }) + []string{"} ->", "}"}[side]
 	}), 2, "edges"},
 	{"A log of two million banners", "check input", func() string { return strings.Repeat("; IR before pass x\n", 2e6) }, 2, "1000000"},
+	{"A run that fills 4 GiB at once", "run input",
+		llvmMain("%p = alloca i8, i64 4294967296\ncall void @llvm.memset.p0.i64(ptr %p, i8 1, i64 4294967296, i1 false)\nret i32 0"), 1, ""},
 	{"A run that takes memory without end", "run input",
 		llvmMain("br label %a\na:\n%p = alloca [65536 x i8]\nstore [65536 x i8] zeroinitializer, ptr %p\nbr label %a"), 1, "memory"},
 	{"A run that recurses without end", "run input", llvmMain("%r = call i32 @main()\nret i32 %r"), 1, "deep"},

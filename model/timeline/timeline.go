@@ -4,11 +4,8 @@
 package timeline
 
 import (
-	"fmt"
 	"slices"
 	"sort"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -101,23 +98,6 @@ func (t *Timeline) Origin(n int) int {
 	return t.spans[i].First
 }
 
-// Find returns the step that a user means by a number, or by a pass's name:
-// the end of its first run.
-func (t *Timeline) Find(name string) (int, error) {
-	if n, err := strconv.Atoi(name); err == nil {
-		if n < 0 || n >= t.Len() {
-			return 0, fmt.Errorf("there is no step %d: the steps are 0 to %d", n, t.Len()-1)
-		}
-		return n, nil
-	}
-	for _, s := range t.spans {
-		if bare, _, _ := strings.Cut(s.Pass, "="); s.Pass == name || bare == name {
-			return s.Last, nil
-		}
-	}
-	return 0, fmt.Errorf("no pass named %q ran; a step is a number or the name of a pass that did", name)
-}
-
 // At returns the program at step n. It fails only for a step that was read and
 // cannot be parsed. The end of a pass costs nothing; a step inside one is
 // rebuilt from the nearest earlier program at hand.
@@ -166,4 +146,18 @@ func (t *Timeline) nearest(first, n int) snapshot {
 		}
 	}
 	return best
+}
+
+// Base returns the step to compare step n with. That is the one before, unless
+// n shows whole again a function of which a log showed only loops. Then it is
+// the last step that had all of it.
+func (t *Timeline) Base(n int) int {
+	isPartial := func(step int) bool {
+		m, err := t.At(step)
+		return err == nil && slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Partial })
+	}
+	if s := t.steps[n].Source; s != nil && len(s.Suspects) > 0 && isPartial(n-1) && !isPartial(n) {
+		return s.Suspects[0] - 1
+	}
+	return n - 1
 }

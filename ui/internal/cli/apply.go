@@ -58,6 +58,10 @@ func (a *app) apply(ctx context.Context, files []string, output string, verify b
 	} else if err != nil {
 		return err
 	}
+	if from := t.Step(t.Origin(n)).Source; from.Pieced != nil && from.Pieced() {
+		a.warn("warning: this step is pieced together from dumps of functions, whose metadata and attributes may not fit the module; " +
+			"for an exact one, make the log with -print-module-scope")
+	}
 	if verify {
 		if err := a.verify(ctx, t, n, files); err != nil {
 			return err

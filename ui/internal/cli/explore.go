@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 
@@ -30,6 +31,9 @@ terminal, it prints what show prints.`,
 	var watch bool
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		if err := mistypedCommand(cmd, files); err != nil {
+			return err
+		}
 		if isTerminal(a.stdout) {
 			return a.explore(cmd.Context(), files, watch)
 		}
@@ -43,6 +47,20 @@ terminal, it prints what show prints.`,
 	a.structuredFlag(cmd)
 	a.asciiFlag(cmd)
 	return cmd
+}
+
+// mistypedCommand returns an error if the first argument is no file, but nearly a command.
+func mistypedCommand(root *cobra.Command, files []string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	root.SuggestionsMinimumDistance = 2
+	if _, err := os.Stat(files[0]); err != nil && files[0] != "-" {
+		if near := root.SuggestionsFor(files[0]); len(near) > 0 {
+			return fmt.Errorf("%s is neither a file nor a command; did you mean %s?", files[0], near[0])
+		}
+	}
+	return nil
 }
 
 func (a *app) explore(ctx context.Context, files []string, watch bool) error {
