@@ -1,8 +1,6 @@
 package passes
 
 import (
-	"context"
-	"errors"
 	"hash/crc32"
 	"maps"
 	"math/rand/v2"
@@ -10,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
@@ -65,13 +62,6 @@ func (c *tally) add(what string) {
 	c.counts[what]++
 }
 
-// Some programs of the corpus seldom end. Once triage has taken too long on a
-// file, the rest of its results are only validated, and counted as such.
-const (
-	patience = 3 * time.Second
-	tooSlow  = "not triaged, since the file runs too long"
-)
-
 // judge runs passes on a valid module. If they change it, spirv-val or llvm-as
 // must accept the result, and triage must find nothing against it. A result
 // that is among those judged already is skipped.
@@ -99,19 +89,8 @@ func judge(t *testing.T, m *ir.Module, env, list string, seen *tally, judged map
 	if err := passtest.Objection(t, after, env); err != nil {
 		t.Errorf("-p %s: %.600v", list, err)
 	}
-	if judged[tooSlow] {
-		seen.add("results " + tooSlow)
-		return
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
-	result, err := triage.Pair(ctx, tl, 0, tl.Len()-1, triage.Options{})
-	if errors.Is(err, context.DeadlineExceeded) {
-		judged[tooSlow] = true
-		seen.add("results " + tooSlow)
-		t.Log(tooSlow)
-		return
-	} else if err != nil {
+	result, err := triage.Pair(t.Context(), tl, 0, tl.Len()-1, triage.Options{})
+	if err != nil {
 		t.Fatal(err)
 	}
 	seen.add("results that triage calls " + result.Verdict.String())

@@ -10,6 +10,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -110,12 +111,12 @@ func (s *checkSummary) report(a *app, job *checkJob) error {
 
 func (s *checkSummary) finish(a *app, several bool) error {
 	if several {
-		text := fmt.Sprintf("checked %s: %s, %s", counted(s.files, "file"), counted(s.errors, "error"), counted(s.warnings, "warning"))
+		text := fmt.Sprintf("checked %s: %s, %s", phrase.Count(s.files, "file"), phrase.Count(s.errors, "error"), phrase.Count(s.warnings, "warning"))
 		if s.unreadable > 0 {
 			text += fmt.Sprintf(", %d unreadable", s.unreadable)
 		}
 		if s.skipped > 0 {
-			text += "; passed over " + counted(s.skipped, "other file")
+			text += "; passed over " + phrase.Count(s.skipped, "other file")
 		}
 		a.warn("%s", text)
 	}
@@ -128,11 +129,4 @@ func (s *checkSummary) finish(a *app, several bool) error {
 		return finding
 	}
 	return nil
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/passes/reduce"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
 	"github.com/cfgstep/cfgstep/ui/internal/shell"
 )
@@ -103,7 +104,7 @@ func (a *app) reduce(ctx context.Context, files []string, flags reduceFlags) err
 
 func sizeText(m *ir.Module) string {
 	s := reduce.SizeOf(m)
-	return fmt.Sprintf("%s, %s, %s", counted(s.Funcs, "function"), counted(s.Blocks, "block"), counted(s.Instrs, "instruction"))
+	return fmt.Sprintf("%s, %s, %s", phrase.Count(s.Funcs, "function"), phrase.Count(s.Blocks, "block"), phrase.Count(s.Instrs, "instruction"))
 }
 
 func (a *app) writeProgram(m *ir.Module, output string) error {

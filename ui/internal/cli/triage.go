@@ -12,6 +12,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/triage"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/report"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
 )
@@ -162,24 +163,16 @@ func problemRecords(t *timeline.Timeline, step int, problems []rules.Problem) (r
 	return records
 }
 
-func texts[T any](items []T, text func(T) string) []string {
-	all := make([]string, len(items))
-	for i, item := range items {
-		all[i] = text(item)
-	}
-	return all
-}
-
 func newTriageRecord(t *timeline.Timeline, r *triage.Result, replay string) triageRecord {
 	record := triageRecord{
 		Verdict: r.Verdict.String(), Function: r.Function, Replay: replay, Summary: r.Summary(),
-		Suspects: texts(r.Suspects, triage.StepName.String), Inputs: r.Evidence.Inputs, Edges: r.Evidence.Edges,
+		Suspects: phrase.Each(r.Suspects, triage.StepName.String), Inputs: r.Evidence.Inputs, Edges: r.Evidence.Edges,
 		Problems: problemRecords(t, r.Step, r.Problems), InputProblems: problemRecords(t, r.InputStep, r.InputProblems),
-		Others:  texts(r.Others, func(f triage.Finding) string { return f.Summary() }),
-		Skipped: texts(r.Skipped, triage.Skip.String),
+		Others:  phrase.Each(r.Others, func(f triage.Finding) string { return f.Summary() }),
+		Skipped: phrase.Each(r.Skipped, triage.Skip.String),
 	}
 	if r.Verdict == triage.Same {
-		record.Missed = texts(r.Evidence.Missed, func(e triage.MissedEdge) string { return fmt.Sprintf("%s: %s (step %d)", e.Function, e.Edge, e.Step) })
+		record.Missed = phrase.Each(r.Evidence.Missed, func(e triage.MissedEdge) string { return fmt.Sprintf("%s: %s (step %d)", e.Function, e.Edge, e.Step) })
 	} else {
 		record.Step, record.Pass = &r.Step, r.Pass
 	}

@@ -2,11 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/passes/triage"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -29,14 +29,6 @@ func (f *form) add(heading string, texts ...string) {
 	}
 }
 
-// some returns the first of some items, and a count of the rest.
-func some(items []string, most int) []string {
-	if len(items) <= most+1 {
-		return items
-	}
-	return append(slices.Clip(items[:most]), fmt.Sprintf("and %d more", len(items)-most))
-}
-
 // triageLines returns a result as text: its summary, and then what backs that.
 func triageLines(r *triage.Result, record triageRecord, epilogue string) []theme.Line {
 	style := theme.Error
@@ -47,7 +39,7 @@ func triageLines(r *triage.Result, record triageRecord, epilogue string) []theme
 	}
 	f := form{theme.Text(record.Verdict, style).Add(strings.TrimPrefix(record.Summary, record.Verdict), theme.Plain)}
 	if len(r.Suspects) > 0 {
-		f.add("blame", "The log does not show all that these did, so the fault may be theirs: "+strings.Join(some(record.Suspects, 8), ", ")+".")
+		f.add("blame", "The log does not show all that these did, so the fault may be theirs: "+strings.Join(phrase.Some(record.Suspects, 8), ", ")+".")
 	} else if r.Verdict != triage.Same {
 		f.add("caveat", r.Caveat)
 	}
@@ -60,8 +52,8 @@ func triageLines(r *triage.Result, record triageRecord, epilogue string) []theme
 		f.evidence(r)
 	}
 	f.add("replay", record.Replay)
-	f.add("also", some(record.Others, 8)...)
-	f.add("skipped", some(record.Skipped, 12)...)
+	f.add("also", phrase.Some(record.Others, 8)...)
+	f.add("skipped", phrase.Some(record.Skipped, 12)...)
 	if len(record.InputProblems) > 0 {
 		f.add("note", "The input already breaks these rules, for which no pass is blamed:")
 	}
@@ -78,7 +70,7 @@ func triageLines(r *triage.Result, record triageRecord, epilogue string) []theme
 }
 
 func (f *form) witness(w *triage.Witness) {
-	f.add("input", some(texts(w.Input, func(s interp.Setting) string { return fmt.Sprintf("%s = %.400s", s.Name, s.Value) }), 24)...)
+	f.add("input", phrase.Some(phrase.Each(w.Input, func(s interp.Setting) string { return fmt.Sprintf("%s = %.400s", s.Name, s.Value) }), 24)...)
 	for side, heading := range [2]string{"before", "after"} {
 		results := w.Results[side]
 		if len(results) == 0 {
@@ -100,13 +92,13 @@ func (f *form) witness(w *triage.Witness) {
 func (f *form) evidence(r *triage.Result) {
 	e := r.Evidence
 	if r.Compared > 0 {
-		f.add("compared", counted(r.Compared, "step")+", each against the last before it that could be run")
+		f.add("compared", phrase.Count(r.Compared, "step")+", each against the last before it that could be run")
 	}
 	if e.Discarded > 0 && r.Verdict == triage.Same {
-		f.add("discarded", counted(e.Discarded, "more input")+", on which the earlier program has undefined behaviour or does not finish")
+		f.add("discarded", phrase.Count(e.Discarded, "more input")+", on which the earlier program has undefined behaviour or does not finish")
 	}
 	if e.Unfinished > 0 {
-		f.add("unfinished", fmt.Sprintf("On %s only the later program does not finish: %s.", counted(e.Unfinished, "input"), e.Why))
+		f.add("unfinished", fmt.Sprintf("On %s only the later program does not finish: %s.", phrase.Count(e.Unfinished, "input"), e.Why))
 	}
 	var missed []string
 	for rest := e.Missed; len(rest) > 0 && r.Verdict == triage.Same; {
@@ -114,8 +106,8 @@ func (f *form) evidence(r *triage.Result) {
 		for n < len(rest) && rest[n].Function == rest[0].Function {
 			n++
 		}
-		edges := texts(rest[:n], func(e triage.MissedEdge) string { return e.Edge })
-		missed, rest = append(missed, fmt.Sprintf("in %s at step %d: %s", rest[0].Function, rest[0].Step, strings.Join(some(edges, 20), ", "))), rest[n:]
+		edges := phrase.Each(rest[:n], func(e triage.MissedEdge) string { return e.Edge })
+		missed, rest = append(missed, fmt.Sprintf("in %s at step %d: %s", rest[0].Function, rest[0].Step, strings.Join(phrase.Some(edges, 20), ", "))), rest[n:]
 	}
-	f.add("not reached", some(missed, 20)...)
+	f.add("not reached", phrase.Some(missed, 20)...)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -112,7 +113,7 @@ func firstStep(t *timeline.Timeline, first, last int, test func(*timeline.Step) 
 func (m *model) inputStory() string {
 	side := m.side()
 	text := fmt.Sprintf("The input, in %s. %s has %s and %s.", side.Module.Dialect.Name(), side.Func.Name,
-		scene.Plural(side.Tables[scene.Blocks].Len, "block"), scene.Plural(side.Tables[scene.Loops].Len, "loop"))
+		phrase.Count(side.Tables[scene.Blocks].Len, "block"), phrase.Count(side.Tables[scene.Loops].Len, "loop"))
 	if n := len(side.Functions()); n > 1 {
 		text += fmt.Sprintf(" F picks among the %d functions.", n)
 	}
@@ -121,7 +122,7 @@ func (m *model) inputStory() string {
 
 func (m *model) groupStory() string {
 	s, step := m.scene, m.scene.Step()
-	count := scene.Plural(s.Last-s.First+1, "step")
+	count := phrase.Count(s.Last-s.First+1, "step")
 	switch m.tree.Nodes[m.tree.Find(s.First, s.Last)].Kind {
 	case outline.Idle:
 		return fmt.Sprintf("%d passes in a row show no change here.", s.Last-s.First+1)
@@ -138,9 +139,9 @@ func (m *model) growth() string {
 	}
 	before, after := len(s.Sides[diff.Before].Facts.Graph().Blocks), len(s.Sides[diff.After].Facts.Graph().Blocks)
 	if before == after {
-		return fmt.Sprintf(" %s keeps its %s.", s.Func, scene.Plural(after, "block"))
+		return fmt.Sprintf(" %s keeps its %s.", s.Func, phrase.Count(after, "block"))
 	}
-	return fmt.Sprintf(" %s goes from %d to %s.", s.Func, before, scene.Plural(after, "block"))
+	return fmt.Sprintf(" %s goes from %d to %s.", s.Func, before, phrase.Count(after, "block"))
 }
 
 // changeStory gives the most telling change in words, and counts the rest.
@@ -156,7 +157,7 @@ func (m *model) changeStory() theme.Line {
 		text = "Nothing but numbering or debug information differs in " + s.Func + "."
 	}
 	if len(s.Others) > 0 {
-		text += " Changed too: " + scene.Few(len(s.Others), func(i int) string { return s.Others[i] }) + "."
+		text += " Changed too: " + phrase.Few(len(s.Others), func(i int) string { return s.Others[i] }) + "."
 	}
 	return theme.Text(strings.TrimSpace(text), theme.Plain)
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
-	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -102,7 +102,7 @@ func (m *model) pickFunction() {
 	var items []widget.Item
 	current := 0
 	for i, f := range m.scene.Side().Functions() {
-		detail := spaced(theme.Text(scene.Plural(f.Blocks, "block"), theme.Dim), f.Tag())
+		detail := spaced(theme.Text(phrase.Count(f.Blocks, "block"), theme.Dim), f.Tag())
 		if slices.Contains(m.scene.Others, f.Name) {
 			detail = detail.Add("  changed", theme.Changed)
 		}

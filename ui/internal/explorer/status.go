@@ -12,6 +12,7 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -77,9 +78,9 @@ func (m *model) health() theme.Line {
 	case side.Err != nil:
 		return theme.Text("✗ unreadable", theme.Error)
 	case total.Errors > 0:
-		return theme.Text("✗ "+scene.Plural(total.Errors+total.Warnings, "problem"), theme.Error)
+		return theme.Text("✗ "+phrase.Count(total.Errors+total.Warnings, "problem"), theme.Error)
 	case total.Warnings > 0:
-		return theme.Text("⚠ "+scene.Plural(total.Warnings, "warning"), theme.Warning)
+		return theme.Text("⚠ "+phrase.Count(total.Warnings, "warning"), theme.Warning)
 	case !side.Checked():
 		return theme.Text("not checked", theme.Dim)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/passes/triage"
-	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/report"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -44,7 +44,7 @@ func (m *model) verdictTag() theme.Line {
 	text, e := r.Verdict.String(), r.Evidence
 	switch {
 	case r.Verdict == triage.Same && r.Compared > 0:
-		text = fmt.Sprintf("no difference on %s, %d/%d edges", scene.Plural(e.Inputs, "input"), e.Edges-len(e.Missed), e.Edges)
+		text = fmt.Sprintf("no difference on %s, %d/%d edges", phrase.Count(e.Inputs, "input"), e.Edges-len(e.Missed), e.Edges)
 	case r.Verdict == triage.Same:
 		text = strings.TrimPrefix(r.Summary(), "same: ")
 	}
@@ -59,7 +59,7 @@ func (m *model) reviewStory() theme.Line {
 	case r != nil && r.Verdict > triage.Same:
 		text := fmt.Sprintf("%s: %s.", r.Verdict, r.Detail())
 		if len(r.Suspects) > 0 {
-			text += " The fault may lie with " + scene.Few(len(r.Suspects), func(i int) string { return r.Suspects[i].String() }) + "."
+			text += " The fault may lie with " + phrase.Few(len(r.Suspects), func(i int) string { return r.Suspects[i].String() }) + "."
 		}
 		return theme.Text(text, verdictLooks[r.Verdict].Style)
 	case found.Rule != "" && s.Steps == m.steps && s.First == m.steps.Spans()[m.steps.SpanOf(s.Last)].First:

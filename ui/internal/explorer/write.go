@@ -17,6 +17,7 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -111,7 +112,7 @@ func (m *model) copyView() {
 		m.fail(err)
 		return
 	}
-	m.say(fmt.Sprintf("Sent %s, %s, to the terminal's clipboard (OSC 52).", what, scene.Plural(len(lines), "line")))
+	m.say(fmt.Sprintf("Sent %s, %s, to the terminal's clipboard (OSC 52).", what, phrase.Count(len(lines), "line")))
 }
 
 // whole returns all the lines of the view, or nil if they are too many to copy.

@@ -3,10 +3,10 @@ package report
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -19,14 +19,14 @@ func (p *page) heading(title string) { p.printf("\n### %s\n\n", title) }
 
 // section writes some sentences under a heading, unless all are empty.
 func (p *page) section(title string, sentences ...string) {
-	if lines := wrapped(some(sentences, mostLines)...); len(lines) > 0 {
+	if lines := wrapped(phrase.Some(sentences, mostLines)...); len(lines) > 0 {
 		p.heading(title)
 		p.fence("text", lines...)
 	}
 }
 
 func (p *page) fence(language string, lines ...string) {
-	text := strings.Join(each(lines, theme.Inert), "\n")
+	text := strings.Join(phrase.Each(lines, theme.Inert), "\n")
 	p.printf("%s%s\n%s\n%[1]s\n", ticks(text, 3), language, text)
 }
 
@@ -60,22 +60,6 @@ func wrapped(sentences ...string) (lines []string) {
 		}
 	}
 	return lines
-}
-
-// some returns the first of some items, and a count of the rest.
-func some(items []string, most int) []string {
-	if len(items) <= most {
-		return items
-	}
-	return append(slices.Clip(items[:most]), fmt.Sprintf("and %d more", len(items)-most))
-}
-
-func each[T, U any](items []T, convert func(T) U) []U {
-	all := make([]U, len(items))
-	for i, item := range items {
-		all[i] = convert(item)
-	}
-	return all
 }
 
 func problemText(p rules.Problem) string {

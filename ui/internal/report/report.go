@@ -16,6 +16,7 @@ import (
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/export"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 )
 
 // A report stays short enough to read, and for GitHub to take.
@@ -33,7 +34,7 @@ func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, repla
 	if w := r.Witness; w != nil {
 		p.witness(r, w)
 	}
-	p.section("Broken rules", each(r.Problems, problemText)...)
+	p.section("Broken rules", phrase.Each(r.Problems, problemText)...)
 	if r.Verdict > triage.Unknown {
 		if err := p.change(ctx, t, r); err != nil {
 			return nil, err
@@ -43,14 +44,14 @@ func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, repla
 		p.heading("Replay")
 		p.fence("sh", replay)
 	}
-	p.section("Other findings", each(r.Others, func(f triage.Finding) string { return f.Summary() })...)
+	p.section("Other findings", phrase.Each(r.Others, func(f triage.Finding) string { return f.Summary() })...)
 	if r.Verdict == triage.Same {
-		p.section("Edges that no run reached", each(r.Evidence.Missed, func(e triage.MissedEdge) string {
+		p.section("Edges that no run reached", phrase.Each(r.Evidence.Missed, func(e triage.MissedEdge) string {
 			return fmt.Sprintf("%s: %s (step %d)", e.Function, e.Edge, e.Step)
 		})...)
 	}
-	p.section("Not judged", each(r.Skipped, triage.Skip.String)...)
-	p.section("Problems that the input already has", each(r.InputProblems, problemText)...)
+	p.section("Not judged", phrase.Each(r.Skipped, triage.Skip.String)...)
+	p.section("Problems that the input already has", phrase.Each(r.InputProblems, problemText)...)
 	p.section("The log ends with", strings.FieldsFunc(t.Epilogue, func(c rune) bool { return c == '\n' || c == '\r' })...)
 	return p.Bytes(), nil
 }
@@ -81,7 +82,7 @@ func (p *page) verdict(r *triage.Result) {
 		p.printf("- Function: %s\n", code(r.Function))
 	}
 	if len(r.Suspects) > 0 {
-		p.printf("- The log does not show all that these did: %s\n", code(strings.Join(some(each(r.Suspects, triage.StepName.String), 8), ", ")))
+		p.printf("- The log does not show all that these did: %s\n", code(strings.Join(phrase.Some(phrase.Each(r.Suspects, triage.StepName.String), 8), ", ")))
 	}
 	p.printf("\n")
 	p.fence("text", wrapped(r.Summary(), r.Caveat)...)
@@ -111,13 +112,16 @@ func (p *page) change(ctx context.Context, t *timeline.Timeline, r *triage.Resul
 	if err != nil || s.Side().Func == nil {
 		return err
 	}
-	p.section("What changed in "+code(s.Func), each(s.Words(), func(c diff.Change) string { return c.Text })...)
+	p.section("What changed in "+code(s.Func), phrase.Each(s.Words(), func(c diff.Change) string { return c.Text })...)
 	part := partToDraw(s.Side(), r)
 	for i, side := range s.Sides {
 		if side.Func == nil || len(part) == 0 {
 			continue
 		}
-		blocks := each(part, func(b ir.BlockID) ir.BlockID { return s.Across(s.Main(), diff.Side(i), b) })
+		var blocks []ir.BlockID
+		for _, b := range part {
+			blocks = append(blocks, s.Across(s.Main(), diff.Side(i), b))
+		}
 		var picture bytes.Buffer
 		if err := export.Mermaid(&picture, side.Layout.Diagram, blocks); err != nil {
 			return err

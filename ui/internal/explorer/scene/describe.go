@@ -8,6 +8,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/ui/internal/find"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -31,7 +32,7 @@ func (s *Side) describeInstr(in *ir.Instr) theme.Line {
 		if len(uses) == 0 {
 			fmt.Fprintf(&text, " %s is not used.", s.Func.Values[v])
 		} else {
-			fmt.Fprintf(&text, " %s has %s, in %s.", s.Func.Values[v], Plural(len(uses), "use"), Few(len(blocks), func(i int) string { return blocks[i].Name }))
+			fmt.Fprintf(&text, " %s has %s, in %s.", s.Func.Values[v], phrase.Count(len(uses), "use"), phrase.Few(len(blocks), func(i int) string { return blocks[i].Name }))
 		}
 	}
 	text.WriteString(provenance(in.Line, in.Step))
@@ -66,7 +67,7 @@ func (s *Side) describeBlock(b ir.BlockID) theme.Line {
 	if !s.Func.Partial {
 		say(" Dominated by %s.", s.Facts.Dom().Idom(b))
 		if n := s.Facts.Dom().Size(b) - 1; n > 0 {
-			fmt.Fprintf(&text, " Dominates %s.", Plural(n, "other block"))
+			fmt.Fprintf(&text, " Dominates %s.", phrase.Count(n, "other block"))
 		}
 		if c := s.Facts.Constructs().Of(b); c != nil {
 			fmt.Fprintf(&text, " In the %s %s.", c.Kind, s.Func.Label(c.Head))
@@ -90,7 +91,7 @@ func (s *Side) Dominance(a, b ir.BlockID) Subject {
 	case a == b:
 		verdict, why = nameA+" dominates no other block.", "Select one to see why; esc ends this."
 		if n := dom.Size(a) - 1; n > 0 {
-			verdict = fmt.Sprintf("%s dominates %s,", nameA, Plural(n, "other block"))
+			verdict = fmt.Sprintf("%s dominates %s,", nameA, phrase.Count(n, "other block"))
 			why = "drawn with double borders. Select any to see why or why not; esc ends this."
 		}
 	case b == s.Func.Entry():

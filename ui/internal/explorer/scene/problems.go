@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -39,7 +40,7 @@ func newProblems(s *Side) Table {
 		}
 		f := others[i-len(s.Problems)]
 		return Subject{At: LabelOf(ir.NoBlock), Func: f.Name, Text: theme.Text(f.Name+" has ", theme.Plain).
-			Add(Plural(f.Errors+f.Warnings, "problem")+". Enter goes there.", theme.Plain)}
+			Add(phrase.Count(f.Errors+f.Warnings, "problem")+". Enter goes there.", theme.Plain)}
 	}
 	return t
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
+	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -74,29 +75,8 @@ func finder[T comparable](items []T) func(T) int {
 	return func(item T) int { return places[item] - 1 }
 }
 
-// Plural returns a number with its noun.
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// Few lists the first few of n names, and counts the rest.
-func Few(n int, name func(i int) string) string {
-	const most = 5
-	var names []string
-	for i := range min(n, most) {
-		names = append(names, name(i))
-	}
-	if n > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), n-most)
-	}
-	return strings.Join(names, ", ")
-}
-
 func (s *Side) names(blocks []ir.BlockID) string {
-	return Few(len(blocks), func(i int) string { return s.Func.Label(blocks[i]) })
+	return phrase.Few(len(blocks), func(i int) string { return s.Func.Label(blocks[i]) })
 }
 
 // indented starts the row of a nested thing. Past a few levels it gives the
@@ -163,10 +143,10 @@ func (s *Side) describeLoop(l *flow.Loop) Subject {
 	}
 	kind, entry := "A natural loop", "its header"
 	if l.Irreducible() {
-		kind, entry = "An irreducible cycle", Plural(len(l.Entries), "block")
+		kind, entry = "An irreducible cycle", phrase.Count(len(l.Entries), "block")
 	}
 	about.Text = theme.Text(kind, theme.Strong).Add(fmt.Sprintf(" of %s at depth %d. It is entered at %s: %s. It returns to %s from %s.",
-		Plural(len(l.Blocks), "block"), l.Depth, entry, s.names(l.Entries), s.Func.Label(l.Header), s.names(l.Latches)), theme.Plain)
+		phrase.Count(len(l.Blocks), "block"), l.Depth, entry, s.names(l.Entries), s.Func.Label(l.Header), s.names(l.Latches)), theme.Plain)
 	return about
 }
 
@@ -189,7 +169,7 @@ func newConstructs(s *Side) Table {
 }
 
 func (s *Side) describeConstruct(c *flow.Construct) Subject {
-	text := fmt.Sprintf(" A construct of %s at depth %d.", Plural(c.Size, "block"), c.Depth)
+	text := fmt.Sprintf(" A construct of %s at depth %d.", phrase.Count(c.Size, "block"), c.Depth)
 	switch c.Kind {
 	case flow.CaseConstruct, flow.ContinueConstruct:
 		text += fmt.Sprintf(" It belongs to the %s at %s.", c.Parent.Kind, s.Func.Label(c.Parent.Head))
