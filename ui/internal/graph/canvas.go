@@ -169,7 +169,7 @@ func (c *canvas) line(row []cell) theme.Line {
 	text, style := c.scratch[:0], theme.Plain
 	for i := range row {
 		k := &row[i]
-		if k.char == 0 && k.arms == 0 && !style.ShowsOnBlanks() { // most cells; they need no span of their own
+		if *k == (cell{}) && style == theme.Plain { // most cells
 			text = append(text, ' ')
 			continue
 		}

@@ -59,11 +59,6 @@ var looks = [...]look{
 	firstGroup: {"36", ""}, {"35", ""}, {"33", ""}, {"32", ""}, {"94", ""}, {"31", ""},
 }
 
-// ShowsOnBlanks reports whether a space looks otherwise in s than in Plain.
-func (s Style) ShowsOnBlanks() bool {
-	return s == Selected || s == Match || s == AddedWord || s == RemovedWord
-}
-
 // Group returns the style of the nth group, counting from 1. The colours
 // repeat. Group 0 is Plain.
 func Group(n int) Style {
