@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	session = regexp.MustCompile("(?s)```console\n(.*?)```")
+	console = regexp.MustCompile("(?s)```console\n(.*?)```")
 	link    = regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
 	peer    = regexp.MustCompile(`\b(spirv-(?:val|opt|as)|glslang)\b`)
 )
@@ -24,14 +24,14 @@ func pages(t *testing.T) []string {
 	return append(docs, filepath.Join(peertest.Root(t), "README.md"))
 }
 
-// TestTheManualsSessionsRun runs each page's console blocks in one folder. A
+// TestTheManualsCommandsRun runs each page's console blocks in one folder. A
 // command must print the lines that follow it, where … stands for any text.
-func TestTheManualsSessionsRun(t *testing.T) {
+func TestTheManualsCommandsRun(t *testing.T) {
 	binary(t)
 	for _, page := range pages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			dir := t.TempDir()
-			for _, block := range session.FindAllStringSubmatch(string(peertest.Read(t, page)), -1) {
+			for _, block := range console.FindAllStringSubmatch(string(peertest.Read(t, page)), -1) {
 				for _, exchange := range strings.Split("\n"+block[1], "\n$ ")[1:] {
 					line, want, _ := strings.Cut(exchange, "\n")
 					runAsShown(t, dir, line, want)
