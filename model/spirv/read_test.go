@@ -164,3 +164,10 @@ func BenchmarkForms(b *testing.B) {
 		})
 	}
 }
+
+func TestAnEmptyLibraryIsWhole(t *testing.T) {
+	library := mustWrite(t, mustRead(t, "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450", ""), binaryForm)
+	if _, err := Read(library, Options{}); err != nil {
+		t.Error(err)
+	}
+}
