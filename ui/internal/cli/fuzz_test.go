@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 	"strings"
@@ -20,19 +21,23 @@ func fuzzCommands(f *testing.F, seeds ...[]byte) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, which uint8) {
 		t.Setenv("PATH", "") // whatever looks like source code is not for this test
-		pass := all[int(which)%len(all)].Name
-		for _, args := range [][]string{{"show", "--step=0"}, {"show", "-p", pass}, {"steps", "--diff", "-p", pass}, {"apply", "-p", pass}} {
-			var out, messages bytes.Buffer
-			stdout := io.Writer(&out)
-			if args[0] == "apply" {
-				stdout = io.Discard
+		ctx, files, pass := t.Context(), []string{"-"}, all[int(which)%len(all)].Name
+		// Not through Run: cobra never forgets a command's completions, and the fuzzer makes millions.
+		for i, command := range []func(*app) error{
+			func(a *app) error { a.passes = ""; return a.show(ctx, files, showFlags{view: "graph", format: "text"}) },
+			func(a *app) error { return a.show(ctx, files, showFlags{view: "graph", format: "text"}) },
+			func(a *app) error { return a.steps(ctx, files, stepsFlags{diff: true}) },
+			func(a *app) error { a.out.Reset(io.Discard); return a.apply(ctx, files, "-", false) },
+		} {
+			var out bytes.Buffer
+			a := &app{stdin: bytes.NewReader(data), stdout: &out, stderr: &out, out: bufio.NewWriter(&out), passes: pass}
+			err := command(a)
+			a.warn("%v", err)
+			if text := out.String(); strings.Contains(text, "internal error") && !bytes.Contains(data, []byte("internal error")) ||
+				strings.ContainsAny(text, "\x1b\r\a\u202e") {
+				t.Fatalf("command %d with %s: %s", i, pass, theme.Inert(text))
 			}
-			status := Run(t.Context(), append(args, "-"), bytes.NewReader(data), stdout, &messages)
-			text := strings.ReplaceAll(out.String()+messages.String(), "\n", "")
-			if !bytes.Contains(data, []byte("internal error")) && strings.Contains(text, "internal error") || strings.ContainsAny(text, "\x1b\r\a\u202e") {
-				t.Fatalf("%v: %s\n%s", args, &messages, theme.Inert(out.String()))
-			}
-			if status == int(unusable) && args[1] == "--step=0" {
+			if i == 0 && err != nil {
 				return
 			}
 		}

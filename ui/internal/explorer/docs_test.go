@@ -36,7 +36,7 @@ func TestEverySampleIsReadableAndExplainedAt80x24(t *testing.T) {
 		for more := true; more; _, more = d.tree.NextStep(d.last, 1) {
 			step := d.misses("x shows all").press("]").misses("x shows all").scene.Step()
 			if step.Phase != "" {
-				d.press("x").sees("The phase " + step.Phase).press("esc")
+				d.press("x").sees("Phase: " + step.Phase).press("esc")
 			}
 		}
 	}

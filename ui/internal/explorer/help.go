@@ -38,8 +38,8 @@ func (m *model) explain() {
 		rule, _ := passes.Rule(m.subject.Rule)
 		section("The rule "+m.subject.Rule, rule.Summary+" "+rule.Explanation)
 	} else if pass, ok := passes.Lookup(step.Pass); ok && step.Source == nil {
-		section("The phase "+step.Phase, pass.Explain(step.Phase))
-		section("The pass "+pass.Name, pass.Summary+".")
+		section("Phase: "+step.Phase, pass.Explain(step.Phase))
+		section("Pass: "+pass.Name, pass.Summary+".")
 	}
 	if r := m.verdicts[m.scene.Pair()]; r != nil {
 		section("Run before and after", r.Summary()+".")

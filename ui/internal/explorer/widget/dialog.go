@@ -148,7 +148,7 @@ type dialogLayout struct {
 // arrange places the dialog. One with a field hangs from a fixed row, so that
 // it holds still while its items come and go.
 func (d *Dialog) arrange(screen image.Point) dialogLayout {
-	width := min(screen.X, 78)
+	width := min(screen.X, 80)
 	if d.Wide {
 		width = min(screen.X, 118)
 	}

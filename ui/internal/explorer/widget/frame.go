@@ -44,7 +44,9 @@ func Frame(width int, panels ...Panel) []theme.Line {
 func edge(left, right string, title, tag theme.Line, width int, style theme.Style) theme.Line {
 	room := max(width-2, 0)
 	title = spaced(title.Clip(room - 2))
-	tag = spaced(tag.Clip(room - title.Width() - 2))
+	if tag = spaced(tag); title.Width()+tag.Width() > room {
+		tag = nil
+	}
 	rule := strings.Repeat(lipgloss.RoundedBorder().Top, max(room-title.Width()-tag.Width(), 0))
 	return slices.Concat(theme.Text(left, style), title.Add(rule, style), tag.Add(right, style))
 }
