@@ -150,7 +150,7 @@ func (m *matching) matchBlocks(c [2]*content, twins []node) {
 			}
 		}
 	}
-	whole := !m.funcs[Before].Partial && !m.funcs[After].Partial
+	whole := m.complete()
 	p.affinity = func(a, b node) int {
 		score := likeness(c[Before].sketches[a], c[After].sketches[b]) + 2*min(votes[[2]node{a, b}], mostVotes)
 		if whole && a == 0 && b == 0 {

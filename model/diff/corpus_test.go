@@ -114,7 +114,7 @@ func keptValues(f *Func, truth *ir.Func) (right, all int) {
 	for v, s := range f.Funcs[Before].Values {
 		if want, ok := byID[s.Num]; ok {
 			all++
-			if got, _ := f.Value(Before, ir.Value(v)); got == want {
+			if f.matched().values[Before][v] == want {
 				right++
 			}
 		}

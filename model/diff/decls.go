@@ -112,7 +112,7 @@ func (d *Module) compareIndividuals(r *report, typesChanged bool) {
 			case !t.declared[own] || was.Def == nil:
 			case g.tables[Before].hashDef(mate, g.ids[Before]) != t.hashDef(own, g.ids[After]):
 				r.add(DeclChanged, subject{}, func() string {
-					if !d.SameGlobal(was.Type, now.Type) {
+					if !d.sameGlobal(was.Type, now.Type) {
 						return "The type of " + now.String() + " changed"
 					}
 					return d.declText(Before, was.Def) + " became " + d.declText(After, now.Def)

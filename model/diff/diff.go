@@ -131,9 +131,9 @@ func (d *Module) Changed() bool {
 	return len(d.Changes()) > 0 || slices.ContainsFunc(d.Funcs, (*Func).Changed)
 }
 
-// SameGlobal reports whether a global of Before and one of After are the same
+// sameGlobal reports whether a global of Before and one of After are the same
 // variable or function, or equal types or constants.
-func (d *Module) SameGlobal(before, after ir.Global) bool {
+func (d *Module) sameGlobal(before, after ir.Global) bool {
 	return d.globalID(Before, before) == d.globalID(After, after)
 }
 

@@ -65,7 +65,7 @@ func checkConsistent(t testing.TB, d *Module) {
 		}
 		shown := [2]map[Place]int{{}, {}}
 		for _, sec := range f.Sections() {
-			for _, r := range f.Rows(sec) {
+			for _, r := range f.matched().rows(sec) {
 				for _, s := range sides {
 					if r.At[s] != nowhere && r.State != onlyOn[s.Other()] && len(sec.Blocks[s]) > 0 {
 						shown[s][r.At[s]]++

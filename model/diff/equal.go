@@ -42,7 +42,7 @@ func (m *matching) sameOperand(a, b ir.Operand) bool {
 	case a.Kind != b.Kind:
 		return false
 	case a.Kind == ir.GlobalRef:
-		return m.mod.SameGlobal(ir.Global(a.N), ir.Global(b.N))
+		return m.mod.sameGlobal(ir.Global(a.N), ir.Global(b.N))
 	case a.Kind == ir.Literal || m.mod.Options.SameIDs:
 		return a.N == b.N
 	case a.Kind == ir.LabelRef:
@@ -59,7 +59,7 @@ func (m *matching) sameLabel(a, b ir.BlockID) bool {
 func (m *matching) sameSymbol(a, b ir.Symbol) bool {
 	_, was := m.mod.globals.localRemarks(Before, a)
 	_, now := m.mod.globals.localRemarks(After, b)
-	return was == now && m.mod.SameGlobal(a.Type, b.Type) && (!m.mod.Options.Debug || a.Name == b.Name)
+	return was == now && m.mod.sameGlobal(a.Type, b.Type) && (!m.mod.Options.Debug || a.Name == b.Name)
 }
 
 func (m *matching) sameResult(a, b ir.Value) bool {
@@ -116,6 +116,6 @@ func (m *matching) sameSignature() bool {
 		return true
 	}
 	head := func(f *ir.Func) []*ir.Instr { return slices.DeleteFunc(slices.Clone(f.Head), isDebug) }
-	return m.mod.SameGlobal(a.Result, b.Result) && slices.EqualFunc(a.Params, b.Params, m.sameResult) &&
+	return m.mod.sameGlobal(a.Result, b.Result) && slices.EqualFunc(a.Params, b.Params, m.sameResult) &&
 		slices.EqualFunc(head(a), head(b), m.sameInstr)
 }

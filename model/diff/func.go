@@ -107,6 +107,9 @@ func (m *matching) shown(s Side, b ir.BlockID) []*ir.Instr {
 	return nil
 }
 
+// complete reports whether both sides show all their blocks, and so all their loops.
+func (m *matching) complete() bool { return !m.funcs[Before].Partial && !m.funcs[After].Partial }
+
 // shares reports whether both sides hold the very same block under this id.
 func (m *matching) shares(b ir.BlockID) bool {
 	return m.mod.Options.SameIDs && m.funcs[Before].Block(b) == m.funcs[After].Block(b)
@@ -170,15 +173,6 @@ func (f *Func) BlockState(s Side, b ir.BlockID) State {
 		return NotShown
 	}
 	return m.states[s][b]
-}
-
-// Value returns the counterpart of a value of one side, if it has one.
-func (f *Func) Value(from Side, v ir.Value) (ir.Value, bool) {
-	values := f.matched().values[from]
-	if v < 0 || int(v) >= len(values) {
-		return noValue, false
-	}
-	return values[v], values[v] != noValue
 }
 
 // Instr returns the counterpart of an instruction in block b of one side, if

@@ -2,10 +2,11 @@ package diff
 
 import "github.com/cfgstep/cfgstep/model/ir"
 
-// Lines returns the rows of a section that have a line of their own. Where a
-// language nests expressions, a line has changed if it reads differently.
+// Lines returns the labels and instructions of a section that have a line of
+// their own, aligned, with removed rows before added ones. Where a language
+// nests expressions, a line has changed if it reads differently.
 func (f *Func) Lines(sec Section) []Row {
-	rows, modules := f.Rows(sec), f.Module.Modules
+	rows, modules := f.matched().rows(sec), f.Module.Modules
 	if _, nests := modules[After].Dialect.(ir.Nester); !nests {
 		return rows
 	}

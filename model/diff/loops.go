@@ -7,9 +7,6 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// seesLoops reports whether both sides show all their loops.
-func (m *matching) seesLoops() bool { return !m.funcs[Before].Partial && !m.funcs[After].Partial }
-
 // pairLoops maps the header of each loop of Before to that of its counterpart:
 // the loop with the same header, or else with a block in common.
 func (n *narrator) pairLoops() {
@@ -32,7 +29,7 @@ func (n *narrator) pairLoops() {
 
 // loops words the loops that came, went, or changed their number of entries.
 func (n *narrator) loops() {
-	if !n.reshaped || !n.seesLoops() {
+	if !n.reshaped || !n.complete() {
 		return
 	}
 	n.pairLoops()
@@ -77,7 +74,7 @@ func (n *narrator) loopOf(s Side, b ir.BlockID) (header ir.BlockID, depth int) {
 // crossing says which loop code leaves or enters if it moves from a block of
 // Before to one of After. It is empty if the code stays in its loop.
 func (n *narrator) crossing(a, b ir.BlockID) string {
-	if !n.seesLoops() {
+	if !n.complete() {
 		if header := n.leaves(Before, a, b); header != ir.NoBlock {
 			return "left the loop at " + n.label(Before, header)
 		} else if header := n.leaves(After, b, a); header != ir.NoBlock {

@@ -78,7 +78,7 @@ func (n *narrator) phiOperands(a, b Place, changed [][2]int) string {
 
 // suspectPhis points out phis that seem not to give what they replaced.
 func (n *narrator) suspectPhis() {
-	if n.seesLoops() {
+	if n.complete() {
 		n.bypassedPhis()
 		n.promotedPhis()
 	}

@@ -77,7 +77,7 @@ func (m *matching) arrange() {
 			kept = kept[1:]
 		}
 		// A fragment lists its blocks in an order of its own.
-		moved = moved && !m.funcs[Before].Partial && !m.funcs[After].Partial
+		moved = moved && m.complete()
 		m.addSection(Section{Blocks: [2][]ir.BlockID{part(Before, i), part(After, j)}, Moved: moved})
 		lost(i + 1)
 	}
@@ -127,10 +127,8 @@ func (m *matching) addSection(sec Section) {
 	m.sections = append(m.sections, sec)
 }
 
-// Rows returns the labels and instructions of a section, aligned. Where rows
+// rows returns the labels and instructions of a section, aligned. Where rows
 // were both removed and added, the removed come first.
-func (f *Func) Rows(sec Section) []Row { return f.matched().rows(sec) }
-
 func (m *matching) rows(sec Section) []Row {
 	lines := [2][]Place{m.lines(Before, sec), m.lines(After, sec)}
 	rows := make([]Row, 0, max(len(lines[Before]), len(lines[After])))

@@ -30,7 +30,7 @@ func (d *dialect) GlobalText(m *ir.Module, g ir.Global) string {
 		return strconv.FormatBool(f.bits != 0)
 	case f.name == floatConst:
 		return floatText(math.Float64frombits(f.bits), f.typ.n)
-	case f.name == "zeroinitializer":
+	case f.name == zeroConst:
 		return "zero"
 	}
 	p := printer{m: m, d: d, limit: 4 * longest}

@@ -70,8 +70,6 @@ func (d *dialect) Lanes(m *ir.Module, f *ir.Func, in *ir.Instr) (lanes []ir.Part
 	return lanes
 }
 
-const zeroConst = "zeroinitializer"
-
 func (*dialect) Constant(m *ir.Module, g ir.Global) bool {
 	switch defOf(m, g.Operand()).name {
 	case intConst, wideConst, floatConst, rawFloatConst, aggregateConst, zeroConst, "null", "splat":

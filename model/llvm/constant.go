@@ -21,6 +21,8 @@ const (
 	metadataConst  = "metadata"
 )
 
+const zeroConst = "zeroinitializer"
+
 var constantWords = wordSet(`true false null none undef poison zeroinitializer c asm
 	blockaddress dso_local_equivalent no_cfi ptrauth splat`)
 
@@ -133,7 +135,7 @@ func smallInt(text string, width uint64) (bits uint64, ok bool) {
 	switch {
 	case text == "true":
 		return 1, true
-	case text == "false" || text == "zeroinitializer":
+	case text == "false" || text == zeroConst:
 		return 0, true
 	case text == "" || !isDigit(text[len(text)-1]) && !isHexInt(text):
 		return 0, false

@@ -34,10 +34,9 @@ type form struct {
 	// getelementptr indexes, that a cast gives or that a global variable holds.
 	// For a function or a call it is the function type, and for any other
 	// constant its own.
-	typ   *typ
-	pred  string // a comparison's predicate, or atomicrmw's operation
-	bits  uint64 // of an integer constant; of a float constant, as a float64
-	align uint64
+	typ  *typ
+	pred string // a comparison's predicate, or atomicrmw's operation
+	bits uint64 // of an integer constant; of a float constant, as a float64
 
 	attached int    // where in text the metadata attachments start
 	weights  [2]int // the range in text of the !prof attachment

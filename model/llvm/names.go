@@ -27,7 +27,7 @@ func (r *reader) symbol() ir.Symbol {
 		r.fail("a name cannot be empty")
 	}
 	if text[0] == '"' {
-		return ir.Symbol{Name: escape(unescape(text[1 : len(text)-1]))}
+		return ir.Symbol{Name: quotedName(text)}
 	}
 	if !isDigit(text[0]) || strings.Trim(text, "0123456789") != "" {
 		return ir.Symbol{Name: text}
@@ -39,6 +39,9 @@ func (r *reader) symbol() ir.Symbol {
 	r.m.Bound = max(r.m.Bound, uint32(n)+1)
 	return ir.Symbol{Num: uint32(n)}
 }
+
+// quotedName returns the Name that a string with its quotes stands for.
+func quotedName(text string) string { return escape(unescape(text[1 : len(text)-1])) }
 
 // unescape returns the bytes that the inside of a quoted string stands for.
 func unescape(s string) string {
@@ -122,7 +125,7 @@ func DefinedName(line []byte) string {
 	}
 	switch name := l.tok.text[1:]; {
 	case name[0] == '"':
-		return escape(unescape(name[1 : len(name)-1]))
+		return quotedName(name)
 	case strings.Trim(name, "0123456789") != "":
 		return name
 	}

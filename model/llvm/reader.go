@@ -331,9 +331,7 @@ func (r *reader) attribute(f *form) {
 	default:
 		f.flags |= flagWords[r.take()]
 		switch {
-		case t.text == "align" && r.tok.kind == tNumber:
-			f.align = r.number()
-		case t.text == "cc":
+		case t.text == "align" && r.tok.kind == tNumber, t.text == "cc":
 			r.number()
 		case r.tok.kind == '(':
 			start := len(r.text)

@@ -187,7 +187,7 @@ func (s *semantics) Constant(b *interp.Builder, g ir.Global) interp.Value {
 		return interp.Map(scalars, b.Undef)
 	case "poison":
 		return interp.Map(scalars, b.Poison)
-	case "null", "none", "zeroinitializer":
+	case "null", "none", zeroConst:
 		return interp.Map(scalars, b.Zero)
 	case "blockaddress":
 		if f.block != ir.NoBlock {
@@ -258,7 +258,7 @@ func (s *semantics) describe(name string, def *ir.Instr, pointer *typ) interp.Va
 func (s *semantics) initialize(b *interp.Builder, address interp.Reg, offset int64, o ir.Operand) {
 	f, t := defOf(s.m, o), typeOf(s.m, s.m.TypeOf(nil, o))
 	switch {
-	case f.name == "zeroinitializer" || f.name == "undef" || f.name == "poison":
+	case f.name == zeroConst || f.name == "undef" || f.name == "poison":
 	case f.name == stringConst:
 		for i := range len(f.data) {
 			b.Initialize(address, offset+int64(i), b.Const(interp.Scalar{Bits: 8}, uint64(f.data[i])))

@@ -1,61 +1,12 @@
 package llvm
 
 import (
-	"cmp"
 	"math"
-	"math/bits"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 )
-
-// A target is what a data layout says of sizes and alignments.
-type target struct {
-	bigEndian bool
-	align     map[string]int64 // in bytes, by a name such as i64 or v128
-	pointers  map[uint64]int   // bits, by address space
-}
-
-// newTarget reads a layout. A module that names a machine but no layout has
-// that machine's, and most align an i64 to its size.
-func newTarget(layout dataLayout, hasMachine bool) target {
-	t := target{align: map[string]int64{"i64": 4}, pointers: map[uint64]int{0: 64}}
-	if hasMachine && !strings.Contains(string(layout), "e") {
-		t.align = map[string]int64{"i64": 8, "i128": 16}
-	}
-	for spec := range strings.SplitSeq(string(layout), "-") {
-		fields := strings.Split(spec, ":")
-		if t.bigEndian = t.bigEndian || spec == "E"; len(fields) < 2 || fields[0] == "" {
-			continue
-		}
-		n, _ := strconv.ParseUint(fields[1], 10, 16) // a malformed number is 0
-		if fields[0][0] == 'p' {
-			space, _ := strconv.ParseUint(fields[0][1:], 10, 24)
-			t.pointers[space] = int(n)
-		} else {
-			t.align[fields[0]] = max(int64(n)/8, 1)
-		}
-	}
-	return t
-}
-
-func (t target) pointerBits(space uint64) int { return cmp.Or(t.pointers[space], t.pointers[0], 64) }
-
-// alignment returns that of an integer (i), float (f) or vector (v) of some bits.
-func (t target) alignment(letter string, width int64) int64 {
-	size := int64(1) << bits.Len64(uint64(max(width+7, 8)/8-1))
-	if letter == "i" {
-		if width = 8 * size; width > 64 && t.align["i128"] > 0 {
-			width = 128
-		} else if width > 64 {
-			width = 64
-		}
-	}
-	return cmp.Or(t.align[letter+strconv.FormatInt(width, 10)], size)
-}
 
 // A shape says how a type lies in registers and in memory.
 type shape struct {
@@ -108,7 +59,7 @@ func (s *semantics) shape(t *typ) *shape {
 }
 
 // scalarOf returns the register for a type without parts. Floats of more than
-// 64 bits are only moved, and so are integers.
+// 64 bits are only moved, so they are held as integers.
 func scalarOf(t *typ) interp.Scalar {
 	switch {
 	case t.kind == pointerType:

@@ -72,7 +72,7 @@ func mentions(text string) (names []string) {
 
 func spelling(sigil byte, name string) string {
 	if len(name) > 2 && name[0] == '"' {
-		return spell(sigil, ir.Symbol{Name: escape(unescape(name[1 : len(name)-1]))})
+		return spell(sigil, ir.Symbol{Name: quotedName(name)})
 	}
 	return string(sigil) + name
 }

@@ -353,17 +353,3 @@ func (r *reader) addressSpace() (space uint64) {
 	r.expect(')')
 	return space
 }
-
-// A dataLayout is the string of a module's target datalayout.
-type dataLayout string
-
-// space returns the address space of allocas (A), globals (G) or functions (P).
-func (l dataLayout) space(letter string) uint64 {
-	for spec := range strings.SplitSeq(string(l), "-") {
-		if digits, ok := strings.CutPrefix(spec, letter); ok {
-			n, _ := strconv.ParseUint(digits, 10, 24) // a malformed layout means space 0
-			return n
-		}
-	}
-	return 0
-}

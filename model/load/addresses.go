@@ -2,13 +2,12 @@ package load
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 )
 
 var (
-	numberedAddress = regexp.MustCompile(`blockaddress\(@("[^"]*"|[^,"]+), (%\d+)\)`)
-	listedLabel     = regexp.MustCompile(`label (%"[^"]*"|%[^,\]]+)`)
+	numberedAddress = pattern(`blockaddress\(@("[^"]*"|[^,"]+), (%\d+)\)`)
+	listedLabel     = pattern(`label (%"[^"]*"|%[^,\]]+)`)
 )
 
 // unknownLabel stands for a block that the log gives no way to find.
@@ -22,19 +21,19 @@ func (h *history) readdress(globals excerpt, module dump, n int) excerpt {
 		return globals
 	}
 	renamed := map[string]func(string) string{}
-	globals.text = numberedAddress.ReplaceAllFunc(globals.text, func(address []byte) []byte {
-		parts := numberedAddress.FindSubmatch(address)
+	globals.text = numberedAddress().ReplaceAllFunc(globals.text, func(address []byte) []byte {
+		parts := numberedAddress().FindSubmatch(address)
 		name := string(bytes.Trim(parts[1], `"`))
 		if renamed[name] == nil {
-			renamed[name] = h.relabeling(name, module, n)
+			renamed[name] = h.relabelling(name, module, n)
 		}
 		return []byte("blockaddress(@" + string(parts[1]) + ", " + renamed[name](string(parts[2])) + ")")
 	})
 	return globals
 }
 
-// relabeling returns a map from a function's labels in a module dump to those at step n.
-func (h *history) relabeling(name string, module dump, n int) func(string) string {
+// relabelling returns a map from a function's labels in a module dump to those at step n.
+func (h *history) relabelling(name string, module dump, n int) func(string) string {
 	i := slices.IndexFunc(module.funcs, func(c code) bool { return c.name == name })
 	if i < 0 {
 		return func(label string) string { return label }
@@ -56,7 +55,7 @@ func (h *history) relabeling(name string, module dump, n int) func(string) strin
 func indirectTargets(c code) (labels []string) {
 	_, rest, _ := bytes.Cut(c.text, []byte("\n  indirectbr "))
 	line, _ := cutLine(rest)
-	for _, found := range listedLabel.FindAllSubmatch(line, -1) {
+	for _, found := range listedLabel().FindAllSubmatch(line, -1) {
 		labels = append(labels, string(found[1]))
 	}
 	return labels

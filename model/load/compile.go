@@ -8,21 +8,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
 // sourceWindow is how many bytes at the start of a file may show it to be source code.
 const sourceWindow = 64 << 10
-
-// pattern compiles an expression when it is first used, to keep start-up short.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 var (
 	glslVersion = pattern(`(?m)^[ \t]*#[ \t]*version[ \t]+\d{3}\b`)

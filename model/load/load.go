@@ -56,12 +56,6 @@ func Timeline(ctx context.Context, inputs []Input, opt Options) (*timeline.Timel
 	return join(inputs, parts), nil
 }
 
-// An excerpt is some whole lines of a file.
-type excerpt struct {
-	text []byte
-	skip int // how many lines come before it
-}
-
 // open reads one input.
 func open(ctx context.Context, in Input, opt Options) (*timeline.Timeline, error) {
 	data, err := decode(in.Data)

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
@@ -17,6 +15,9 @@ const (
 	keptPrograms  = 6         // parsed dumps of one log that stay in memory
 	epilogueLines = 100
 )
+
+// cutOff is the caveat of a step whose dump is incomplete.
+const cutOff = "The log is cut off in the dump that would show it."
 
 var errTooManyBanners = fmt.Errorf("the log has more banners than the limit of %d", maxBanners)
 
@@ -111,40 +112,4 @@ func epilogue(text []byte) string {
 		lines = append(lines, fmt.Sprintf("(and %d more lines)", countLines(text)+1))
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
-}
-
-type parser func() (*ir.Module, error)
-
-// A cache holds the programs of one log that were needed last.
-type cache struct {
-	file   string
-	mu     sync.Mutex
-	recent []cached // newest first
-}
-
-type cached struct {
-	key     int
-	program parser // parses once
-}
-
-func (c *cache) get(key int, parse parser) (*ir.Module, error) { return c.find(key, parse)() }
-
-func (c *cache) find(key int, parse parser) parser {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var found cached
-	if i := slices.IndexFunc(c.recent, func(r cached) bool { return r.key == key }); i >= 0 {
-		found = c.recent[i]
-		c.recent = slices.Delete(c.recent, i, i+1)
-	} else {
-		found = cached{key, sync.OnceValues(func() (*ir.Module, error) {
-			m, err := parse()
-			if err != nil {
-				return nil, inFile(c.file, err)
-			}
-			return m, nil
-		})}
-	}
-	c.recent = slices.Insert(c.recent[:min(len(c.recent), keptPrograms-1)], 0, found)
-	return found.program
 }

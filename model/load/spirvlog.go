@@ -12,7 +12,6 @@ const (
 	spirvBefore = "; IR before pass "
 	spirvLast   = "; IR after last pass"
 	functionEnd = "OpFunctionEnd"
-	cutOff      = "The log is cut off in the dump that would show it."
 )
 
 // nextSPIRVBanner returns text from its first banner on, or nil.

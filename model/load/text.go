@@ -1,6 +1,16 @@
 package load
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+	"sync"
+)
+
+// An excerpt is some whole lines of a file.
+type excerpt struct {
+	text []byte
+	skip int // how many lines come before it
+}
 
 // cutLine returns the first line, without its ending, and the text after it.
 func cutLine(text []byte) (line, rest []byte) {
@@ -28,3 +38,8 @@ func contains(text []byte, part string) bool { return bytes.Contains(text, []byt
 func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
+
+// pattern compiles an expression when it is first used, to keep start-up short.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}

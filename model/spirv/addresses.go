@@ -100,7 +100,6 @@ type descriptor struct {
 }
 
 func descriptors(m *ir.Module) map[uint32]descriptor {
-	const aliased, binding, descriptorSet = 20, 33, 34
 	all := map[uint32]descriptor{}
 	for id, d := range decorations(m) {
 		of := all[id]
@@ -108,11 +107,11 @@ func descriptors(m *ir.Module) map[uint32]descriptor {
 		case d.op.code == opGroupDecorate:
 			of.aliased = true // whatever the group says, this is the safe reading
 		case d.op.code != opDecorate:
-		case kind == aliased:
+		case kind == decorationAliased:
 			of.aliased = true
-		case kind == binding:
+		case kind == decorationBinding:
 			of.binding, of.bound = literalAt(d.args, 1), true
-		case kind == descriptorSet:
+		case kind == decorationSet:
 			of.set = literalAt(d.args, 1)
 		}
 		all[id] = of

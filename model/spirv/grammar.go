@@ -203,38 +203,3 @@ func (s *extSet) isNonSemantic() bool { return s != nil && strings.HasPrefix(s.n
 
 // assemblesByName reports whether spirv-as knows the set's instructions by name.
 func (s *extSet) assemblesByName() bool { return !strings.HasPrefix(s.name, nonSemantic+"Debug") }
-
-// The enumerants that the code refers to.
-const (
-	capShader                        = 1
-	capFloat16                       = 9
-	capInt16                         = 22
-	capInt8                          = 39
-	capVariablePointersStorageBuffer = 4441
-	capVariablePointers              = 4442
-
-	addressingPhysical32 = 1
-	addressingPhysical64 = 2
-
-	storageUniformConstant = 0
-	storageInput           = 1
-	storageOutput          = 3
-	storageWorkgroup       = 4
-	storagePrivate         = 6
-	storageFunction        = 7
-	storagePushConstant    = 9
-	storageBuffer          = 12
-	storagePhysicalBuffer  = 5349
-
-	decorationVolatile       = 21
-	decorationNonWritable    = 24
-	decorationAliasedPointer = 5356
-
-	modeMaximallyReconverges = 6023
-
-	accessOrdered = 0x1 | 0x8 | 0x10 // Volatile, MakePointerAvailable, MakePointerVisible
-
-	encodingBFloat16 = 0
-	encodingE4M3     = 4214
-	encodingE5M2     = 4215
-)

@@ -112,7 +112,7 @@ func (l *lifter) checkComplete() {
 			l.fail("the module is cut short: it ends before its entry point, %%%d", entry.Num)
 		}
 	}
-	const capLinkage = 5 // with it, a module may be empty
+	// With Linkage, a module may be empty.
 	if !l.text && !l.d.opaque && !l.d.capabilities[capLinkage] && len(l.m.Funcs) == 0 &&
 		!slices.ContainsFunc(l.m.Decls, func(d ir.Decl) bool { return sectionOf(d.Instr) > sectionPreamble }) {
 		l.fail("the module is cut short: it ends before its first type")

@@ -9,27 +9,6 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// The enumerants that only running refers to.
-const (
-	decorationRowMajor     = 4
-	decorationArrayStride  = 6
-	decorationMatrixStride = 7
-	decorationBuiltIn      = 11
-	decorationLocation     = 30
-	decorationComponent    = 31
-	decorationIndex        = 32
-	decorationBinding      = 33
-	decorationSet          = 34
-	decorationOffset       = 35
-	decorationLinkage      = 41
-
-	modeLocalSize   = 17
-	modeLocalSizeID = 38
-
-	storageUniform = 2
-	scopeSubgroup  = 3
-)
-
 // semantics gives one module its meaning.
 type semantics struct {
 	m        *ir.Module

@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -263,12 +264,7 @@ func (l lowering) outputs() (v interp.Value) {
 			}
 		}
 	}
-	names := make([]string, 0, len(used))
-	for name := range used {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	for _, name := range names {
+	for _, name := range slices.Sorted(maps.Keys(used)) {
 		_, t := pointerOf(l.m, l.m.Globals[used[name]].Type)
 		v = append(v, l.load(l.b, l.b.Operand(used[name].Operand())[0], t, matrixLayout{})...)
 	}

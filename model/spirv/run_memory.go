@@ -121,9 +121,8 @@ func (s *semantics) sequence(sh *shape, t ir.Global, element *shape) {
 }
 
 func (s *semantics) isBlock(t ir.Global) bool {
-	const block, bufferBlock = 2, 3
-	_, isBlock := s.decoration(t, whole, block)
-	_, isBuffer := s.decoration(t, whole, bufferBlock)
+	_, isBlock := s.decoration(t, whole, decorationBlock)
+	_, isBuffer := s.decoration(t, whole, decorationBufferBlock)
 	return isBlock || isBuffer
 }
 

@@ -37,13 +37,6 @@ func combine(b *interp.Builder, mnemonic string, x, y reg) reg {
 	return b.Combine(how, x, y)
 }
 
-// The group operations.
-const (
-	groupInclusive = iota + 1
-	groupExclusive
-	groupClustered
-)
-
 // convergent lowers an instruction that depends on which lanes run it together.
 func (l lowering) convergent() interp.Value {
 	b := l.b
