@@ -213,7 +213,7 @@ func (l *lane) straight(f *frame) *instr {
 		case opLoad:
 			r[in.dst] = l.load(&r[in.a], int64(in.aux), in.scalar())
 		case opStore:
-			l.store(&r[in.a], int64(in.aux), in.scalar(), r[in.b])
+			l.stores(f, in)
 		case opAction:
 			if fn.actions[in.aux](l, r); l.state != ready {
 				return in

@@ -107,13 +107,19 @@ func (p *page) get(at, size uint) cell {
 }
 
 func (p *page) set(at, size uint, c cell) {
-	keep := ones(8 * int(size))
-	binary.LittleEndian.PutUint64(p.bits[at:], binary.LittleEndian.Uint64(p.bits[at:])&^keep|c.bits&keep)
-	binary.LittleEndian.PutUint64(p.undef[at:], binary.LittleEndian.Uint64(p.undef[at:])&^keep|c.undef&keep)
-	for i := range size {
-		p.marks[at+i] = c.mark
+	for i := at; i < at+size; i++ {
+		p.bits[i], p.undef[i], p.marks[i] = byte(c.bits), byte(c.undef), c.mark
+		c.bits, c.undef = c.bits>>8, c.undef>>8
 	}
-	p.present |= ones(int(size)) << at
+}
+
+// stored notes that the program has set some bytes, as scalars of one type.
+func (p *page) stored(at, size uint, s Scalar) {
+	span := ones(int(size)) << at
+	p.present, p.written, p.floats = p.present|span, p.written|span, p.floats&^span
+	if s == (Scalar{Float, 32}) {
+		p.floats |= span
+	}
 }
 
 func (c cell) from(byteIndex uint) cell {
@@ -127,11 +133,8 @@ func (o *object) write(offset int64, s Scalar, c cell) {
 	for size := bytesOf(s); size > 0; {
 		p, at := o.page(offset)
 		n := min(size, pageSize-at)
-		span := ones(int(n)) << at
 		p.set(at, n, c)
-		if p.written, p.floats = p.written|span, p.floats&^span; s == (Scalar{Float, 32}) {
-			p.floats |= span
-		}
+		p.stored(at, n, s)
 		c, offset, size = c.from(n), offset+int64(n), size-n
 	}
 }
@@ -159,6 +162,7 @@ func (run *Run) fill(o *object, offset int64, s Scalar) (c cell) {
 			b := run.initialByte(o, offset+int64(i))
 			b.mark = max(b.mark, origin)
 			p.set(at, 1, b)
+			p.present |= 1 << at
 		}
 		b := p.get(at, 1)
 		c = cell{c.bits | b.bits<<(8*i), c.undef | b.undef<<(8*i), max(c.mark, b.mark)}
@@ -250,8 +254,10 @@ func (l *lane) reach(pointer *cell, extra, size int64) (*object, int64) {
 	if o.size >= 0 && (offset < 0 || offset+size > o.size) {
 		l.fail(pointer.mark, "it goes out of the bounds of "+l.program.addressText(addressOf(id)))
 	}
-	if offset>>6 != 0 && o.existing(offset>>6) == nil {
-		l.hold(pageCost)
+	for index := offset >> 6; index <= (offset+size-1)>>6; index++ {
+		if o.existing(index) == nil {
+			l.hold(pageCost)
+		}
 	}
 	return o, offset
 }
@@ -266,13 +272,40 @@ func (l *lane) load(pointer *cell, extra int64, s Scalar) cell {
 	return c
 }
 
-func (l *lane) store(pointer *cell, extra int64, s Scalar, c cell) {
+// store returns the object and the offset that it wrote to.
+func (l *lane) store(pointer *cell, extra int64, s Scalar, c cell) (*object, int64) {
 	o, offset := l.reach(pointer, extra, int64(bytesOf(s)))
 	if o.v != nil && o.v.ReadOnly {
 		l.fail(pointer.mark, "it writes to the constant "+o.name)
 	}
 	l.rely(pointer.mark)
 	o.write(offset, s, c)
+	return o, offset
+}
+
+// stores runs a store, and those straight after it that go on with an array in
+// the same page. They need none of its checks.
+func (l *lane) stores(f *frame, first *instr) {
+	s := first.scalar()
+	o, offset := l.store(&f.regs[first.a], int64(first.aux), s, f.regs[first.b])
+	if f.fn.code[f.pc].op != opStore {
+		return
+	}
+	p, start := o.page(offset)
+	size, room := bytesOf(s), uint(pageSize)
+	if o.size >= 0 {
+		room = min(room, start+uint(o.size-offset))
+	}
+	at, aux, done := start+size, first.aux+int32(size), int32(0)
+	for code, r := f.fn.code[f.pc:], f.regs; at+size <= room; at, aux, done = at+size, aux+int32(size), done+1 {
+		in := &code[done]
+		if in.op != opStore || in.a != first.a || in.aux != aux || in.scalar() != s {
+			break
+		}
+		p.set(at, size, r[in.b])
+	}
+	p.stored(start, min(at, pageSize)-start, s)
+	f.pc += done
 }
 
 // allocate makes a local, which lasts until the function returns.
