@@ -250,7 +250,10 @@ func (p *graphView) position() theme.Line {
 	if more == "" {
 		return nil
 	}
-	return theme.Text(fmt.Sprintf("more %s %d%%", more, 100*min(max(w.Max.Y, 0), size.Y)/max(size.Y, 1)), theme.Dim)
+	if size.Y > w.Dy() {
+		more += fmt.Sprintf(" %d%%", 100*min(max(w.Max.Y, 0), size.Y)/size.Y)
+	}
+	return theme.Text("more "+more, theme.Dim)
 }
 
 // isChangeUnseen reports whether the step changed blocks, all out of sight.
