@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/model/timeline"
@@ -28,7 +29,7 @@ func transcript(t *testing.T, tl *timeline.Timeline) string {
 		list(&out, passtest.At(t, tl, n), func(in *ir.Instr) (string, bool) {
 			return notes.Instrs[in.ID].Text, slices.Contains(s.Instrs, in.ID) || notes.Instrs[in.ID].Marked
 		})
-		for _, row := range notes.Table {
+		for _, row := range slices.Concat(notes.Listing, notes.Table) {
 			if row.Marked {
 				fmt.Fprintf(&out, "    | %s\n", row.Text)
 			}
@@ -72,8 +73,18 @@ func TestGoldenSteps(t *testing.T) {
 			m := passtest.Read(t, data)
 			tl := run(t, m, sample.Passes)
 			peertest.Golden(t, path, transcript(t, tl))
+			result := passtest.At(t, tl, tl.Len()-1)
+			if err := interp.Alike(t.Context(), m, result, 8); err != nil {
+				t.Error(err)
+			}
+			if !slices.Contains(m.Dialect.Forms(), ".spv") {
+				return
+			}
+			if passtest.Accept(t, result); sample.Passes == "structurize" {
+				return // no driver takes its input
+			}
 			words := []uint32{9, 8, 7, 6, 5, 4, 3, 2, 9, 8, 7, 6}
-			if got, want := passtest.Execute(t, passtest.At(t, tl, tl.Len()-1), words...), passtest.Execute(t, m, words...); !slices.Equal(got, want) {
+			if got, want := passtest.Execute(t, result, words...), passtest.Execute(t, m, words...); !slices.Equal(got, want) {
 				t.Errorf("lavapipe leaves %d, and for the input %d", got, want)
 			}
 		})

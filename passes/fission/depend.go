@@ -3,6 +3,8 @@ package fission
 import (
 	"fmt"
 	"slices"
+
+	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // A verdict says whether an access x can stay in the first loop and an access
@@ -187,10 +189,7 @@ func gcd(a, b int64) int64 {
 // words returns a verdict in short, for the table, and as a clause. x and y
 // name the groups of the two accesses.
 func (v verdict) words(x, y string) (short, clause string) {
-	apart := fmt.Sprint(abs(v.n), " iterations")
-	if abs(v.n) == 1 {
-		apart = "1 iteration"
-	}
+	apart := wording.Count(int(abs(v.n)), "iteration")
 	switch v.kind {
 	case otherMemory:
 		return "different variables", "are in different variables, so they never meet"

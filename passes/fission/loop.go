@@ -7,6 +7,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
 // A loop is a candidate: it has one entry, one exit edge and no loop inside.
@@ -55,9 +56,8 @@ func (s *splitter) defines(l *loop, o ir.Operand) bool {
 // survey returns every loop of the input.
 func (s *splitter) survey() (loops []*loop) {
 	g := s.Input.Graph()
-	place, namedBy := make([]int, g.Len()), map[ir.BlockID][]ir.InstrID{}
-	for i, b := range g.Blocks {
-		place[b] = i
+	place, namedBy := rewire.Places(s.Input.Func, g.Blocks), map[ir.BlockID][]ir.InstrID{}
+	for _, b := range g.Blocks {
 		for _, decl := range s.Block(b).Merges() {
 			for _, to := range decl.Targets {
 				namedBy[to] = append(namedBy[to], decl.ID)

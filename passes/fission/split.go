@@ -7,6 +7,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/defuse"
+	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
 // affordable charges the copy to the budget, or refuses the split.
@@ -126,7 +127,7 @@ func (t *story) clone(l *loop) twin {
 	c := twin{&loop{exiting: blockOf[l.exiting], entries: l.entries}, map[ir.InstrID]ir.InstrID{}, map[ir.Value]ir.Value{}}
 	c.setBlocks(blocks)
 	t.copyCode(l, c, blockOf, between)
-	t.Add(between, 0, ir.Instr{Kind: ir.Jump, Targets: []ir.BlockID{l.header}})
+	t.Add(between, 0, rewire.Jump(l.header))
 	t.retarget(t.Block(entry).Term().ID, l.header, c.header)
 	for _, phi := range t.Phis(l.header) {
 		t.retarget(phi.ID, entry, between)

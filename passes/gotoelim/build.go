@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
 // A jump is an edge that does not lead to the next block.
@@ -16,10 +17,7 @@ type jump struct {
 // jumpsOf returns the jumps of the blocks, in order. Of two in one block, the
 // one that is tested is the one that goes back, or else the shorter.
 func jumpsOf(f *ir.Func, order []ir.BlockID) []jump {
-	place := make([]int, len(f.Labels))
-	for i, b := range order {
-		place[b] = i
-	}
+	place := rewire.Places(f, order)
 	var jumps []jump
 	for i, b := range order {
 		rank := func(to ir.BlockID) int {

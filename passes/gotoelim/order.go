@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
 // largeArm is the size from which the side of a branch goes after a smaller
@@ -137,10 +138,7 @@ func (o *orderer) smallArmsFirst() {
 
 func (o *orderer) sort() []ir.BlockID {
 	g := o.Graph()
-	place, placed := make([]int, g.Len()), make([]bool, g.Len())
-	for i, b := range g.Blocks {
-		place[b] = i
-	}
+	place, placed := rewire.Places(o.Func, g.Blocks), make([]bool, g.Len())
 	// The queue holds places in the file. A block that still waits has len(place) added.
 	order, ready := make([]ir.BlockID, 0, len(g.Blocks)), &queue{sort.IntSlice{0}}
 	for len(order) < len(g.Blocks) {

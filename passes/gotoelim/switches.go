@@ -19,10 +19,7 @@ type arm struct {
 // lowerChoices leaves only jumps, and branches whose sides differ. No block
 // may have a phi.
 func lowerChoices(w *rewire.Rewirer, x *flow.Facts) {
-	place := make([]int, x.Graph().Len())
-	for i, b := range x.Graph().Blocks {
-		place[b] = i
-	}
+	place := rewire.Places(x.Func, x.Graph().Blocks)
 	for _, b := range x.Graph().Blocks {
 		switch term := w.Block(b).Term(); {
 		case term.Kind != ir.Branch && term.Kind != ir.Switch:

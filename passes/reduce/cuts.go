@@ -5,6 +5,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
 // A cut is one way of making a function smaller. It may leave phis and uses
@@ -91,8 +92,6 @@ func newCutter(e *ir.Editor) *cutter {
 	return &cutter{e, flow.Analyze(e.Func()), map[ir.InstrID]bool{}, map[ir.BlockID]bool{}, map[ir.Value]ir.Operand{}, map[ir.BlockID]ir.BlockID{}}
 }
 
-func jump(to ir.BlockID) ir.Instr { return ir.Instr{Kind: ir.Jump, Targets: []ir.BlockID{to}} }
-
 // end gives a block another terminator, and takes away the declarations that go with a choice.
 func (c *cutter) end(b *ir.Block, term ir.Instr) {
 	if b.Term() == nil {
@@ -138,7 +137,7 @@ func (c *cutter) skip(b *ir.Block) {
 		break
 	}
 	if c.Block(to) != nil && !slices.Equal(b.Targets(), []ir.BlockID{to}) {
-		c.end(b, jump(to))
+		c.end(b, rewire.Jump(to))
 		c.undeclare(b)
 	}
 }
@@ -146,13 +145,13 @@ func (c *cutter) skip(b *ir.Block) {
 // startAt sends the entry straight to a block: of several, to the first.
 func (c *cutter) startAt(b *ir.Block) {
 	if entry := c.Block(c.Func().Entry()); c.Func() == c.old.Func && b != entry && !c.isPinned(b.ID) {
-		c.end(entry, jump(b.ID))
+		c.end(entry, rewire.Jump(b.ID))
 	}
 }
 
 func (c *cutter) keepOne(b *ir.Block, i int) {
 	if len(b.Targets()) > 1 && (i == 0 || b.Term().Kind != ir.Indirect) {
-		c.end(b, jump(b.Targets()[i]))
+		c.end(b, rewire.Jump(b.Targets()[i]))
 	}
 }
 
@@ -163,7 +162,7 @@ func (c *cutter) dropEdges(from, to ir.BlockID) bool {
 	if other < 0 || !slices.Contains(b.Targets(), to) || b.Term().Kind == ir.Indirect {
 		return false
 	}
-	term := jump(b.Targets()[other])
+	term := rewire.Jump(b.Targets()[other])
 	if old := b.Term(); old.Kind == ir.Switch {
 		term = ir.Instr{Op: old.Op, Kind: ir.Switch, Args: old.Args[:1:1], Targets: term.Targets}
 		for i := other + 1; i < len(old.Targets); i++ {
@@ -191,7 +190,7 @@ func (c *cutter) unloop(header *ir.Block) {
 		switch {
 		case !c.old.Structural().IsBack(from, header.ID) || c.dropEdges(from, header.ID):
 		case merge != nil:
-			c.end(c.Block(from), jump(merge.Targets[0]))
+			c.end(c.Block(from), rewire.Jump(merge.Targets[0]))
 		default:
 			c.stop(c.Block(from))
 		}

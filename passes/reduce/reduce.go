@@ -7,6 +7,7 @@ package reduce
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -80,7 +81,7 @@ func Run(ctx context.Context, m *ir.Module, opt Options) (*ir.Module, error) {
 			return nil, err
 		}
 		if err := r.start(anonymous); err != nil {
-			return nil, errors.New("once it is anonymized, " + err.Error())
+			return nil, fmt.Errorf("once it is anonymized, %w", err)
 		}
 	}
 	if opt.Rule == "" && opt.Test == nil {

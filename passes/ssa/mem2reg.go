@@ -10,6 +10,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/defuse"
 	"github.com/cfgstep/cfgstep/passes/internal/locals"
+	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // A promoter carries out mem2reg on one function.
@@ -185,7 +186,7 @@ func (p *promoter) deleteVariables() {
 	for _, v := range p.promoted() {
 		reason := fmt.Sprintf("Nothing loads %s any more, so it is deleted", v.Name)
 		if len(v.Stores) > 0 {
-			reason += " with its " + count(len(v.Stores), "store")
+			reason += " with its " + wording.Count(len(v.Stores), "store")
 		}
 		if p.annotate(v) {
 			reason += ", and debug information follows its values instead"
@@ -221,11 +222,4 @@ func (p *promoter) annotate(v *variable) (told bool) {
 		}
 	}
 	return told
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(n, " ", noun, "s")
 }

@@ -14,18 +14,14 @@ import (
 // Demote is reg2mem: it turns each phi, and each value that another block
 // uses, into a variable. What no variable can hold stays, in a step that says so.
 func Demote(r *timeline.Recorder) error {
-	w, err := rewire.New(r)
-	if err != nil {
-		return err
-	}
-	e, err := defuse.New(r)
+	e, err := defuse.NewBuilding(r)
 	if err != nil {
 		return err
 	}
 	r.Phase("phis")
 	for _, b := range e.Input.Graph().Blocks {
-		if phis := w.Phis(b); len(phis) > 0 {
-			if err := demotePhis(w, e, b, phis); err != nil {
+		if phis := e.Phis(b); len(phis) > 0 {
+			if err := demotePhis(e, b, phis); err != nil {
 				return err
 			}
 		}
@@ -61,7 +57,7 @@ func decline(e *defuse.Editor, in *ir.Instr, reason string) {
 	e.Emit(s)
 }
 
-func demotePhis(w *rewire.Rewirer, e *defuse.Editor, b ir.BlockID, phis []*ir.Instr) error {
+func demotePhis(e *defuse.Editor, b ir.BlockID, phis []*ir.Instr) error {
 	if mayBeHandler(e.Func(), e.Input.Graph(), b) {
 		decline(e, phis[0], fmt.Sprintf("The phis of %s stay, since an edge into it is a call or an indirect jump, on which no store fits.", e.Name(b)))
 		return nil
@@ -76,7 +72,7 @@ func demotePhis(w *rewire.Rewirer, e *defuse.Editor, b ir.BlockID, phis []*ir.In
 			return rewire.RefuseAt(b, "The phi %s takes a value from %s, which is no block of this function.", name, e.Name(phi.Targets[at]))
 		}
 	}
-	return w.DemotePhis(b, e.Name(b)+" is to be left without phis")
+	return e.DemotePhis(b, e.Name(b)+" is to be left without phis")
 }
 
 // A demoter sends values through variables.

@@ -8,6 +8,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // TooDeep is the rule that Check applies.
@@ -57,7 +58,7 @@ func (l *layouter) findFault(p *place, target stack, settled bool) *fault {
 		name, subject = l.slotTable[f.stack.top()].name, "the place for "+l.describe(f.stack.top())
 	}
 	f.brief = fmt.Sprintf("%s too deep by %d", name, excess)
-	f.what = fmt.Sprintf("%s is %s too deep for %s", subject, counted(excess, "slot"), opcode)
+	f.what = fmt.Sprintf("%s is %s too deep for %s", subject, wording.Count(excess, "slot"), opcode)
 	return f
 }
 
@@ -129,11 +130,4 @@ func Check(m *ir.Module, x *flow.Facts) (problems []rules.Problem) {
 		problems = append(problems, problem(l.at, rules.Warning, "not laid out", err.Error()))
 	}
 	return problems
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // A telling is what one step says.
@@ -61,7 +62,7 @@ func (l *layouter) tellGraph() {
 	l.phase(graphPhase)
 	l.tell(func() telling {
 		return say(l.places[0], "%s is %s in %s, and starts with the stack %s.", l.Func.Name,
-			counted(len(l.places)-2*len(l.blocks), "operation"), counted(len(l.blocks), "block"), l.brief(l.arguments))
+			wording.Count(len(l.places)-2*len(l.blocks), "operation"), wording.Count(len(l.blocks), "block"), l.brief(l.arguments))
 	})
 }
 
@@ -107,9 +108,11 @@ func (l *layouter) tellTight(op *operation) {
 
 func (l *layouter) tellRevisit(latch *block, missing stack, reopened []*block) {
 	l.tell(func() telling {
+		const most = 6
 		slices.SortFunc(reopened, func(a, b *block) int { return a.index - b.index })
 		t := say(&latch.exit, "%s needs %s, which the jump back from %s does not supply, so %s are reopened.",
-			latch.succs[0].name, series(l.names(missing)), latch.name, series(blockNames(reopened)))
+			latch.succs[0].name, wording.Series(missing, most, func(x slot) string { return l.slotTable[x].name }),
+			latch.name, wording.Series(reopened, most, func(b *block) string { return b.name }))
 		t.also = reopened
 		return t
 	})
@@ -139,7 +142,7 @@ func (l *layouter) tellJunk(at *place, n, plain, least int) {
 		if plain >= outOfReach {
 			gain = "leaves less of its first shuffle out of reach"
 		}
-		return say(at, "No code from %s on needs a tidy stack, so it keeps %s of junk, which %s.", at.block.name, counted(n, "slot"), gain)
+		return say(at, "No code from %s on needs a tidy stack, so it keeps %s of junk, which %s.", at.block.name, wording.Count(n, "slot"), gain)
 	})
 }
 
@@ -179,28 +182,8 @@ func (l *layouter) tellResult() {
 			unused = "; nothing calls it, so no code is written for it"
 		}
 		if len(l.faults) > 0 {
-			return say(l.faults[0].place, "%s is too deep in %s%s.", l.Func.Name, counted(len(l.faults), "place"), unused)
+			return say(l.faults[0].place, "%s is too deep in %s%s.", l.Func.Name, wording.Count(len(l.faults), "place"), unused)
 		}
-		return say(l.places[0], "%s is laid out, with %s%s.", l.Func.Name, counted(moves, "stack opcode"), unused)
+		return say(l.places[0], "%s is laid out, with %s%s.", l.Func.Name, wording.Count(moves, "stack opcode"), unused)
 	})
-}
-
-func blockNames(blocks []*block) []string {
-	names := make([]string, len(blocks))
-	for i, b := range blocks {
-		names[i] = b.name
-	}
-	return names
-}
-
-// series joins words as in a, b and c. Of many it only counts the last.
-func series(words []string) string {
-	const most = 6
-	if len(words) > most {
-		words = append(words[:most-1:most-1], fmt.Sprint(len(words)-most+1, " more"))
-	}
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return words[0]
 }

@@ -14,7 +14,7 @@ func (t *tree) shapeSwitches() {
 	depth := make([]int, len(t.nodes))
 	for _, b := range t.g.RPO[1:] {
 		n := t.nodes[b]
-		depth[b] = depth[n.parent] + count(n.role == arm && t.isSwitch(n.parent))
+		depth[b] = depth[n.parent] + oneIf(n.role == arm && t.isSwitch(n.parent))
 	}
 	for _, s := range slices.Backward(t.g.RPO) {
 		if t.isSwitch(s) {

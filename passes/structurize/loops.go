@@ -209,13 +209,13 @@ func (p *placer) leftByLatch(l *flow.Loop, r ir.BlockID) bool {
 // mainExit picks the root that most looks like the code after the loop.
 func (p *placer) mainExit(l *flow.Loop, roots []ir.BlockID) ir.BlockID {
 	rank := func(r ir.BlockID) []int {
-		return []int{count(p.lanes.convergent[r]), count(p.holdsLoop[r]), count(isJoin(p.g, r)),
-			p.dom.Size(r), count(p.leftByLatch(l, r)), -p.g.Index(p.dom.Idom(r))}
+		return []int{oneIf(p.lanes.convergent[r]), oneIf(p.holdsLoop[r]), oneIf(isJoin(p.g, r)),
+			p.dom.Size(r), oneIf(p.leftByLatch(l, r)), -p.g.Index(p.dom.Idom(r))}
 	}
 	return slices.MaxFunc(roots, func(a, b ir.BlockID) int { return slices.Compare(rank(a), rank(b)) })
 }
 
-func count(b bool) int {
+func oneIf(b bool) int {
 	if b {
 		return 1
 	}
@@ -226,7 +226,7 @@ func count(b bool) int {
 func isJoin(g *flow.Graph, b ir.BlockID) bool {
 	n := 0
 	for _, p := range g.Preds(b) {
-		if n += count(!g.IsBack(p, b)); n > 1 {
+		if n += oneIf(!g.IsBack(p, b)); n > 1 {
 			return true
 		}
 	}

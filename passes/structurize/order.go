@@ -30,10 +30,7 @@ func orderBlocks(w *rewire.Rewirer) {
 // order breaks ties.
 func structuredOrder(f *ir.Func) []ir.BlockID {
 	g := flow.New(f)
-	place, seen := make([]int, g.Len()), make([]bool, g.Len())
-	for i, b := range g.Blocks {
-		place[b] = i
-	}
+	place, seen := rewire.Places(f, g.Blocks), make([]bool, g.Len())
 	var order []ir.BlockID
 	for work := []ir.BlockID{f.Entry()}; len(work) > 0; {
 		b := work[len(work)-1]

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
-	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
 // buildStubs builds the stubs of each switch in one step. The plan lists them
@@ -37,7 +36,11 @@ func (b *builder) buildForwarder(s *station) {
 	s.block = b.NewBefore(b.Stem(s.ends.header)+"_merge", to)
 	b.Funnel(from, s.block, to)
 	b.setMerge(s.ends, s.block)
+	verb := "go"
+	if len(from) == 1 {
+		verb = "goes"
+	}
 	b.Step(fmt.Sprintf("%s needs a merge block of its own, and %s belongs to a construct further out. %s now %s there through %s.",
-		b.Name(header), b.Name(to), b.Names(from), rewire.Plural(from, "goes", "go"), b.Name(s.block)),
+		b.Name(header), b.Name(to), b.Names(from), verb, b.Name(s.block)),
 		append([]ir.BlockID{s.block, header}, from...)...)
 }

@@ -38,7 +38,7 @@ func New(r *timeline.Recorder) (*Editor, error) {
 	if f.Partial {
 		return nil, rewire.Refuse("Only a fragment of %s is known, so its values may have uses that are not shown.", f.Name)
 	}
-	e := &Editor{Rewirer: &rewire.Rewirer{Recorder: r}, Input: flow.Analyze(f)}
+	e := &Editor{Rewirer: rewire.On(r), Input: flow.Analyze(f)}
 	e.sites = make([]site, f.Instrs)
 	order := int32(0)
 	for b := range f.Blocks() {
@@ -92,6 +92,11 @@ func named(o ir.Operand) (ir.Value, bool) {
 	return ir.Value(o.N), o.Kind == ir.LocalRef || o.Kind == ir.Mention
 }
 
+// names reports whether in uses or mentions v.
+func names(in *ir.Instr, v ir.Value) bool {
+	return slices.ContainsFunc(in.Args, func(o ir.Operand) bool { u, ok := named(o); return ok && u == v })
+}
+
 func (e *Editor) index(b ir.BlockID, in *ir.Instr) *ir.Instr {
 	values := len(e.Func().Values)
 	e.sites, e.defs, e.users = grown(e.sites, int(in.ID)+1), grown(e.defs, values), grown(e.users, values)
@@ -130,10 +135,7 @@ func (e *Editor) Compare(a, b ir.InstrID) int { return cmp.Compare(e.sites[a].or
 // tree that keeps as close to the file's order as it can.
 func (e *Editor) Walk() (order []ir.BlockID) {
 	g := e.Input.Graph()
-	place := make([]int, g.Len())
-	for i, b := range g.Blocks {
-		place[b] = i
-	}
+	place := rewire.Places(e.Input.Func, g.Blocks)
 	for work := []ir.BlockID{g.RPO[0]}; len(work) > 0; {
 		last := len(work) - 1
 		order = append(order, work[last])
@@ -156,7 +158,7 @@ func (e *Editor) Users(v ir.Value) []ir.InstrID {
 	slices.Sort(e.users[v])
 	e.users[v] = slices.DeleteFunc(slices.Compact(e.users[v]), func(id ir.InstrID) bool {
 		in := e.Instr(id)
-		return in == nil || !slices.ContainsFunc(in.Args, func(o ir.Operand) bool { u, ok := named(o); return ok && u == v })
+		return in == nil || !names(in, v)
 	})
 	return slices.Clone(e.users[v])
 }

@@ -83,7 +83,7 @@ func (e *Editor) Forward(id ir.InstrID, o ir.Operand) {
 		case in == nil:
 		case in.Kind == ir.Phi && len(in.Args) > wide:
 			waits = true
-		case slices.ContainsFunc(in.Args, func(o ir.Operand) bool { u, ok := named(o); return ok && u == v }):
+		case names(in, v):
 			e.Swap(user, v, o)
 		}
 	}

@@ -22,9 +22,6 @@ type Address struct {
 	lost bool // it may be anywhere in Var, and Path is one Any
 }
 
-// Exact reports whether a is one known part.
-func (a Address) Exact() bool { return !slices.Contains(a.Path, Any) }
-
 func (a Address) anywhere() Address {
 	a.Path, a.lost = []int{Any}, true
 	return a

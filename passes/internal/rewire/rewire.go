@@ -5,10 +5,10 @@ package rewire
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // A Rewirer edits the open function of a recorder. Its methods end no step
@@ -20,16 +20,20 @@ type Rewirer struct {
 	loads     map[ir.Global]ir.Instr // by type
 }
 
+// On returns a rewirer that may lack a Builder or a whole function.
+func On(r *timeline.Recorder) *Rewirer {
+	return &Rewirer{Recorder: r, variables: ir.NoBlock, loads: map[ir.Global]ir.Instr{}}
+}
+
 // New returns a rewirer, or refuses a function that cannot be edited at all.
 func New(r *timeline.Recorder) (*Rewirer, error) {
-	w := &Rewirer{Recorder: r, variables: ir.NoBlock, loads: map[ir.Global]ir.Instr{}}
 	if r.Build() == nil {
 		return nil, Refuse("%s can be viewed, but passes cannot edit it.", r.Module().Dialect.Name())
 	}
 	if r.Func().Partial {
 		return nil, Refuse("Only a fragment of %s is known, and a pass needs the whole function.", r.Func().Name)
 	}
-	return w, nil
+	return On(r), nil
 }
 
 // Refuse returns the error by which a pass declines a function.
@@ -53,26 +57,16 @@ func (w *Rewirer) ValueName(v ir.Value) string { return w.Func().Values[v].Strin
 // Names lists blocks in words, and counts those past the first few.
 func (w *Rewirer) Names(blocks []ir.BlockID) string {
 	const most = 4
-	var names []string
-	for i, b := range blocks {
-		if i == most-1 && len(blocks) > most {
-			names = append(names, fmt.Sprint(len(blocks)-i, " more"))
-			break
-		}
-		names = append(names, w.Name(b))
-	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
+	return wording.Series(blocks, most, w.Name)
 }
 
-// Plural returns one if there is one block, and otherwise many.
-func Plural(blocks []ir.BlockID, one, many string) string {
-	if len(blocks) == 1 {
-		return one
+// Places returns, by block of f, its index in an order.
+func Places(f *ir.Func, order []ir.BlockID) []int {
+	place := make([]int, len(f.Labels))
+	for i, b := range order {
+		place[b] = i
 	}
-	return many
+	return place
 }
 
 // NewBefore adds an empty block just before another in the file.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -96,22 +95,6 @@ func (a *app) verify(ctx context.Context, t *timeline.Timeline, step int, files 
 		fmt.Fprintln(a.stderr, theme.Output{}.Render(triageLines(r, newTriageRecord(t, r, a.replay(files, a.passes, r)), "")...))
 		a.warn("nothing is written")
 		return finding
-	}
-	return nil
-}
-
-// write saves a program, or for - prints it: exactly, except to a terminal,
-// where a string in it could hold escape sequences.
-func (a *app) write(output string, text []byte) error {
-	if output != "-" {
-		return save.File(output, text)
-	}
-	if !isTerminal(a.stdout) {
-		_, err := a.out.Write(text)
-		return err
-	}
-	for line := range strings.Lines(string(text)) {
-		a.print(theme.Text(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "), theme.Plain))
 	}
 	return nil
 }

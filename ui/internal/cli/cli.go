@@ -4,14 +4,11 @@ package cli
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime/debug"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
@@ -21,8 +18,9 @@ import (
 type status int
 
 const (
-	finding  status = 1 // an error in the program, a difference, a pass that failed
-	unusable status = 2 // bad usage, or input that cannot be read
+	finding   status = 1 // an error in the program, a difference, a pass that failed
+	unusable  status = 2 // bad usage, or input that cannot be read
+	undecided status = 3 // triage could not decide
 
 	interrupted status = 130
 )
@@ -89,58 +87,4 @@ func version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-func isTerminal(w io.Writer) bool {
-	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(f.Fd())
-}
-
-// warn prints one line on standard error, after the results so far.
-func (a *app) warn(format string, args ...any) {
-	_ = a.out.Flush() // Run reports the error
-	fmt.Fprintln(a.stderr, "cfgstep:", theme.Inert(fmt.Sprintf(format, args...)))
-}
-
-func (a *app) print(lines ...theme.Line) {
-	for _, l := range lines {
-		_, _ = a.out.Write(append(a.style.Append(a.out.AvailableBuffer(), l), '\n')) // Run reports the error
-	}
-}
-
-// printTable prints rows of cells in aligned columns, the first row as a heading.
-func (a *app) printTable(rows [][]string) {
-	const widest = 32 // a longer cell shifts only its own row
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], min(theme.Width(cell), widest))
-		}
-	}
-	style := theme.Dim
-	for _, row := range rows {
-		var line theme.Line
-		for i, cell := range row {
-			if i < len(row)-1 {
-				line = append(line, theme.Text(cell, style).Pad(widths[i]).Add("  ", style)...)
-			} else {
-				line = line.Add(cell, style)
-			}
-		}
-		a.print(line)
-		style = theme.Plain
-	}
-}
-
-// emit prints one JSON object on a line.
-func emit[T any](a *app, object T) error { return json.NewEncoder(a.out).Encode(object) }
-
-// width returns where sentences wrap.
-func (a *app) width() int {
-	if f, ok := a.stdout.(*os.File); ok {
-		if w, _, err := term.GetSize(f.Fd()); err == nil && w > 0 {
-			return w
-		}
-	}
-	return 0
 }

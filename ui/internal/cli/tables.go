@@ -34,15 +34,6 @@ func cells(names []string) string {
 // nested indents a name by its depth, up to where that stops being readable.
 func nested(depth int, name string) string { return strings.Repeat("  ", min(depth-1, 40)) + name }
 
-func emitAll[T any](a *app, objects []T) error {
-	for _, object := range objects {
-		if err := emit(a, object); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // printRows prints a table, or says that it would be empty.
 func (a *app) printRows(rows [][]string, ifEmpty string) error {
 	if len(rows) == 1 {

@@ -15,9 +15,8 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/report"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
+	"github.com/cfgstep/cfgstep/ui/internal/shell"
 )
-
-const undecided status = 3 // triage could not decide
 
 // A triageRecord is a result in JSON.
 type triageRecord struct {
@@ -149,7 +148,7 @@ func (a *app) replay(files []string, passes string, r *triage.Result) string {
 	if r.Witness != nil {
 		words = append(words, settingFlags(r.Witness.Input)...)
 	}
-	return commandLine(words)
+	return shell.Join(words)
 }
 
 func problemRecords(t *timeline.Timeline, step int, problems []rules.Problem) (records []problemRecord) {

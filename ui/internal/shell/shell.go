@@ -1,4 +1,4 @@
-// Package shell runs command lines that the user wrote.
+// Package shell runs command lines that the user wrote, and writes some for the user to run.
 package shell
 
 import (
@@ -22,4 +22,17 @@ func Command(ctx context.Context, line string, args ...string) *exec.Cmd {
 		line = strings.TrimSpace(line) + ` "$@"`
 	}
 	return exec.CommandContext(ctx, "sh", append([]string{"-c", line, "sh"}, args...)...)
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+
+// Join joins words for a POSIX shell.
+func Join(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }
