@@ -83,7 +83,7 @@ func TestSearchFoldAndMouse(t *testing.T) {
 		term.send("\x1b[<65;50;10M")
 	}
 	term.sees("return").mouse(left, "Code").sees("if more_i goto").mouse(wheelDown, "structurize").sees("steps 1–3")
-	term.send("\x1b[200~block <ID> '9[%found]' exits the loop\nheaded by <ID> '6[%inner]'\x1b[201~\r").sees("The message names found, inner")
+	term.send("\x1b[200~block <ID> '9[%found]' exits the loop\nheaded by <ID> '6[%inner]'\x1b[201~\r").sees("The message names found and inner")
 	term.send("q").exits(0)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
 // A Change is one difference in words.
@@ -102,21 +103,8 @@ func (r *report) changes() []Change {
 	return all
 }
 
-// listed joins the first few of n items with commas and "and".
-func listed(n int, item func(int) string) string {
-	const most = 4
-	var items []string
-	for i := range min(n, most) {
-		items = append(items, item(i))
-	}
-	if n > most {
-		items[most-1] = fmt.Sprint(n-most+1, " more")
-	}
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}
+// listed names the first few items, and counts the rest.
+func listed[T any](items []T, name func(T) string) string { return phrase.Series(items, 4, name) }
 
 // capital starts a sentence with words of ours, never with a name.
 func capital(words string) string { return strings.ToUpper(words[:1]) + words[1:] }

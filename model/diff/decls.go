@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
 // describe words what changed outside the bodies of functions.
@@ -29,7 +30,7 @@ func (d *Module) describe() []Change {
 		for s, names := range d.declared {
 			if len(names) > 0 {
 				r.add(GlobalChanged, subject{}, func() string {
-					return plural("Declaration", len(names)) + " of " + listed(len(names), func(i int) string { return names[i] }) + " " + onlyOn[s].String()
+					return phrase.Noun(len(names), "Declaration") + " of " + listed(names, func(name string) string { return name }) + " " + onlyOn[s].String()
 				})
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
 )
 
@@ -167,7 +168,7 @@ func (n *narrator) newTargets() {
 			if len(from) > 1 {
 				verb = " now go"
 			}
-			return plural("Block", len(from)) + " " + n.labels(After, from) + verb + " to the new block " + n.label(After, to)
+			return phrase.Noun(len(from), "Block") + " " + n.labels(After, from) + verb + " to the new block " + n.label(After, to)
 		})
 	}
 }

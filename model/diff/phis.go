@@ -63,16 +63,16 @@ func (n *narrator) phiName(p Place) string {
 
 func (n *narrator) phiOperands(a, b Place, changed [][2]int) string {
 	x, y := a.Instr, b.Instr
-	takes := func(k int) string {
-		j := changed[k][After]
+	takes := func(pair [2]int) string {
+		j := pair[After]
 		return n.operand(After, y.Args[j]) + " from " + n.label(After, y.Targets[j])
 	}
 	if len(changed) == 2 && n.sameOperand(x.Args[changed[0][Before]], y.Args[changed[1][After]]) &&
 		n.sameOperand(x.Args[changed[1][Before]], y.Args[changed[0][After]]) {
-		return "The operands of phi " + n.phiName(b) + " are crossed: it now takes " + listed(2, takes)
+		return "The operands of phi " + n.phiName(b) + " are crossed: it now takes " + listed(changed, takes)
 	}
-	return "Phi " + n.phiName(b) + " now takes " + listed(len(changed), func(k int) string {
-		return takes(k) + " (was " + n.operand(Before, x.Args[changed[k][Before]]) + ")"
+	return "Phi " + n.phiName(b) + " now takes " + listed(changed, func(pair [2]int) string {
+		return takes(pair) + " (was " + n.operand(Before, x.Args[pair[Before]]) + ")"
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
 // A narrator words the differences that a matching shows.
@@ -82,7 +83,7 @@ func (n *narrator) gone(s ir.Symbol) string {
 }
 
 func (n *narrator) labels(s Side, blocks []ir.BlockID) string {
-	return listed(len(blocks), func(i int) string { return n.label(s, blocks[i]) })
+	return listed(blocks, func(b ir.BlockID) string { return n.label(s, b) })
 }
 
 func (n *narrator) operand(s Side, o ir.Operand) string {
@@ -148,7 +149,7 @@ func (n *narrator) reshaping(sec Section) {
 		host := n.whole(Before, before[0])
 		guests := slices.DeleteFunc(slices.Clone(before), func(b ir.BlockID) bool { return b == host })
 		n.add(BlockMerged, sec.Blocks, func() string {
-			return plural("Block", len(guests)) + " " + n.labels(Before, guests) + " merged into " + n.label(After, n.image(Before, host))
+			return phrase.Noun(len(guests), "Block") + " " + n.labels(Before, guests) + " merged into " + n.label(After, n.image(Before, host))
 		})
 	}
 	if len(after) > 1 {
@@ -165,13 +166,6 @@ func (n *narrator) reshaping(sec Section) {
 			return "Block " + n.label(After, b) + " now comes " + place + " in the file"
 		})
 	}
-}
-
-func plural(noun string, n int) string {
-	if n == 1 {
-		return noun
-	}
-	return noun + "s"
 }
 
 // wholeBlocks words the blocks that came or went with all their code.
@@ -195,7 +189,7 @@ func (n *narrator) wholeBlocks() {
 		}
 		if len(others) > 0 {
 			n.addFirst(kind, n.about(s, others...), func() string {
-				return plural("Block", len(others)) + " " + n.labels(s, others) + " " + onlyOn[s].String()
+				return phrase.Noun(len(others), "Block") + " " + n.labels(s, others) + " " + onlyOn[s].String()
 			})
 		}
 	}
@@ -309,12 +303,12 @@ func (n *narrator) loneCode() {
 // does most.
 func (n *narrator) some(s Side, places []Place) string {
 	if !slices.ContainsFunc(places, func(p Place) bool { return p.Instr.Kind != ir.Phi }) {
-		return plural("phi", len(places)) + " " + listed(len(places), func(i int) string {
-			return n.funcs[s].Values[places[i].Instr.Results[0]].String()
+		return phrase.Noun(len(places), "phi") + " " + listed(places, func(p Place) string {
+			return n.funcs[s].Values[p.Instr.Results[0]].String()
 		})
 	}
 	if len(places) <= 2 {
-		return listed(len(places), func(i int) string { return n.code(s, places[i].Instr) })
+		return listed(places, func(p Place) string { return n.code(s, p.Instr) })
 	}
 	weight := func(p Place) int {
 		return slices.Index([]ir.Effect{ir.Debug, ir.Variable, ir.Pure, ir.Load, ir.Other, ir.Store, ir.Call, ir.Convergent}, p.Instr.Effect)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
 // keepCauses replaces each group of findings that one cut cures by one finding.
@@ -133,7 +134,7 @@ func (c *checker) cause(t *trial, cured []*finding) *finding {
 		}
 	}
 	if len(others) > 0 {
-		p.also = " This also breaks " + sentence(few(others, longestList)) + "."
+		p.also = " This also breaks " + phrase.And(few(others, longestList)) + "."
 	}
 	return p
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
 // A key identifies a violation, in a function and in its trial copies alike.
@@ -131,22 +132,7 @@ func (c *checker) typeName(t ir.Global) string { return c.operand(t.Operand()) }
 
 // names lists blocks in words: "a, b and c", or "a, b, c and 7 more".
 func (c *checker) names(blocks []ir.BlockID) string {
-	var words []string
-	for i, b := range blocks {
-		if i == longestList-1 && len(blocks) > longestList {
-			words = append(words, fmt.Sprint(len(blocks)-i, " more"))
-			break
-		}
-		words = append(words, c.name(b))
-	}
-	return sentence(words)
-}
-
-func sentence(words []string) string {
-	if n := len(words) - 1; n > 0 {
-		return strings.Join(words[:n], ", ") + " and " + words[n]
-	}
-	return strings.Join(words, "")
+	return phrase.Series(blocks, longestList, c.name)
 }
 
 func (c *checker) arrow(e Edge) string { return c.name(e.From) + " → " + c.name(e.To) }

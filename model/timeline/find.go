@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
 // Find returns the step that a user means by a number, or by a pass's name:
@@ -86,10 +87,4 @@ func namesWithBodies(m *ir.Module) (names []string) {
 	return names
 }
 
-func listed(names []string) string {
-	const most = 20
-	if len(names) > most {
-		names = append(names[:most:most], fmt.Sprint("and ", len(names)-most, " more"))
-	}
-	return strings.Join(names, ", ")
-}
+func listed(names []string) string { return strings.Join(phrase.Some(names, 20), ", ") }

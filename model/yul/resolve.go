@@ -1,13 +1,13 @@
 package yul
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/holiman/uint256"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
 type variable struct {
@@ -185,9 +185,9 @@ func (r *resolver) expression(e *expr, wanted int) {
 		r.use(e)
 	}
 	if gives > 0 && wanted == 0 {
-		r.fail(e.token, "%s gives %s, which nothing uses; assign it, or pass it to pop", e.token, counted(gives, "value"))
+		r.fail(e.token, "%s gives %s, which nothing uses; assign it, or pass it to pop", e.token, phrase.Count(gives, "value"))
 	} else if gives != wanted {
-		r.fail(e.token, "%s gives %s, but this place takes %d", e.token, counted(gives, "value"), wanted)
+		r.fail(e.token, "%s gives %s, but this place takes %d", e.token, phrase.Count(gives, "value"), wanted)
 	}
 }
 
@@ -218,7 +218,7 @@ func (r *resolver) call(e *expr) (gives int) {
 		r.fail(e.token, "there is no function %s here", e.token)
 	}
 	if len(e.args) != takes {
-		r.fail(e.token, "%s takes %s, not %d", e.token, counted(takes, "argument"), len(e.args))
+		r.fail(e.token, "%s takes %s, not %d", e.token, phrase.Count(takes, "argument"), len(e.args))
 	}
 	if e.builtin != nil && e.builtin.HasFixed() {
 		at := e.builtin.fixedAt - 1
@@ -263,11 +263,4 @@ func (o *Object) find(path string) *part {
 		o, path = o.parts[first].object, rest
 	}
 	return o.parts[path]
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -13,10 +13,10 @@ import (
 	"fmt"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/defuse"
 	"github.com/cfgstep/cfgstep/passes/internal/locals"
-	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // maxSweeps limits the search for a fixed point. Only a store whose index
@@ -208,7 +208,7 @@ func (p *propagator) enter(b ir.BlockID) {
 	if len(forgets) > listed {
 		names = append(names, fmt.Sprint(len(forgets)-listed, " more"))
 	}
-	list := wording.And(names)
+	list := phrase.And(names)
 	reason := fmt.Sprintf("Paths join at %s, and at least one of them stores %s, so that is forgotten.", p.Name(b), list)
 	if loops {
 		reason = fmt.Sprintf("%s starts a loop that stores %s, and a later iteration would see those stores, so that is forgotten.", p.Name(b), list)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cfgstep/cfgstep/passes/internal/wording"
+	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
 // A verdict says whether an access x can stay in the first loop and an access
@@ -189,7 +189,7 @@ func gcd(a, b int64) int64 {
 // words returns a verdict in short, for the table, and as a clause. x and y
 // name the groups of the two accesses.
 func (v verdict) words(x, y string) (short, clause string) {
-	apart := wording.Count(int(abs(v.n)), "iteration")
+	apart := phrase.Count(int(abs(v.n)), "iteration")
 	switch v.kind {
 	case otherMemory:
 		return "different variables", "are in different variables, so they never meet"

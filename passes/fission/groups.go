@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
-	"github.com/cfgstep/cfgstep/passes/internal/wording"
+	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
 // A body is the code of a loop, divided into the control set and groups.
@@ -91,7 +91,7 @@ func (t *story) findControl() bool {
 	b.control = t.spread(inControl, branches...)
 	shown := slices.DeleteFunc(slices.Clone(b.control), func(id ir.InstrID) bool { return t.Instr(id).Kind == ir.Jump || t.Instr(id).Kind.IsMerge() })
 	t.remarks = append(t.remarks, remark{controlNote, shown})
-	t.row(0, "control: %s", wording.Count(len(shown), "instruction"))
+	t.row(0, "control: %s", phrase.Count(len(shown), "instruction"))
 	t.say("The branches, and all that is connected to them by use, form the control set, which both loops will need.", shown...)
 	for _, id := range b.control {
 		switch in := t.Instr(id); {
@@ -114,7 +114,7 @@ func (t *story) findGroups() bool {
 		g := len(b.groups)
 		members := t.spread(g, at)
 		b.groups, t.remarks = append(b.groups, members), append(t.remarks, remark{t.groupNote(g), members})
-		t.row(t.colour(g), "group %s: %s", t.letter(g), wording.Count(len(members), "instruction"))
+		t.row(t.colour(g), "group %s: %s", t.letter(g), phrase.Count(len(members), "instruction"))
 		t.say(fmt.Sprintf("The %s and all that is connected to it by use must stay together, as group %s.", t.mention(t.Instr(members[len(members)-1])), t.letter(g)), members...)
 	}
 	for _, in := range b.instrs {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/locals"
-	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // A board is the log of what mem2reg has done to each variable. A step keeps
@@ -48,10 +48,10 @@ func (b *board) notes(about *locals.Var) func() timeline.Notes {
 			row := timeline.Note{Text: v.Name + ": stays in memory", Key: i + 1, Marked: v == about}
 			switch n := tallies[i]; {
 			case n[removed] > 0:
-				row.Text, row.Group = fmt.Sprintf("%s: gone, %s", v.Name, wording.Count(n[phiPlaced], "phi")), i+1
+				row.Text, row.Group = fmt.Sprintf("%s: gone, %s", v.Name, phrase.Count(n[phiPlaced], "phi")), i+1
 			case v.Whole():
 				row.Text, row.Group = fmt.Sprintf("%s: %s, %s, %s", v.Name,
-					wording.Count(len(v.Stores), "store"), wording.Count(len(v.Loads)-n[loadReplaced], "load"), wording.Count(n[phiPlaced], "phi")), i+1
+					phrase.Count(len(v.Stores), "store"), phrase.Count(len(v.Loads)-n[loadReplaced], "load"), phrase.Count(n[phiPlaced], "phi")), i+1
 			}
 			notes.Table = append(notes.Table, row)
 		}

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/defuse"
 	"github.com/cfgstep/cfgstep/passes/internal/locals"
-	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // A sweeper finds and deletes dead code. It works on a graph of needs, whose
@@ -47,7 +47,7 @@ func Eliminate(r *timeline.Recorder) error {
 		return nil
 	}
 	r.Phase("mark")
-	s.say(fmt.Sprintf("Starting from the effects and branches and following their operands reaches all but %s.", wording.Count(len(s.dead), "instruction")))
+	s.say(fmt.Sprintf("Starting from the effects and branches and following their operands reaches all but %s.", phrase.Count(len(s.dead), "instruction")))
 	r.Phase("sweep")
 	s.sweep()
 	return nil
@@ -208,7 +208,7 @@ func (s *sweeper) deleteCycle(first int) (free []int) {
 		}
 	}
 	s.steps++
-	s.say(fmt.Sprintf("%s feeds only a cycle that nothing else needs, so it is deleted with what uses it, %s in all.", quote, wording.Count(len(gone), "instruction")), gone...)
+	s.say(fmt.Sprintf("%s feeds only a cycle that nothing else needs, so it is deleted with what uses it, %s in all.", quote, phrase.Count(len(gone), "instruction")), gone...)
 	return free
 }
 

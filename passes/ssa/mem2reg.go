@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/defuse"
 	"github.com/cfgstep/cfgstep/passes/internal/locals"
-	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // A promoter carries out mem2reg on one function.
@@ -186,7 +186,7 @@ func (p *promoter) deleteVariables() {
 	for _, v := range p.promoted() {
 		reason := fmt.Sprintf("Nothing loads %s any more, so it is deleted", v.Name)
 		if len(v.Stores) > 0 {
-			reason += " with its " + wording.Count(len(v.Stores), "store")
+			reason += " with its " + phrase.Count(len(v.Stores), "store")
 		}
 		if p.annotate(v) {
 			reason += ", and debug information follows its values instead"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
-	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // TooDeep is the rule that Check applies.
@@ -58,7 +58,7 @@ func (l *layouter) findFault(p *place, target stack, settled bool) *fault {
 		name, subject = l.slotTable[f.stack.top()].name, "the place for "+l.describe(f.stack.top())
 	}
 	f.brief = fmt.Sprintf("%s too deep by %d", name, excess)
-	f.what = fmt.Sprintf("%s is %s too deep for %s", subject, wording.Count(excess, "slot"), opcode)
+	f.what = fmt.Sprintf("%s is %s too deep for %s", subject, phrase.Count(excess, "slot"), opcode)
 	return f
 }
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
-	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // A telling is what one step says.
@@ -62,7 +62,7 @@ func (l *layouter) tellGraph() {
 	l.phase(graphPhase)
 	l.tell(func() telling {
 		return say(l.places[0], "%s is %s in %s, and starts with the stack %s.", l.Func.Name,
-			wording.Count(len(l.places)-2*len(l.blocks), "operation"), wording.Count(len(l.blocks), "block"), l.brief(l.arguments))
+			phrase.Count(len(l.places)-2*len(l.blocks), "operation"), phrase.Count(len(l.blocks), "block"), l.brief(l.arguments))
 	})
 }
 
@@ -111,8 +111,8 @@ func (l *layouter) tellRevisit(latch *block, missing stack, reopened []*block) {
 		const most = 6
 		slices.SortFunc(reopened, func(a, b *block) int { return a.index - b.index })
 		t := say(&latch.exit, "%s needs %s, which the jump back from %s does not supply, so %s are reopened.",
-			latch.succs[0].name, wording.Series(missing, most, func(x slot) string { return l.slotTable[x].name }),
-			latch.name, wording.Series(reopened, most, func(b *block) string { return b.name }))
+			latch.succs[0].name, phrase.Series(missing, most, func(x slot) string { return l.slotTable[x].name }),
+			latch.name, phrase.Series(reopened, most, func(b *block) string { return b.name }))
 		t.also = reopened
 		return t
 	})
@@ -142,7 +142,7 @@ func (l *layouter) tellJunk(at *place, n, plain, least int) {
 		if plain >= outOfReach {
 			gain = "leaves less of its first shuffle out of reach"
 		}
-		return say(at, "No code from %s on needs a tidy stack, so it keeps %s of junk, which %s.", at.block.name, wording.Count(n, "slot"), gain)
+		return say(at, "No code from %s on needs a tidy stack, so it keeps %s of junk, which %s.", at.block.name, phrase.Count(n, "slot"), gain)
 	})
 }
 
@@ -182,8 +182,8 @@ func (l *layouter) tellResult() {
 			unused = "; nothing calls it, so no code is written for it"
 		}
 		if len(l.faults) > 0 {
-			return say(l.faults[0].place, "%s is too deep in %s%s.", l.Func.Name, wording.Count(len(l.faults), "place"), unused)
+			return say(l.faults[0].place, "%s is too deep in %s%s.", l.Func.Name, phrase.Count(len(l.faults), "place"), unused)
 		}
-		return say(l.places[0], "%s is laid out, with %s%s.", l.Func.Name, wording.Count(moves, "stack opcode"), unused)
+		return say(l.places[0], "%s is laid out, with %s%s.", l.Func.Name, phrase.Count(moves, "stack opcode"), unused)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
 )
 
@@ -120,13 +121,6 @@ type MissedEdge struct {
 	Function, Edge string
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // Summary returns the result in one line, which starts with the verdict.
 func (r *Result) Summary() string {
 	if r.Verdict != Same {
@@ -136,7 +130,7 @@ func (r *Result) Summary() string {
 		return "same: no code that runs has changed"
 	}
 	e := r.Evidence
-	return fmt.Sprintf("same: no difference on %s, covering %d of %s", count(e.Inputs, "input"), e.Edges-len(e.Missed), count(e.Edges, "edge"))
+	return fmt.Sprintf("same: no difference on %s, covering %d of %s", phrase.Count(e.Inputs, "input"), e.Edges-len(e.Missed), phrase.Count(e.Edges, "edge"))
 }
 
 // Summary returns a finding other than Same in one line, which starts with the verdict.

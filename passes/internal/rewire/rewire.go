@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
-	"github.com/cfgstep/cfgstep/passes/internal/wording"
 )
 
 // A Rewirer edits the open function of a recorder. Its methods end no step
@@ -57,7 +57,7 @@ func (w *Rewirer) ValueName(v ir.Value) string { return w.Func().Values[v].Strin
 // Names lists blocks in words, and counts those past the first few.
 func (w *Rewirer) Names(blocks []ir.BlockID) string {
 	const most = 4
-	return wording.Series(blocks, most, w.Name)
+	return phrase.Series(blocks, most, w.Name)
 }
 
 // Places returns, by block of f, its index in an order.

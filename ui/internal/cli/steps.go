@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/samples"
@@ -209,16 +210,10 @@ func (p *stepPrinter) endQuiet() {
 	if len(p.quiet) == 0 {
 		return
 	}
-	const most = 12
+	const most = 11
 	text := p.t.Step(p.quiet[0]).Reason
 	if len(p.quiet) > 1 {
-		var names []string
-		for _, n := range p.quiet[:min(len(p.quiet), most)] {
-			names = append(names, p.t.Step(n).Pass)
-		}
-		if len(p.quiet) > most {
-			names[most-1] = fmt.Sprint("and ", len(p.quiet)-most+1, " more")
-		}
+		names := phrase.Some(phrase.Each(p.quiet, func(n int) string { return p.t.Step(n).Pass }), most)
 		text = fmt.Sprintf("No change up to step %d: %s.", p.quiet[len(p.quiet)-1], strings.Join(names, ", "))
 	}
 	p.hang(theme.Text(fmt.Sprintf("%5d   ", p.quiet[0]), theme.Dim), theme.Text(text, theme.Dim))

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
-	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -157,7 +157,7 @@ func (m *model) changeStory() theme.Line {
 		text = "Nothing but numbering or debug information differs in " + s.Func + "."
 	}
 	if len(s.Others) > 0 {
-		text += " Changed too: " + phrase.Few(len(s.Others), func(i int) string { return s.Others[i] }) + "."
+		text += " Changed too: " + strings.Join(phrase.Some(s.Others, 5), ", ") + "."
 	}
 	return theme.Text(strings.TrimSpace(text), theme.Plain)
 }

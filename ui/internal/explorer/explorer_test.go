@@ -210,5 +210,5 @@ func TestAPastedMessageSelectsItsBlocks(t *testing.T) {
 	}
 	explore(t, 80, 24, "", caseFile(t, "cases/invalid_break_out*")).press("0", "g").
 		paste("error: line 63: block <ID> '9[%found]' exits the loop headed by <ID> '6[%inner]', but not via a structured exit\n  %found = OpLabel\n").
-		press("enter").selects("found").sees("The message names found, inner.", "outer_done")
+		press("enter").selects("found").sees("The message names found and inner.", "outer_done")
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
 	"github.com/cfgstep/cfgstep/ui/internal/find"
-	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -87,7 +87,7 @@ func (m *model) pointOutMessage(hits []find.Hit) {
 		}
 	}
 	about := side.ProblemAmong(blocks)
-	names := phrase.Few(len(blocks), func(i int) string { return side.Func.Label(blocks[i]) })
+	names := phrase.Series(blocks, 6, side.Func.Label)
 	about.Text = slices.Concat(theme.Text("The message names "+names+". ", theme.Focus), about.Text)
 	about.Holds = func(b ir.BlockID) bool { return slices.Contains(blocks, b) }
 	m.subject = &about

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/passes/triage"
-	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/report"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -59,7 +59,7 @@ func (m *model) reviewStory() theme.Line {
 	case r != nil && r.Verdict > triage.Same:
 		text := fmt.Sprintf("%s: %s.", r.Verdict, r.Detail())
 		if len(r.Suspects) > 0 {
-			text += " The fault may lie with " + phrase.Few(len(r.Suspects), func(i int) string { return r.Suspects[i].String() }) + "."
+			text += " The fault may lie with " + phrase.Series(r.Suspects, 6, triage.StepName.String) + "."
 		}
 		return theme.Text(text, verdictLooks[r.Verdict].Style)
 	case found.Rule != "" && s.Steps == m.steps && s.First == m.steps.Spans()[m.steps.SpanOf(s.Last)].First:

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/find"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
-	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -32,7 +32,7 @@ func (s *Side) describeInstr(in *ir.Instr) theme.Line {
 		if len(uses) == 0 {
 			fmt.Fprintf(&text, " %s is not used.", s.Func.Values[v])
 		} else {
-			fmt.Fprintf(&text, " %s has %s, in %s.", s.Func.Values[v], phrase.Count(len(uses), "use"), phrase.Few(len(blocks), func(i int) string { return blocks[i].Name }))
+			fmt.Fprintf(&text, " %s has %s, in %s.", s.Func.Values[v], phrase.Count(len(uses), "use"), phrase.Series(blocks, 6, func(h find.Hit) string { return h.Name }))
 		}
 	}
 	text.WriteString(provenance(in.Line, in.Step))

@@ -8,10 +8,10 @@ import (
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
-	"github.com/cfgstep/cfgstep/ui/internal/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -76,7 +76,7 @@ func finder[T comparable](items []T) func(T) int {
 }
 
 func (s *Side) names(blocks []ir.BlockID) string {
-	return phrase.Few(len(blocks), func(i int) string { return s.Func.Label(blocks[i]) })
+	return phrase.Series(blocks, 6, s.Func.Label)
 }
 
 // indented starts the row of a nested thing. Past a few levels it gives the
