@@ -59,11 +59,13 @@ var trials = []trial{
 	}), 2, "edges"},
 	{"A log of two million banners", "check input", func() string { return strings.Repeat("; IR before pass x\n", 2e6) }, 2, "1000000"},
 	{"A run that fills 4 GiB at once", "run input",
-		llvmMain("%p = alloca i8, i64 4294967296\ncall void @llvm.memset.p0.i64(ptr %p, i8 1, i64 4294967296, i1 false)\nret i32 0"), 1, ""},
+		llvmMain("%p = alloca i8, i64 4294967296\ncall void @llvm.memset.p0.i64(ptr %p, i8 1, i64 4294967296, i1 false)\nret i32 0"), 1, "memory"},
 	{"A run that takes memory without end", "run input",
 		llvmMain("br label %a\na:\n%p = alloca [65536 x i8]\nstore [65536 x i8] zeroinitializer, ptr %p\nbr label %a"), 1, "memory"},
 	{"A run that recurses without end", "run input", llvmMain("%r = call i32 @main()\nret i32 %r"), 1, "deep"},
 	{"A run that loops without end", "run input", llvmMain("br label %a\na:\nbr label %a"), 1, "operations"},
+	{"The same, multiplying 4,096 bits", "run input",
+		llvmMain("br label %a\na:\n%i = phi i4096 [3, %0], [%j, %a]\n%j = mul i4096 %i, -3\nbr label %a"), 1, "operations"},
 	{"`goto-elim` on 4,400 jumps that cross", "apply input -p goto-elim", digraph(1100, func(i int) string {
 		const n = 1100
 		return fmt.Sprintf("%d -> {%d %d}; %d -> {%d %d}", i, i+1, n+1+i*389%n, n+i, n+i+1, 1+i*577%n)

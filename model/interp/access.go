@@ -109,6 +109,7 @@ func (b *Builder) Allocate(size Reg) Reg {
 // AllocateHeap returns bytes that last until they are freed.
 func (b *Builder) AllocateHeap(size Reg, zeroed bool) Reg {
 	return b.computed(Ptr, func(l *lane, r []cell) cell {
+		l.spend(slowCost)
 		l.hold(pageCost)
 		id := firstHeap + l.allocations
 		l.allocations++
@@ -139,15 +140,25 @@ func (b *Builder) Forget(address Reg) {
 
 var byteScalar = Scalar{Int, 8}
 
+// extent returns how many bytes are to be written at an address. It ends the
+// run at once if no run could hold so many.
+func (l *lane) extent(to *cell, size cell) int64 {
+	n := l.count(size)
+	if n > int64(maxMemory/pageCost*pageSize) {
+		l.reach(to, 0, n)
+	}
+	return n
+}
+
 // Copy copies bytes between addresses whose ranges may overlap.
 func (b *Builder) Copy(to, from, size Reg) {
 	b.action(func(l *lane, r []cell) {
-		n, backwards := l.count(r[size]), r[to].bits > r[from].bits && objectOf(r[to].bits) == objectOf(r[from].bits)
+		n, backwards := l.extent(&r[to], r[size]), r[to].bits > r[from].bits && objectOf(r[to].bits) == objectOf(r[from].bits)
 		for i := range n {
 			if backwards {
 				i = n - 1 - i
 			}
-			l.spend(1)
+			l.spend(byteCost)
 			l.store(&r[to], i, byteScalar, l.load(&r[from], i, byteScalar))
 		}
 	})
@@ -156,8 +167,8 @@ func (b *Builder) Copy(to, from, size Reg) {
 // Set fills bytes with one value.
 func (b *Builder) Set(to, value, size Reg) {
 	b.action(func(l *lane, r []cell) {
-		for i := range l.count(r[size]) {
-			l.spend(1)
+		for i := range l.extent(&r[to], r[size]) {
+			l.spend(byteCost)
 			l.store(&r[to], i, byteScalar, r[value])
 		}
 	})

@@ -216,6 +216,9 @@ func (b *Builder) compute(in instr) {
 		b.known[in.dst] = true
 		return
 	}
+	if in.widest() > 64 {
+		b.action(func(l *lane, _ []cell) { l.spend(in.wideCost()) })
+	}
 	b.emit(in)
 }
 

@@ -99,7 +99,7 @@ func (in *instr) eval(r []cell, mode *arithmetic) {
 	case in.op == opConvert:
 		in.convert(r, mode)
 		return
-	case width > 64 || in.op == opResize && in.aux > 64:
+	case in.widest() > 64:
 		in.evalWide(r)
 		return
 	case in.op <= Reverse:

@@ -141,6 +141,12 @@ func (l *lane) decide(c *cell) {
 	}
 }
 
+// Fuel is counted in simple operations. These take as long as several.
+const (
+	byteCost = 6  // moving a byte
+	slowCost = 32 // an event, a block of the heap, or an operation on big numbers
+)
+
 // spend uses up fuel.
 func (l *lane) spend(ops int) {
 	if l.Ops += ops; l.Ops >= l.nextPoll {
@@ -254,7 +260,7 @@ func (l *lane) pick(in *instr, table *switchTable, c cell) int32 {
 
 func (l *lane) take(f *frame, index int32) {
 	e, r := &f.fn.edges[index], f.regs
-	l.spend(int(e.fuel))
+	l.spend(int(e.fuel) + len(e.src))
 	if l.covered[e.id] = true; l.tracing {
 		l.traceOpenBlock()
 		f.resumed = 0
@@ -288,6 +294,7 @@ func (l *lane) call(f *frame, c *call) {
 	if len(callee.params) != len(c.args) && len(callee.starts) > 0 && len(callee.spots) > 1 {
 		l.stop(Unsupported, "it calls "+callee.source.Name+" with other arguments than that takes")
 	}
+	l.spend(len(c.args))
 	l.traceOpenBlock()
 	f.resumed = f.pc
 	regs := l.push(callee).regs
@@ -301,7 +308,7 @@ func (l *lane) ret(f *frame, c *call) {
 		l.returnType, l.returned, l.state = c.returned, gather(f.regs, c.args), done
 		return
 	}
-	l.spend(int(f.pc - f.fn.starts[f.fn.spotAt(f.pc-1).block]))
+	l.spend(len(c.args) + int(f.pc-f.fn.starts[f.fn.spotAt(f.pc-1).block]))
 	l.traceOpenBlock()
 	caller := &l.frames[len(l.frames)-2]
 	site := &caller.fn.calls[caller.fn.code[caller.pc-1].aux]

@@ -44,6 +44,24 @@ br label %a`)
 	}
 }
 
+func TestAFillThatCannotFitEndsBeforeItStarts(t *testing.T) {
+	for size, want := range map[string]string{"2147483647": "MiB", "64": "out of the bounds"} {
+		r := llvmMain(t, "%p = alloca i8, i64 "+size+"\ncall void @llvm.memset.p0.i64(ptr %p, i8 1, i64 2000000000, i1 false)\nret i32 0")
+		if got := run(t, r); !strings.Contains(got.Why, want) || got.Ops > 10 {
+			t.Errorf("in %s bytes, the run ends after %d operations: %s", size, got.Ops, got.Why)
+		}
+	}
+}
+
+func TestWideOperationsUseMoreFuel(t *testing.T) {
+	ops := func(width string) int {
+		return run(t, llvmMain(t, strings.ReplaceAll("%p = alloca T\nstore T 3, ptr %p\n%x = load T, ptr %p\n%y = mul T %x, %x\nret i32 0", "T", width))).Ops
+	}
+	if narrow, wide := ops("i64"), ops("i256"); wide < narrow+100 {
+		t.Errorf("64 bits take %d operations, and 256 bits %d", narrow, wide)
+	}
+}
+
 func BenchmarkMemoryLimit(b *testing.B) {
 	r := llvmMain(b, "br label %a\na:\n%p = alloca [65536 x i8]\nstore [65536 x i8] zeroinitializer, ptr %p\nbr label %a")
 	for b.Loop() {

@@ -58,8 +58,8 @@ func (b *Builder) opaque(op Opaque, args, result Value) {
 }
 
 func (l *lane) emit(e event) {
-	const overhead, cost = 160, 32 // bytes, and the operations that take as long
-	l.spend(cost)
+	const overhead = 640 // bytes, with what the growing list leaves behind
+	l.spend(slowCost)
 	l.hold(overhead + cellSize*len(e.args))
 	l.events = append(l.events, e)
 }
@@ -148,6 +148,7 @@ type Context struct {
 func (b *Builder) Custom(args Value, result Type, do func(c *Context) []*big.Int) Value {
 	fn := b.fn
 	return b.custom(args, result, func(c *Context, r []cell, v Value) {
+		c.l.spend(2 * slowCost)
 		c.Args = make([]*big.Int, len(args))
 		for i, reg := range args {
 			c.Args[i] = join(cellsAt(r, reg, fn.scalars[reg].Bits))

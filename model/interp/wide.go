@@ -27,6 +27,22 @@ func fits(n *big.Int, width int, isSigned bool) bool {
 	return n.BitLen() < width
 }
 
+// widest returns the width of the operands, or of the result if that is more.
+func (in *instr) widest() int {
+	if in.op == opResize {
+		return max(int(in.width), int(in.aux))
+	}
+	return int(in.width)
+}
+
+// wideCost returns how many narrow operations take as long as a wide one.
+func (in *instr) wideCost() int {
+	if in.op == Reverse || in.op == OnesCount {
+		return 4 * in.widest()
+	}
+	return 2*slowCost + in.widest()/2
+}
+
 // evalWide is eval for integers of more than 64 bits.
 func (in *instr) evalWide(r []cell) {
 	width := int(in.width)

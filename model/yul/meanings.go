@@ -48,7 +48,7 @@ func meaningOf(b *Builtin) meaning {
 
 // arithmetic holds the operations that set z from two words.
 var arithmetic = map[string]func(z, x, y *uint256.Int) *uint256.Int{
-	"add": (*uint256.Int).Add, "sub": (*uint256.Int).Sub, "mul": (*uint256.Int).Mul, "exp": (*uint256.Int).Exp,
+	"add": (*uint256.Int).Add, "sub": (*uint256.Int).Sub, "mul": (*uint256.Int).Mul,
 	"div": (*uint256.Int).Div, "sdiv": (*uint256.Int).SDiv, "mod": (*uint256.Int).Mod, "smod": (*uint256.Int).SMod,
 	"and": (*uint256.Int).And, "or": (*uint256.Int).Or, "xor": (*uint256.Int).Xor,
 
@@ -68,12 +68,20 @@ func shift(n *uint256.Int) uint {
 
 // queries holds the other builtins that give a word.
 var queries = map[string]meaning{
-	"not":    func(_ *evm, x []uint256.Int) uint256.Int { return *x[0].Not(&x[0]) },
-	"clz":    func(_ *evm, x []uint256.Int) uint256.Int { return uint256.Int{uint64(8*wordSize - x[0].BitLen())} },
+	"not": func(_ *evm, x []uint256.Int) uint256.Int { return *x[0].Not(&x[0]) },
+	"clz": func(_ *evm, x []uint256.Int) uint256.Int { return uint256.Int{uint64(8*wordSize - x[0].BitLen())} },
+	"exp": func(vm *evm, x []uint256.Int) uint256.Int {
+		vm.Spend(2*x[1].BitLen(), 0)
+		return *new(uint256.Int).Exp(&x[0], &x[1])
+	},
 	"addmod": func(_ *evm, x []uint256.Int) uint256.Int { return *new(uint256.Int).AddMod(&x[0], &x[1], &x[2]) },
 	"mulmod": func(_ *evm, x []uint256.Int) uint256.Int { return *new(uint256.Int).MulMod(&x[0], &x[1], &x[2]) },
 
-	"keccak256":    func(vm *evm, x []uint256.Int) uint256.Int { return wordOf(keccak(vm.load(&x[0], &x[1]))) },
+	"keccak256": func(vm *evm, x []uint256.Int) uint256.Int {
+		const permutation = 64 // in operations
+		vm.Spend(permutation, 0)
+		return wordOf(keccak(vm.load(&x[0], &x[1])))
+	},
 	"mload":        func(vm *evm, x []uint256.Int) uint256.Int { return wordOf(vm.load(&x[0], &uint256.Int{wordSize})) },
 	"calldataload": func(vm *evm, x []uint256.Int) uint256.Int { return wordOf(vm.read(&vm.calldata, &x[0], wordSize)) },
 	"tload":        func(vm *evm, x []uint256.Int) uint256.Int { return vm.get(vm.transient[x[0]]) },

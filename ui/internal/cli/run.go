@@ -48,7 +48,7 @@ The exit status is 1 if the program has undefined behaviour or does not finish.`
 		RunE: func(cmd *cobra.Command, files []string) error { return a.run(cmd.Context(), files, &input, fuel) },
 	}, true)
 	input.register(cmd)
-	cmd.Flags().IntVar(&fuel, "fuel", 100_000_000, "stop after this `number` of operations")
+	cmd.Flags().IntVar(&fuel, "fuel", 40_000_000, "stop after this `number` of operations")
 	a.stepFlag(cmd)
 	a.jsonFlag(cmd)
 	return cmd
