@@ -61,7 +61,7 @@ var trials = []trial{
 	{"A run that fills 4 GiB at once", "run input",
 		llvmMain("%p = alloca i8, i64 4294967296\ncall void @llvm.memset.p0.i64(ptr %p, i8 1, i64 4294967296, i1 false)\nret i32 0"), 1, "memory"},
 	{"A run that takes memory without end", "run input",
-		llvmMain("br label %a\na:\n%p = alloca [65536 x i8]\nstore [65536 x i8] zeroinitializer, ptr %p\nbr label %a"), 1, "memory"},
+		llvmMain("br label %a\na:\n%p = alloca i8\nstore i8 0, ptr %p\nbr label %a"), 1, "memory"},
 	{"A run that recurses without end", "run input", llvmMain("%r = call i32 @main()\nret i32 %r"), 1, "deep"},
 	{"A run that loops without end", "run input", llvmMain("br label %a\na:\nbr label %a"), 1, "operations"},
 	{"The same, multiplying 4,096 bits", "run input",

@@ -9,11 +9,12 @@ import (
 )
 
 const (
-	nursery = 64 << 20 // bytes allocated before the first collection
-	least   = 4 << 20  // the same by default
+	nursery = 64 << 20  // bytes allocated before the first collection
+	least   = 4 << 20   // the same by default
+	large   = 256 << 20 // bytes of the heap in large pages, which cost nothing until they are used
 )
 
-// Prepare puts off the first collection, and asks for large pages until then.
+// Prepare puts off the first collection, and asks for large pages.
 // It changes nothing that GOGC has set.
 func Prepare() {
 	const usual = 100
@@ -21,7 +22,7 @@ func Prepare() {
 		debug.SetGCPercent(percent)
 		return
 	}
-	useLargePages(make([]byte, nursery-least))
+	useLargePages(make([]byte, large))
 	runtime.GC() // frees those pages, to be used next
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
