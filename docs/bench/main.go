@@ -19,7 +19,7 @@ var (
 	dir    = flag.String("dir", filepath.Join(os.TempDir(), "cfgstep-bench"), "where inputs are generated and kept")
 	only   = flag.String("only", "", "run only the rows that match this `regexp`")
 	limits = flag.Bool("limits", false, "try inputs at and past the limits instead")
-	runs   = flag.Int("runs", 7, "take the median of this many runs, or of 3 if one takes over a second")
+	runs   = flag.Int("runs", 15, "take the median of this many runs, or of at least 3 if they take over 30 s")
 )
 
 // A row compares two measurements of the same unit.
@@ -92,7 +92,7 @@ func main() {
 	fmt.Println("| Work | cfgstep | Against | Ratio | Target |\n| --- | --: | --- | --- | --- |")
 	for _, r := range rows() {
 		if wanted.MatchString(r.work) {
-			ours, theirs := r.ours(), r.theirs()
+			ours, theirs := medians(r.ours, r.theirs)
 			fmt.Printf("| %s | %.1f %s | %s, %.0f %[3]s | %[6]s | %s |\n", r.work, ours, r.unit, r.against, theirs, r.ratio(ours, theirs), r.target)
 		}
 	}

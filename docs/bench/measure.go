@@ -36,25 +36,27 @@ func (c command) once() (time.Duration, *os.ProcessState) {
 
 func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
-func percentile(times []time.Duration, p int) float64 {
-	slices.Sort(times)
-	return millis(times[len(times)*p/100])
+func percentile(values []float64, p int) float64 {
+	slices.Sort(values)
+	return values[len(values)*p/100]
 }
 
-func median(measure func() time.Duration) float64 {
-	times := []time.Duration{measure()}
-	for len(times) < *runs && (len(times) < 3 || times[0] < time.Second) {
-		times = append(times, measure())
+// patience is how long one row is measured, once it has had three runs.
+const patience = 30 * time.Second
+
+// medians measures two things in turns, so that both meet the same noise.
+func medians(ours, theirs func() float64) (float64, float64) {
+	var a, b []float64
+	for start := time.Now(); len(a) < *runs && (len(a) < 3 || time.Since(start) < patience); {
+		a, b = append(a, ours()), append(b, theirs())
 	}
-	return percentile(times, 50)
+	return percentile(a, 50), percentile(b, 50)
 }
 
 // millis returns the wall time of the whole process.
 func (c command) millis() float64 {
-	return median(func() time.Duration {
-		elapsed, _ := c.once()
-		return elapsed
-	})
+	elapsed, _ := c.once()
+	return millis(elapsed)
 }
 
 // mebibytes returns the peak of resident memory.

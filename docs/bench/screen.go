@@ -53,9 +53,9 @@ func (s *screen) await(text string) {
 	check(fmt.Errorf("the explorer ended before it showed %q", text))
 }
 
-// press returns the time from a key to the frame that shows some text. It first
+// press returns the milliseconds from a key to the frame that shows some text. It first
 // waits a moment, of no fixed length, so as not to keep time with the renderer.
-func (s *screen) press(key, text string) time.Duration {
+func (s *screen) press(key, text string) float64 {
 	time.Sleep(10*time.Millisecond + rand.N(20*time.Millisecond))
 	for len(s.output) > 0 {
 		<-s.output
@@ -64,7 +64,7 @@ func (s *screen) press(key, text string) time.Duration {
 	_, err := s.tty.WriteString(key)
 	check(err)
 	s.await(text)
-	return time.Since(start)
+	return millis(time.Since(start))
 }
 
 func (s *screen) close() {
@@ -77,18 +77,16 @@ func (s *screen) close() {
 }
 
 func (c command) firstFrame() float64 {
-	return median(func() time.Duration {
-		s, elapsed := c.open()
-		s.close()
-		return elapsed
-	})
+	s, elapsed := c.open()
+	s.close()
+	return millis(elapsed)
 }
 
 // keyToFrame moves down the graph 500 times, and returns the 99th percentile.
 func (c command) keyToFrame() float64 {
 	s, _ := c.open()
 	defer s.close()
-	times := make([]time.Duration, 500)
+	times := make([]float64, 500)
 	for i := range times {
 		times[i] = s.press("j", "Entered from")
 	}
@@ -99,7 +97,7 @@ func (c command) keyToFrame() float64 {
 func (c command) stepToFrame() float64 {
 	s, _ := c.open()
 	defer s.close()
-	times := make([]time.Duration, 40)
+	times := make([]float64, 40)
 	for i := range times {
 		times[i] = s.press("]", fmt.Sprintf("step %d/", 5001+i))
 	}

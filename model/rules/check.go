@@ -74,7 +74,7 @@ func CheckFunc(m *ir.Module, x *flow.Facts, opt Options) []Problem {
 	c.keepCauses()
 	c.checkBlocks()
 
-	var problems []Problem
+	problems := slices.Grow([]Problem(nil), len(c.found))
 	for _, p := range c.found {
 		problems = append(problems, c.finish(p))
 	}

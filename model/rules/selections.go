@@ -123,7 +123,7 @@ func (s *structure) excused(e Edge) bool {
 // dominates b, or NoBlock. Such a switch exists to be broken out of.
 func (s *structure) wrapperOf(b ir.BlockID) ir.BlockID {
 	for steps := 0; len(s.lacking) > 0 && b != ir.NoBlock && steps < farthestLook; b, steps = s.dom.Idom(b), steps+1 {
-		if s.lacking[b] && len(s.x.Graph().Succs(b)) == 1 && s.term(b).Kind == ir.Switch {
+		if len(s.x.Graph().Succs(b)) == 1 && s.lacking[b] && s.term(b).Kind == ir.Switch {
 			return b
 		}
 	}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -11,7 +12,7 @@ import (
 // addEdges adds the edges of every box, and a stub for each label without a
 // block. A fold has the edges that leave it.
 func (d *describer) addEdges() {
-	d.Edges = make([]Edge, 0, len(d.Boxes)*3/2)
+	d.Edges = make([]Edge, 0, 2*len(d.Boxes))
 	latest := slices.Repeat([]int{-1}, len(d.nodes)) // by box: the last edge to it
 	for len(d.first) < len(d.Boxes) {                // stubs are added on the way
 		n := len(d.first)
@@ -96,20 +97,14 @@ func (d *describer) addProblems(problems []rules.Problem) {
 	if len(problems) == 0 {
 		return
 	}
-	edgeOf := make(map[[2]int]*Edge, len(d.Edges))
-	for i := range d.Edges {
-		edgeOf[[2]int{d.Edges[i].From, d.Edges[i].To}] = &d.Edges[i]
-	}
-	problems = slices.Clone(problems)
-	slices.SortStableFunc(problems, func(a, b rules.Problem) int { return int(a.Severity) - int(b.Severity) })
-	blamed := map[*Box]bool{}
-	for _, p := range problems {
+	edgeOf, blamed := d.edgeFinder(), map[*Box]bool{}
+	for p := range errorsFirst(problems) {
 		sign, style, onEdge := "✗ ", theme.Error, false
 		if p.Severity == rules.Warning {
 			sign, style = "! ", theme.Warning
 		}
 		for _, guilty := range p.Edges {
-			if e := edgeOf[[2]int{d.node(guilty.From), d.node(guilty.To)}]; e != nil {
+			if e := edgeOf(d.node(guilty.From), d.node(guilty.To)); e != nil {
 				if onEdge = true; e.Style != theme.Error && e.Style != theme.Warning {
 					e.Note, e.Style = clip(sign+p.Brief, widestNote), style
 				}
@@ -122,5 +117,35 @@ func (d *describer) addProblems(problems []rules.Problem) {
 			box.Lines = slices.Concat(box.Lines, wrap([]theme.Line{theme.Text(sign+p.Brief, style)}, d.o.widestCode()-textMargins, true))
 			box.Style, blamed[box] = style, true
 		}
+	}
+}
+
+func errorsFirst(problems []rules.Problem) iter.Seq[*rules.Problem] {
+	return func(yield func(*rules.Problem) bool) {
+		for _, severity := range []rules.Severity{rules.Error, rules.Warning} {
+			for i := range problems {
+				if problems[i].Severity == severity && !yield(&problems[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// edgeFinder returns a function that gives the edge between two boxes, or nil.
+// It indexes only the sources that it is asked about.
+func (d *Diagram) edgeFinder() func(from, to int) *Edge {
+	edges, indexed := map[int]*Edge{}, make([]bool, len(d.Boxes))
+	return func(from, to int) *Edge {
+		if from == noNode || to == noNode {
+			return nil
+		}
+		if !indexed[from] {
+			indexed[from] = true
+			for e := range d.edgesFrom(from) {
+				edges[from*len(d.Boxes)+d.Edges[e].To] = &d.Edges[e]
+			}
+		}
+		return edges[from*len(d.Boxes)+to]
 	}
 }
