@@ -79,7 +79,7 @@ func funnelEntries(w *rewire.Rewirer, g *flow.Graph, entries []ir.BlockID) error
 		}
 	}
 	selector, header := w.NewSelector("enter"), w.NewBefore(w.Stem(entries[0])+"_cycle", entries[0])
-	selector.Dispatch(header, slices.Clone(entries))
+	selector.Dispatch(header, entries)
 	for _, p := range sources {
 		direct := targets[p]
 		if w.Block(p).Term().Kind == ir.Switch && len(direct) > 1 {

@@ -3,6 +3,7 @@ package structurize_test
 import (
 	"testing"
 
+	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/llvm"
 	"github.com/cfgstep/cfgstep/model/peertest"
@@ -98,6 +99,28 @@ func TestLargeShapes(t *testing.T) {
 			}
 			structured(t, broken)
 		})
+	}
+}
+
+// Two switches lead into a ring, each to one half of its blocks.
+func TestACycleWithMoreEntriesThanASwitchHasCases(t *testing.T) {
+	const first, half = 4, 10_000
+	p := graph(first-1+2*half, func(b int) (succs []int) {
+		switch {
+		case b == 1:
+			return []int{2, 3}
+		case b >= first:
+			return []int{first + (b+1-first)%(2*half), first + 2*half}
+		}
+		for i := range half {
+			succs = append(succs, first+(b-2)*half+i)
+		}
+		return succs
+	})
+	input := read(t, p.Shader(), "spv1.3")
+	_, m := structured(t, input)
+	if err := interp.Alike(t.Context(), input, m, 64); err != nil {
+		t.Error(err)
 	}
 }
 

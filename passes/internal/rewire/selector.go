@@ -1,6 +1,10 @@
 package rewire
 
-import "github.com/cfgstep/cfgstep/model/ir"
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+)
 
 // A Selector is a variable that remembers where an edge was going, so that
 // edges to different blocks can pass through the same ones.
@@ -54,17 +58,26 @@ func (s *Selector) Test(b ir.BlockID, n int, yes, no ir.BlockID) {
 }
 
 // Dispatch ends the empty block b with a branch to the target whose index the
-// selector holds.
+// selector holds. Targets that do not fit in one switch get another, as its default.
 func (s *Selector) Dispatch(b ir.BlockID, targets []ir.BlockID) {
+	const mostCases = 16383 // in SPIR-V
 	if len(targets) == 2 {
 		s.Test(b, 0, targets[0], targets[1])
 		return
 	}
-	args := []ir.Operand{s.load(b)}
-	for n := 1; n < len(targets); n++ {
-		args = append(args, s.w.Build().Case(s.w.Build().IntType(), uint64(n)))
+	n := 1
+	for cases := range slices.Chunk(targets[1:], mostCases) {
+		args, otherwise := []ir.Operand{s.load(b)}, targets[0]
+		for range cases {
+			args = append(args, s.w.Build().Case(s.w.Build().IntType(), uint64(n)))
+			n++
+		}
+		if n < len(targets) {
+			otherwise = s.w.NewBlock("more_cases", b)
+		}
+		s.w.Append(b, ir.Instr{Kind: ir.Switch, Args: args, Targets: append([]ir.BlockID{otherwise}, cases...)})
+		b = otherwise
 	}
-	s.w.Append(b, ir.Instr{Kind: ir.Switch, Args: args, Targets: targets})
 }
 
 func (s *Selector) load(b ir.BlockID) ir.Operand {
