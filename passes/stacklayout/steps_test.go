@@ -55,6 +55,15 @@ func TestARevisitShowsWhatIsMissing(t *testing.T) {
 	}
 }
 
+func TestEachStepOfABlockThatRevertsMarksALine(t *testing.T) {
+	steps := record(t, read(t, "{ if gas() { revert(0, 0) } }"), Run)
+	for n := 1; n < steps.Len(); n++ {
+		if s := steps.Step(n); !slices.ContainsFunc(s.Notes().Listing, func(n timeline.Note) bool { return n.Marked }) {
+			t.Errorf("step %d marks no line: %s", n, s.Reason)
+		}
+	}
+}
+
 func TestEveryStepCanBeShown(t *testing.T) {
 	phases := map[string]bool{}
 	for _, s := range generated(peertest.Scale(6, 100)) {

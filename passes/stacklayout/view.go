@@ -65,6 +65,9 @@ type row struct {
 // costs no more than one of a large function.
 func (v view) window() (notes []timeline.Note) {
 	const half, keys = 256, 2 * maxMoves
+	if b := v.at.block; v.at == &b.exit && b.kind == terminates { // its last call stands for its exit
+		v.at = v.places[v.at.index-1]
+	}
 	from := max((v.at.index/half-1)*half, 0)
 	to := min(from+3*half, len(v.places))
 	if from > 0 {
