@@ -3,6 +3,7 @@ package peertest
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -187,6 +188,23 @@ func (p Program) Shader() []byte {
 		}
 	}
 	return append(out, "OpFunctionEnd\n"...)
+}
+
+var (
+	laterLoad = regexp.MustCompile(`OpLoad %uint %p[1-9]\d*`)
+	store     = regexp.MustCompile(`OpStore %p\d+ (\S+)`)
+)
+
+// LavapipeShader is Shader, but one without phis passes its hash on in a
+// variable of the function. Lavapipe 22.3 gets about one such graph in thirty
+// wrong if each block loads from the buffer what the last stored there.
+func (p Program) LavapipeShader() []byte {
+	if p.SSA {
+		return p.Shader()
+	}
+	text := strings.NewReplacer("%main = ", "%local = OpTypePointer Function %uint\n%main = ",
+		"%b0 = OpLabel", "%b0 = OpLabel\n%hash = OpVariable %local Function").Replace(string(p.Shader()))
+	return []byte(store.ReplaceAllString(laterLoad.ReplaceAllString(text, "OpLoad %uint %hash"), "$0\nOpStore %hash $1"))
 }
 
 // each formats every block with its position, counted from 1, and its number.

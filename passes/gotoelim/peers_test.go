@@ -46,7 +46,7 @@ func TestRandomGraphsOnLavapipe(t *testing.T) {
 		p := peertest.RandomProgram(seed, []int{8, 20, 40}[seed%3])
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			_, m := eliminate(t, passtest.Read(t, p.Shader()))
+			_, m := eliminate(t, passtest.Read(t, p.LavapipeShader()))
 			for input := range uint32(50) {
 				if want, ends := p.Simulate(input, 500); ends {
 					if got := passtest.Execute(t, m, input); got[0] != want {

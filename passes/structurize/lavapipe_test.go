@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -45,30 +43,13 @@ func wantHashes(t *testing.T, p peertest.Program, m *ir.Module) {
 	wantAnswers(t, m, inputs, want)
 }
 
-var (
-	laterLoad = regexp.MustCompile(`OpLoad %uint %p[1-9]\d*`)
-	store     = regexp.MustCompile(`OpStore %p\d+ (\S+)`)
-)
-
-// withLocalHash returns p's shader, but one without phis passes its hash on in
-// a variable of the function. Lavapipe 22.3 gets about one such graph in thirty
-// wrong if each block loads from the buffer what the last stored there.
-func withLocalHash(p peertest.Program) []byte {
-	if p.SSA {
-		return p.Shader()
-	}
-	text := strings.NewReplacer("%main = ", "%local = OpTypePointer Function %uint\n%main = ",
-		"%b0 = OpLabel", "%b0 = OpLabel\n%hash = OpVariable %local Function").Replace(string(p.Shader()))
-	return []byte(store.ReplaceAllString(laterLoad.ReplaceAllString(text, "OpLoad %uint %hash"), "$0\nOpStore %hash $1"))
-}
-
 // Every other graph is also given wrong declarations, and structurized again.
 func TestRandomGraphsOnLavapipe(t *testing.T) {
 	for seed := range uint64(peertest.Scale(12, 1200)) {
 		p := peertest.RandomProgram(seed, []int{8, 20, 40}[seed%3])
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			_, m := structured(t, read(t, withLocalHash(p), "spv1.3"))
+			_, m := structured(t, read(t, p.LavapipeShader(), "spv1.3"))
 			if seed%2 == 1 {
 				_, m = structured(t, m, misdeclare(seed))
 			}
