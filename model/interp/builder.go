@@ -217,7 +217,8 @@ func (b *Builder) compute(in instr) {
 		return
 	}
 	if in.widest() > 64 {
-		b.action(func(l *lane, _ []cell) { l.spend(in.wideCost()) })
+		cost := in.wideCost()
+		b.action(func(l *lane, _ []cell) { l.spend(cost) })
 	}
 	b.emit(in)
 }
