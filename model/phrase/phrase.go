@@ -3,7 +3,6 @@ package phrase
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -41,10 +40,15 @@ func Series[T any](items []T, most int, name func(T) string) string {
 
 // Some returns the first of some items, and as one more a count of the rest.
 func Some(items []string, most int) []string {
+	return SomeOf(items, most, func(item string) string { return item })
+}
+
+// SomeOf is Some for the texts of some items. It asks only for those that it returns.
+func SomeOf[T any](items []T, most int, text func(T) string) []string {
 	if len(items) <= most+1 {
-		return items
+		return Each(items, text)
 	}
-	return append(slices.Clip(items[:most]), fmt.Sprintf("and %d more", len(items)-most))
+	return append(Each(items[:most], text), fmt.Sprintf("and %d more", len(items)-most))
 }
 
 // Each returns the text of each item.

@@ -213,7 +213,7 @@ func (p *stepPrinter) endQuiet() {
 	const most = 11
 	text := p.t.Step(p.quiet[0]).Reason
 	if len(p.quiet) > 1 {
-		names := phrase.Some(phrase.Each(p.quiet, func(n int) string { return p.t.Step(n).Pass }), most)
+		names := phrase.SomeOf(p.quiet, most, func(n int) string { return p.t.Step(n).Pass })
 		text = fmt.Sprintf("No change up to step %d: %s.", p.quiet[len(p.quiet)-1], strings.Join(names, ", "))
 	}
 	p.hang(theme.Text(fmt.Sprintf("%5d   ", p.quiet[0]), theme.Dim), theme.Text(text, theme.Dim))

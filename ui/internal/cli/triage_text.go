@@ -70,7 +70,7 @@ func triageLines(r *triage.Result, record triageRecord, epilogue string) []theme
 }
 
 func (f *form) witness(w *triage.Witness) {
-	f.add("input", phrase.Some(phrase.Each(w.Input, func(s interp.Setting) string { return fmt.Sprintf("%s = %.400s", s.Name, s.Value) }), 24)...)
+	f.add("input", phrase.SomeOf(w.Input, 24, func(s interp.Setting) string { return fmt.Sprintf("%s = %.400s", s.Name, s.Value) })...)
 	for side, heading := range [2]string{"before", "after"} {
 		results := w.Results[side]
 		if len(results) == 0 {

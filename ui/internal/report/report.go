@@ -82,7 +82,7 @@ func (p *page) verdict(r *triage.Result) {
 		p.printf("- Function: %s\n", code(r.Function))
 	}
 	if len(r.Suspects) > 0 {
-		p.printf("- The log does not show all that these did: %s\n", code(strings.Join(phrase.Some(phrase.Each(r.Suspects, triage.StepName.String), 8), ", ")))
+		p.printf("- The log does not show all that these did: %s\n", code(strings.Join(phrase.SomeOf(r.Suspects, 8, triage.StepName.String), ", ")))
 	}
 	p.printf("\n")
 	p.fence("text", wrapped(r.Summary(), r.Caveat)...)

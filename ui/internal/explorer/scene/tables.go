@@ -76,7 +76,7 @@ func finder[T comparable](items []T) func(T) int {
 }
 
 func (s *Side) names(blocks []ir.BlockID) string {
-	return strings.Join(phrase.Some(phrase.Each(blocks, s.Func.Label), 5), ", ")
+	return strings.Join(phrase.SomeOf(blocks, 5, s.Func.Label), ", ")
 }
 
 // indented starts the row of a nested thing. Past a few levels it gives the
