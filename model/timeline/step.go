@@ -59,6 +59,11 @@ type Source struct {
 	Line   int    // where its dump starts; 0 if it is the whole file
 	Caveat string // what the reader had to guess or could not see
 
+	// Form is one of the dialect's Forms if File holds this program and nothing
+	// else, so that writing the program in that form loses nothing. It is empty
+	// for a log, for source code and for a listing within other text.
+	Form string
+
 	// Suspects lists, in order, the earlier steps that may have made some or
 	// all of the change that first shows at this one.
 	Suspects []int
