@@ -14,21 +14,22 @@ import (
 // A language is one row of the table of formats that hold one program.
 type language struct {
 	name  string            // for the list of what can be read; empty if it is not listed
+	form  string            // the extension with which its dialect writes the same format, if it can
 	sniff func([]byte) bool // looks only at how the data starts
 	read  func(excerpt, Options) (*ir.Module, error)
 }
 
 // The first row whose sniff accepts an input reads it.
 var languages = []language{
-	{"SPIR-V", spirv.IsBinary, readSPIRV},
-	{"", spirv.IsText, readSPIRV},
-	{"LLVM IR", llvm.IsText, readLLVM},
-	{"Yul", yul.IsText, func(e excerpt, _ Options) (*ir.Module, error) { return yul.Read(e.text, e.skip) }},
-	{"DOT", shape.IsDOT, func(e excerpt, _ Options) (*ir.Module, error) { return shape.ReadDOT(e.text, e.skip) }},
-	{"", shape.IsMachine, readMachine},
-	{"", llvm.IsBitcode, refuse("this is LLVM bitcode; turn it into text first: llvm-dis FILE -o - | cfgstep -")},
-	{"", isMIRFile, refuse("this is a .mir file; open the log of llc -print-after-all to see machine IR")},
-	{"", isGlslangListing, refuse("this is glslang's -H listing, which is not SPIR-V assembly; " +
+	{"SPIR-V", ".spv", spirv.IsBinary, readSPIRV},
+	{"", ".spvasm", spirv.IsText, readSPIRV},
+	{"LLVM IR", ".ll", llvm.IsText, readLLVM},
+	{"Yul", "", yul.IsText, func(e excerpt, _ Options) (*ir.Module, error) { return yul.Read(e.text, e.skip) }},
+	{"DOT", ".dot", shape.IsDOT, func(e excerpt, _ Options) (*ir.Module, error) { return shape.ReadDOT(e.text, e.skip) }},
+	{"", "", shape.IsMachine, readMachine},
+	{"", "", llvm.IsBitcode, refuse("this is LLVM bitcode; turn it into text first: llvm-dis FILE -o - | cfgstep -")},
+	{"", "", isMIRFile, refuse("this is a .mir file; open the log of llc -print-after-all to see machine IR")},
+	{"", "", isGlslangListing, refuse("this is glslang's -H listing, which is not SPIR-V assembly; " +
 		"open the binary that glslang -V writes, or what spirv-dis prints for it")},
 }
 

@@ -75,6 +75,7 @@ func open(ctx context.Context, in Input, opt Options) (*timeline.Timeline, error
 		return nil, err
 	}
 	if t, err = openText(ctx, in.Name, tidied, opt); err == nil {
+		t.Step(0).Source.Form = ""
 		addCaveat(t.Step(0).Source, "It was read without its colours, margins or unusual white space.")
 	}
 	return t, err
@@ -89,6 +90,9 @@ func openText(ctx context.Context, name string, data []byte, opt Options) (*time
 	}
 	t, err := found.open(ctx, name, opt)
 	if err == nil {
+		if found.language != nil && len(found.text) == len(data) {
+			t.Step(0).Source.Form = found.language.form
+		}
 		return t, nil
 	}
 	other, ok := beforeProse(found, err)

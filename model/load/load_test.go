@@ -205,3 +205,31 @@ func TestSeveralFiles(t *testing.T) {
 		t.Errorf("%s; steps %s change", got, changedSteps(line))
 	}
 }
+
+func TestFormIsSetOnlyForAProgramAlone(t *testing.T) {
+	const function = "define void @f() {\n  ret void\n}\n"
+	assembly := shipped(t, "cases/invalid_break_out_of_two_loops.spvasm")
+	m := at(t, open(t, "a", assembly), 0)
+	binary, err := m.Dialect.Write(m, ".spv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]string{
+		function:                     ".ll",
+		"\ufeff; hello\n" + function: ".ll",
+		string(assembly):             ".spvasm",
+		string(binary):               ".spv",
+		"digraph { a -> b }":         ".dot",
+		"{ let x := 1 }":             "",
+		"My function\n" + function:   "",
+		function + "\nAny idea?\n":   "",
+		"```\n" + function + "```\n": "",
+		prefixed("> ", function):     "",
+
+		string(shipped(t, "logs/opt_print-changed.log")): "",
+	} {
+		if got := open(t, "a", []byte(text)).Step(0).Source.Form; got != want {
+			t.Errorf("%.40q has the form %q, want %q", text, got, want)
+		}
+	}
+}
