@@ -172,7 +172,7 @@ func (r *dotReader) block(n *node, l label) {
 	if len(end.Args) > 0 {
 		v := ir.Value(len(r.f.Values))
 		r.f.Values = append(r.f.Values, newSymbol(r.m, name+"?", anyType))
-		emit(r.f, b, ir.Instr{Op: opaque{"choice", "choose"}, Effect: ir.Other, Results: []ir.Value{v}, Line: n.line})
+		emit(r.f, b, ir.Instr{Op: choice{name}, Effect: ir.Other, Results: []ir.Value{v}, Line: n.line})
 		end.Args[0] = v.Operand()
 	}
 	for _, in := range append(merges, end) {

@@ -8,7 +8,7 @@ import (
 )
 
 // semantics runs a graph. Each action is an event. Each choice takes the next
-// word of an input that is named after it.
+// word of an input that is named after its node.
 type semantics struct{ m *ir.Module }
 
 func (dotDialect) Semantics(m *ir.Module) interp.Semantics { return semantics{m} }
@@ -25,22 +25,7 @@ func (s semantics) Entries() (entries []interp.Entry) {
 }
 
 func (semantics) Start(b *interp.Builder, e interp.Entry) interp.Value {
-	if readBack(e.Func) {
-		b.Doubt("the selectors of a graph that was written out, which read back as opaque code")
-	}
 	return b.Call(e.Func, nil, nil)
-}
-
-// readBack reports whether f has the variables of a pass as mere text.
-func readBack(f *ir.Func) bool {
-	for b := range f.Blocks() {
-		for _, in := range b.Instrs {
-			if o, ok := in.Op.(opaque); ok && (strings.HasSuffix(o.text, " = variable") || strings.Contains(o.text, " = phi(")) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (s semantics) Constant(b *interp.Builder, g ir.Global) interp.Value {
@@ -62,7 +47,7 @@ func (semantics) Lower(b *interp.Builder, in *ir.Instr) interp.Value {
 		b.Store(x[0], 0, x[1])
 		return nil
 	case "choice":
-		return interp.Value{choose(b, b.Func().Values[in.Results[0]].Name)}
+		return interp.Value{choose(b, in.Op.(choice).node)}
 	case "variable":
 		r = b.Allocate(b.Const(interp.I64, 8))
 	case "load":
@@ -81,7 +66,7 @@ func (semantics) Lower(b *interp.Builder, in *ir.Instr) interp.Value {
 	return interp.Value{b.Convert(r, interp.I64, false)}
 }
 
-// choose reads the next word of the input that is named after a choice.
+// choose reads the next word of the input that is named after a node.
 func choose(b *interp.Builder, name string) interp.Reg {
 	name = strings.NewReplacer("?", "", "=", "").Replace(name)
 	counter, _ := b.Address(interp.Variable{Name: "count of " + name, Fill: interp.Zeroed})

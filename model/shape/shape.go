@@ -35,6 +35,14 @@ func (o opaque) String() string { return o.name }
 // Key returns what tells one piece of opaque code from another.
 func (o opaque) Key() string { return o.name + " " + o.text }
 
+// A choice is the opaque condition of a node. Copies of the node share it.
+type choice struct{ node string }
+
+func (choice) String() string { return "choice" }
+
+// Key leaves the node out, so that a block which is renamed keeps its choice.
+func (c choice) Key() string { return c.String() }
+
 // A constant is the Op that defines a number.
 type constant int64
 
@@ -95,6 +103,8 @@ func (untyped) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 	switch o := in.Op.(type) {
 	case opaque:
 		text = o.text
+	case choice:
+		text = "choose"
 	case op:
 		args := make([]any, len(in.Args))
 		for i, arg := range in.Args {
