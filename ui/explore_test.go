@@ -126,6 +126,104 @@ func TestAKilledExplorerKeepsTheEdit(t *testing.T) {
 	}
 }
 
+const graph = "digraph { a -> b }\n"
+
+// withEditor opens a small graph. The editor is a script that gets the file as
+// $2, and its files go to the folder that is returned.
+func withEditor(t *testing.T, script string) (*terminal, string) {
+	t.Helper()
+	dir := t.TempDir()
+	env := []string{"TMPDIR=" + dir, "EDITOR=exec sh " + write(t, dir, "editor", script)}
+	return start(t, setup{dir: dir, env: env}, write(t, dir, "a.dot", graph)).sees("step 0/0"), dir
+}
+
+// editorFiles returns the files that were made for the editor, or by it.
+func editorFiles(dir string) []string {
+	paths, _ := filepath.Glob(filepath.Join(dir, "cfgstep-*", "*"))
+	return paths
+}
+
+func wantKept(t *testing.T, dir, text string) {
+	t.Helper()
+	if kept := editorFiles(dir); len(kept) != 1 || !bytes.Contains(peertest.Read(t, kept[0]), []byte(text)) {
+		t.Errorf("it keeps %q, want one file with %q", kept, text)
+	}
+}
+
+const (
+	savesEdit = `echo 'digraph { a -> mine }' > "$2"` + "\n"
+	staysOpen = "echo editing; exec sleep 60\n"
+)
+
+func TestASignalStopsTheEditorAndKeepsItsText(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+		term, dir := withEditor(t, savesEdit+staysOpen)
+		if err := term.send("e").sees("editing").cmd.Process.Signal(signal); err != nil {
+			t.Fatal(err)
+		}
+		term.exits(2).sees("stopped while the editor was open")
+		wantKept(t, dir, "mine")
+	}
+}
+
+func TestAClosedTerminalKeepsTheEditorsText(t *testing.T) {
+	t.Parallel()
+	term, dir := withEditor(t, savesEdit+staysOpen)
+	term.send("e").sees("editing").hangUp()
+	wantKept(t, dir, "mine")
+}
+
+func TestCtrlCInTheEditorLeavesTheExplorerRunning(t *testing.T) {
+	t.Parallel()
+	term, dir := withEditor(t, savesEdit+staysOpen)
+	term.send("e").sees("editing").send("\x03").sees("the editor failed").send("l").sees("e returns")
+	term.send("q").sees("An edit is not written").send("y").exits(0)
+	if left, _ := filepath.Glob(filepath.Join(dir, "cfgstep-*")); left != nil {
+		t.Errorf("text that was given up is left in %q", left)
+	}
+}
+
+func TestTextSavedAfterTheEditorReturnedIsNotLost(t *testing.T) {
+	t.Parallel()
+	saveLate := func() (*terminal, string) {
+		term, dir := withEditor(t, "")
+		term.send("e").sees("The text is unchanged")
+		write(t, "", editorFiles(dir)[0], "digraph { a -> mine }")
+		return term, dir
+	}
+	term, dir := saveLate()
+	term.send("q").sees("An edit is not written").send("e").sees("step 1/1", "mine")
+	term.send("w").sees("Write step 1").send("\r").sees("Wrote").send("q").exits(0)
+	if left := editorFiles(dir); left != nil {
+		t.Errorf("text that was written is left in %q", left)
+	}
+
+	term, dir = saveLate()
+	term.hangUp()
+	wantKept(t, dir, "mine")
+}
+
+func TestTextSavedUnderAnotherNameIsKept(t *testing.T) {
+	t.Parallel()
+	term, dir := withEditor(t, `cp "$2" "$2~"; echo mine > "$2.save"`)
+	term.send("e").sees("The text is unchanged").send("q").exits(2).sees("the editor saved text")
+	wantKept(t, dir, "mine")
+}
+
+func TestTheExplorerNeverReplacesALog(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	log := string(peertest.Read(t, caseFile(t, "logs/llc_print-after-all_invalid_output.log")))
+	path := write(t, dir, "a.log", log)
+	term := start(t, setup{dir: dir}, "a.log").sees("step 0/")
+	term.send("w").sees("Write step").send("\x15./a.log\r").sees("cannot write ./a.log")
+	term.send("R").sees("Write a report").send("\x15a.log\r").sees("cannot write a.log").send("q").exits(0)
+	if string(peertest.Read(t, path)) != log {
+		t.Error("the log has changed")
+	}
+}
+
 func TestWatchKeepsThePlaceAndTheLastGoodView(t *testing.T) {
 	t.Parallel()
 	dir, before := t.TempDir(), string(peertest.Read(t, caseFile(t, "cases/pair_break_became_continue.before.spvasm")))

@@ -3,6 +3,7 @@
 package ui_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -52,6 +53,7 @@ func start(t *testing.T, s setup, args ...string) *terminal {
 	if term.tty, err = pty.StartWithAttrs(term.cmd, &pty.Winsize{Cols: 80, Rows: 24}, &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}); err != nil {
 		t.Fatal(err)
 	}
+	term.tty = pollable(t, term.tty)
 	var replies io.Writer = term.tty
 	if s.silent {
 		replies = io.Discard
@@ -67,6 +69,22 @@ func start(t *testing.T, s setup, args ...string) *terminal {
 		_ = term.tty.Close()
 	})
 	return term
+}
+
+// pollable returns f in a mode in which Close ends a read that is under way.
+func pollable(t *testing.T, f *os.File) *os.File {
+	t.Helper()
+	syscall.ForkLock.RLock() // no other test's process may inherit the copy
+	defer syscall.ForkLock.RUnlock()
+	fd, err := syscall.Dup(int(f.Fd()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	syscall.CloseOnExec(fd)
+	if err := errors.Join(syscall.SetNonblock(fd, true), f.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return os.NewFile(uintptr(fd), f.Name())
 }
 
 func (term *terminal) Write(output []byte) (int, error) {
@@ -134,6 +152,19 @@ func (term *terminal) mouse(button int, text string) *terminal {
 	}
 	term.t.Fatalf("%q left the screen", text)
 	return term
+}
+
+// hangUp closes the terminal, as closing its window does, and waits for the end.
+func (term *terminal) hangUp() {
+	term.t.Helper()
+	if err := term.tty.Close(); err != nil {
+		term.t.Fatal(err)
+	}
+	select {
+	case <-term.done:
+	case <-time.After(patience):
+		term.t.Fatal("it does not end")
+	}
 }
 
 // exits waits for the end, and checks the status and that the terminal is as it was.

@@ -31,7 +31,7 @@ With --verify, nothing is written if a pass breaks a rule or changes a result.
 Any other doubt, such as changed reconvergence, is a warning.`,
 		RunE: func(cmd *cobra.Command, files []string) error { return a.apply(cmd.Context(), files, output, verify) },
 	}, false)
-	cmd.Flags().StringVarP(&output, "output", "o", "-", "the `file` to write")
+	cmd.Flags().StringVarP(&output, "output", "o", save.Stdout, "the `file` to write")
 	cmd.Flags().BoolVar(&verify, "verify", false, "run the program before and after each pass, as triage does")
 	a.stepFlag(cmd)
 	return cmd
@@ -47,26 +47,28 @@ func (a *app) apply(ctx context.Context, files []string, output string, verify b
 		return err
 	}
 	failed := a.failures(t, n)
-	if failed != nil && save.Outputs(m, t.Step(n)) == nil && !slices.ContainsFunc(t.Spans(), func(s timeline.Span) bool { return s.Changed }) {
+	changed := slices.ContainsFunc(t.Spans(), func(s timeline.Span) bool { return s.Changed })
+	compiled := len(m.Dialect.Forms()) == 0 && len(save.Formats(m, t.Step(n))) > 0
+	if failed != nil && !changed && !compiled {
 		return failed
 	}
-	data, err := save.EncodeStep(m, t.Step(n), output)
+	var data []byte
+	file, err := a.inputs(t, files).Program(output, t, n)
+	if err == nil {
+		data, err = file.Encode(m)
+	}
 	if err != nil && failed != nil {
 		a.warn("nothing is written: %v", err)
 		return failed
 	} else if err != nil {
 		return err
 	}
-	if from := t.Step(t.Origin(n)).Source; from.Pieced != nil && from.Pieced() {
-		a.warn("warning: this step is pieced together from dumps of functions, whose metadata and attributes may not fit the module; " +
-			"for an exact one, make the log with -print-module-scope")
-	}
 	if verify {
 		if err := a.verify(ctx, t, n, files); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(a.write(output, data), failed)
+	return cmp.Or(a.write(file, data), failed)
 }
 
 // verify triages the passes up to a step, and says on standard error what it

@@ -82,7 +82,7 @@ func (a *app) explore(ctx context.Context, files []string, watch bool) error {
 		}
 	}
 	return explorer.Run(ctx, explorer.Config{
-		Files: files, Open: a.open, Replay: a.replay, Passes: calls, Func: a.function, Step: a.step,
+		Files: files, Stdin: a.stdin, Open: a.open, Replay: a.replay, Passes: calls, Func: a.function, Step: a.step,
 		Rules: rules.Options{Structured: a.structured}, Watch: watch, Output: a.style, Terminal: a.stdout,
 	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,8 +38,25 @@ func complete(cmd *cobra.Command, flag string, choices ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }
 
+// stepFlag adds --step, which takes the numbers that the steps command lists.
 func (a *app) stepFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.step, "step", "", "a step's `number`, or a pass's name for its end")
+	cmd.PreRun = func(cmd *cobra.Command, files []string) {
+		if a.step != "" {
+			a.defaultToSamplePasses(cmd, files)
+		}
+	}
+}
+
+// defaultToSamplePasses has a lone sample run its own passes, unless -p is given.
+func (a *app) defaultToSamplePasses(cmd *cobra.Command, files []string) {
+	if len(files) != 1 || cmd.Flags().Changed("passes") {
+		return
+	}
+	if name, ok := strings.CutPrefix(files[0], samples.Prefix); ok {
+		sample, _ := samples.Find(name) // reading it reports the error
+		a.passes = sample.Passes
+	}
 }
 
 func (a *app) jsonFlag(cmd *cobra.Command) {

@@ -9,6 +9,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/samples"
+	"github.com/cfgstep/cfgstep/ui/internal/save"
 )
 
 // read returns the contents of a path, of - for standard input, or of a sample.
@@ -22,7 +23,7 @@ func (a *app) read(file string) (load.Input, error) {
 		return load.Input{Name: file, Data: data}, err
 	}
 	if file == "-" {
-		return load.ReadFrom("<stdin>", a.stdin)
+		return load.ReadFrom(save.StdinName, a.stdin)
 	}
 	return load.ReadFile(file)
 }
@@ -37,6 +38,11 @@ func (a *app) open(ctx context.Context, files []string) (*timeline.Timeline, err
 		}
 	}
 	return load.Timeline(ctx, inputs, load.Options{TargetEnv: a.targetEnv})
+}
+
+// inputs returns the files of t, which every write must start from.
+func (a *app) inputs(t *timeline.Timeline, files []string) save.Inputs {
+	return save.InputsOf(t, files, a.stdin)
 }
 
 // calls checks the flags that need no input, and returns the passes to run.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -55,7 +54,14 @@ func (a *app) printTable(rows [][]string) {
 }
 
 // emit prints one JSON object on a line.
-func emit[T any](a *app, object T) error { return json.NewEncoder(a.out).Encode(object) }
+func emit[T any](a *app, object T) error {
+	line, err := theme.JSON(object)
+	if err != nil {
+		return err
+	}
+	_, err = a.out.Write(append(line, '\n'))
+	return err
+}
 
 func emitAll[T any](a *app, objects []T) error {
 	for _, object := range objects {
@@ -76,11 +82,11 @@ func (a *app) width() int {
 	return 0
 }
 
-// write saves a program, or for - prints it: exactly, except to a terminal,
-// where a string in it could hold escape sequences.
-func (a *app) write(output string, text []byte) error {
-	if output != "-" {
-		return save.File(output, text)
+// write saves an encoded program, or for - prints it: exactly, except to a
+// terminal, where a string in it could hold escape sequences.
+func (a *app) write(output save.Program, text []byte) error {
+	if !output.IsPrinted() {
+		return a.writeFile(output.File, text)
 	}
 	if !isTerminal(a.stdout) {
 		_, err := a.out.Write(text)
@@ -90,4 +96,10 @@ func (a *app) write(output string, text []byte) error {
 		a.print(theme.Text(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "), theme.Plain))
 	}
 	return nil
+}
+
+// writeFile writes after the results so far, since the file may be /dev/stdout.
+func (a *app) writeFile(file save.File, data []byte) error {
+	_ = a.out.Flush() // Run reports the error
+	return file.Write(data)
 }

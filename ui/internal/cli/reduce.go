@@ -66,16 +66,23 @@ func (a *app) reduce(ctx context.Context, files []string, flags reduceFlags) err
 	if err != nil {
 		return err
 	}
-	_, m, err := a.chosen(t)
+	n, m, err := a.chosen(t)
 	if err != nil {
 		return err
 	}
-	if _, err := save.Encode(m, flags.output); err != nil {
+	if len(m.Dialect.Forms()) == 0 {
+		return fmt.Errorf("%s can be viewed but not written", m.Dialect.Name())
+	}
+	output, err := a.inputs(t, files).Program(flags.output, t, n)
+	if err != nil {
+		return err
+	}
+	if _, err := output.Encode(m); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	keeper := &keeper{app: a, output: flags.output, meter: a.newMeter(), saved: m, savedAt: time.Now()}
+	keeper := &keeper{app: a, output: output, meter: a.newMeter(), saved: m, savedAt: time.Now()}
 	opt := reduce.Options{Rule: flags.rule, Rules: rules.Options{Structured: a.structured}, Anonymize: flags.anonymize, Progress: keeper.note}
 	if flags.test != "" {
 		dir, err := os.MkdirTemp("", "cfgstep-")
@@ -83,15 +90,17 @@ func (a *app) reduce(ctx context.Context, files []string, flags reduceFlags) err
 			return err
 		}
 		defer func() { _ = os.RemoveAll(dir) }() // the result matters more
-		opt.Test = (&tester{flags, filepath.Join(dir, "candidate"+filepath.Ext(flags.output)), map[[sha256.Size]byte]bool{}}).run
+		candidate := filepath.Join(dir, "candidate"+filepath.Ext(flags.output))
+		opt.Test = (&tester{flags, output, candidate, map[[sha256.Size]byte]bool{}}).run
 	}
 	best, err := reduce.Run(ctx, m, opt)
-	if keeper.meter.clear(); best == nil && ctx.Err() != nil {
+	keeper.meter.clear()
+	if best == nil && ctx.Err() != nil {
 		return interrupted
 	} else if best == nil {
 		return err
 	}
-	if unwritten := a.writeProgram(best, flags.output); unwritten != nil {
+	if unwritten := a.writeProgram(best, output); unwritten != nil {
 		return unwritten
 	}
 	a.warn("wrote %s: %s, from %s", flags.output, sizeText(best), sizeText(m))
@@ -107,8 +116,8 @@ func sizeText(m *ir.Module) string {
 	return fmt.Sprintf("%s, %s, %s", phrase.Count(s.Funcs, "function"), phrase.Count(s.Blocks, "block"), phrase.Count(s.Instrs, "instruction"))
 }
 
-func (a *app) writeProgram(m *ir.Module, output string) error {
-	data, err := save.Encode(m, output)
+func (a *app) writeProgram(m *ir.Module, output save.Program) error {
+	data, err := output.Encode(m)
 	if err != nil {
 		return err
 	}
@@ -118,7 +127,7 @@ func (a *app) writeProgram(m *ir.Module, output string) error {
 // A keeper shows progress, and saves the best result every second or so.
 type keeper struct {
 	*app
-	output  string
+	output  save.Program
 	meter   *meter
 	saved   *ir.Module
 	savedAt time.Time
@@ -126,7 +135,7 @@ type keeper struct {
 
 func (k *keeper) note(best *ir.Module, tries int) {
 	k.meter.show(func() string { return fmt.Sprintf("%s after %d tries", sizeText(best), tries) })
-	if best != k.saved && time.Since(k.savedAt) > time.Second && k.output != "-" {
+	if best != k.saved && time.Since(k.savedAt) > time.Second && !k.output.IsStream() {
 		k.saved, k.savedAt = best, time.Now()
 		_ = k.writeProgram(best, k.output) // the last write reports the error
 	}
@@ -135,12 +144,13 @@ func (k *keeper) note(best *ir.Module, tries int) {
 // A tester runs the user's command, once for each distinct candidate.
 type tester struct {
 	reduceFlags
+	program save.Program // gives the candidate its form
 	path    string
 	answers map[[sha256.Size]byte]bool
 }
 
 func (t *tester) run(ctx context.Context, m *ir.Module) (bool, error) {
-	data, err := save.Encode(m, t.path)
+	data, err := t.program.Encode(m)
 	if err != nil {
 		return false, err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
-	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -41,10 +40,7 @@ func (a *app) stepsCommand() *cobra.Command {
 		Long: `Print the timeline, with the reason for each step. Step 0 is the input. A sample
 runs its own passes unless -p gives others.`,
 		RunE: func(cmd *cobra.Command, files []string) error {
-			if name, ok := strings.CutPrefix(files[0], samples.Prefix); ok && len(files) == 1 && !cmd.Flags().Changed("passes") {
-				s, _ := samples.Find(name) // reading it reports the error
-				a.passes = s.Passes
-			}
+			a.defaultToSamplePasses(cmd, files)
 			return a.steps(cmd.Context(), files, flags)
 		},
 	}, true)

@@ -83,6 +83,12 @@ func (a *app) triage(ctx context.Context, files []string, input *inputFlags, rep
 	if t.Len() == 1 {
 		return errors.New("there is nothing to compare: give a pass log, several files, or passes with -p")
 	}
+	var reportFile save.File
+	if reportPath != "" {
+		if reportFile, err = a.inputs(t, files).Report(reportPath); err != nil {
+			return err
+		}
+	}
 	r, err := a.search(ctx, t, triage.Options{Func: a.function, Input: settings})
 	if err != nil {
 		return err
@@ -96,7 +102,7 @@ func (a *app) triage(ctx context.Context, files []string, input *inputFlags, rep
 	if reportPath != "" {
 		text, err := report.Markdown(ctx, t, r, record.Replay)
 		if err == nil {
-			err = save.File(reportPath, text)
+			err = a.writeFile(reportFile, text)
 		}
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+	"github.com/cfgstep/cfgstep/ui/internal/save"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -17,6 +18,7 @@ import (
 type document struct {
 	version
 	files  []string
+	inputs save.Inputs
 	sample samples.Sample // zero unless files is one sample
 	only   string         // the function that stepping keeps to, if any
 	tree   *outline.Tree
@@ -43,6 +45,7 @@ func (m *model) open(cfg Config) {
 		if d.steps, err = cfg.Open(ctx, cfg.Files); err != nil {
 			return d, err
 		}
+		d.inputs = save.InputsOf(d.steps, cfg.Files, cfg.Stdin)
 		if d.only, err = d.steps.FindFunc(cfg.Func); err != nil {
 			return d, err
 		}
@@ -71,6 +74,7 @@ func (m *model) replaceDocument(d document) {
 		m.stopWatching()
 	}
 	m.document, m.selection, m.search, m.draft = d, selection{}, search{}, nil
+	m.drafts = nil
 	m.want = scene.Request{Native: m.want.Native, Debug: m.want.Debug, Rules: m.want.Rules}
 	if m.want.Func, m.fresh = d.only, true; d.sample.AsCode {
 		m.want.View = scene.Code

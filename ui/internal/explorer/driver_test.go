@@ -66,7 +66,7 @@ func launch(t testing.TB, width, height int, list string, files ...string) *driv
 		d.timers = append(d.timers, msg)
 		return nil
 	}
-	t.Cleanup(func() { _ = os.RemoveAll(d.folder) })
+	t.Cleanup(func() { _ = os.RemoveAll(d.folder.Path()) })
 	d.queue = append(d.queue, d.Init())
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d

@@ -7,29 +7,30 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
+	"slices"
+	"sync/atomic"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/editor"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
-	"github.com/cfgstep/cfgstep/ui/internal/save"
-	"github.com/cfgstep/cfgstep/ui/internal/shell"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
 // editing is the state of hand edits.
 type editing struct {
-	folder    string // holds the files given to the editor; made when first needed
-	drafts    int    // how many there have been; it keeps their files apart
-	draft     *draft // an edit that could not be read yet
-	discarded bool   // the user agreed to lose what is unwritten
+	folder    editor.Folder
+	drafts    []*draft // all that this document has given to the editor
+	draft     *draft   // an edit that could not be read yet
+	discarded bool     // the user agreed to lose what is unwritten
+
+	signalled    context.Context // ends at a signal, and stops the editor
+	editorIsOpen atomic.Bool
 }
 
 // A draft is a step, as a file in the editor.
@@ -37,40 +38,72 @@ type draft struct {
 	of       scene.Point
 	path     string
 	original []byte
+	lastRead []byte
 	line     int // where the editor opens
 }
 
-// edit opens the step on screen in the user's editor, or returns to a draft.
+// savedLate returns the newest draft that was saved after its editor had
+// returned, as one with a window of its own does at once.
+func (m *model) savedLate() *draft {
+	for _, d := range slices.Backward(m.drafts) {
+		if text, err := os.ReadFile(d.path); err == nil && !bytes.Equal(text, d.lastRead) {
+			return d
+		}
+	}
+	return nil
+}
+
+// edit opens the step on screen in the user's editor. If there is text that is
+// not a step yet, it goes on with that instead.
 func (m *model) edit() {
-	side, at, open := m.scene.Side(), m.at.Block, m.cfg.Open
-	if m.draft != nil {
+	side := m.scene.Side()
+	switch late := m.savedLate(); {
+	case late != nil:
+		m.readDraft(late, nil)
+	case m.draft != nil:
 		m.runEditor(m.draft)
-		return
-	}
-	if side.Module == nil {
+	case side.Module == nil:
 		m.say("This step cannot be read, so there is nothing to edit.")
-		return
+	case len(side.Module.Dialect.Forms()) == 0:
+		m.fail(fmt.Errorf("%s can be viewed but not written", side.Module.Dialect.Name()))
+	default:
+		m.editStep(side)
 	}
-	text, err := save.Encode(side.Module, "")
-	if err == nil && m.folder == "" {
-		m.folder, err = os.MkdirTemp("", "cfgstep-")
-	}
+}
+
+func (m *model) editStep(side *scene.Side) {
+	d, err := m.newDraft(side)
 	if err != nil {
 		m.fail(err)
 		return
 	}
-	m.drafts++
-	name := fmt.Sprint("edit", m.drafts, ".", m.stepFileName(side, side.Module.Dialect.Forms()[0]))
-	d := &draft{of: side.Point, path: filepath.Join(m.folder, name), original: text}
-	start(m, &m.errand, "preparing the text", func(ctx context.Context, _ func(string)) (*draft, error) {
-		if err := save.File(d.path, text); err != nil {
-			return nil, err
+	block, open := m.at.Block, m.cfg.Open
+	start(m, &m.errand, "preparing the text", func(ctx context.Context, _ func(string)) (int, error) {
+		t, err := open(ctx, []string{d.path})
+		if err != nil || side.Func == nil {
+			return 0, nil // the editor opens at the top
 		}
-		if t, err := open(ctx, []string{d.path}); err == nil && side.Func != nil {
-			d.line = lineOf(side, at, t)
-		}
-		return d, nil
-	}, m.runEditor)
+		return lineOf(side, block, t), nil
+	}, func(line int) {
+		d.line = line
+		m.runEditor(d)
+	})
+}
+
+// newDraft writes a step as text for the editor.
+func (m *model) newDraft(side *scene.Side) (*draft, error) {
+	form := side.Module.Dialect.Forms()[0]
+	text, err := side.Module.Dialect.Write(side.Module, form)
+	if err != nil {
+		return nil, err
+	}
+	path, err := m.folder.Create(m.stepFileName(side, form), text)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{of: side.Point, path: path, original: text, lastRead: text}
+	m.drafts = append(m.drafts, d)
+	return d, nil
 }
 
 // lineOf returns the line at which a block stands in its program as read back, or 0.
@@ -89,25 +122,15 @@ func lineOf(side *scene.Side, b ir.BlockID, readBack *timeline.Timeline) int {
 	return 0
 }
 
-// editorCommand opens a file at a line in the user's editor.
-func editorCommand(ctx context.Context, path string, line int) *exec.Cmd {
-	editor := cmp.Or(strings.TrimSpace(os.Getenv("EDITOR")), strings.TrimSpace(os.Getenv("VISUAL")), "vi")
-	args := []string{fmt.Sprint("+", max(line, 1)), path}
-	switch place := fmt.Sprint(path, ":", max(line, 1)); filepath.Base(strings.Fields(editor)[0]) {
-	case "code", "codium":
-		args = []string{"--goto", place}
-	case "subl", "zed":
-		args = []string{place}
-	case "notepad":
-		args = []string{path}
-	}
-	return shell.Command(ctx, editor, args...)
-}
-
 func (m *model) runEditor(d *draft) {
 	m.pending = nil
-	m.later(tea.ExecProcess(editorCommand(m.ctx, d.path, d.line), func(err error) tea.Msg {
+	m.editorIsOpen.Store(true)
+	m.later(tea.ExecProcess(editor.Command(m.signalled, d.path, d.line), func(err error) tea.Msg {
 		return job.Done(func() {
+			if m.signalled.Err() != nil {
+				return // a process of the editor may live on, and save yet
+			}
+			m.editorIsOpen.Store(false)
 			m.later(tea.EnableMouseCellMotion)
 			m.readDraft(d, err)
 		})
@@ -118,11 +141,17 @@ func (m *model) runEditor(d *draft) {
 // leaves a draft, as a typo does.
 func (m *model) readDraft(d *draft, failure error) {
 	open := m.cfg.Open
-	if text, err := os.ReadFile(d.path); err == nil && bytes.Equal(text, d.original) {
-		if m.draft = nil; failure != nil {
+	text, err := m.folder.Read(d.path)
+	d.lastRead = text
+	if m.draft != nil && m.draft != d {
+		m.folder.Keep(m.draft.lastRead)
+	}
+	if err == nil && bytes.Equal(text, d.original) {
+		m.draft = nil
+		if failure != nil {
 			m.fail(fmt.Errorf("the editor failed (%w); set EDITOR to the one that you use", failure))
 		} else {
-			m.say("The text is unchanged, so there is no new step.")
+			m.say("The text is unchanged, so there is no new step. If the editor is still open, save there and press e.")
 		}
 		return
 	}
@@ -171,7 +200,9 @@ func (m *model) askAboutDraft(err error) {
 	}
 }
 
-func (m *model) hasUnwritten() bool { return m.unwritten > 0 || m.draft != nil || m.setAside }
+func (m *model) hasUnwritten() bool {
+	return m.unwritten > 0 || m.draft != nil || m.setAside || m.savedLate() != nil
+}
 
 // unlessUnwritten does something that loses the edits, after asking if there are any.
 func (m *model) unlessUnwritten(what string, do func()) {
@@ -181,6 +212,8 @@ func (m *model) unlessUnwritten(what string, do func()) {
 	}
 	keep := widget.Item{Key: "e", Name: "Return to the text", Do: m.edit}
 	switch {
+	case m.savedLate() != nil:
+		keep.Name = "Read what the editor saved"
 	case m.draft != nil:
 	case m.unwritten == 0:
 		keep = widget.Item{Key: "U", Name: "Bring it back", Do: m.undoToEdit}
@@ -190,8 +223,14 @@ func (m *model) unlessUnwritten(what string, do func()) {
 			m.whenDrawn(m.askWrite)
 		}}
 	}
+	lose := func() {
+		for _, d := range m.drafts {
+			_, _ = m.folder.Read(d.path) // a file that cannot be read is not deleted
+		}
+		do()
+	}
 	m.dialog = &widget.Dialog{Title: "An edit is not written", Items: []widget.Item{
-		keep, {Key: "y", Name: "Lose it, and " + what, Do: do}, {Key: "n", Name: "Go back", Do: func() {}},
+		keep, {Key: "y", Name: "Lose it, and " + what, Do: lose}, {Key: "n", Name: "Go back", Do: func() {}},
 	}}
 }
 
@@ -202,14 +241,18 @@ func (m *model) askQuit() {
 	})
 }
 
-// cleanUp removes the editor's files, unless the explorer was stopped while one
-// held unwritten work. Then it says where that is.
+// cleanUp removes the editor's files, except those that may hold the only copy
+// of some text. Then it says where they are.
 func (m *model) cleanUp() error {
-	if m.folder == "" {
-		return nil
+	if m.editorIsOpen.Load() {
+		return fmt.Errorf("stopped while the editor was open; its file is kept in %s", m.folder.Path())
 	}
 	if m.hasUnwritten() && !m.discarded {
-		return fmt.Errorf("stopped with an unwritten edit, which is kept in %s", m.folder)
+		return fmt.Errorf("stopped with an unwritten edit, which is kept in %s", m.folder.Path())
 	}
-	return os.RemoveAll(m.folder)
+	remains, err := m.folder.Remove()
+	if remains {
+		return fmt.Errorf("the editor saved text that is not written; it is kept in %s", m.folder.Path())
+	}
+	return err
 }

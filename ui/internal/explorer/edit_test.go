@@ -1,14 +1,19 @@
 package explorer
 
 import (
+	"os"
 	"testing"
-
-	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 )
 
 // editTo stands in for an editor that saves some text as the step on screen.
 func (d *driver) editTo(text string) *driver {
-	edited := &draft{of: scene.Point{Steps: d.steps, Step: d.last}, path: tempFile(d.t, "edit", []byte(text))}
+	edited, err := d.newDraft(d.scene.Side())
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	if err := os.WriteFile(edited.path, []byte(text), 0o600); err != nil {
+		d.t.Fatal(err)
+	}
 	return d.does(func() { d.readDraft(edited, nil) })
 }
 

@@ -6,15 +6,17 @@ package explorer
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"io"
+	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/term"
 
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
@@ -23,12 +25,14 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
+	"github.com/cfgstep/cfgstep/ui/internal/save"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
 // Config says what to open.
 type Config struct {
-	Files []string // if there are none, the user picks
+	Files []string  // if there are none, the user picks
+	Stdin io.Reader // what the file - is
 	Open  func(ctx context.Context, files []string) (*timeline.Timeline, error)
 	// Replay returns the command that shows a result again.
 	Replay func(files []string, passes string, r *triage.Result) string
@@ -48,15 +52,44 @@ func Run(ctx context.Context, cfg Config) error {
 	defer cancel()
 	m := newModel(ctx, cfg)
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithOutput(cfg.Terminal),
-		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(120))
-	hungUp, stop := signal.NotifyContext(ctx, syscall.SIGHUP) // Bubble Tea knows only SIGINT and SIGTERM
-	defer stop()
-	context.AfterFunc(hungUp, program.Quit)
-	_, err := program.Run()
-	if errors.Is(err, tea.ErrInterrupted) {
-		err = nil
+		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(120), tea.WithoutSignalHandler())
+	if terminal, ok := cfg.Terminal.(*os.File); ok {
+		if state, err := term.GetState(terminal.Fd()); err == nil {
+			defer func() { _ = term.Restore(terminal.Fd(), state) }() // an editor that was stopped may not have
+		}
 	}
+
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	signalled, stop := context.WithCancel(ctx)
+	defer stop()
+	m.signalled = signalled
+	go func() {
+		awaitSignal(ctx, signals, &m.editorIsOpen)
+		stop()
+		program.Quit()
+	}()
+
+	_, err := program.Run()
+	cancel()
+	save.Wait()
 	return cmp.Or(m.cleanUp(), err, m.fatal)
+}
+
+// awaitSignal returns at a signal that ends the explorer, or at the end of ctx.
+// Bubble Tea's own handler knows no SIGHUP, and drops SIGTERM while an editor is open.
+func awaitSignal(ctx context.Context, signals <-chan os.Signal, editorIsOpen *atomic.Bool) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case s := <-signals:
+			if s != syscall.SIGINT || !editorIsOpen.Load() { // that Ctrl-C is the editor's
+				return
+			}
+		}
+	}
 }
 
 // A model is all the state of the explorer. Only the loop touches it.
@@ -100,6 +133,7 @@ func newModel(ctx context.Context, cfg Config) *model {
 	m.after = func(d time.Duration, msg tea.Msg) tea.Cmd {
 		return tea.Tick(d, func(time.Time) tea.Msg { return msg })
 	}
+	m.signalled = ctx
 	m.want.Rules = cfg.Rules
 	m.resetPanes()
 	return m

@@ -82,7 +82,7 @@ func (m *model) askReport() {
 	}
 	replay, files, list := m.cfg.Replay, m.files, passList(m.calls)
 	canReplay := t == m.steps && !m.isBranched
-	m.askPath(title, m.stem()+".report.md", func(ctx context.Context, _ string) ([]byte, error) {
+	m.askReportPath(title, func(ctx context.Context) ([]byte, error) {
 		var err error
 		result, command := r, ""
 		if result == nil {
@@ -94,7 +94,7 @@ func (m *model) askReport() {
 			command = replay(files, list, result)
 		}
 		return report.Markdown(ctx, t, result, command)
-	}, func() {})
+	})
 }
 
 func passList(calls []passes.Call) string {

@@ -19,6 +19,7 @@ import (
 	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+	"github.com/cfgstep/cfgstep/ui/internal/save"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -117,6 +118,7 @@ func (m *model) reload() {
 		if m.unwritten > 0 {
 			m.remember()
 		}
+		m.inputs = save.InputsOf(t, files, nil)
 		was := scene.Point{Steps: m.steps, Step: m.last}
 		last := samePlace(was, t)
 		m.notice, m.isBaseMarked, m.isBranched = nil, false, false

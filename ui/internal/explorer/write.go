@@ -2,6 +2,7 @@ package explorer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -41,8 +42,7 @@ func (m *model) askWrite() {
 		m.say("This step cannot be read, so there is nothing to write.")
 		return
 	}
-	step := side.Steps.Step(side.Step)
-	forms := save.Forms(side.Module, step)
+	forms := save.Extensions(save.Formats(side.Module, side.Steps.Step(side.Step)))
 	if len(forms) == 0 {
 		m.say(side.Module.Dialect.Name() + " can be viewed but not written.")
 		return
@@ -54,43 +54,74 @@ func (m *model) askWrite() {
 		}
 	}
 	title := fmt.Sprintf("Write step %d as %s", side.Step, strings.Join(forms, " or "))
-	m.askPath(title, m.stepFileName(side, form), func(_ context.Context, path string) ([]byte, error) {
-		return save.EncodeStep(side.Module, step, path)
-	}, func() {
+	prepare := func(path string) (output, error) {
+		program, err := m.inputs.Program(path, side.Steps, side.Step)
+		encode := func(context.Context) ([]byte, error) { return program.Encode(side.Module) }
+		return output{program.File, encode}, err
+	}
+	m.askPath(title, m.stepFileName(side, form), prepare, func() {
 		if side.Steps == m.steps && side.Step >= m.unwritten {
 			m.unwritten = 0
 		}
 	})
 }
 
-// askPath asks for a path, and again before it replaces a file. It writes what
-// contents makes, and then calls done.
-func (m *model) askPath(title, suggestion string, contents func(ctx context.Context, path string) ([]byte, error), done func()) {
-	write := func(path string) {
-		start(m, &m.errand, "writing "+path, func(ctx context.Context, _ func(string)) (int, error) {
-			data, err := contents(ctx, path)
-			if err != nil {
-				return 0, err
-			}
-			return len(data), save.File(path, data)
-		}, func(size int) {
-			done()
-			m.say(fmt.Sprintf("Wrote %s, %d bytes.", path, size))
-		})
+// askReportPath asks where to write the report that contents makes.
+func (m *model) askReportPath(title string, contents func(context.Context) ([]byte, error)) {
+	prepare := func(path string) (output, error) {
+		file, err := m.inputs.Report(path)
+		return output{file, contents}, err
 	}
-	m.dialog = &widget.Dialog{Title: title, Field: widget.NewField(suggestion), Submit: func(path string) {
-		if path = expandHome(path); path == "" {
+	m.askPath(title, m.stem()+".report.md", prepare, func() {})
+}
+
+// An output is a file that may be written, and what makes its contents.
+type output struct {
+	file     save.File
+	contents func(context.Context) ([]byte, error)
+}
+
+// write returns how many bytes it wrote.
+func (o output) write(ctx context.Context, _ func(string)) (int, error) {
+	data, err := o.contents(ctx)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return 0, err
+	}
+	return len(data), o.file.Write(data)
+}
+
+// askPath asks for a path, and again before it replaces a file. It writes the
+// output that prepare gives for the path, and then calls done.
+func (m *model) askPath(title, suggestion string, prepare func(path string) (output, error), done func()) {
+	submit := func(path string) {
+		path = expandHome(path)
+		if path == "" {
 			return
 		}
+		if path == save.Stdout { // the screen is there
+			path = "./" + path
+		}
+		out, err := prepare(path)
+		if err != nil {
+			m.fail(err)
+			return
+		}
+		write := func() {
+			start(m, &m.errand, "writing "+path, out.write, func(size int) {
+				done()
+				m.say(fmt.Sprintf("Wrote %s, %d bytes.", path, size))
+			})
+		}
 		if _, err := os.Stat(path); err != nil {
-			write(path)
+			write()
 			return
 		}
 		m.dialog = &widget.Dialog{Title: path + " exists", Items: []widget.Item{
-			{Key: "n", Name: "Pick another name", Do: func() { m.askPath(title, path, contents, done) }},
-			{Key: "y", Name: "Replace it", Do: func() { write(path) }},
+			{Key: "n", Name: "Pick another name", Do: func() { m.askPath(title, path, prepare, done) }},
+			{Key: "y", Name: "Replace it", Do: write},
 		}}
-	}}
+	}
+	m.dialog = &widget.Dialog{Title: title, Field: widget.NewField(suggestion), Submit: submit}
 }
 
 // mostCopied is how many cells are copied whole. Terminals drop a longer

@@ -1,81 +1,96 @@
-// Package save writes files so that a failure never damages what was there.
+// Package save is the one way in which a user's files are written. A write
+// starts from the Inputs, which refuse an output that would destroy one of
+// them. It ends in one move, so that a failure never damages what was there.
 package save
 
 import (
-	"crypto/rand"
-	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/samples"
 )
 
-// File replaces the contents of path in one move. It follows a symbolic link,
-// keeps the file's permissions, and writes straight to a device or a pipe.
-func File(path string, data []byte) error {
-	err := replace(path, data)
-	if err == nil {
-		return nil
-	}
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause // without the temporary name
-	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
+// StdinName is the name under which standard input is loaded.
+const StdinName = "<stdin>"
+
+// Inputs are the files from which a timeline was read.
+type Inputs []input
+
+type input struct {
+	name string
+	form string // as timeline.Source.Form: empty if no output may replace the file
+
+	// stat is called at each write, since a build or an earlier write may have
+	// put another file under the name.
+	stat func() (fs.FileInfo, error)
 }
 
-func replace(path string, data []byte) error {
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0)
-	}
-	mode := fs.FileMode(0o666)
-	if err == nil {
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
+// InputsOf returns the inputs of t, which was read from files. The file - is stdin.
+func InputsOf(t *timeline.Timeline, files []string, stdin io.Reader) Inputs {
+	forms := formsByFile(t)
+	var inputs Inputs
+	for _, name := range files {
+		switch {
+		case name == "-":
+			if file, ok := stdin.(*os.File); ok {
+				inputs = append(inputs, input{StdinName, forms[StdinName], file.Stat})
+			}
+		case !strings.HasPrefix(name, samples.Prefix):
+			stat := func() (fs.FileInfo, error) { return os.Stat(name) }
+			inputs = append(inputs, input{name, forms[name], stat})
 		}
-		mode = old.Mode().Perm()
 	}
-	tmp, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".cfgstep-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	if old != nil {
-		_ = tmp.Chmod(mode) // past the umask; some file systems have no modes
-	}
-	if _, err = tmp.Write(data); err == nil {
-		err = tmp.Sync()
-	}
-	if closed := tmp.Close(); err == nil {
-		err = closed
-	}
-	if err == nil {
-		err = os.Rename(tmp.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(tmp.Name()) // the first error is the one to report
-	}
-	return err
+	return inputs
 }
 
-// languageForms are the extensions that promise a language.
-var languageForms = []string{".spv", ".spvasm", ".ll", ".bc", ".mir", ".dot", ".gv", ".yul", ".evm", ".hex"}
-
-// Encode returns m in the form that path's extension picks. An extension that
-// names no language, or an empty path, picks text.
-func Encode(m *ir.Module, path string) ([]byte, error) {
-	forms, form := m.Dialect.Forms(), strings.ToLower(filepath.Ext(path))
-	switch {
-	case len(forms) == 0:
-		return nil, fmt.Errorf("%s can be viewed but not written", m.Dialect.Name())
-	case slices.Contains(forms, form):
-	case slices.Contains(languageForms, form):
-		return nil, fmt.Errorf("%s: %s is written as %s, never as %s", path, m.Dialect.Name(), strings.Join(forms, " or "), form)
-	default:
-		form = forms[0]
+// formsByFile returns the form on which all the steps read from a file agree.
+func formsByFile(t *timeline.Timeline) map[string]string {
+	forms := map[string]string{}
+	for _, span := range t.Spans() {
+		source := t.Step(span.First).Source
+		if source == nil {
+			continue
+		}
+		if form, seen := forms[source.File]; seen && form != source.Form {
+			forms[source.File] = ""
+		} else {
+			forms[source.File] = source.Form
+		}
 	}
-	return m.Dialect.Write(m, form)
+	return forms
+}
+
+// at returns the input that path names, however either is spelled.
+func (inputs Inputs) at(path string) (input, bool) {
+	target, err := os.Stat(path)
+	if err != nil || !target.Mode().IsRegular() {
+		return input{}, false
+	}
+	for _, in := range inputs {
+		if info, err := in.stat(); err == nil && os.SameFile(info, target) {
+			return in, true
+		}
+	}
+	return input{}, false
+}
+
+// refuse returns the error for an output at path that would destroy the input.
+func (in input) refuse(path, why string) error {
+	which := "an input"
+	if path != in.name {
+		which = "the input " + in.name
+	}
+	return fmt.Errorf("cannot write %s: it is %s, %s; pick another name", path, which, why)
+}
+
+// Report returns the file at path, for text that is not a program.
+func (inputs Inputs) Report(path string) (File, error) {
+	if in, ok := inputs.at(path); ok {
+		return File{}, in.refuse(path, "which a report must not replace")
+	}
+	return newFile(path)
 }

@@ -1,0 +1,135 @@
+package save
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes"
+)
+
+// Stdout is the path of a Program that its caller prints.
+const Stdout = "-"
+
+// languageForms are the extensions that promise a language.
+var languageForms = []string{".spv", ".spvasm", ".ll", ".bc", ".mir", ".dot", ".yul", ".evm", ".hex"}
+
+var errPieced = errors.New("this step is pieced together from dumps of functions, whose metadata and attributes " +
+	"do not fit one module; make the log with -print-module-scope")
+
+// A Program is a file that may take the program of a step, or a reduced one.
+type Program struct {
+	File
+	Format passes.Format
+}
+
+// Program returns the file at path, for the program of step n. A file that is
+// an input keeps its form. Otherwise the extension picks the form, and one
+// that names no language picks text.
+func (inputs Inputs) Program(path string, t *timeline.Timeline, n int) (Program, error) {
+	m, err := t.At(n)
+	if err != nil {
+		return Program{}, err
+	}
+	if source := t.Step(t.Origin(n)).Source; source.Pieced != nil && source.Pieced() {
+		return Program{}, errPieced
+	}
+	formats := Formats(m, t.Step(n))
+	format, err := formatFor(path, formats, m.Dialect.Name())
+	if err != nil || path == Stdout {
+		return Program{File{path: path, stream: true}, format}, err
+	}
+	if in, ok := inputs.at(path); ok {
+		if format, err = in.keptFormat(path, formats); err != nil {
+			return Program{}, err
+		}
+	}
+	file, err := newFile(path)
+	return Program{file, format}, err
+}
+
+// Encode returns m in the file's form.
+func (p Program) Encode(m *ir.Module) ([]byte, error) { return p.Format.Write(m) }
+
+// IsPrinted reports whether the path was Stdout, so that there is no file.
+func (p Program) IsPrinted() bool { return p.path == Stdout }
+
+// Formats returns the formats in which the program of a step can be written,
+// text first. For a language that is not written back, they are those that the
+// step's pass brings.
+func Formats(m *ir.Module, step *timeline.Step) []passes.Format {
+	var formats []passes.Format
+	for _, form := range m.Dialect.Forms() {
+		write := func(m *ir.Module) ([]byte, error) { return m.Dialect.Write(m, form) }
+		formats = append(formats, passes.Format{Extension: form, Write: write})
+	}
+	if formats == nil && step.Source == nil {
+		pass, _ := passes.Lookup(step.Pass)
+		return pass.Formats
+	}
+	return formats
+}
+
+// Extensions returns the extension of each format.
+func Extensions(formats []passes.Format) []string {
+	extensions := make([]string, len(formats))
+	for i, f := range formats {
+		extensions[i] = f.Extension
+	}
+	return extensions
+}
+
+// promisedForm returns the form that path's extension names, if any.
+func promisedForm(path string) string {
+	extension := strings.ToLower(filepath.Ext(path))
+	switch {
+	case extension == ".gv":
+		return ".dot"
+	case slices.Contains(languageForms, extension):
+		return extension
+	}
+	return ""
+}
+
+// formatFor returns the one of a language's formats that path's extension picks.
+func formatFor(path string, formats []passes.Format, language string) (passes.Format, error) {
+	form, extensions := promisedForm(path), Extensions(formats)
+	if i := slices.Index(extensions, form); i >= 0 {
+		return formats[i], nil
+	}
+	switch {
+	case len(formats) == 0:
+		return passes.Format{}, notWritable(path, language)
+	case form != "":
+		return passes.Format{}, fmt.Errorf("%s: %s is written as %s, never as %s",
+			path, language, strings.Join(extensions, " or "), form)
+	}
+	return formats[0], nil
+}
+
+// notWritable returns the error for a language that has no format.
+func notWritable(path, language string) error {
+	form := promisedForm(path)
+	for _, p := range passes.All() {
+		if slices.Contains(Extensions(p.Formats), form) {
+			return fmt.Errorf("%s: %s is what the pass %s writes, so end the list of passes with it", path, form, p.Name)
+		}
+	}
+	return fmt.Errorf("%s can be viewed but not written", language)
+}
+
+// keptFormat returns the one of formats in which the input holds its program.
+func (in input) keptFormat(path string, formats []passes.Format) (passes.Format, error) {
+	if in.form == "" {
+		return passes.Format{}, in.refuse(path, "whose text the program alone would not keep")
+	}
+	i := slices.Index(Extensions(formats), in.form)
+	if promised := promisedForm(path); i < 0 || promised != "" && promised != in.form {
+		return passes.Format{}, in.refuse(path, "which holds its program in another form, "+in.form)
+	}
+	return formats[i], nil
+}
