@@ -1,7 +1,6 @@
 package save
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -18,9 +17,6 @@ const Stdout = "-"
 // languageForms are the extensions that promise a language.
 var languageForms = []string{".spv", ".spvasm", ".ll", ".bc", ".mir", ".dot", ".yul", ".evm", ".hex"}
 
-var errPieced = errors.New("this step is pieced together from dumps of functions, whose metadata and attributes " +
-	"do not fit one module; make the log with -print-module-scope")
-
 // A Program is a file that may take the program of a step, or a reduced one.
 type Program struct {
 	File
@@ -34,9 +30,6 @@ func (inputs Inputs) Program(path string, t *timeline.Timeline, n int) (Program,
 	m, err := t.At(n)
 	if err != nil {
 		return Program{}, err
-	}
-	if source := t.Step(t.Origin(n)).Source; source.Pieced != nil && source.Pieced() {
-		return Program{}, errPieced
 	}
 	formats := Formats(m, t.Step(n))
 	format, err := formatFor(path, formats, m.Dialect.Name())
@@ -52,7 +45,8 @@ func (inputs Inputs) Program(path string, t *timeline.Timeline, n int) (Program,
 	return Program{file, format}, err
 }
 
-// Encode returns m in the file's form.
+// Encode returns m in the file's form. It fails if m cannot be written validly,
+// as when a log shows too little of its module.
 func (p Program) Encode(m *ir.Module) ([]byte, error) { return p.Format.Write(m) }
 
 // IsPrinted reports whether the path was Stdout, so that there is no file.
