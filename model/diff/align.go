@@ -10,7 +10,9 @@ import (
 // O(n log n) otherwise.
 func Align[K comparable](a, b []K) [][2]int {
 	var head, tail [][2]int
-	lo, endA, endB := 0, len(a), len(b)
+	lo := 0
+	endA := len(a)
+	endB := len(b)
 	for ; lo < min(endA, endB) && a[lo] == b[lo]; lo++ {
 		head = append(head, [2]int{lo, lo})
 	}
@@ -36,7 +38,8 @@ func alignExactly[K comparable](a, b []K) [][2]int {
 	for i := range slices.Backward(a) {
 		for j := range slices.Backward(b) {
 			at := i*width + j
-			if common[at] = max(common[at+1], common[at+width]); a[i] == b[j] {
+			common[at] = max(common[at+1], common[at+width])
+			if a[i] == b[j] {
 				common[at] = common[at+width+1] + 1
 			}
 		}
@@ -65,7 +68,8 @@ func alignByOccurrence[K comparable](a, b []K) [][2]int {
 	var pairs [][2]int
 	for i, k := range a {
 		if js := where[k]; len(js) > 0 {
-			pairs, where[k] = append(pairs, [2]int{i, js[0]}), js[1:]
+			pairs = append(pairs, [2]int{i, js[0]})
+			where[k] = js[1:]
 		}
 	}
 	return inOrder(pairs)

@@ -6,26 +6,36 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// matchByContent matches two functions whose ids are unrelated: first blocks,
-// then instructions, and with them the values that they define.
+// matchByContent matches two functions whose ids are unrelated.
+//
+// Each function is read as two labelled graphs: its blocks with their edges,
+// and its instructions with their operands. A label hashes what a node says
+// without its ids, so renumbering changes neither graph. Instructions that are
+// unique on both sides vote for their blocks, and a pairing of the blocks grows
+// from those votes. The instructions are paired next, by preference inside
+// paired blocks, and their results with them.
+//
+// The matching is one to one at every point, and no pair is taken back. A bad
+// guess can make the diff longer but cannot hide a change, since sameInstr
+// compares each pair operand by operand afterwards.
 func (m *matching) matchByContent() {
-	if m.matchInStep() {
+	if m.matchByPosition() {
 		return
 	}
 	m.reset()
 	c := [2]*content{m.contentOf(Before), m.contentOf(After)}
 	instrs := newPairing([2]*graph{&c[Before].instrs, &c[After].instrs})
-	m.matchBlocks(c, instrs.twins)
-	m.hostByChain()
+	m.matchBlocks(c, instrs.anchors)
+	m.chainByEdges()
 	m.matchInstrs(c, instrs)
-	m.hostByContent()
+	m.chainByCode()
 	m.matchExits()
 	m.matchUndefined()
 }
 
-// matchInStep pairs everything by its position, and reports whether the two
+// matchByPosition pairs everything by its position, and reports whether the two
 // functions are then the same. So renumbering alone never rests on a guess.
-func (m *matching) matchInStep() bool {
+func (m *matching) matchByPosition() bool {
 	blocks := [2][]*ir.Block{slices.Collect(m.funcs[Before].Blocks()), slices.Collect(m.funcs[After].Blocks())}
 	if len(blocks[Before]) != len(blocks[After]) {
 		return false
@@ -43,7 +53,8 @@ func (m *matching) matchInStep() bool {
 		}
 	}
 	m.matchUndefined()
-	return !slices.ContainsFunc(blocks[Before], func(a *ir.Block) bool { return !m.sameBlock(a.ID, m.blocks[Before][a.ID]) })
+	differs := func(a *ir.Block) bool { return !m.sameBlock(a.ID, m.blocks[Before][a.ID]) }
+	return !slices.ContainsFunc(blocks[Before], differs)
 }
 
 func (m *matching) pairWithResults(a, b Place) {
@@ -96,16 +107,19 @@ func (m *matching) contentOf(s Side) *content {
 			var symbol ir.Symbol
 			h := hashInstr(in, ids)
 			for _, v := range in.Results {
-				symbol, definer[v] = f.Values[v], c.instrs.len()
+				symbol = f.Values[v]
+				definer[v] = c.instrs.len()
 				h = h.mix(ids[symbol.Type])
 			}
 			c.instrs.add(h, symbol)
-			c.placeOf, label = append(c.placeOf, Place{b.ID, in}), label.mix(h)
+			c.placeOf = append(c.placeOf, Place{b.ID, in})
+			label = label.mix(h)
 		}
 		sketch := slices.Clone(c.instrs.labels[first:])
 		slices.Sort(sketch)
 		c.sketches = append(c.sketches, sketch[:min(len(sketch), sketchSize)])
-		c.nodeOf[b.ID], c.blockOf = c.blocks.add(label, f.Labels[b.ID]), append(c.blockOf, b.ID)
+		c.nodeOf[b.ID] = c.blocks.add(label, f.Labels[b.ID])
+		c.blockOf = append(c.blockOf, b.ID)
 	}
 	for _, v := range f.Params {
 		definer[v] = c.instrs.add(ids[f.Values[v].Type], f.Values[v])
@@ -136,24 +150,25 @@ func (c *content) referToValues(definer []node) {
 	}
 }
 
-// matchBlocks pairs blocks. Instructions that are twins vote for their blocks.
-func (m *matching) matchBlocks(c [2]*content, twins []node) {
+// matchBlocks pairs blocks. Instructions that are anchors vote for their blocks.
+func (m *matching) matchBlocks(c [2]*content, anchors []node) {
 	const mostVotes, forEntry = 4, 12
 	p := newPairing([2]*graph{&c[Before].blocks, &c[After].blocks})
 	votes := map[[2]node]int{}
 	var voted [][2]node
-	for a, b := range twins[:len(c[Before].placeOf)] {
+	for a, b := range anchors[:len(c[Before].placeOf)] {
 		if b != noNode && int(b) < len(c[After].placeOf) {
 			pair := [2]node{c[Before].nodeOf[c[Before].placeOf[a].Block], c[After].nodeOf[c[After].placeOf[b].Block]}
-			if votes[pair]++; votes[pair] == 1 {
+			votes[pair]++
+			if votes[pair] == 1 {
 				voted = append(voted, pair)
 			}
 		}
 	}
-	whole := m.complete()
+	complete := m.complete()
 	p.affinity = func(a, b node) int {
-		score := likeness(c[Before].sketches[a], c[After].sketches[b]) + 2*min(votes[[2]node{a, b}], mostVotes)
-		if whole && a == 0 && b == 0 {
+		score := similarity(c[Before].sketches[a], c[After].sketches[b]) + 2*min(votes[[2]node{a, b}], mostVotes)
+		if complete && a == 0 && b == 0 {
 			score += forEntry
 		}
 		return score
@@ -170,9 +185,9 @@ func (m *matching) matchBlocks(c [2]*content, twins []node) {
 	}
 }
 
-// likeness scores two blocks by the share of their code that they have in
+// similarity scores two blocks by the share of their code that they have in
 // common: from 2 for none, to 4 for empty blocks and 7 for equal long ones.
-func likeness(a, b []hash) int {
+func similarity(a, b []hash) int {
 	all, common := len(a)+len(b), 0
 	if all == 0 {
 		return 4
@@ -184,31 +199,33 @@ func likeness(a, b []hash) int {
 		case a[0] > b[0]:
 			b = b[1:]
 		default:
-			a, b, common = a[1:], b[1:], common+1
+			a = a[1:]
+			b = b[1:]
+			common = common + 1
 		}
 	}
 	return 2 + (min(common+2, 5)*2*common+all/2)/all
 }
 
-// matchInstrs pairs instructions. Two are at home together if their blocks
-// are one block on some side; any others need more evidence.
+// matchInstrs pairs instructions. Two whose blocks are paired, or belong to
+// paired chains, need less evidence than any others.
 func (m *matching) matchInstrs(c [2]*content, p *pairing) {
 	home := func(s Side, n node) ir.BlockID {
 		if s == Before {
 			return m.image(s, c[s].placeOf[n].Block)
 		}
-		return m.whole(s, c[s].placeOf[n].Block)
+		return m.leaderOf(s, c[s].placeOf[n].Block)
 	}
 	p.affinity = func(a, b node) int {
 		if int(a) >= len(c[Before].placeOf) || int(b) >= len(c[After].placeOf) {
 			return never
 		}
 		x, y := c[Before].placeOf[a], c[After].placeOf[b]
-		atHome := home(Before, a) == home(After, b)
-		if !atHome && (!m.shows(Before, x.Block) || !m.shows(After, y.Block)) {
+		samePlace := home(Before, a) == home(After, b)
+		if !samePlace && (!m.shows(Before, x.Block) || !m.shows(After, y.Block)) {
 			return never
 		}
-		return instrAffinity(x.Instr, y.Instr, p.byLabel(Before, a) == p.byLabel(After, b), atHome)
+		return instrAffinity(x.Instr, y.Instr, p.byLabel(Before, a) == p.byLabel(After, b), samePlace)
 	}
 	m.matchParams()
 	for i, v := range m.funcs[Before].Params {
@@ -216,7 +233,7 @@ func (m *matching) matchInstrs(c [2]*content, p *pairing) {
 			p.accept(node(len(c[Before].placeOf)+i), node(len(c[After].placeOf)+j))
 		}
 	}
-	inHome := func(key keyFunc) keyFunc {
+	inBlock := func(key keyFunc) keyFunc {
 		return func(s Side, n node) hash {
 			if int(n) >= len(c[s].placeOf) {
 				return 0
@@ -225,7 +242,7 @@ func (m *matching) matchInstrs(c [2]*content, p *pairing) {
 		}
 	}
 	byOp := func(s Side, n node) hash { return hashText(mnemonic(c[s].placeOf[n].Instr)) }
-	p.run(inHome(p.byLabel), inHome(p.byLabel), inHome(byOp))
+	p.run(inBlock(p.byLabel), inBlock(p.byLabel), inBlock(byOp))
 	for a, b := range p.mates[Before][:len(c[Before].placeOf)] {
 		if b != noNode {
 			m.pairWithResults(c[Before].placeOf[a], c[After].placeOf[b])
@@ -238,7 +255,7 @@ func (m *matching) shows(s Side, b ir.BlockID) bool {
 	return !m.funcs[s.Other()].Partial || m.paired(s, b)
 }
 
-func instrAffinity(x, y *ir.Instr, sameLabel, atHome bool) int {
+func instrAffinity(x, y *ir.Instr, sameLabel, samePlace bool) int {
 	score := 0
 	switch {
 	case x.Kind != y.Kind || len(x.Results) != len(y.Results) || isDebug(x) != isDebug(y):
@@ -247,13 +264,15 @@ func instrAffinity(x, y *ir.Instr, sameLabel, atHome bool) int {
 		score = 6
 	case x.Kind != ir.Plain || mnemonic(x) == mnemonic(y):
 		score = 3
-	case !atHome || x.Effect != y.Effect && (x.Effect != ir.Pure && y.Effect != ir.Pure || len(x.Results) == 0):
+	case !samePlace:
+		return never
+	case x.Effect != y.Effect && (x.Effect != ir.Pure && y.Effect != ir.Pure || len(x.Results) == 0):
 		return never
 	}
 	switch {
 	case x.Effect == ir.Variable: // all stand together, so let their uses be matched first
 		return score + 1
-	case atHome:
+	case samePlace:
 		return score + 4
 	case x.Kind > ir.Phi && x.Kind != ir.Branch && x.Kind != ir.Switch:
 		return never
@@ -262,11 +281,11 @@ func instrAffinity(x, y *ir.Instr, sameLabel, atHome bool) int {
 }
 
 // matchExits pairs the terminators that are left: that of a block with that
-// of its counterpart, or of the last of its guests.
+// of its counterpart, or of the last block of its chain.
 func (m *matching) matchExits() {
-	guests := [2]map[ir.BlockID][]ir.BlockID{m.guests(Before), m.guests(After)}
+	chains := [2]map[ir.BlockID][]ir.BlockID{m.chains(Before), m.chains(After)}
 	exit := func(s Side, b ir.BlockID) Place {
-		if blocks := guests[s][b]; blocks != nil {
+		if blocks := chains[s][b]; blocks != nil {
 			b = blocks[len(blocks)-1]
 		}
 		if in := m.funcs[s].Block(b).Term(); in != nil && m.instrs[s][in.ID].Instr == nil {

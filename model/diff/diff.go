@@ -2,6 +2,15 @@
 // globals, blocks, instructions and values, so that renumbering is no change,
 // and says in words what did change. It accepts broken modules.
 //
+// The work has three stages, and each reads only the results of those before:
+//
+//	two modules ─match─► matching ─classify─► findings ─narrate─► sentences
+//	                        └─► sections and rows, for a listing
+//
+// A matching pairs things one to one (content.go, ids.go, globals.go). Findings
+// are the differences as typed data (findings.go). Only the narrator makes
+// English of them (sentences.go), and only of those that a report keeps.
+//
 // Results are computed when first asked for, and are safe for concurrent use.
 package diff
 
@@ -73,11 +82,13 @@ func Compare(before, after *ir.Module, opt Options) *Module {
 	if !opt.SameIDs {
 		d.globals = matchGlobals(d.Modules)
 		for s, m := range d.Modules {
-			d.fragment[s] = slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Partial || m.Dialect.Profile(m, f).Open })
+			d.fragment[s] = slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool {
+				return f.Partial || m.Dialect.Profile(m, f).Open
+			})
 		}
 	}
 	d.pairFuncs()
-	d.changes = sync.OnceValue(d.describe)
+	d.changes = sync.OnceValue(func() []Change { return narrator{mod: d}.changes(d.classify()) })
 	return d
 }
 

@@ -57,8 +57,8 @@ func (m *matching) sameLabel(a, b ir.BlockID) bool {
 
 // sameSymbol compares types and decorations, and names if they count.
 func (m *matching) sameSymbol(a, b ir.Symbol) bool {
-	_, was := m.mod.globals.localRemarks(Before, a)
-	_, now := m.mod.globals.localRemarks(After, b)
+	_, was := m.mod.globals.localAnnotations(Before, a)
+	_, now := m.mod.globals.localAnnotations(After, b)
 	return was == now && m.mod.sameGlobal(a.Type, b.Type) && (!m.mod.Options.Debug || a.Name == b.Name)
 }
 

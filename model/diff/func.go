@@ -38,9 +38,9 @@ type matching struct {
 	values [2][]ir.Value
 	instrs [2][]Place // by InstrID; blocks that both sides share are left out
 
-	// hosts gives, for a block that was merged away or split off, the matched
-	// block of its own side that it forms one block with on the other.
-	hosts [2][]ir.BlockID
+	// Blocks that are one block on the other side form a chain; see chains.go.
+	// leaders gives each unmatched member of a chain the matched one.
+	leaders [2][]ir.BlockID
 
 	sections []Section
 	states   [2][]State
@@ -58,7 +58,7 @@ func newFunc(d *Module, funcs [2]*ir.Func) *Func {
 		if f.State() == Same || f.State() == NotShown {
 			return nil
 		}
-		return describe(f.matched(), f.State())
+		return narrator{d, f.matched()}.changes(classify(f.matched(), f.State()))
 	})
 	return f
 }
@@ -71,7 +71,8 @@ func match(d *Module, funcs [2]*ir.Func) *matching {
 		}
 		m.facts[s] = flow.Analyze(m.funcs[s])
 	}
-	if m.reset(); d.Options.SameIDs {
+	m.reset()
+	if d.Options.SameIDs {
 		m.matchByID()
 	} else {
 		m.matchByContent()
@@ -83,7 +84,7 @@ func match(d *Module, funcs [2]*ir.Func) *matching {
 func (m *matching) reset() {
 	for s, f := range m.funcs {
 		m.blocks[s] = filled(len(f.Labels), ir.NoBlock)
-		m.hosts[s] = filled(len(f.Labels), ir.NoBlock)
+		m.leaders[s] = filled(len(f.Labels), ir.NoBlock)
 		m.values[s] = filled(len(f.Values), noValue)
 		m.instrs[s] = make([]Place, f.Instrs)
 	}
@@ -159,7 +160,7 @@ func (f *Func) Block(from Side, b ir.BlockID) ir.BlockID {
 func (f *Func) Nearest(from Side, b ir.BlockID) ir.BlockID {
 	m := f.matched()
 	for ; m.funcs[from].Block(b) != nil; b = m.facts[from].Dom().Idom(b) {
-		if to := f.Block(from, m.whole(from, b)); to != ir.NoBlock {
+		if to := f.Block(from, m.leaderOf(from, b)); to != ir.NoBlock {
 			return to
 		}
 	}

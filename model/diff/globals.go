@@ -10,29 +10,31 @@ import (
 type globals struct {
 	tables [2]*table
 	ids    [2][]hash      // equal for globals that are the same
-	mates  [2][]ir.Global // of individuals
+	mates  [2][]ir.Global // of the nominal globals
 
-	// While individuals are paired, they are the nodes of two graphs.
+	// While nominal globals are paired, they are the nodes of two graphs.
 	graphs  [2]*graph
 	members [2][]member
 }
 
-// A member is an individual, with hashes in which all others look alike.
+// A member is a nominal global, with hashes in which all others look alike.
 type member struct {
-	global       ir.Global
-	fn           *ir.Func
-	def, remarks hash
+	global           ir.Global
+	fn               *ir.Func
+	def, annotations hash
 }
 
 func matchGlobals(mods [2]*ir.Module) *globals {
 	g := &globals{}
 	for _, s := range sides {
 		t := newTable(mods[s])
-		g.tables[s], g.ids[s], g.mates[s] = t, make([]hash, len(t.Globals)), make([]ir.Global, len(t.Globals))
+		g.tables[s] = t
+		g.ids[s] = make([]hash, len(t.Globals))
+		g.mates[s] = make([]ir.Global, len(t.Globals))
 		t.hashAll(g.ids[s], nil)
 		g.gather(s)
 	}
-	for a, b := range g.pairIndividuals() {
+	for a, b := range g.pairNominals() {
 		if b != noNode {
 			x, y := g.members[Before][a].global, g.members[After][b].global
 			g.mates[Before][x], g.mates[After][y] = y, x
@@ -47,28 +49,32 @@ func matchGlobals(mods [2]*ir.Module) *globals {
 		}
 		g.tables[s].hashAll(g.ids[s], nil)
 	}
-	g.borrowDefinitions()
+	g.resolveByName()
 	g.graphs, g.members = [2]*graph{}, [2][]member{}
 	return g
 }
 
-// gather makes the graph of a side's individuals: variables, then functions.
+// gather makes the graph of a side's nominal globals: variables, then functions.
 func (g *globals) gather(s Side) {
-	t, ids, graph := g.tables[s], g.ids[s], &graph{}
+	t := g.tables[s]
+	ids := g.ids[s]
+	graph := &graph{}
 	nodeOf := filled(len(t.Globals), noNode)
 	add := func(global ir.Global, f *ir.Func) {
-		m := member{global, f, t.hashDef(global, ids), t.hashRemarks(global, ids)}
-		label, symbol := m.def.mix(m.remarks).mix(hashText(t.linkName(global))), t.Globals[global].Symbol
+		m := member{global, f, t.hashDef(global, ids), t.hashAnnotations(global, ids)}
+		label := m.def.mix(m.annotations).mix(hashText(t.linkName(global)))
+		symbol := t.Globals[global].Symbol
 		if f != nil {
 			label = label.mix(hashBody(f, ids))
 			if f.Name != symbol.String() { // that of its entry point
 				symbol.Name = f.Name
 			}
 		}
-		nodeOf[global], g.members[s] = graph.add(label, symbol), append(g.members[s], m)
+		nodeOf[global] = graph.add(label, symbol)
+		g.members[s] = append(g.members[s], m)
 	}
-	for global, individual := range t.individual {
-		if _, isFunc := t.funcs[ir.Global(global)]; individual && !isFunc {
+	for global, nominal := range t.nominal {
+		if _, isFunc := t.funcs[ir.Global(global)]; nominal && !isFunc {
 			add(ir.Global(global), nil)
 		}
 	}
@@ -106,15 +112,15 @@ func hashBody(f *ir.Func, ids []hash) (h hash) {
 	return h
 }
 
-// pairIndividuals returns the mate of each member of Before.
-func (g *globals) pairIndividuals() []node {
+// pairNominals returns the mate of each member of Before.
+func (g *globals) pairNominals() []node {
 	before, after := g.graphs[Before], g.graphs[After]
 	if slices.Equal(before.labels, after.labels) && slices.Equal(before.refs, after.refs) {
-		inStep := make([]node, before.len())
-		for n := range inStep {
-			inStep[n] = node(n)
+		byPosition := make([]node, before.len())
+		for n := range byPosition {
+			byPosition[n] = node(n)
 		}
-		return inStep
+		return byPosition
 	}
 	p := newPairing(g.graphs)
 	p.affinity = g.affinity
@@ -122,9 +128,9 @@ func (g *globals) pairIndividuals() []node {
 		p.accept(a, b)
 	}
 	byName := func(s Side, n node) hash { return hashText(g.graphs[s].symbols[n].String()) }
-	byRemarks := func(s Side, n node) hash { return g.members[s][n].remarks }
+	byAnnotations := func(s Side, n node) hash { return g.members[s][n].annotations }
 	byDef := func(s Side, n node) hash { return g.members[s][n].def }
-	p.run(p.byLabel, byName, byRemarks, byDef)
+	p.run(p.byLabel, byName, byAnnotations, byDef)
 	return p.mates[Before]
 }
 
@@ -147,8 +153,9 @@ func (g *globals) affinity(a, b node) int {
 	before, after := g.tables[Before], g.tables[After]
 	defs := [2]*ir.Instr{before.Globals[x.global].Def, after.Globals[y.global].Def}
 	was, now := before.linkName(x.global), after.linkName(y.global)
+	sameInitializer := x.def == y.def && x.fn == nil && defs[Before] != nil && len(defs[Before].Args) > 0
 	switch {
-	case was != "" && now != "" && was != now && (x.def != y.def || x.fn != nil || defs[Before] == nil || len(defs[Before].Args) == 0):
+	case was != "" && now != "" && was != now && !sameInitializer:
 		return never // only a variable with a value of its own can be renamed
 	case (was != "" || now != "") && before.Globals[x.global].Name == after.Globals[y.global].Name:
 		return topScore
@@ -161,20 +168,22 @@ func (g *globals) affinity(a, b node) int {
 	if x.def == y.def {
 		score += 2
 	}
-	if x.remarks == y.remarks && x.remarks != 0 {
+	if x.annotations == y.annotations && x.annotations != 0 {
 		score += 4
 	}
-	if g.graphs[Before].labels[a] == g.graphs[After].labels[b] || x.fn == nil && x.def == y.def && x.remarks == y.remarks {
+	sameVariable := x.fn == nil && x.def == y.def && x.annotations == y.annotations
+	was, now = before.Globals[x.global].Name, after.Globals[y.global].Name
+	if sameVariable || g.graphs[Before].labels[a] == g.graphs[After].labels[b] {
 		score += 3
-	} else if was, now := before.Globals[x.global].Name, after.Globals[y.global].Name; was != "" && now != "" && stem(was) != stem(now) {
+	} else if was != "" && now != "" && stem(was) != stem(now) {
 		score -= 6
 	}
 	return score
 }
 
-// borrowDefinitions lets a type or constant that a fragment only names be its
+// resolveByName lets a type or constant that a fragment only names be its
 // namesake on the other side.
-func (g *globals) borrowDefinitions() {
+func (g *globals) resolveByName() {
 	for _, s := range sides {
 		lacking := map[string]ir.Global{}
 		for _, m := range g.members[s] {
@@ -184,7 +193,7 @@ func (g *globals) borrowDefinitions() {
 		}
 		other := g.tables[s.Other()]
 		for global := 0; len(lacking) > 0 && global < len(other.Globals); global++ {
-			if own, ok := lacking[other.Globals[global].String()]; ok && other.declared[global] && !other.individual[global] {
+			if own, ok := lacking[other.Globals[global].String()]; ok && other.declared[global] && !other.nominal[global] {
 				g.ids[s][own] = g.ids[s.Other()][global]
 			}
 		}
@@ -209,14 +218,14 @@ func (g *globals) funcBefore(f *ir.Func) int {
 	return -1
 }
 
-// localRemarks returns the remarks on a value or a block, and their hash.
-func (g *globals) localRemarks(s Side, local ir.Symbol) ([]*ir.Instr, hash) {
+// localAnnotations returns the annotations on a value or a block, and their hash.
+func (g *globals) localAnnotations(s Side, local ir.Symbol) ([]*ir.Instr, hash) {
 	if g == nil {
 		return nil, 0
 	}
 	t := g.tables[s]
-	if standIn, ok := t.standIns[local.Num]; ok {
-		return t.remarks[standIn], t.hashRemarks(standIn, g.ids[s])
+	if placeholder, ok := t.placeholders[local.Num]; ok {
+		return t.annotations[placeholder], t.hashAnnotations(placeholder, g.ids[s])
 	}
 	return nil, 0
 }

@@ -39,7 +39,8 @@ type link struct {
 }
 
 func (g *graph) add(label hash, s ir.Symbol) node {
-	g.labels, g.symbols = append(g.labels, label), append(g.symbols, s)
+	g.labels = append(g.labels, label)
+	g.symbols = append(g.symbols, s)
 	return node(len(g.labels) - 1)
 }
 
@@ -65,7 +66,10 @@ func (g *graph) finish() {
 		g.start[i] += g.start[i-1]
 	}
 	g.links = make([]link, 2*len(g.refs))
-	put := func(n node, l link) { g.links[g.start[n+1]], g.start[n+1] = l, g.start[n+1]+1 }
+	put := func(n node, l link) {
+		g.links[g.start[n+1]] = l
+		g.start[n+1]++
+	}
 	for _, r := range g.refs {
 		put(r.from, link{r.to, r.role, false})
 		put(r.to, link{r.from, r.role, true})
@@ -116,7 +120,8 @@ func (g *graph) sources() []hash {
 // stem returns a name without a suffix such as _0. Disassemblers add one to
 // repeated names in order of appearance, so it shifts when a namesake goes.
 func stem(name string) string {
-	if cut, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "_"); ok && cut != "" && len(cut)+1 < len(name) {
+	cut, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "_")
+	if ok && cut != "" && len(cut)+1 < len(name) {
 		return cut
 	}
 	return name

@@ -38,6 +38,6 @@ func (m *matching) matchByID() {
 			m.values[Before][v], m.values[After][v] = noValue, noValue
 		}
 	}
-	m.hostByChain()
-	m.hostByContent()
+	m.chainByEdges()
+	m.chainByCode()
 }

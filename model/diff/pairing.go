@@ -8,15 +8,22 @@ import (
 // A pairing matches the nodes of two graphs, best first. A pair scores for
 // what its nodes say themselves, for their names, and for neighbours that are
 // already paired. Each pair that is accepted proposes its neighbours, so sure
-// matches spread into code that looks the same everywhere.
+// matches spread into code that looks the same everywhere:
+//
+//	Before:  load ─ add ─ add ─ call f     The calls are anchors: each side has
+//	           3     2     1      0        only one. They are paired first, and
+//	After:   load ─ add ─ add ─ call f     the rest in the order of the numbers.
+//
+// Proposals wait in one queue for each score. A score is worked out again when
+// its turn comes, since a neighbour may have been paired elsewhere by then.
 //
 // Scoring a pair and proposing from it take bounded time for each link, so the
 // whole is nearly linear.
 type pairing struct {
-	graphs [2]*graph
-	mates  [2][]node
-	twins  []node // for a node of Before, the only one of After that looks like it
-	names  []node // and the only one that is called like it
+	graphs  [2]*graph
+	mates   [2][]node
+	anchors []node // for a node of Before, the only one of After that looks like it
+	names   []node // and the only one that is called like it
 
 	// affinity scores two nodes by their own content, or returns never.
 	affinity func(a, b node) int
@@ -39,7 +46,7 @@ const (
 	mostForLinks = 9
 	forOrder     = 1 // a paired neighbour in the file
 	forView      = 1
-	forTwin      = 2
+	forAnchor    = 2
 	forName      = 5
 	forNumber    = 3
 )
@@ -53,11 +60,11 @@ func newPairing(graphs [2]*graph) *pairing {
 		g.finish()
 		p.mates[s] = filled(int(g.len()), noNode)
 	}
-	p.twins = slices.Clone(p.mates[Before])
+	p.anchors = slices.Clone(p.mates[Before])
 	for view := range graphs[Before].views {
-		p.findUnique(p.twins, func(s Side, n node) hash { return graphs[s].views[view][n] })
+		p.findUnique(p.anchors, func(s Side, n node) hash { return graphs[s].views[view][n] })
 	}
-	p.findUnique(p.twins, p.byLabel)
+	p.findUnique(p.anchors, p.byLabel)
 	p.names = slices.Clone(p.mates[Before])
 	p.findUnique(p.names, func(s Side, n node) hash {
 		if symbol := graphs[s].symbols[n]; symbol.Name != "" {
@@ -97,36 +104,44 @@ func (p *pairing) findUnique(found []node, key keyFunc) {
 	}
 }
 
-// weighNames trusts names, and numbers, as far as twins kept theirs.
+// weighNames decides whether names and numbers are evidence. They are only if
+// they survived the pass, and the anchors tell: names count if two thirds of the
+// anchors kept theirs, and numbers if four fifths did.
 func (p *pairing) weighNames() {
-	kept, all := map[bool]int{true: 1}, map[bool]int{true: 1, false: 1}
-	for a, b := range p.twins {
+	// With no anchor to go by, names are trusted and numbers are not.
+	namesKept, names := 1, 1
+	numbersKept, numbers := 0, 1
+	for a, b := range p.anchors {
 		if b == noNode {
 			continue
 		}
-		if x, y := p.graphs[Before].symbols[a], p.graphs[After].symbols[b]; x.Name != "" && y.Name != "" {
-			if all[true]++; stem(x.Name) == stem(y.Name) {
-				kept[true]++
+		x, y := p.graphs[Before].symbols[a], p.graphs[After].symbols[b]
+		if x.Name != "" && y.Name != "" {
+			names++
+			if stem(x.Name) == stem(y.Name) {
+				namesKept++
 			}
 		} else if x.Name == y.Name && x.Num != 0 {
-			if all[false]++; x.Num == y.Num {
-				kept[false]++
+			numbers++
+			if x.Num == y.Num {
+				numbersKept++
 			}
 		}
 	}
-	if 3*kept[true] >= 2*all[true] {
+	if 3*namesKept >= 2*names {
 		p.nameWeight = forName
 	}
-	if 5*kept[false] >= 4*all[false] {
+	if 5*numbersKept >= 4*numbers {
 		p.numberWeight = forNumber
 	}
 }
 
-// run pairs what it can. It starts from twins, names and the groups of the
+// run pairs what it can. It starts from anchors, names and the groups of the
 // first key, and tries each further key on what is left.
 func (p *pairing) run(keys ...keyFunc) {
 	for a := range p.graphs[Before].len() {
-		if p.propose(a, p.twins[a]); p.names[a] != p.twins[a] {
+		p.propose(a, p.anchors[a])
+		if p.names[a] != p.anchors[a] {
 			p.propose(a, p.names[a])
 		}
 	}
@@ -160,7 +175,9 @@ func (p *pairing) proposeGroups(nodes [2][]keyed, guess bool) {
 		for _, n := range nodes[s] {
 			i, ok := index[n.key]
 			if !ok && s == Before {
-				i, ok, index[n.key] = len(groups), true, len(groups)
+				i = len(groups)
+				ok = true
+				index[n.key] = i
 				groups = append(groups, [2][]node{})
 			}
 			if ok {
@@ -194,7 +211,8 @@ func (p *pairing) propose(a, b node) {
 
 func (p *pairing) enqueue(a, b node, score int) {
 	if score >= enough {
-		p.queue[score], p.best = append(p.queue[score], [2]node{a, b}), max(p.best, score)
+		p.queue[score] = append(p.queue[score], [2]node{a, b})
+		p.best = max(p.best, score)
 	}
 }
 
@@ -208,7 +226,8 @@ func (p *pairing) drain() {
 			continue
 		}
 		a, b := (*q)[0][Before], (*q)[0][After]
-		if *q = (*q)[1:]; !p.isFree(Before, a) || !p.isFree(After, b) {
+		*q = (*q)[1:]
+		if !p.isFree(Before, a) || !p.isFree(After, b) {
 			continue
 		}
 		if score := p.score(a, b); score < p.best {
@@ -260,8 +279,8 @@ func (p *pairing) score(a, b node) int {
 			score += forView
 		}
 	}
-	if p.twins[a] == b {
-		score += forTwin
+	if p.anchors[a] == b {
+		score += forAnchor
 	}
 	for _, way := range [2]node{1, -1} {
 		if n := a + way; 0 <= n && n < before.len() && p.mates[Before][n] == b+way && b+way != noNode {

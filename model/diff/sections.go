@@ -31,14 +31,14 @@ func (f *Func) Sections() []Section { return f.matched().sections }
 // arrange makes the sections. One that only Before has follows the section of
 // the block that preceded it.
 func (m *matching) arrange() {
-	var guests [2]map[ir.BlockID][]ir.BlockID // by host, the host among them
-	var order [2][]ir.BlockID                 // the blocks that are no guests
+	var chains [2]map[ir.BlockID][]ir.BlockID // by leader
+	var order [2][]ir.BlockID                 // one block of each chain, and those in none
 	for _, s := range sides {
-		guests[s] = m.guests(s)
+		chains[s] = m.chains(s)
 		m.states[s] = make([]State, len(m.funcs[s].Labels))
 		order[s] = make([]ir.BlockID, 0, len(m.funcs[s].Labels))
 		for b := range m.funcs[s].Blocks() {
-			if m.hosts[s][b.ID] == ir.NoBlock {
+			if m.leaders[s][b.ID] == ir.NoBlock {
 				order[s] = append(order[s], b.ID)
 			}
 		}
@@ -55,7 +55,7 @@ func (m *matching) arrange() {
 	}
 	kept := inOrder(pairs)
 	part := func(s Side, i int) []ir.BlockID {
-		if blocks := guests[s][order[s][i]]; blocks != nil {
+		if blocks := chains[s][order[s][i]]; blocks != nil {
 			return blocks
 		}
 		return order[s][i : i+1 : i+1]
@@ -72,7 +72,8 @@ func (m *matching) arrange() {
 			m.addSection(Section{Blocks: [2][]ir.BlockID{After: part(After, j)}})
 			continue
 		}
-		i, moved := place[m.blocks[After][b]], len(kept) == 0 || kept[0][1] != j
+		i := place[m.blocks[After][b]]
+		moved := len(kept) == 0 || kept[0][1] != j
 		if !moved {
 			kept = kept[1:]
 		}
@@ -88,21 +89,21 @@ func (m *matching) paired(s Side, b ir.BlockID) bool {
 	return m.funcs[s.Other()].Block(m.blocks[s][b]) != nil
 }
 
-// guests lists each host with its guests, in the order in which they run.
-func (m *matching) guests(s Side) map[ir.BlockID][]ir.BlockID {
-	guests := map[ir.BlockID][]ir.BlockID{}
-	for b, host := range m.hosts[s] {
-		if host != ir.NoBlock {
-			guests[host] = append(guests[host], ir.BlockID(b))
+// chains lists the blocks of each chain under its leader, in the order in which they run.
+func (m *matching) chains(s Side) map[ir.BlockID][]ir.BlockID {
+	chains := map[ir.BlockID][]ir.BlockID{}
+	for b, leader := range m.leaders[s] {
+		if leader != ir.NoBlock {
+			chains[leader] = append(chains[leader], ir.BlockID(b))
 		}
 	}
-	for host, blocks := range guests {
+	for leader, blocks := range chains {
 		g := m.facts[s].Graph()
-		guests[host] = slices.SortedStableFunc(slices.Values(append(blocks, host)), func(a, b ir.BlockID) int {
-			return g.Index(a) - g.Index(b)
-		})
+		blocks = append(blocks, leader)
+		slices.SortStableFunc(blocks, func(a, b ir.BlockID) int { return g.Index(a) - g.Index(b) })
+		chains[leader] = blocks
 	}
-	return guests
+	return chains
 }
 
 func (m *matching) addSection(sec Section) {
@@ -112,14 +113,16 @@ func (m *matching) addSection(sec Section) {
 	}
 	for _, s := range sides {
 		if len(sec.Blocks[s.Other()]) == 0 {
-			if sec.State = onlyOn[s]; m.funcs[s.Other()].Partial {
+			sec.State = onlyOn[s]
+			if m.funcs[s.Other()].Partial {
 				sec.State = NotShown
 			}
 		}
 	}
 	for _, s := range sides {
 		for _, b := range sec.Blocks[s] {
-			if m.states[s][b] = sec.State; m.hosts[s][b] != ir.NoBlock {
+			m.states[s][b] = sec.State
+			if m.leaders[s][b] != ir.NoBlock {
 				m.states[s][b] = onlyOn[s]
 			}
 		}
@@ -143,8 +146,10 @@ func (m *matching) rows(sec Section) []Row {
 		for _, s := range sides {
 			for _, p := range lines[s][next[s]:upTo[s]] {
 				row := Row{State: onlyOn[s]}
-				row.At[s], row.At[s.Other()] = p, m.counterpart(s, p)
-				if row.Moved = row.At[s.Other()] != nowhere; sec.State == NotShown {
+				row.At[s] = p
+				row.At[s.Other()] = m.counterpart(s, p)
+				row.Moved = row.At[s.Other()] != nowhere
+				if sec.State == NotShown {
 					row.State, row.Moved = NotShown, false
 				}
 				rows = append(rows, row)

@@ -10,30 +10,30 @@ import (
 // A table is what one module's globals are.
 //
 // Types and constants are the same if they are built alike. Functions,
-// variables, undefined names and decorated constants are individuals: two may
+// variables, undefined names and decorated constants are nominal: two may
 // look alike and still differ, so they are paired one to one.
 type table struct {
 	*ir.Module
-	funcs      map[ir.Global]int
-	graphs     map[string]int // by name, the functions that are no global, as in DOT and machine IR
-	declared   []bool
-	individual []bool
+	funcs    map[ir.Global]int
+	graphs   map[string]int // by name, the functions that are no global, as in DOT and machine IR
+	declared []bool
+	nominal  []bool
 
-	// remarks are the declarations that say something of a global, such as its
+	// annotations are the declarations that say something of a global, such as its
 	// decorations. Those of NoGlobal concern the whole module.
-	remarks map[ir.Global][]*ir.Instr
-	// standIns are the globals by which remarks refer to locals, by their number.
-	standIns map[uint32]ir.Global
+	annotations map[ir.Global][]*ir.Instr
+	// placeholders are the globals by which annotations refer to locals, by their number.
+	placeholders map[uint32]ir.Global
 
-	order, tangled []ir.Global // each after its parts; and those in or above a cycle
+	order, cyclic []ir.Global // each after its parts; and those in or above a cycle
 }
 
 func newTable(m *ir.Module) *table {
 	t := &table{Module: m, funcs: map[ir.Global]int{}, graphs: map[string]int{},
-		remarks: map[ir.Global][]*ir.Instr{}, standIns: map[uint32]ir.Global{},
-		declared: make([]bool, len(m.Globals)), individual: make([]bool, len(m.Globals))}
+		annotations: map[ir.Global][]*ir.Instr{}, placeholders: map[uint32]ir.Global{},
+		declared: make([]bool, len(m.Globals)), nominal: make([]bool, len(m.Globals))}
 	for i, f := range m.Funcs {
-		t.funcs[f.Global], t.individual[f.Global] = i, true
+		t.funcs[f.Global], t.nominal[f.Global] = i, true
 		if f.Global == ir.NoGlobal {
 			t.graphs[f.Name] = i
 		}
@@ -42,14 +42,17 @@ func newTable(m *ir.Module) *table {
 		g := d.Defines
 		if g != ir.NoGlobal && m.Globals[g].Def == d.Instr {
 			t.declared[g] = true
-			t.individual[g] = t.individual[g] || m.Globals[g].Type != ir.NoGlobal && d.Effect != ir.Pure && d.Effect != ir.Debug
+			if m.Globals[g].Type != ir.NoGlobal && d.Effect != ir.Pure && d.Effect != ir.Debug {
+				t.nominal[g] = true
+			}
 			continue
 		}
-		if i := slices.IndexFunc(d.Args, func(o ir.Operand) bool { return o.Kind == ir.GlobalRef }); g == ir.NoGlobal && i >= 0 {
+		i := slices.IndexFunc(d.Args, func(o ir.Operand) bool { return o.Kind == ir.GlobalRef })
+		if g == ir.NoGlobal && i >= 0 {
 			g = ir.Global(d.Args[i].N)
 		}
-		t.remarks[g] = append(t.remarks[g], d.Instr)
-		t.individual[g] = t.individual[g] || m.Globals[g].Type != ir.NoGlobal && !isDebug(d.Instr)
+		t.annotations[g] = append(t.annotations[g], d.Instr)
+		t.nominal[g] = t.nominal[g] || m.Globals[g].Type != ir.NoGlobal && !isDebug(d.Instr)
 	}
 	t.findUndefined()
 	t.sort()
@@ -57,9 +60,9 @@ func newTable(m *ir.Module) *table {
 }
 
 // findUndefined tells the names that are used without a definition from those
-// that only remarks have.
+// that only annotations have.
 func (t *table) findUndefined() {
-	use := func(g ir.Global) { t.individual[g] = t.individual[g] || t.Globals[g].Def == nil }
+	use := func(g ir.Global) { t.nominal[g] = t.nominal[g] || t.Globals[g].Def == nil }
 	for g := range t.Globals {
 		t.eachPart(ir.Global(g), use)
 	}
@@ -70,10 +73,10 @@ func (t *table) findUndefined() {
 		}
 		eachUse(f, func(_ *ir.Instr, g ir.Global) { use(g) })
 	}
-	t.individual[ir.NoGlobal] = false
+	t.nominal[ir.NoGlobal] = false
 	for g, def := range t.Globals {
-		if def.Def == nil && !t.individual[g] && def.Num != 0 {
-			t.standIns[def.Num] = ir.Global(g)
+		if def.Def == nil && !t.nominal[g] && def.Num != 0 {
+			t.placeholders[def.Num] = ir.Global(g)
 		}
 	}
 }
@@ -105,15 +108,17 @@ func (t *table) eachPart(g ir.Global, visit func(ir.Global)) {
 
 // sort orders the types and constants by Kahn's algorithm.
 func (t *table) sort() {
-	waits, users := make([]int32, len(t.Globals)), make([][]ir.Global, len(t.Globals))
-	plain := func(g ir.Global) bool { return !t.individual[g] && t.Globals[g].Def != nil }
+	waits := make([]int32, len(t.Globals))
+	users := make([][]ir.Global, len(t.Globals))
+	plain := func(g ir.Global) bool { return !t.nominal[g] && t.Globals[g].Def != nil }
 	for g := range ir.Global(len(t.Globals)) {
 		if !plain(g) {
 			continue
 		}
 		t.eachPart(g, func(part ir.Global) {
 			if plain(part) {
-				waits[g], users[part] = waits[g]+1, append(users[part], g)
+				waits[g] = waits[g] + 1
+				users[part] = append(users[part], g)
 			}
 		})
 		if waits[g] == 0 {
@@ -122,14 +127,15 @@ func (t *table) sort() {
 	}
 	for i := 0; i < len(t.order); i++ {
 		for _, g := range users[t.order[i]] {
-			if waits[g]--; waits[g] == 0 {
+			waits[g]--
+			if waits[g] == 0 {
 				t.order = append(t.order, g)
 			}
 		}
 	}
 	for g, n := range waits {
 		if n > 0 {
-			t.tangled = append(t.tangled, ir.Global(g))
+			t.cyclic = append(t.cyclic, ir.Global(g))
 		}
 	}
 }
@@ -138,7 +144,7 @@ func (t *table) sort() {
 const deepestCycle = 32
 
 // hashAll fills in the hashes of types and constants, given those of
-// individuals. Each may be salted with more than its definition.
+// the nominal globals. Each may be salted with more than its definition.
 func (t *table) hashAll(ids, salt []hash) {
 	of := func(g ir.Global) hash {
 		if salt != nil {
@@ -149,14 +155,14 @@ func (t *table) hashAll(ids, salt []hash) {
 	for _, g := range t.order {
 		ids[g] = of(g)
 	}
-	next := make([]hash, len(t.tangled))
+	next := make([]hash, len(t.cyclic))
 	for round := range deepestCycle + 1 {
-		for i, g := range t.tangled {
+		for i, g := range t.cyclic {
 			if round > 0 {
 				next[i] = of(g)
 			}
 		}
-		for i, g := range t.tangled {
+		for i, g := range t.cyclic {
 			ids[g] = next[i]
 		}
 	}
@@ -182,9 +188,9 @@ func (t *table) key(g ir.Global) (key string, named bool) {
 	return key, false
 }
 
-// hashRemarks hashes what is said of g, in any order, debug information aside.
-func (t *table) hashRemarks(g ir.Global, ids []hash) (sum hash) {
-	for _, in := range t.remarks[g] {
+// hashAnnotations hashes what is said of g, in any order, debug information aside.
+func (t *table) hashAnnotations(g ir.Global, ids []hash) (sum hash) {
+	for _, in := range t.annotations[g] {
 		if !isDebug(in) {
 			sum += hashInstr(in, ids)
 		}
@@ -192,7 +198,7 @@ func (t *table) hashRemarks(g ir.Global, ids []hash) (sum hash) {
 	return sum
 }
 
-// linkName returns the name of an individual if that is more than a label for
+// linkName returns the name of a nominal global if that is more than a label for
 // readers: if its definition spells it, or stands somewhere else.
 func (t *table) linkName(g ir.Global) string {
 	if i, ok := t.funcs[g]; ok && t.Funcs[i].Entry() != ir.NoBlock {

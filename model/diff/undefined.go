@@ -13,10 +13,13 @@ type namespace[ID ~int32] struct {
 // their definition, as a fragment or a broken function does. They go by name,
 // or lacking one, by where matched instructions use them.
 func (m *matching) matchUndefined() {
-	labels, values := namespace[ir.BlockID]{mates: m.blocks}, namespace[ir.Value]{mates: m.values}
+	labels := namespace[ir.BlockID]{mates: m.blocks}
+	values := namespace[ir.Value]{mates: m.values}
 	for s, f := range m.funcs {
-		labels.symbols[s], labels.defined[s] = f.Labels, make([]bool, len(f.Labels))
-		values.symbols[s], values.defined[s] = f.Values, make([]bool, len(f.Values))
+		labels.symbols[s] = f.Labels
+		labels.defined[s] = make([]bool, len(f.Labels))
+		values.symbols[s] = f.Values
+		values.defined[s] = make([]bool, len(f.Values))
 		for _, v := range f.Params {
 			values.defined[s][v] = true
 		}
@@ -37,15 +40,15 @@ func (m *matching) matchUndefined() {
 		}
 		x, y := m.instrs[After][to.Instr.ID].Instr, to.Instr
 		for i := range min(len(x.Targets), len(y.Targets)) {
-			labels.pairLoose(x.Targets[i], y.Targets[i])
+			labels.pairIfUndefined(x.Targets[i], y.Targets[i])
 		}
 		for i := range min(len(x.Args), len(y.Args)) {
 			switch a, b := x.Args[i], y.Args[i]; {
 			case a.Kind != b.Kind:
 			case a.Kind == ir.LocalRef || a.Kind == ir.Mention:
-				values.pairLoose(ir.Value(a.N), ir.Value(b.N))
+				values.pairIfUndefined(ir.Value(a.N), ir.Value(b.N))
 			case a.Kind == ir.LabelRef:
-				labels.pairLoose(ir.BlockID(a.N), ir.BlockID(b.N))
+				labels.pairIfUndefined(ir.BlockID(a.N), ir.BlockID(b.N))
 			}
 		}
 	}
@@ -61,14 +64,14 @@ func (n *namespace[ID]) pairByName() {
 			if s == Before {
 				named[symbol.Name] = ID(id)
 			} else if a, ok := named[symbol.Name]; ok {
-				n.pairLoose(a, ID(id))
+				n.pairIfUndefined(a, ID(id))
 			}
 		}
 	}
 }
 
-// pairLoose pairs two that are free and not both defined, unless their names differ.
-func (n *namespace[ID]) pairLoose(a, b ID) {
+// pairIfUndefined pairs two that are free and not both defined, unless their names differ.
+func (n *namespace[ID]) pairIfUndefined(a, b ID) {
 	x, y := n.symbols[Before][a].Name, n.symbols[After][b].Name
 	if n.mates[Before][a] < 0 && n.mates[After][b] < 0 && (!n.defined[Before][a] || !n.defined[After][b]) &&
 		(x == y || x == "" || y == "") {

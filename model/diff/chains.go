@@ -2,16 +2,25 @@ package diff
 
 import "github.com/cfgstep/cfgstep/model/ir"
 
-// whole returns the host of b, or b if it has none.
-func (m *matching) whole(s Side, b ir.BlockID) ir.BlockID {
-	if host := m.hosts[s][b]; host != ir.NoBlock {
-		return host
+// When a pass merges or splits blocks, several blocks of one side are a single
+// block of the other. They form a chain. One of them, the leader, is matched
+// with that block, and the others refer to the leader:
+//
+//	Before:  a ─► b ─► c     a is the leader of b and c
+//	After:   a               a is the image of all three
+//
+// An edge or a phi that names any member is then compared as if it named the leader.
+
+// leaderOf returns the leader of b's chain, or b if it is in none.
+func (m *matching) leaderOf(s Side, b ir.BlockID) ir.BlockID {
+	if leader := m.leaders[s][b]; leader != ir.NoBlock {
+		return leader
 	}
 	return b
 }
 
 // image returns the block of the other side that b is, or is a part of.
-func (m *matching) image(s Side, b ir.BlockID) ir.BlockID { return m.blocks[s][m.whole(s, b)] }
+func (m *matching) image(s Side, b ir.BlockID) ir.BlockID { return m.blocks[s][m.leaderOf(s, b)] }
 
 // unmatched returns the blocks of a side that the other side does not have,
 // and would show if it had.
@@ -28,19 +37,20 @@ func (m *matching) unmatched(s Side) []ir.BlockID {
 	return blocks
 }
 
-// hostByChain guesses hosts from the graph alone. Blocks that always run one
+// chainByEdges guesses leaders from the graph alone. Blocks that always run one
 // after the other form a chain, and an unmatched one belongs to the nearest
 // matched one before it, or else after it. A new block that only jumps is
-// nobody's part.
-func (m *matching) hostByChain() {
+// in no chain.
+func (m *matching) chainByEdges() {
 	for _, s := range sides {
 		if len(m.unmatched(s)) == 0 {
 			continue
 		}
 		g := m.facts[s].Graph()
 		adopt := func(b, by ir.BlockID) {
-			if m.image(s, b) == ir.NoBlock && m.paired(s, m.whole(s, by)) && (s == Before || m.forwards(s, b) == ir.NoBlock) {
-				m.hosts[s][b] = m.whole(s, by)
+			if m.image(s, b) == ir.NoBlock && m.paired(s, m.leaderOf(s, by)) &&
+				(s == Before || m.forwards(s, b) == ir.NoBlock) {
+				m.leaders[s][b] = m.leaderOf(s, by)
 			}
 		}
 		var links [][2]ir.BlockID
@@ -57,28 +67,29 @@ func (m *matching) hostByChain() {
 	}
 }
 
-// hostByContent settles hosts once instructions are matched: a block belongs
+// chainByCode settles leaders once instructions are matched: a block belongs
 // where most of its code is on the other side. A block that held only a jump
-// keeps the host of its chain.
-func (m *matching) hostByContent() {
+// keeps the leader of its chain.
+func (m *matching) chainByCode() {
 	for _, s := range sides {
 		for _, b := range m.unmatched(s) {
 			if m.forwards(s, b) == ir.NoBlock {
-				m.hosts[s][b] = m.holderOf(s, b)
+				m.leaders[s][b] = m.leaderByCode(s, b)
 			}
 		}
 	}
 }
 
-// holderOf returns the block whose counterpart has most of the matched code
+// leaderByCode returns the block whose counterpart has most of the matched code
 // of b, if that is a fair share of b and the two blocks run in turn.
-func (m *matching) holderOf(s Side, b ir.BlockID) ir.BlockID {
+func (m *matching) leaderByCode(s Side, b ir.BlockID) ir.BlockID {
 	code := m.shown(s, b)
 	held := map[ir.BlockID]int{}
 	best := ir.NoBlock
 	for _, in := range code {
 		if to := m.instrs[s][in.ID]; to.Instr != nil && in.Kind != ir.Phi && in.Kind != ir.Jump {
-			if held[to.Block]++; held[to.Block] > held[best] {
+			held[to.Block]++
+			if held[to.Block] > held[best] {
 				best = to.Block
 			}
 		}
@@ -86,13 +97,14 @@ func (m *matching) holderOf(s Side, b ir.BlockID) ir.BlockID {
 	if best == ir.NoBlock {
 		return ir.NoBlock
 	}
-	host := m.blocks[s.Other()][best]
-	if host == ir.NoBlock || host == m.hosts[s][b] {
-		return host
+	leader := m.blocks[s.Other()][best]
+	if leader == ir.NoBlock || leader == m.leaders[s][b] {
+		return leader
 	}
 	loops, dom := m.facts[s].Loops(), m.facts[s].Dom()
-	if held[best] > 1 && 2*held[best] >= len(code)-1 && loops.Of(b) == loops.Of(host) && (dom.Dominates(host, b) || dom.Dominates(b, host)) {
-		return host
+	fairShare := held[best] > 1 && 2*held[best] >= len(code)-1
+	if fairShare && loops.Of(b) == loops.Of(leader) && (dom.Dominates(leader, b) || dom.Dominates(b, leader)) {
+		return leader
 	}
 	return ir.NoBlock
 }
