@@ -8,10 +8,7 @@ import (
 )
 
 // A sequence is the statements between two braces, or of one case.
-type sequence struct {
-	items []item
-	scope
-}
+type sequence struct{ items []item }
 
 // An item is a block's code with the statement that ends it, or the whole loop
 // that the block heads.
@@ -23,7 +20,6 @@ type item struct {
 // A scope says where control goes from a sequence without a goto. Each is
 // NoBlock if there is no such place.
 type scope struct {
-	indent    int
 	follow    ir.BlockID // past the end
 	breaks    ir.BlockID // by break
 	breakLoop ir.BlockID // by break loop, from inside a switch
@@ -33,12 +29,12 @@ type scope struct {
 
 // A place is where a block stands, and what hangs from it.
 type place struct {
-	in           *sequence // that holds its code
-	around       *sequence // that holds its loop if it heads one, and else its code
-	continuing   *sequence
-	loop, choice *ir.Instr // the declarations that are shown as statements
-	arm          bool      // it begins an arm or a case of its dominator
-	labelled     bool      // a goto names it
+	in              *sequence // that holds its code
+	around          *sequence // that holds its loop if it heads one, and else its code
+	continuing      *sequence
+	loop, selection *ir.Instr // the declarations that are shown as statements
+	arm             bool      // it begins an arm or a case of its dominator
+	labelled        bool      // a goto names it
 }
 
 // arrange puts each block in a sequence. A block goes where its structural
@@ -46,7 +42,7 @@ type place struct {
 // continue target or a merge. Unreachable blocks come last.
 func arrange(x *flow.Facts) (*sequence, []place) {
 	g, dom := x.Structural(), x.StructuralDom()
-	top := &sequence{scope: scope{0, ir.NoBlock, ir.NoBlock, ir.NoBlock, ir.NoBlock, ir.NoBlock}}
+	top := &sequence{}
 	places, order := make([]place, g.Len()), g.RPO
 	if len(x.Constructs().All) == 0 {
 		order = nil
@@ -58,31 +54,42 @@ func arrange(x *flow.Facts) (*sequence, []place) {
 			p.around = places[h].sequenceFor(b, p)
 		}
 		p.in = p.around
-		if _, p.loop = block.Find(ir.LoopMerge); p.loop != nil {
-			p.around.items, p.in = append(p.around.items, item{b, true}), &sequence{}
+		_, p.loop = block.Find(ir.LoopMerge)
+		if p.loop != nil {
+			p.around.items = append(p.around.items, item{b, true})
+			p.in = &sequence{}
 		}
 		p.in.items = append(p.in.items, item{block: b})
 		merge := ir.NoBlock
-		if _, decl := block.Find(ir.SelectionMerge); decl != nil && chooses(block) {
-			p.choice, merge = decl, decl.Targets[0]
-		} else if c := x.Constructs().Of(b); chooses(block) && c != nil && c.Kind == flow.SelectionConstruct && slices.Contains(block.Targets(), c.Merge) {
+		if _, decl := block.Find(ir.SelectionMerge); decl != nil && isConditional(block) {
+			p.selection, merge = decl, decl.Targets[0]
+		} else if c := x.Constructs().Of(b); isConditional(block) && leavesSelection(block, c) {
 			merge = c.Merge // it skips the rest of its arm, which is an if that needs no declaration
 		}
 		for _, to := range x.Graph().Succs(b) {
-			if merge != ir.NoBlock && to != merge && dom.Idom(to) == b && (p.loop == nil || !slices.Contains(p.loop.Targets, to)) {
+			ofLoop := p.loop != nil && slices.Contains(p.loop.Targets, to)
+			if merge != ir.NoBlock && to != merge && dom.Idom(to) == b && !ofLoop {
 				places[to].arm = true
 			}
 		}
 	}
 	for _, b := range g.Blocks {
 		if p := &places[b]; p.in == nil {
-			p.in, p.around, top.items = top, top, append(top.items, item{block: b})
+			p.in = top
+			p.around = top
+			top.items = append(top.items, item{block: b})
 		}
 	}
 	return top, places
 }
 
-func chooses(b *ir.Block) bool {
+// leavesSelection reports whether c is a selection, and b branches to its merge.
+func leavesSelection(b *ir.Block, c *flow.Construct) bool {
+	return c != nil && c.Kind == flow.SelectionConstruct && slices.Contains(b.Targets(), c.Merge)
+}
+
+// isConditional reports whether b ends in a switch, or in a branch whose sides differ.
+func isConditional(b *ir.Block) bool {
 	term := b.Term()
 	return term != nil && (term.Kind == ir.Switch || term.Kind == ir.Branch && term.Targets[0] != term.Targets[1])
 }
@@ -101,28 +108,31 @@ func (h *place) sequenceFor(b ir.BlockID, p *place) *sequence {
 	return h.in
 }
 
-// A clause is a target of a switch, with the indices of the operands that
+// A switchTarget is a target of a switch, with the indices of the operands that
 // select it. Index 0 is the default.
-type clause struct {
+type switchTarget struct {
 	to      ir.BlockID
 	indices []int
-	body    *sequence // nil if the target stands elsewhere
-	next    *clause   // that it falls into
-	follows bool      // another falls into it
+	body    *sequence     // nil if the target stands elsewhere
+	next    *switchTarget // that it falls into
+	follows bool          // another falls into it
 }
 
-// clauses returns the targets of the switch that ends b as it lists them, with
-// the default last, except that a case comes just after the one that falls into it.
-func (p *printer) clauses(b *ir.Block) []*clause {
-	var listed []*clause
-	byTarget, byBody := map[ir.BlockID]*clause{}, map[*sequence]*clause{}
+// switchTargets returns the targets of the switch that ends b as it lists them,
+// with the default last, except that a case comes just after the one that falls into it.
+func (p *builder) switchTargets(b *ir.Block) []*switchTarget {
+	var listed []*switchTarget
+	byTarget := map[ir.BlockID]*switchTarget{}
+	byBody := map[*sequence]*switchTarget{}
 	targets := b.Targets()
 	for n := range targets {
 		i := (n + 1) % len(targets)
 		c := byTarget[targets[i]]
 		if c == nil {
-			c = &clause{to: targets[i], body: p.armOf(b.ID, targets[i])}
-			listed, byTarget[c.to], byBody[c.body] = append(listed, c), c, c
+			c = &switchTarget{to: targets[i], body: p.armOf(b.ID, targets[i])}
+			listed = append(listed, c)
+			byTarget[c.to] = c
+			byBody[c.body] = c
 		}
 		c.indices = append(c.indices, i)
 	}
@@ -136,7 +146,7 @@ func (p *printer) clauses(b *ir.Block) []*clause {
 			}
 		}
 	}
-	var ordered []*clause
+	var ordered []*switchTarget
 	for _, inCycle := range []bool{false, true} {
 		for _, c := range listed {
 			for start := c.follows == inCycle; start && c != nil && byTarget[c.to] != nil; c = c.next {
@@ -150,7 +160,7 @@ func (p *printer) clauses(b *ir.Block) []*clause {
 
 // armOf returns the sequence that a target begins inside the statement of a
 // header, or nil.
-func (p *printer) armOf(header, to ir.BlockID) *sequence {
+func (p *builder) armOf(header, to ir.BlockID) *sequence {
 	if p.places[to].arm && p.StructuralDom().Idom(to) == header {
 		return p.places[to].around
 	}

@@ -1,133 +1,203 @@
 package gotoelim
 
 import (
-	"strings"
-
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/pseudo"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
-// A printer lists one version as pseudo-code.
-type printer struct {
+// A listing turns one version into the statements of package pseudo, and the
+// lines that those print as into notes. A line that stands for an instruction
+// has that as its origin. Any other has the id of its stmt as its key.
+type listing struct {
 	wording
 	texts   []string // by instruction of the input
 	at      *layout
 	step    *step
 	targets map[ir.BlockID]bool // the blocks that a goto names, and that lack a label so far
-	lines   []timeline.Note
-	indent  int
+	open    []*pseudo.Clause    // the function's body, then each clause that has not ended
 }
 
 // notes returns a version as indented text, under its count of gotos.
 func (v *viewer) notes(n version) timeline.Notes {
 	v.stocked.Do(v.stock)
-	p := &printer{wording: wording{v.lowering, v.module, v.module.Funcs[v.fn]}, texts: v.texts,
-		at: v.layOut(n, exits(v.input)), step: &v.steps[n], targets: map[ir.BlockID]bool{}}
-	p.lines = make([]timeline.Note, 0, len(v.texts)+len(v.stmts))
+	body := &pseudo.Clause{}
+	l := &listing{
+		wording: wording{v.lowering, v.module, v.module.Funcs[v.fn]},
+		texts:   v.texts,
+		at:      v.layOut(n, exits(v.input)),
+		step:    &v.steps[n],
+		targets: map[ir.BlockID]bool{},
+		open:    []*pseudo.Clause{body},
+	}
 	for s := range v.at(n) {
-		switch s.kind {
-		case jumpStmt:
-			p.targets[s.to.block] = true
-		case gotoStmt:
-			p.targets[s.flag.label.block] = true
+		if s.kind == jumpStmt || s.kind == gotoStmt {
+			l.targets[s.target()] = true
 		}
 	}
 	for _, f := range v.flagsAt(n) {
-		p.instr(v.head, v.prologue[f][1], p.flagName(f)+" = false")
+		l.add(l.assign(pseudo.Origin{Block: v.head.block, Instr: v.prologue[f][1]}, f, always.not()))
 	}
 	for s := range v.at(n) {
-		p.statement(s)
+		l.statement(s)
 	}
-	return timeline.Notes{Title: gotosLeft(p.step.left), Listing: p.lines}
+	lines := pseudo.Print(body.Body)
+	notes := make([]timeline.Note, len(lines))
+	for i, line := range lines {
+		notes[i] = l.note(line)
+	}
+	return timeline.Notes{Title: gotosLeft(l.step.left), Listing: notes}
 }
 
-func (p *printer) statement(s *stmt) {
+// target returns the block that a jumpStmt or a gotoStmt goes to.
+func (s *stmt) target() ir.BlockID {
+	if s.kind == jumpStmt {
+		return s.to.block
+	}
+	return s.flag.label.block
+}
+
+func (l *listing) statement(s *stmt) {
+	origin := pseudo.Origin{Block: s.block, Key: s.id}
 	switch s.kind {
 	case codeStmt:
-		p.code(s)
+		l.code(s, origin)
 	case labelStmt:
-		text := p.flagName(s.flag) + " = false"
-		if p.targets[s.block] {
-			text = p.input.Label(s.block) + ": " + text
-			delete(p.targets, s.block)
+		reset := l.assign(origin, s.flag, always.not())
+		if l.targets[s.block] {
+			reset.Label = l.input.Label(s.block)
+			delete(l.targets, s.block)
 		}
-		p.line(s, text)
-	case jumpStmt:
-		p.line(s, p.when(s)+"goto "+p.input.Label(s.to.block))
-	case gotoStmt:
-		p.line(s, p.when(s)+"goto "+p.input.Label(s.flag.label.block))
+		l.add(reset)
 	case setStmt:
-		p.line(s, p.flagName(s.flag)+" = "+p.condText(s.cond))
+		l.add(l.assign(origin, s.flag, s.cond))
+	case jumpStmt, gotoStmt:
+		l.add(pseudo.Stmt{Kind: pseudo.Goto, Origin: origin, Expr: l.test(s), Name: l.input.Label(s.target())})
 	case breakStmt:
-		p.line(s, p.when(s)+"break")
+		l.add(pseudo.Stmt{Kind: pseudo.Break, Origin: origin, Expr: l.test(s)})
 	case ifStmt:
-		p.line(s, p.when(s)+"{")
-		p.indent++
+		l.add(pseudo.Stmt{Kind: pseudo.If, Origin: origin, Expr: l.test(s)})
+		l.beginClause(origin)
 	case doStmt:
-		p.line(s, "do {")
-		p.indent++
+		l.add(pseudo.Stmt{Kind: pseudo.DoWhile, Origin: origin})
+		l.beginClause(origin)
 	case elseStmt:
-		p.indent--
-		p.line(s, "} else {")
-		p.indent++
+		l.endClause()
+		l.beginClause(origin)
 	case endIf:
-		p.indent--
-		p.line(s, "}")
+		l.endClause()
+		l.last().End = origin
 	case whileStmt:
-		p.indent--
-		p.line(s, "} while ("+p.condText(s.cond)+")")
+		l.endClause()
+		l.last().End = origin
+		l.last().Expr = l.condExpr(s.cond)
 	}
 }
 
-// when returns the test that stands before a statement, if it has one.
-func (p *printer) when(s *stmt) string {
+func (l *listing) add(s pseudo.Stmt) {
+	c := l.open[len(l.open)-1]
+	c.Body = append(c.Body, s)
+}
+
+// last returns the last statement of the innermost open clause.
+func (l *listing) last() *pseudo.Stmt {
+	body := l.open[len(l.open)-1].Body
+	return &body[len(body)-1]
+}
+
+// beginClause gives the last statement another clause, which takes what is added next.
+func (l *listing) beginClause(origin pseudo.Origin) {
+	s, c := l.last(), &pseudo.Clause{Origin: origin}
+	s.Clauses = append(s.Clauses, c)
+	l.open = append(l.open, c)
+}
+
+func (l *listing) endClause() { l.open = l.open[:len(l.open)-1] }
+
+func (l *listing) assign(origin pseudo.Origin, f *flag, value cond) pseudo.Stmt {
+	return pseudo.Stmt{Kind: pseudo.Assign, Origin: origin, Name: l.flagName(f), Expr: l.condExpr(value)}
+}
+
+// test returns the condition of an if or a jump, or nil for a jump that has none.
+func (l *listing) test(s *stmt) *pseudo.Expr {
 	if s.cond == always && s.kind != ifStmt {
-		return ""
+		return nil
 	}
-	terms := []string{p.condText(s.cond)}
-	for _, w := range s.widenings(p.at.version) {
-		terms = append(terms, p.flagName(w.flag))
+	terms := []*pseudo.Expr{l.condExpr(s.cond)}
+	for _, w := range s.widenings(l.at.version) {
+		terms = append(terms, pseudo.Atom(l.flagName(w.flag)))
 	}
-	return "if (" + strings.Join(terms, " || ") + ") "
+	return pseudo.Or(terms...)
 }
 
-// code lists a block. Its name stands beside its first line.
-func (p *printer) code(s *stmt) {
-	name, b := p.input.Label(s.block), p.input.Block(s.block)
-	if p.targets[s.block] {
-		p.lines = append(p.lines, timeline.Note{Text: name + ":", Key: 1 + int(s.key), Indent: p.indent, Placed: true, Block: s.block, Instr: -1})
+// code adds the instructions of a block, or an empty line if none shows.
+func (l *listing) code(s *stmt, origin pseudo.Origin) {
+	if l.targets[s.block] {
+		l.add(pseudo.Stmt{Kind: pseudo.LabelStmt, Origin: origin, Name: l.input.Label(s.block)})
 	}
-	first := len(p.lines)
+	b := l.input.Block(s.block)
+	next := pseudo.Origin{Block: s.block, Starts: true}
 	for _, in := range b.Instrs {
-		if len(in.Targets) == 0 && in.Effect != ir.Variable && p.texts[in.ID] != "" {
-			p.instr(s, in, p.texts[in.ID])
+		if len(in.Targets) == 0 && in.Effect != ir.Variable && l.texts[in.ID] != "" {
+			next.Instr = in
+			l.add(pseudo.Stmt{Kind: pseudo.InstrStmt, Origin: next})
+			next.Starts = false
 		}
 	}
-	if first == len(p.lines) {
-		p.instr(s, b.Term(), "")
+	if next.Starts {
+		next.Instr = b.Term()
+		l.add(pseudo.Stmt{Kind: pseudo.CommentStmt, Origin: next})
 	}
-	p.lines[first].Aside = name
 }
 
-func (p *printer) instr(s *stmt, in *ir.Instr, text string) {
-	p.lines = append(p.lines, timeline.Note{Text: text, Key: -1 - int(in.ID), Indent: p.indent, Placed: true, Block: s.block, Instr: in.ID})
-}
-
-// line lists a statement, as the instruction that does most of its work.
-func (p *printer) line(s *stmt, text string) {
-	n := timeline.Note{Text: text, Key: 1 + int(s.key), Indent: p.indent}
-	n.Leads = s == p.step.marks[0]
-	n.Marked = n.Leads || s == p.step.marks[1] || s.kind == labelStmt && s.flag == p.step.flag && p.step.what <= closedAgain
-	if r, own := p.at.of[s.id], &p.parts[s.id]; r != nil {
-		block := &p.parts[r.owner.id]
-		switch n.Placed, n.Block, n.Instr = true, block.block, block.term.ID; s.kind {
-		case labelStmt, setStmt:
-			n.Instr = own.code[len(own.code)-1].ID
-		case doStmt:
-			n.Instr = own.decl.ID
-		case endIf:
-			n.Instr = -1
+// note ties a line to the blocks of its version, and marks it if the step is about it.
+func (l *listing) note(line pseudo.Line) timeline.Note {
+	n := timeline.Note{Text: line.Text, Indent: line.Indent}
+	if in := line.Instr; in != nil {
+		n.Key = -1 - int(in.ID)
+		if line.Kind == pseudo.Code {
+			n.Text = l.texts[in.ID]
 		}
+		if line.Starts {
+			n.Aside = l.input.Label(line.Block)
+		}
+		return placed(n, line.Block, in.ID)
 	}
-	p.lines = append(p.lines, n)
+	s := l.stmts[line.Key]
+	n.Key = 1 + int(s.key)
+	if s.kind == codeStmt { // the line is its label
+		return placed(n, s.block, noInstr)
+	}
+	isMovingLabel := s.kind == labelStmt && s.flag == l.step.flag && l.step.what <= closedAgain
+	n.Leads = s == l.step.marks[0]
+	n.Marked = n.Leads || s == l.step.marks[1] || isMovingLabel
+	r := l.at.of[s.id]
+	if r == nil {
+		return n
+	}
+	block := &l.parts[r.owner.id]
+	return placed(n, block.block, l.mainInstr(s, block.term))
+}
+
+const noInstr ir.InstrID = -1
+
+func placed(n timeline.Note, b ir.BlockID, in ir.InstrID) timeline.Note {
+	n.Placed = true
+	n.Block, n.Instr = b, in
+	return n
+}
+
+// mainInstr returns the instruction that does most of the work of s, given the
+// terminator of its block.
+func (l *listing) mainInstr(s *stmt, term *ir.Instr) ir.InstrID {
+	own := &l.parts[s.id]
+	switch s.kind {
+	case labelStmt, setStmt:
+		return own.code[len(own.code)-1].ID
+	case doStmt:
+		return own.decl.ID
+	case endIf:
+		return noInstr
+	}
+	return term.ID
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/pseudo"
 )
 
 // A deed is what one step did to the tree.
@@ -77,31 +78,32 @@ func (w wording) flagName(f *flag) string {
 	return w.m.OperandText(w.f, f.address())
 }
 
-func (w wording) condText(c cond) string {
+func (w wording) condExpr(c cond) *pseudo.Expr {
 	var text string
 	switch {
 	case c.constant():
-		return fmt.Sprint(!c.negated)
+		return pseudo.Atom(fmt.Sprint(!c.negated))
 	case c.flag != nil:
 		text = w.flagName(c.flag)
 	default:
-		f, value := w.input, w.input.Block(c.branch.block).Term().Args[0] // only the input has it nested in its branch
+		// Only the input has the condition nested in its branch.
+		f, value := w.input, w.input.Block(c.branch.block).Term().Args[0]
 		if v, ok := w.kept[c.branch.block]; ok {
 			f, value = w.f, v.Operand()
 		}
 		text = w.m.OperandText(f, value)
 	}
 	if c.negated {
-		return "!" + text
+		return pseudo.Not(pseudo.Atom(text))
 	}
-	return text
+	return pseudo.Atom(text)
 }
 
 // describe names an if or a loop.
 func (w wording) describe(s *stmt) string {
 	switch {
 	case s.kind == ifStmt:
-		return "the if (" + w.condText(s.cond) + ")"
+		return "the if (" + w.condExpr(s.cond).String() + ")"
 	case s.flag != nil:
 		return "the loop back to " + w.input.Label(s.flag.label.block)
 	}
