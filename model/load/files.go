@@ -3,36 +3,54 @@ package load
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
-// join puts the timelines of several inputs end to end.
-func join(inputs []Input, parts []*timeline.Timeline) *timeline.Timeline {
-	names := shortNames(inputs)
+// A part is a file, or a listing within one, with what was read from it.
+type part struct {
+	Input
+	shortName string // names its first step
+	timeline  *timeline.Timeline
+}
+
+// partAt returns the part for data that starts at a line of a file.
+func partAt(file string, line int, data []byte, t *timeline.Timeline) part {
+	name := fmt.Sprint(file, ":", line)
+	return part{Input{name, data}, filepath.Base(name), t}
+}
+
+// join puts the timelines of some parts end to end.
+func join(parts []part) *timeline.Timeline {
+	if len(parts) == 1 {
+		return parts[0].timeline
+	}
 	var steps []timeline.Step
 	var epilogue string
-	for i, part := range parts {
+	for i, p := range parts {
 		first := len(steps)
-		for n := range part.Len() {
-			s := *part.Step(n)
+		for n := range p.timeline.Len() {
+			s := *p.timeline.Step(n)
 			for j := range s.Source.Suspects {
 				s.Source.Suspects[j] += first
 			}
 			steps = append(steps, s)
 		}
 		s := &steps[first]
-		s.Pass = names[i]
+		s.Pass = p.shortName
 		switch {
 		case i == 0:
-		case part.Len() == 1 && bytes.Equal(inputs[i].Data, inputs[i-1].Data):
-			s.Kind, s.Reason = timeline.Finding, inputs[i].Name+" is the same as "+inputs[i-1].Name+"."
+		case p.timeline.Len() == 1 && bytes.Equal(p.Data, parts[i-1].Data):
+			s.Kind = timeline.Finding
+			s.Reason = p.Name + " is the same as " + parts[i-1].Name + "."
 		default:
-			s.Kind, s.Changed = timeline.Edit, true
+			s.Kind = timeline.Edit
+			s.Changed = true
 		}
-		epilogue = cmp.Or(part.Epilogue, epilogue)
+		epilogue = cmp.Or(p.timeline.Epilogue, epilogue)
 	}
 	t := timeline.New(steps...)
 	t.Epilogue = epilogue
@@ -48,7 +66,8 @@ func shortNames(inputs []Input) []string {
 		for at := len(path); at >= 0; {
 			at = strings.LastIndexByte(path[:at], '/')
 			ending := path[at+1:]
-			if owner, seen := owners[ending]; !seen {
+			owner, seen := owners[ending]
+			if !seen {
 				owners[ending] = path
 			} else if owner != path {
 				owners[ending] = ""
@@ -58,8 +77,9 @@ func shortNames(inputs []Input) []string {
 	}
 	names := make([]string, len(inputs))
 	for i := range inputs {
-		for _, names[i] = range endings[i] {
-			if owners[names[i]] != "" {
+		for _, ending := range endings[i] {
+			names[i] = ending
+			if owners[ending] != "" {
 				break
 			}
 		}

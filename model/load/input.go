@@ -46,7 +46,8 @@ func readAll(name string, r io.Reader, expected int) (Input, error) {
 	for total := 0; total <= maxSize; {
 		chunk := make([]byte, max(expected+1-total, min(total, maxSize/16), 64<<10))
 		n, err := io.ReadFull(r, chunk)
-		chunks, total = append(chunks, chunk[:n]), total+n
+		chunks = append(chunks, chunk[:n])
+		total += n
 		switch {
 		case err == nil || total > maxSize:
 		case err != io.EOF && err != io.ErrUnexpectedEOF:

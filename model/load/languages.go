@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -13,24 +14,68 @@ import (
 
 // A language is one row of the table of formats that hold one program.
 type language struct {
-	name  string            // for the list of what can be read; empty if it is not listed
-	form  string            // the extension with which its dialect writes the same format, if it can
-	sniff func([]byte) bool // looks only at how the data starts
-	read  func(excerpt, Options) (*ir.Module, error)
+	name       string
+	extensions []string          // with their dot, that files in this format have
+	form       string            // the one with which its dialect writes the same format, if it can
+	sniff      func([]byte) bool // looks only at how the data starts
+	read       func(excerpt, Options) (*ir.Module, error)
+
+	unlisted        bool // left out of the list of what can be read
+	sharedExtension bool // files of other kinds have its extensions too
 }
 
 // The first row whose sniff accepts an input reads it.
 var languages = []language{
-	{"SPIR-V", ".spv", spirv.IsBinary, readSPIRV},
-	{"", ".spvasm", spirv.IsText, readSPIRV},
-	{"LLVM IR", ".ll", llvm.IsText, readLLVM},
-	{"Yul", "", yul.IsText, func(e excerpt, _ Options) (*ir.Module, error) { return yul.Read(e.text, e.skip) }},
-	{"DOT", ".dot", shape.IsDOT, func(e excerpt, _ Options) (*ir.Module, error) { return shape.ReadDOT(e.text, e.skip) }},
-	{"", "", shape.IsMachine, readMachine},
-	{"", "", llvm.IsBitcode, refuse("this is LLVM bitcode; turn it into text first: llvm-dis FILE -o - | cfgstep -")},
-	{"", "", isMIRFile, refuse("this is a .mir file; open the log of llc -print-after-all to see machine IR")},
-	{"", "", isGlslangListing, refuse("this is glslang's -H listing, which is not SPIR-V assembly; " +
-		"open the binary that glslang -V writes, or what spirv-dis prints for it")},
+	{name: "SPIR-V", extensions: []string{".spv"}, form: ".spv", sniff: spirv.IsBinary, read: readSPIRV},
+	{name: "SPIR-V", extensions: []string{".spvasm"}, form: ".spvasm", sniff: spirv.IsText, read: readSPIRV},
+	{name: "LLVM IR", extensions: []string{".ll"}, form: ".ll", sniff: llvm.IsText, read: readLLVM},
+	{name: "Yul", extensions: []string{".yul"}, sniff: yul.IsText, read: readYul},
+	{
+		name: "DOT", extensions: []string{".dot", ".gv"}, form: ".dot", sniff: shape.IsDOT, read: readDOT,
+		sharedExtension: true,
+	},
+	{name: "machine IR", sniff: shape.IsMachine, read: readMachine, unlisted: true},
+	{
+		name: "LLVM bitcode", extensions: []string{".bc"}, sniff: llvm.IsBitcode, unlisted: true, sharedExtension: true,
+		read: refuse("this is LLVM bitcode; turn it into text first: llvm-dis FILE -o - | cfgstep -"),
+	},
+	{
+		name: "MIR", extensions: []string{".mir"}, sniff: isMIRFile, unlisted: true, sharedExtension: true,
+		read: refuse("this is a .mir file; open the log of llc -print-after-all to see machine IR"),
+	},
+	{
+		name: "glslang's listing", sniff: isGlslangListing, unlisted: true,
+		read: refuse("this is glslang's -H listing, which is not SPIR-V assembly; " +
+			"open the binary that glslang -V writes, or what spirv-dis prints for it"),
+	},
+}
+
+// sourceExtensions settle the language of source code. A header's .h does not.
+var sourceExtensions = map[string]SourceLanguage{
+	".c": C, ".i": C,
+	".C": CPlusPlus, ".cc": CPlusPlus, ".cpp": CPlusPlus, ".cxx": CPlusPlus, ".c++": CPlusPlus, ".hpp": CPlusPlus,
+	".cl":   OpenCL,
+	".hlsl": hlsl, ".hlsli": hlsl, ".fx": hlsl,
+}
+
+// shaderStages are the extensions by which glslang tells the stage of a shader.
+var shaderStages = []string{
+	".vert", ".frag", ".comp", ".geom", ".tesc", ".tese", ".mesh", ".task",
+	".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall",
+}
+
+// NamesLanguage reports whether an extension, with its dot, is that of some
+// language of programs. A program in another language must not be given it.
+func NamesLanguage(extension string) bool {
+	return slices.ContainsFunc(languages, func(l language) bool { return slices.Contains(l.extensions, extension) })
+}
+
+// PromisesProgram reports whether a file with this extension can only be a
+// program, so that it is an error if it is in no known format.
+func PromisesProgram(extension string) bool {
+	return slices.ContainsFunc(languages, func(l language) bool {
+		return !l.sharedExtension && slices.Contains(l.extensions, extension)
+	})
 }
 
 func languageOf(data []byte) *language {
@@ -49,6 +94,10 @@ func readSPIRV(e excerpt, opt Options) (*ir.Module, error) {
 func readLLVM(e excerpt, _ Options) (*ir.Module, error) {
 	return llvm.Read(e.text, llvm.Options{FirstLine: e.skip})
 }
+
+func readYul(e excerpt, _ Options) (*ir.Module, error) { return yul.Read(e.text, e.skip) }
+
+func readDOT(e excerpt, _ Options) (*ir.Module, error) { return shape.ReadDOT(e.text, e.skip) }
 
 func readMachine(e excerpt, _ Options) (*ir.Module, error) {
 	return shape.ReadMachine(shape.Dump{Text: e.text, FirstLine: e.skip})
@@ -72,10 +121,14 @@ func unknownFormat(data []byte) error {
 	}
 	var names []string
 	for _, l := range languages {
-		if l.name != "" {
+		if !l.unlisted {
 			names = append(names, l.name)
 		}
 	}
-	first, _, _ := bytes.Cut(start, []byte("\n"))
-	return unknown{errorf("this is not %s, a pass log, GLSL or C: it starts with %.24q", strings.Join(names, ", "), bytes.TrimSpace(first))}
+	known := strings.Join(slices.Compact(names), ", ") + ", a pass log, GLSL or C"
+	first, _ := cutLine(start)
+	if isBinary(data) || !isPrintable(first) {
+		return unknown{errorf("this is a binary file, or text that is not UTF-8; it is not %s", known)}
+	}
+	return unknown{errorf("this is not %s: it starts with %.24q", known, bytes.TrimSpace(first))}
 }

@@ -1,6 +1,7 @@
 // Package load turns bytes into a timeline. It tells formats apart by their
 // content: programs in each language, compilers' pass logs, source code to be
-// compiled, and any of these pasted into prose.
+// compiled, and any of these pasted into prose. It starts no process: source
+// code goes to the front end that the caller hands it.
 package load
 
 import (
@@ -23,7 +24,8 @@ var ErrUnknownFormat = errors.New("unknown format")
 
 // Options say what an input cannot say itself.
 type Options struct {
-	TargetEnv string // for SPIR-V text and GLSL, as spirv-as names it
+	TargetEnv string   // for SPIR-V text and GLSL, as spirv-as names it
+	FrontEnd  FrontEnd // without one, source code is refused
 }
 
 // Check returns an error if an option has a value that means nothing.
@@ -39,25 +41,26 @@ func Timeline(ctx context.Context, inputs []Input, opt Options) (*timeline.Timel
 	if len(inputs) == 0 {
 		return nil, errors.New("no input to read")
 	}
-	parts := make([]*timeline.Timeline, len(inputs))
+	names := shortNames(inputs)
+	parts := make([]part, len(inputs))
 	for i, in := range inputs {
-		var err error
-		parts[i], err = open(ctx, in, opt)
+		t, err := open(ctx, in, opt)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if err != nil {
 			return nil, inFile(in.Name, err)
 		}
+		parts[i] = part{Input: in, shortName: names[i], timeline: t}
 	}
-	if len(parts) == 1 {
-		return parts[0], nil
-	}
-	return join(inputs, parts), nil
+	return join(parts), nil
 }
 
 // open reads one input.
 func open(ctx context.Context, in Input, opt Options) (*timeline.Timeline, error) {
+	if err := refuseBinary(in.Data); err != nil {
+		return nil, err
+	}
 	data, err := decode(in.Data)
 	if err != nil {
 		return nil, err
@@ -81,47 +84,55 @@ func open(ctx context.Context, in Input, opt Options) (*timeline.Timeline, error
 	return t, err
 }
 
-// openText reads the part of data that locate finds. Failing that, it tries
-// what a person would: the same without its last words, and a fenced block.
+// openText reads what data starts with. Other text may be Markdown, whose
+// listings then count for more than what the whole of it looks like.
 func openText(ctx context.Context, name string, data []byte, opt Options) (*timeline.Timeline, error) {
-	found, ok := locate(data)
-	if !ok {
-		return nil, unknownFormat(data)
-	}
-	t, err := found.open(ctx, name, opt)
-	if err == nil {
-		if found.language != nil && len(found.text) == len(data) {
+	extension := extensionOf(name)
+	found, ok := locate(excerpt{text: data}, extension)
+	isProgram := found.language != nil && found.skip == 0
+	var failure error
+	if isProgram || found.source != 0 && sourceExtensions[extension] != 0 {
+		t, err := found.open(ctx, name, opt)
+		if err == nil && isProgram && t.Step(0).Source.Caveat == "" { // nothing was left out
 			t.Step(0).Source.Form = found.language.form
 		}
-		return t, nil
+		if err == nil || !isProgram {
+			return t, err
+		}
+		failure = err
 	}
-	other, ok := beforeProse(found, err)
-	if !ok && len(found.text) == len(data) {
-		other, ok = bestFenced(data)
+	blocks := codeBlocks(data)
+	listings := listingsIn(blocks)
+	switch {
+	case len(listings) > 0 && (listings[0].source == 0 || !found.log):
+		return openListings(ctx, name, blocks, listings, opt)
+	case failure != nil:
+		return nil, failure
+	case !ok:
+		return nil, unknownFormat(data)
 	}
-	if !ok {
-		return nil, err
-	}
-	return other.open(ctx, name, opt)
+	return found.open(ctx, name, opt)
 }
 
 func (found find) open(ctx context.Context, name string, opt Options) (*timeline.Timeline, error) {
-	var err error
-	var t *timeline.Timeline
 	switch {
 	case found.log:
-		t, err = readLog(name, found.excerpt, opt)
-	case found.source:
-		t, err = compile(ctx, name, found.excerpt, opt)
-	default:
-		var m *ir.Module
+		return readLog(name, found.excerpt, opt)
+	case found.arrays != nil:
+		return openArrays(name, found.arrays, opt)
+	case found.source != 0:
+		return compile(ctx, name, found, opt)
+	}
+	m, err := found.language.read(found.excerpt, opt)
+	if shorter, ok := beforeProse(found, err); ok {
+		found = shorter
 		m, err = found.language.read(found.excerpt, opt)
-		t = timeline.Of(m, name)
 	}
 	if err != nil {
 		return nil, err
 	}
-	addCaveat(t.Step(0).Source, found.caveat)
+	t := timeline.Of(m, name)
+	t.Step(0).Source.Caveat = found.caveat
 	return t, nil
 }
 

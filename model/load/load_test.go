@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -162,25 +161,6 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 }
 
 const shader = "#version 450\nlayout(local_size_x = 1) in;\nshared int x;\nvoid main() { if (x > 0) x = 1; }\n"
-
-func TestSourceCode(t *testing.T) {
-	for tool, source := range map[string]string{"glslang": shader, "clang": "int x;\nint main(void) { if (x > 0) x = 1; }\n"} {
-		t.Run(tool, func(t *testing.T) {
-			peertest.Tool(t, tool)
-			m := at(t, open(t, "<stdin>", []byte(source)), 0)
-			if blocks := slices.Collect(m.Funcs[m.FuncNamed("main")].Blocks()); len(blocks) != 3 {
-				t.Errorf("%d blocks", len(blocks))
-			}
-			if _, err := try(t, "<stdin>", []byte(strings.Replace(source, "x = 1;", "y = 1;", 1))); err == nil || !strings.Contains(err.Error(), "'y'") {
-				t.Errorf("a mistake gives %v", err)
-			}
-			t.Setenv("PATH", "")
-			if _, err := try(t, "<stdin>", []byte(source)); err == nil || !strings.Contains(err.Error(), tool+", which is not on PATH; install") {
-				t.Errorf("without the tool: %v", err)
-			}
-		})
-	}
-}
 
 func TestGlslangListing(t *testing.T) {
 	listing := peertest.Run(t, []byte(shader), "glslang", "--stdin", "-S", "comp", "-V", "-H", "-o", t.TempDir()+"/a.spv")

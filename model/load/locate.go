@@ -8,84 +8,70 @@ import (
 // maxTitle is the most lines of prose that may precede a program without a fence.
 const maxTitle = 20
 
-// A find is the part of a file that can be read. It is a log, source code or
-// a program in some language.
+// A find is the part of a file that can be read. It is a log, a program in some
+// language, SPIR-V in arrays, or source code.
 type find struct {
 	excerpt
-	log, source bool
-	language    *language
-	caveat      string // says what was left out
+	log      bool
+	language *language
+	arrays   []array
+	source   SourceLanguage
+
+	extension string // that the file's name or the fence gives it
+	caveat    string // says what was left out
 }
 
-// locate finds what to read: all of data, a block in Markdown fences, or what
-// follows a title.
-func locate(data []byte) (find, bool) {
-	all, ok := classify(excerpt{text: data})
-	if all.language == nil {
-		if block, ok := bestFenced(data); ok {
-			return block, true
-		}
+// A format is what finds have in common if they are versions of one program.
+type format struct {
+	language string
+	source   SourceLanguage
+}
+
+func (f find) format() format {
+	if f.language == nil {
+		return format{source: f.source}
 	}
-	if ok {
-		return all, true
+	return format{language: f.language.name}
+}
+
+// locate finds what to read: all of e, or what follows a title.
+func locate(e excerpt, extension string) (find, bool) {
+	f := find{excerpt: e, extension: extension, log: isLog(e.text)}
+	if f.log {
+		return f, true
 	}
-	rest := excerpt{text: data}
-	for rest.skip < maxTitle && len(rest.text) > 0 {
-		_, rest.text = cutLine(rest.text)
-		rest.skip++
-		if l := languageOf(rest.text); l != nil {
-			return find{excerpt: rest, language: l, caveat: fmt.Sprintf("The text before line %d was taken for a title, and not read.", rest.skip+1)}, true
+	f.language = languageOf(e.text)
+	if f.language == nil || hasPrefix(bytes.TrimSpace(e.text), "{") { // a bare array starts as Yul does
+		f.arrays = arraysIn(e)
+	}
+	if f.arrays != nil {
+		f.language = nil
+	}
+	if f.language != nil || f.arrays != nil {
+		return f, true
+	}
+	f.source = sourceLanguageOf(e.text, extension)
+	if f.source != 0 {
+		return f, true
+	}
+	if titled, ok := afterTitle(e); ok {
+		return titled, true
+	}
+	if mayBeC(e.text, extension) {
+		f.source = cOrCPlusPlus(e.text)
+	}
+	return f, f.source != 0
+}
+
+// afterTitle finds a program that starts within the first lines of e.
+func afterTitle(e excerpt) (find, bool) {
+	for range maxTitle {
+		_, e.text = cutLine(e.text)
+		e.skip++
+		if l := languageOf(e.text); l != nil {
+			caveat := fmt.Sprintf("The text before line %d was taken for a title, and not read.", e.skip+1)
+			return find{excerpt: e, language: l, caveat: caveat}, true
 		}
 	}
 	return find{}, false
-}
-
-func classify(e excerpt) (find, bool) {
-	f := find{excerpt: e, log: isLog(e.text)}
-	if !f.log {
-		f.language = languageOf(e.text)
-		f.source = f.language == nil && isSource(e.text)
-	}
-	return f, f.log || f.source || f.language != nil
-}
-
-// bestFenced returns the longest fenced block in a known format. A report often
-// has the source beside the compiler's output, so source code comes last.
-func bestFenced(data []byte) (best find, ok bool) {
-	blocks := fenced(data)
-	for _, block := range blocks {
-		f, known := classify(block)
-		if known && (!ok || best.source && !f.source || best.source == f.source && len(f.text) > len(best.text)) {
-			best, ok = f, true
-		}
-	}
-	if len(blocks) > 1 {
-		best.caveat = fmt.Sprintf("Of the %d fenced blocks, only the one at line %d was read.", len(blocks), best.skip)
-	}
-	return best, ok
-}
-
-// fenced returns the contents of Markdown's fenced code blocks.
-func fenced(data []byte) []excerpt {
-	if !contains(data, "```") && !contains(data, "~~~") {
-		return nil
-	}
-	var blocks []excerpt
-	var fence []byte // that opened the last block, until it is closed
-	for rest := (excerpt{text: data}); len(rest.text) > 0; {
-		line, next := cutLine(rest.text)
-		line = bytes.TrimSpace(line)
-		switch {
-		case fence == nil && (hasPrefix(line, "```") || hasPrefix(line, "~~~")):
-			info := bytes.TrimLeft(line, string(line[:1]))
-			if !contains(info, "`") {
-				fence, blocks = line[:len(line)-len(info)], append(blocks, excerpt{next, rest.skip + 1})
-			}
-		case fence != nil && bytes.HasPrefix(line, fence):
-			last := &blocks[len(blocks)-1]
-			fence, last.text = nil, before(last.text, rest.text)
-		}
-		rest = excerpt{next, rest.skip + 1}
-	}
-	return blocks
 }

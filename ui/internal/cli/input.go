@@ -8,6 +8,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
+	"github.com/cfgstep/cfgstep/passes/external"
 	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
 )
@@ -37,7 +38,7 @@ func (a *app) open(ctx context.Context, files []string) (*timeline.Timeline, err
 			return nil, err
 		}
 	}
-	return load.Timeline(ctx, inputs, load.Options{TargetEnv: a.targetEnv})
+	return load.Timeline(ctx, inputs, load.Options{TargetEnv: a.targetEnv, FrontEnd: external.Compile})
 }
 
 // inputs returns the files of t, which every write must start from.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/load"
@@ -69,11 +68,8 @@ type checkSummary struct {
 	hasFunc bool
 }
 
-// programExtensions promise a program, so such a file in a folder is never passed over.
-var programExtensions = []string{".spv", ".spvasm", ".ll", ".yul"}
-
 func (s *checkSummary) report(a *app, job *checkJob) error {
-	if job.inFolder && errors.Is(job.err, load.ErrUnknownFormat) && !slices.Contains(programExtensions, filepath.Ext(job.file)) {
+	if job.inFolder && errors.Is(job.err, load.ErrUnknownFormat) && !load.PromisesProgram(filepath.Ext(job.file)) {
 		s.skipped++
 		return nil
 	}

@@ -1,0 +1,92 @@
+package external
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/load"
+)
+
+var (
+	clang = Tool{
+		Names:   versioned("clang"),
+		Missing: "C is compiled by clang, which is not on PATH; install it (apt install clang, brew install llvm)",
+	}
+	glslang = Tool{
+		Names: []string{"glslang", "glslangValidator"},
+		Missing: "GLSL is compiled by glslang, which is not on PATH; " +
+			"install it (apt install glslang-tools, brew install glslang, or the Vulkan SDK)",
+	}
+)
+
+// versioned returns the names under which distributions install a tool of LLVM.
+func versioned(tool string) []string {
+	const oldest, newest = 11, 30
+	names := []string{tool}
+	for version := newest; version >= oldest; version-- {
+		names = append(names, fmt.Sprint(tool, "-", version))
+	}
+	return names
+}
+
+var clangLanguages = map[load.SourceLanguage]string{load.C: "c", load.CPlusPlus: "c++", load.OpenCL: "cl"}
+
+// linesOfStdin rewrites how the front ends name a line of their standard input.
+var linesOfStdin = strings.NewReplacer("<stdin>:", "line ", "ERROR: 0:", "line ", "ERROR: stdin:", "line ")
+
+// Compile is the load.FrontEnd that runs glslang or clang.
+func Compile(ctx context.Context, source load.Source) (load.Compiled, error) {
+	job := Job{Input: source.Text}
+	if _, err := os.Stat(source.File); err == nil {
+		job.Dir = filepath.Dir(source.File) // where included files are
+	}
+	compile := compileC
+	if source.Language == load.GLSL {
+		compile = compileGLSL
+	}
+	result, err := compile(ctx, source, job)
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return load.Compiled{}, errors.New(linesOfStdin.Replace(failure.Error()))
+	}
+	return load.Compiled{Program: result.Output, Command: result.Command}, err
+}
+
+func compileC(ctx context.Context, source load.Source, job Job) (Result, error) {
+	job.Args = []string{"-S", "-emit-llvm", "-fno-discard-value-names", "-x", clangLanguages[source.Language], "-"}
+	return clang.Run(ctx, job)
+}
+
+// compileGLSL compiles for the environment that the user named, or else for the
+// oldest Vulkan that has all that the shader uses.
+func compileGLSL(ctx context.Context, source load.Source, job Job) (Result, error) {
+	environments := []string{"vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"}
+	if source.TargetEnv != "" {
+		environments = []string{source.TargetEnv}
+	}
+	var result Result
+	var err error
+	for _, env := range environments {
+		job.Args = append(glslangTarget(env), "--stdin", "-S", source.Stage)
+		result, err = glslang.Run(ctx, job)
+		if err == nil {
+			break
+		}
+	}
+	return result, err
+}
+
+// glslangTarget returns glslang's flags for an environment as spirv-as names it.
+func glslangTarget(env string) []string {
+	if strings.HasPrefix(env, "opengl") {
+		return []string{"-G", "--target-env", "opengl"}
+	}
+	args := []string{"-V"}
+	for part := range strings.FieldsSeq(strings.Replace(env, "spv", " spirv", 1)) {
+		args = append(args, "--target-env", part)
+	}
+	return args
+}
