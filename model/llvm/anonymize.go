@@ -6,141 +6,213 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/internal/redact"
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-var (
-	// tellingNames are the attachments and the named metadata that are dropped.
-	tellingNames = wordSet(`!dbg !tbaa !tbaa.struct !srcloc !heapallocsite !DIAssignID !annotation !alias.scope !noalias
-		!llvm.dbg.cu !llvm.ident !llvm.commandline !llvm.linker.options !llvm.dependent-libraries !llvm.errno.tbaa`)
-	// keptGlobal matches the names that mean something to a compiler.
-	keptGlobal = regexp.MustCompile(`^@"?(main$|llvm\.|dx\.op\.|__g[cx]+_personality|.*__spirv_)`)
-	// keptString matches the strings of metadata that do.
-	keptString = regexp.MustCompile(`^"(llvm\.|(branch_weights|expected|function_entry_count|VP)"$)`)
-	comments   = regexp.MustCompile(`(?s)(; <label>:\d+:?)[^\n]*|;[^\n]*|/\*.*?\*/`)
-)
-
-// Anonymize numbers the names of values, blocks, types and globals, overwrites
-// strings, and drops comments, comdats and debug information. It keeps
-// attributes, sections, inline assembly and the module's flags.
+// Anonymize keeps keywords, numbers that cannot be text, and the names and
+// strings that harmless.go lists. Every other name or string is dropped with
+// the clause that holds it, or else replaced by a numbered one. The default is
+// to replace, so syntax that this package does not know cannot leak.
 func (d *dialect) Anonymize(m *ir.Module) (*ir.Module, error) {
-	a := anonymizer{names: map[string]string{}}
-	out := m.Without(func(in *ir.Instr) bool {
-		if formOf(in).class != declaration {
-			return in.Effect == ir.Debug
+	out := m.Without(onlyInforms)
+	for i, f := range out.Funcs {
+		if len(f.Tail) > 1 { // a use list must list every use
+			out.Funcs[i] = new(*f)
+			out.Funcs[i].Tail = f.Tail[len(f.Tail)-1:]
 		}
-		text := d.Text(m, nil, in)
-		first, _, _ := strings.Cut(text, " ")
-		if first == "!llvm.module.flags" {
-			a.flags = mentions(text)
-		}
-		return tellingNames[first] || formOf(in).name == "entry" || strings.HasPrefix(first, "source_filename")
-	})
+	}
+	redactConstants(out)
 	text, err := d.Write(out, ".ll")
 	if err != nil {
 		return nil, err
 	}
-	if out, err = Read(a.rewrite(string(text)), Options{}); err != nil {
+	a := anonymizer{rewriter: newRewriter(string(text)), names: map[string]string{}}
+	a.gap = withoutComments
+	out, err = Read(a.rewrite(a.replace), Options{})
+	if err != nil {
 		return nil, err
 	}
 	return out.Dialect.(*dialect).Sweep(out, func(f *ir.Func) bool { return f.Entry() != ir.NoBlock }), nil
 }
 
-// An anonymizer rewrites a module's text token by token.
-type anonymizer struct {
-	lexer
-	names map[string]string
-	flags []string // the nodes that are the module's flags
-	node  string   // the metadata node being defined, if any
-}
-
-func (a *anonymizer) rewrite(text string) (out []byte) {
-	a.lexer = lexer{src: text}
-	for end, before := 0, ""; ; end = a.pos {
-		done := a.next() == tEnd
-		gap := comments.ReplaceAllString(text[end:a.tok.pos], "$1")
-		if done {
-			return append(out, '\n')
-		}
-		if a.tok.first {
-			if a.node = ""; a.tok.kind == tMeta {
-				a.node = a.tok.text
-			}
-		}
-		t := a.tok.text
-		if replacement := a.replace(before); replacement != "" {
-			out = append(append(out, gap...), replacement...)
-		}
-		before = t
+// onlyInforms reports whether a whole statement goes.
+func onlyInforms(in *ir.Instr) bool {
+	switch f := formOf(in); {
+	case f.class == useListOp:
+		return true
+	case f.class != declaration:
+		return in.Effect == ir.Debug
+	case f.name == "metadata":
+		l := lexer{src: f.text}
+		l.next()
+		return !isNumbered(l.tok) && !harmlessMetadata[l.tok.text]
+	default:
+		return slices.Contains([]string{"entry", "source_filename", "module"}, f.name)
 	}
 }
 
+var oldLabelComment = regexp.MustCompile(`\n` + oldLabel + `\d+`)
+
+// withoutComments returns the layout of the gap between two tokens.
+func withoutComments(gap string) string {
+	lastLine := strings.LastIndexByte(gap, '\n')
+	if lastLine < 0 {
+		return strings.Repeat(" ", min(len(gap), 1))
+	}
+	indent := strings.Repeat(" ", len(gap)-lastLine-1)
+	if label := oldLabelComment.FindString(gap); label != "" {
+		return "\n" + label + "\n" + indent
+	}
+	if strings.Contains(gap, "\n\n") {
+		return "\n\n" + indent
+	}
+	return "\n" + indent
+}
+
+// An anonymizer replaces the tokens that may hold a user's text.
+type anonymizer struct {
+	*rewriter
+	names map[string]string // the replacement of each name or string
+}
+
 // replace returns what stands for the current token, and for any further ones that it takes.
-func (a *anonymizer) replace(before string) string {
-	t, ahead := a.tok, a.lexer
-	ahead.next()
+func (a *anonymizer) replace() string {
+	t := a.tok
 	switch {
-	case t.kind == ',' && (tellingNames[ahead.tok.text] || ahead.tok.text == "comdat"):
+	case a.skipAttachment(func(kind string) bool { return !harmlessMetadata[kind] }), a.skipComdat(), a.skipPlacement():
 		return ""
-	case tellingNames[t.text] && ahead.tok.kind != '(': // !DIAssignID is also a kind of node
-		a.next()
-		a.skipGroup()
-		return ""
-	case t.text == "comdat":
-		a.skipGroup()
-		return ""
-	case strings.HasPrefix(t.text, "!DI") || t.text == "!GenericDINode":
+	case t.kind == tMeta && a.ahead(1).kind == '(': // debug information, such as !DIFile(...)
 		a.skipGroup()
 		return "!{}"
-	case t.kind == tLabel && t.first:
-		return a.rename(spelling('%', t.text[:len(t.text)-1]), "%v")[1:] + ":"
+	case t.kind == tLabel && a.parens == 0:
+		return a.rename('%', symbolOf(t), "v")[1:] + ":"
 	case t.kind == tLocal && t.text[0] == '%':
-		return a.rename(spelling('%', t.text[1:]), "%v")
-	case t.kind == tGlobal && !keptGlobal.MatchString(t.text):
-		return a.rename(spelling('@', t.text[1:]), "@g")
-	case t.kind == tString && before == "c":
-		return overwritten(unescape(t.text[1 : len(t.text)-1]))
-	case t.kind == tString && a.node != "" && !slices.Contains(a.flags, a.node) && !keptString.MatchString(t.text):
-		return `"` + a.rename(t.text, "s") + `"`
+		return a.rename('%', symbolOf(t), "v")
+	case t.kind == tGlobal:
+		return a.global(symbolOf(t))
+	case t.text == "datalayout" && a.ahead(2).kind == tString: // its grammar has no room for text
+		a.skipTokens(2)
+		return "datalayout = " + a.tok.text
+	case t.text == "triple" && a.ahead(2).kind == tString:
+		a.skipTokens(2)
+		return "triple = " + quoted(knownTriple(contents(a.tok)))
+	case t.text == "asm":
+		return a.inlineAssembly()
+	case t.kind == tString:
+		return a.string()
 	}
 	return t.text
 }
 
-// skipGroup takes the parentheses that follow, if any do, and all inside them.
-func (a *anonymizer) skipGroup() {
-	if ahead := a.lexer; ahead.next() != '(' {
-		return
+// skipPlacement takes a section or a partition that starts at the current token,
+// and reports whether it did.
+func (a *anonymizer) skipPlacement() bool {
+	at := a.afterComma()
+	if word := a.ahead(at).text; word != "section" && word != "partition" {
+		return false
 	}
-	for depth := 0; a.next() != tEnd; {
-		switch a.tok.kind {
-		case '(':
-			depth++
-		case ')':
-			if depth--; depth == 0 {
-				return
-			}
+	if name := a.ahead(at + 1); name.kind != tString || name.text == `"llvm.metadata"` {
+		return false
+	}
+	a.skipTokens(at + 1)
+	return true
+}
+
+// numbered returns the replacement of a name or a string, which is the same at each use.
+func (a *anonymizer) numbered(original, prefix string) string {
+	if a.names[original] == "" {
+		a.names[original] = fmt.Sprint(prefix, len(a.names))
+	}
+	return a.names[original]
+}
+
+// rename returns the spelling that stands for a symbol. A number stays.
+func (a *anonymizer) rename(sigil byte, s ir.Symbol, prefix string) string {
+	if s.Name != "" {
+		s.Name = a.numbered(string(sigil)+s.Name, prefix)
+	}
+	return spell(sigil, s)
+}
+
+func (a *anonymizer) global(s ir.Symbol) string {
+	switch {
+	case strings.HasPrefix(s.Name, "llvm."): // LLVM corrects the types in an intrinsic's name as it reads
+		s.Name = mangledStruct.ReplaceAllStringFunc(s.Name, func(types string) string { return a.numbered(types, ".s") })
+	case !harmlessGlobal.MatchString(s.Name):
+		return a.rename('@', s, "g")
+	}
+	return spell('@', s)
+}
+
+// contents returns the bytes that a string token stands for.
+func contents(t token) string { return unescape(t.text[1 : len(t.text)-1]) }
+
+func quoted(s string) string { return `"` + escape(s) + `"` }
+
+// string replaces a string, and with the key of an attribute its value.
+func (a *anonymizer) string() string {
+	s := contents(a.tok)
+	switch {
+	case a.previous.text == "c":
+		return quoted(overwritten(s))
+	case a.ahead(1).kind == '=' && a.ahead(2).kind == tString:
+		a.skipTokens(2)
+		if isHarmlessAttribute(s, contents(a.tok)) {
+			return quoted(s) + "=" + a.tok.text
+		}
+		return quoted(a.numbered(s+"="+a.tok.text, "s"))
+	case isHarmless(s):
+		return a.tok.text
+	}
+	for _, family := range []string{"spirv.", "dx."} { // a target type has the properties of its family
+		if a.previous.kind == '(' && strings.HasPrefix(s, family) {
+			return quoted(family + a.numbered(quoted(s), "s"))
 		}
 	}
+	return quoted(a.numbered(quoted(s), "s"))
 }
 
-// rename returns the numbered name that stands for another. A number stays.
-func (a *anonymizer) rename(name, prefix string) string {
-	if name[0] != '"' && isDigit(name[1]) {
-		return name
+var constraintName = regexp.MustCompile(`\{[^}]*\}|[A-Za-z_]{5,}`)
+
+// inlineAssembly takes the instructions and the constraints of an asm, and keeps
+// only the constraints, which must fit the call's type.
+func (a *anonymizer) inlineAssembly() string {
+	words := []string{a.tok.text}
+	for a.next() == tWord {
+		words = append(words, a.tok.text)
 	}
-	if a.names[name] == "" {
-		a.names[name] = fmt.Sprint(prefix, len(a.names))
+	a.skipTokens(2)
+	if a.tok.kind != tString { // in an instruction that is not known, the word may mean anything
+		return words[0]
 	}
-	return a.names[name]
+	constraints := constraintName.ReplaceAllStringFunc(contents(a.tok), func(name string) string {
+		if register.MatchString(name) {
+			return name
+		}
+		return "{" + a.numbered(name, "r") + "}"
+	})
+	return strings.Join(words, " ") + ` "", ` + quoted(constraints)
 }
 
-// overwritten returns a string constant as long as s, with only its zeros left.
+// knownTriple replaces the parts of a target triple that are not known, such as a private vendor.
+func knownTriple(triple string) string {
+	parts := strings.Split(triple, "-")
+	for i, part := range parts {
+		if !triplePart.MatchString(part) {
+			parts[i] = "unknown"
+		}
+	}
+	return strings.Join(parts, "-")
+}
+
+// overwritten returns a string as long as s, with only its zeros left.
 func overwritten(s string) string {
 	data := []byte(s)
 	for i, c := range data {
 		if c != 0 {
-			data[i] = 'x'
+			data[i] = redact.Filler
 		}
 	}
-	return `"` + escape(string(data)) + `"`
+	return string(data)
 }

@@ -207,10 +207,12 @@ func (r *reader) constantBody(f *form, t *typ) *typ {
 	case word == "dso_local_equivalent" || word == "no_cfi":
 		f.name = r.take()
 		r.operand(t)
-	case word == "splat" || word == "ptrauth" || opcodes[word] != unknownOp && !r.tok.first || r.peek().kind == '(':
+	case word == "splat" || word == "ptrauth":
 		return r.expression(f, t)
 	case constantWords[word]:
 		f.name = r.take()
+	case opcodes[word] != unknownOp && !r.tok.first || r.peek().kind == '(':
+		return r.expression(f, t)
 	case opcodes[word] != unknownOp && flagWords[r.peek().text] != 0:
 		return r.expression(f, t)
 	default:

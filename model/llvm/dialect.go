@@ -17,7 +17,8 @@ type dialect struct {
 	globals   int                     // how many globals were read
 	funcs     map[ir.Global]*funcInfo
 	names     symbols
-	addresses bool // some constant is the address of a block
+	addresses bool   // some constant is the address of a block
+	epilogue  string // the comments after the last statement
 }
 
 // funcInfo is what the writer needs of a function besides its code.
@@ -29,6 +30,7 @@ type funcInfo struct {
 	firstNumber uint32 // after those of the parameters
 	space       uint64 // its address space
 	open        bool
+	alone       bool // see Piece
 }
 
 func (d *dialect) info(f *ir.Func) *funcInfo {

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/internal/comments"
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
@@ -51,6 +52,8 @@ type detail struct {
 	linkage string
 	data    string // the bytes of a string constant
 	lead    string // the comments and blank lines before a declaration
+
+	comments []comments.Comment // inside a declaration or a function, and on its last line
 
 	label ir.Symbol  // of a blockaddress
 	block ir.BlockID // the same in its function, or NoBlock

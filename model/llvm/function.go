@@ -60,6 +60,7 @@ func (r *reader) function(f *form) {
 		b.f.Tail = append(b.f.Tail, r.numbered(r.declared(&form{name: "}", class: declaration, key: "}", detail: noDetail}, closing)))
 	}
 	r.body = nil
+	f.comments = r.endStatement()
 	if r.addFunc(b.f, info, at) {
 		r.m.Globals[g].Def, r.m.Globals[g].Type = b.f.Head[0], r.pointerTo(f.typ, info.space).id
 	}
@@ -86,18 +87,25 @@ func (r *reader) parameter(f *form, t *typ) {
 	r.f.Params = append(r.f.Params, r.define(s, t, at))
 }
 
+// typeAttributes take a type in parentheses.
+var typeAttributes = wordSet("byval byref sret inalloca preallocated elementtype")
+
 // paramAttributes reads what stands between the type and the value of a
 // parameter or an argument.
 func (r *reader) paramAttributes() (p param) {
 	f := form{class: declaration, detail: noDetail}
 	for r.tok.kind == tString || r.tok.kind == tWord && !r.atConstantWord() {
-		if r.tok.text == "byval" && r.peek().kind == '(' {
-			r.take()
-			r.take()
-			p.byval = r.typ()
-			r.expect(')')
-		} else {
+		if !typeAttributes[r.tok.text] || r.peek().kind != '(' {
 			r.attribute(&f)
+			continue
+		}
+		name := r.take()
+		f.flags |= flagWords[name]
+		r.take()
+		t := r.typ()
+		r.expect(')')
+		if name == "byval" {
+			p.byval = t
 		}
 	}
 	p.flags = f.flags
@@ -140,7 +148,9 @@ func (r *reader) headerEnd(f *form) uint64 {
 func (r *reader) addFunc(f *ir.Func, info *funcInfo, at token) bool {
 	g := r.m.Globals[f.Global]
 	f.Name = globalName(g.Symbol)
-	info.read, info.piece, info.index, info.decls = f, r.piece, len(r.m.Funcs), len(r.m.Decls)
+	info.read = f
+	info.piece, info.alone = r.piece, r.piece.alone
+	info.index, info.decls = len(r.m.Funcs), len(r.m.Decls)
 	switch old := r.d.funcs[f.Global]; {
 	case old == nil && g.Def == nil:
 		r.m.Funcs = append(r.m.Funcs, f)

@@ -34,6 +34,10 @@ type Piece struct {
 	Text      []byte
 	FirstLine int    // added to line numbers
 	Func      string // the Name of the function that bare blocks belong to
+
+	// Alone marks a function that LLVM printed without its module. Its numbers of
+	// metadata and attribute groups mean nothing in the other pieces.
+	Alone bool
 }
 
 // Read parses LLVM IR text. Code that LLVM's verifier would reject is read;

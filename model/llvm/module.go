@@ -11,6 +11,7 @@ import (
 type piece struct {
 	whole  bool // it has more than definitions of functions, so it claims to be a module
 	refers bool // to attribute groups or metadata
+	alone  bool // see Piece
 
 	measured int // how far sizeHint has looked
 }
@@ -19,14 +20,16 @@ var linkages = wordSet(`private internal available_externally linkonce weak comm
 	extern_weak linkonce_odr weak_odr external`)
 
 func (r *reader) readPiece(text string, p Piece) {
-	r.lexer, r.piece = lexer{src: text, line: int32(p.FirstLine + 1)}, &piece{}
+	r.lexer, r.piece = lexer{src: text, line: int32(p.FirstLine + 1)}, &piece{alone: p.Alone}
 	r.skip()
+	r.endStatement()
 	if r.atBlocks() {
 		r.fragment(cmp.Or(p.Func, "fragment"))
 	}
 	for r.tok.kind != tEnd {
 		r.topLevel()
 	}
+	r.d.epilogue = strings.TrimRight(r.lead, " \t\n")
 }
 
 // atBlocks reports whether the text starts inside a function.
@@ -39,22 +42,10 @@ func (r *reader) atBlocks() bool {
 	return r.tok.kind == tLabel || r.tok.kind == tHash || op != unknownOp && op != useListOp
 }
 
-// lead returns the whole lines between the last statement and this one.
-func (r *reader) lead() string {
-	gap := r.src[r.prevEnd:r.tok.pos]
-	if r.prevEnd > 0 {
-		_, gap, _ = strings.Cut(gap, "\n")
-	}
-	if strings.Contains(r.src[r.prevEnd:r.tok.pos], "/*") {
-		return ""
-	}
-	return strings.ReplaceAll(gap[:strings.LastIndexByte(gap, '\n')+1], "\r\n", "\n")
-}
-
 func (r *reader) topLevel() {
 	r.begin()
 	first := r.tok
-	f := &form{name: first.text, class: declaration, detail: &detail{lead: r.lead()}}
+	f := &form{name: first.text, class: declaration, detail: &detail{lead: r.lead}}
 	defines, effect := ir.NoGlobal, ir.Other
 	switch {
 	case first.text == "define" || first.text == "declare":
@@ -86,6 +77,7 @@ func (r *reader) topLevel() {
 	r.rest(f)
 	in := r.declared(f, first.line)
 	in.Effect = effect
+	f.comments = r.endStatement()
 	if first.kind == tGlobal {
 		r.m.Globals[defines].Def = in
 	}

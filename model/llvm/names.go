@@ -40,6 +40,21 @@ func (r *reader) symbol() ir.Symbol {
 	return ir.Symbol{Num: uint32(n)}
 }
 
+// symbolOf is reader.symbol for a token that has been read once, and so is well formed.
+func symbolOf(t token) ir.Symbol {
+	text := t.text[1:]
+	if t.kind == tLabel {
+		text = t.text[:len(t.text)-1]
+	}
+	if text[0] == '"' {
+		return ir.Symbol{Name: quotedName(text)}
+	}
+	if n, err := strconv.ParseUint(text, 10, 32); err == nil {
+		return ir.Symbol{Num: uint32(n)}
+	}
+	return ir.Symbol{Name: text}
+}
+
 // quotedName returns the Name that a string with its quotes stands for.
 func quotedName(text string) string { return escape(unescape(text[1 : len(text)-1])) }
 

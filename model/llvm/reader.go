@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/internal/comments"
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
@@ -14,15 +15,19 @@ import (
 // with an *ir.ReadError.
 type reader struct {
 	lexer
-	prev    tokenKind
-	prevEnd int
-	depth   int // of nested types and constants
+	prev     tokenKind
+	prevEnd  int
+	prevLine int32
+	depth    int // of nested types and constants
 
 	// The statement being read. A constant uses the ends of text and args as a stack.
 	form    form
 	text    []byte
 	args    []ir.Operand
 	targets []ir.BlockID
+
+	lead     string             // the comments and blank lines before the top-level statement
+	comments []comments.Comment // read since its start
 
 	m *ir.Module
 	d *dialect
@@ -118,7 +123,12 @@ func (r *reader) found() string {
 // skip moves past the current token, and leaves it out of the template.
 func (r *reader) skip() {
 	r.prev, r.prevEnd = r.tok.kind, r.pos
-	if r.next() != tBad {
+	r.prevLine = r.line
+	r.next()
+	if int(r.tok.pos) > r.prevEnd+1 {
+		r.comments = append(r.comments, commentsIn(r.src, r.prevEnd, int(r.tok.pos), r.prevLine)...)
+	}
+	if r.tok.kind != tBad {
 		return
 	}
 	if strings.HasSuffix(r.tok.text, `"`) {

@@ -4,14 +4,17 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cfgstep/cfgstep/model/internal/comments"
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
 // A writer prints a whole module.
 type writer struct {
 	printer
-	missing []string        // declarations of the intrinsics that passes brought in
-	known   map[string]bool // the intrinsics that have been looked up
+	missing  []string           // declarations of the intrinsics that passes brought in
+	known    map[string]bool    // the intrinsics that have been looked up
+	comments comments.Placement // of the function or declaration being written
+	needs    needs              // of the functions that were printed alone
 }
 
 func (d *dialect) Write(m *ir.Module, form string) ([]byte, error) {
@@ -19,11 +22,12 @@ func (d *dialect) Write(m *ir.Module, form string) ([]byte, error) {
 		return nil, fmt.Errorf("LLVM IR is written as .ll, not as %s", form)
 	}
 	const bytesPerInstr = 40
-	w := writer{printer: printer{m: m, d: d, multiline: true, edits: map[ir.Global]*edited{}}, known: map[string]bool{}}
+	w := writer{known: map[string]bool{}, needs: needs{declarations: map[ir.Global]string{}}}
+	w.printer = printer{m: m, d: d, multiline: true, edits: map[ir.Global]*edited{}}
 	instrs := len(m.Decls)
 	for _, f := range m.Funcs {
 		if f.Partial {
-			return nil, fmt.Errorf("only some blocks of %s are known, so it cannot be written", f.Name)
+			return nil, &IncompleteError{Missing: "some blocks of " + f.Name}
 		}
 		if info := d.info(f); info.read != f {
 			w.edits[f.Global] = newEdited(f, info.firstNumber)
@@ -34,17 +38,35 @@ func (d *dialect) Write(m *ir.Module, form string) ([]byte, error) {
 	done := 0
 	for _, f := range m.Funcs {
 		for ; done < min(d.info(f).decls, len(m.Decls)); done++ {
-			w.line("", m.Decls[done].Instr)
+			w.declaration(m.Decls[done].Instr)
 		}
+		start := len(w.out)
 		w.function(f)
+		if d.info(f).alone {
+			w.out = append(w.out[:start], w.detach(f, string(w.out[start:]))...)
+		}
 	}
 	for _, decl := range m.Decls[done:] {
-		w.line("", decl.Instr)
+		w.declaration(decl.Instr)
 	}
 	for _, decl := range w.missing {
 		w.put("\ndeclare void @" + decl + "\n")
 	}
+	if err := w.declareNeeds(); err != nil {
+		return nil, err
+	}
+	if d.epilogue != "" {
+		w.put(d.epilogue + "\n")
+	}
 	return w.out, nil
+}
+
+func (w *writer) declaration(in *ir.Instr) {
+	w.comments = comments.Placement{}
+	if list := formOf(in).comments; len(list) > 0 {
+		w.comments = comments.Place(list, []int32{in.Line})
+	}
+	w.line("", in)
 }
 
 func (w *writer) line(indent string, in *ir.Instr) {
@@ -53,22 +75,31 @@ func (w *writer) line(indent string, in *ir.Instr) {
 		return
 	}
 	w.put(f.lead)
+	w.out = w.comments.StartLine(w.out, in.Line)
 	w.put(indent)
 	w.instr(in)
-	w.put("\n")
+	w.out = w.comments.EndLine(w.out, in.Line)
 }
 
 func (w *writer) function(f *ir.Func) {
 	w.f, w.edit = f, w.edits[f.Global]
+	w.comments = comments.Placement{}
+	if list := formOf(f.Head[0]).comments; len(list) > 0 {
+		w.comments = comments.Place(list, comments.Lines(f))
+	}
 	for _, in := range f.Head {
 		w.line("", in)
 	}
+	alone := w.d.info(f).alone
 	for b := range f.Blocks() {
-		w.blockLabel(b.ID)
+		w.blockLabel(b)
 		if w.edit != nil {
 			w.edit.block = b.ID
 		}
 		for _, in := range b.Instrs {
+			if alone && onlyDescribes(w.m, in) {
+				continue
+			}
 			w.line("  ", in)
 			if in.Kind.IsMerge() && formOf(in).kind != in.Kind {
 				w.declareMerge(in.Kind)
@@ -81,18 +112,26 @@ func (w *writer) function(f *ir.Func) {
 	w.f, w.edit = nil, nil
 }
 
-func (w *writer) blockLabel(b ir.BlockID) {
-	s, entry := w.labelSymbol(w.f, b), b == w.f.Entry()
+func (w *writer) blockLabel(b *ir.Block) {
+	s, entry := w.labelSymbol(w.f, b.ID), b.ID == w.f.Entry()
 	if !entry {
 		w.put("\n")
 	}
+	w.out = w.comments.StartLine(w.out, b.Line)
+	implicit := s.Name == "" && entry && s.Num == w.d.info(w.f).firstNumber && len(b.Instrs) > 0
 	switch {
-	case s.Name == "" && entry && s.Num == w.d.info(w.f).firstNumber && len(w.f.Block(b).Instrs) > 0:
+	case implicit && !w.comments.Follows(b.Line) || implicit && b.Line == b.Instrs[0].Line:
+		return
 	case s.Name == "" && w.d.oldLabels:
-		w.out = append(appendSymbol(append(w.out, oldLabel...), s), '\n')
+		w.out = appendSymbol(append(w.out, oldLabel...), s)
 	default:
-		w.out = append(appendSymbol(w.out, s), ":\n"...)
+		w.out = append(appendSymbol(w.out, s), ':')
 	}
+	if len(b.Instrs) > 0 && b.Instrs[0].Line == b.Line {
+		w.put("\n") // a comment on this line is the instruction's
+		return
+	}
+	w.out = w.comments.EndLine(w.out, b.Line)
 }
 
 func (w *writer) declareMerge(kind ir.Kind) {

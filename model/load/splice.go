@@ -95,10 +95,28 @@ func (h *history) changesFrom(near *parsed, n int) (pieces []llvm.Piece, ok bool
 			if now == nil || f.piecesAt(near.step) == nil {
 				return nil, false
 			}
+			if c, ok := h.inFrame(f, n); ok {
+				now = []llvm.Piece{c.piece("")}
+			}
 			pieces = append(pieces, now...)
 		}
 	}
 	return pieces, true
+}
+
+// inFrame returns f as the frame of step n has it, if no later dump has changed it.
+// Only that text fits the frame's metadata and attributes.
+func (h *history) inFrame(f *function, n int) (code, bool) {
+	versions := upTo(f.versions, n)
+	if len(h.frames) == 0 || versions[len(versions)-1].step > h.frames[h.frameAt(n)].step {
+		return code{}, false
+	}
+	for _, c := range splitDump(h.frames[h.frameAt(n)].excerpt).funcs {
+		if c.name == f.name {
+			return c, sameCode(c, versions[len(versions)-1].code)
+		}
+	}
+	return code{}, false
 }
 
 // frameAt returns the index of the last frame up to step n, or else 0.
@@ -142,7 +160,9 @@ func (f *function) piecesAt(n int) []llvm.Piece {
 	var pieces []llvm.Piece
 	for _, v := range slices.Backward(upTo(f.versions, n)) {
 		if v.form == whole || v.form == partial && pieces == nil {
-			pieces = slices.Insert(pieces, 0, v.piece(f.name))
+			piece := v.piece(f.name)
+			piece.Alone = true
+			pieces = slices.Insert(pieces, 0, piece)
 		}
 		if v.form != partial {
 			break

@@ -35,6 +35,7 @@ func assemble(data []byte, opt Options) (*stream, error) {
 		a.statement()
 	}
 	s := a.stream
+	s.comments = a.lexer.comments
 	return &s, a.err
 }
 

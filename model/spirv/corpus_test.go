@@ -44,7 +44,7 @@ func sameButForIDs(t testing.TB, got, want []byte) {
 	}
 	e := newEncoder(mustRead(t, want, ""))
 	forth, back, at := map[uint32]uint32{}, map[uint32]uint32{}, 4*headerWords
-	newWalker(e).walk(func(bool) {
+	newWalker(e).walk(func(int32, bool) {
 		for i := -1; i < len(e.words); i, at = i+1, at+4 {
 			g, w := binary.LittleEndian.Uint32(got[at:]), binary.LittleEndian.Uint32(want[at:])
 			same := g == w

@@ -3,6 +3,7 @@ package spirv
 import (
 	"slices"
 
+	"github.com/cfgstep/cfgstep/model/internal/comments"
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
@@ -22,6 +23,8 @@ type dialect struct {
 	reconverging idSet              // by Global
 	spelling     func() *spelling
 	members      func() map[member]string
+
+	comments map[ir.Global][]comments.Comment // by function; those of the declarations are under ir.NoGlobal
 }
 
 func dialectOf(m *ir.Module) *dialect { return m.Dialect.(*dialect) }

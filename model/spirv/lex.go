@@ -3,6 +3,8 @@ package spirv
 import (
 	"bytes"
 	"strings"
+
+	"github.com/cfgstep/cfgstep/model/internal/comments"
 )
 
 // A token is a run of text between blanks. It is empty at the end.
@@ -17,6 +19,7 @@ type lexer struct {
 	src         string
 	at, line    int
 	token, peek token
+	comments    []comments.Comment // all so far
 }
 
 func newLexer(src string, firstLine int) lexer {
@@ -56,6 +59,7 @@ func (l *lexer) skipBlanks() {
 			l.line++
 		case ';':
 			comment, _, _ := strings.Cut(l.src[l.at:], "\n")
+			l.comments = append(l.comments, comments.At(l.src, l.at, l.at+len(comment), int32(l.line)))
 			l.at += len(comment) - 1
 		default:
 			return

@@ -72,7 +72,9 @@ func lift(s *stream) (*ir.Module, error) {
 		f.Partial = d.fragment && f.Global == ir.NoGlobal // some blocks, pasted
 		l.m.Funcs = append(l.m.Funcs, f)
 	}
-	if l.checkComplete(); l.err != nil {
+	d.comments = commentsByFunction(l.m, s.comments)
+	l.checkComplete()
+	if l.err != nil {
 		return nil, l.err
 	}
 	markVolatile(l.m)

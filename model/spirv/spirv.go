@@ -21,6 +21,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/cfgstep/cfgstep/model/internal/comments"
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
@@ -74,6 +75,7 @@ type stream struct {
 
 	text       bool
 	statements []statement
+	comments   []comments.Comment
 	spelled    idTable[string]       // the ids that were written as names
 	rawIDs     idSet                 // offsets of ids among words that the grammar does not explain
 	needs      map[*requirement]bool // of the opcodes and enumerants used

@@ -22,19 +22,30 @@ func (d *dialect) writeText(m *ir.Module) []byte {
 	p := newPrinter(m)
 	w := newWalker(p.encoder)
 	p.out = fmt.Appendf(make([]byte, 0, 40*w.count), "; Version: %v\n", d.version)
-	w.walk(func(inBlock bool) {
+	placed := d.placeComments(m)
+	w.walk(func(line int32, inBlock bool) {
+		p.out = placed.StartLine(p.out, line)
 		if inBlock {
 			p.text("  ")
 		}
 		p.instruction()
-		p.text("\n")
+		p.out = placed.EndLine(p.out, line)
 	})
 	return p.out
 }
 
-func (d *dialect) writeBinary(m *ir.Module) (out []byte, err error) {
+// checkWhole returns an error if m is a fragment, which only text can hold.
+func (d *dialect) checkWhole(m *ir.Module) error {
 	if s := d.undefinedGlobal(m); d.fragment && s != nil {
-		return nil, fmt.Errorf("cannot write a binary: this is a fragment of a module, and does not define %v; write %s instead", s, textForm)
+		return fmt.Errorf("cannot write a binary: this is a fragment of a module, and does not define %v; write %s instead",
+			s, textForm)
+	}
+	return nil
+}
+
+func (d *dialect) writeBinary(m *ir.Module) (out []byte, err error) {
+	if err := d.checkWhole(m); err != nil {
+		return nil, err
 	}
 	e := newEncoder(m)
 	w := newWalker(e)
@@ -51,7 +62,7 @@ func (d *dialect) writeBinary(m *ir.Module) (out []byte, err error) {
 		bound = m.Bound
 	}
 	put(magic, uint32(d.version), d.generator, bound, d.schema)
-	w.walk(func(bool) {
+	w.walk(func(int32, bool) {
 		size := len(e.words) + 1
 		if size > maxWords {
 			err = fmt.Errorf("cannot write a binary: an %s has %d words, past the limit of %d", e.op.name, size, maxWords)
@@ -110,12 +121,13 @@ func (w *walker) note(s *ir.Symbol) {
 	}
 }
 
-// walk calls emit for each instruction, while the encoder holds it.
-func (w *walker) walk(emit func(inBlock bool)) {
+// walk calls emit with the line of each instruction, while the encoder holds it.
+func (w *walker) walk(emit func(line int32, inBlock bool)) {
 	list := func(f *ir.Func, inBlock bool, instrs ...*ir.Instr) {
 		for _, in := range instrs {
-			if w.encode(f, in); w.survives(in) {
-				emit(inBlock)
+			w.encode(f, in)
+			if w.survives(in) {
+				emit(in.Line, inBlock)
 			}
 		}
 	}
@@ -134,7 +146,7 @@ func (w *walker) walk(emit func(inBlock bool)) {
 		list(f, false, f.Head...)
 		for b := range f.Blocks() {
 			w.label(f, b.ID)
-			emit(false)
+			emit(b.Line, false)
 			list(f, true, b.Instrs...)
 			list(f, true, b.Stray...)
 		}
