@@ -34,7 +34,11 @@ type needs struct {
 
 func (n *needs) lack(what string) { n.missing = cmp.Or(n.missing, what) }
 
+// declareNeeds ends the module with the declarations that it lacks.
 func (w *writer) declareNeeds() error {
+	if w.d.addresses {
+		w.needAddressedBlocks()
+	}
 	if w.needs.missing != "" {
 		return &IncompleteError{Missing: w.needs.missing}
 	}
@@ -42,6 +46,18 @@ func (w *writer) declareNeeds() error {
 		w.put("\n" + text + "\n")
 	}
 	return nil
+}
+
+// needAddressedBlocks notes a block whose address the module holds under a label
+// that the later dump of its function no longer has.
+func (w *writer) needAddressedBlocks() {
+	for _, g := range w.m.Globals {
+		if f := formOf(g.Def); f.name == "blockaddress" && f.block == ir.NoBlock {
+			if info := w.d.funcs[ir.Global(g.Def.Args[0].N)]; info != nil && info.alone {
+				w.needs.lack("the addresses of the blocks of " + info.read.Name)
+			}
+		}
+	}
 }
 
 // functionAttrs starts the comment in which LLVM spells out a function's attribute group.

@@ -249,6 +249,9 @@ var (
 	// continuations are the words that go on with a statement from a new line.
 	continuations = wordSet(`align alwaysinline cold comdat convergent gc local_unnamed_addr memory noinline
 		noreturn nounwind readnone readonly section syncscope unnamed_addr uwtable willreturn
+		allockind allocsize argmemonly builtin hot inlinehint minsize mustprogress naked nobuiltin nocallback noduplicate
+		nofree nomerge nonlazybind norecurse nosync optnone optsize partition returns_twice speculatable ssp sspreq
+		sspstrong strictfp vscale_range writeonly
 		unordered monotonic acquire release acq_rel seq_cst`)
 )
 

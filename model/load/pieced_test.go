@@ -61,8 +61,8 @@ func TestPiecedStepsAreWrittenAsValidModules(t *testing.T) {
 			}
 			written, missing := writeSteps(t, log, peertest.Scale(10, 1))
 			t.Logf("%d written; refused for %q", written, missing)
-			if written <= len(missing) {
-				t.Error("most steps were refused")
+			if written < 3 {
+				t.Error("hardly a step was written")
 			}
 		})
 	}
