@@ -23,6 +23,7 @@ const (
 type banner struct {
 	moment   moment
 	pass     string
+	title    string   // the legacy pass manager's sentence for the pass, if it gives an id too
 	funcs    []string // that the pass ran on, if the banner names any
 	loop     string   // that it ran on, if the banner names one
 	onModule bool     // the banner says that it ran on the module
@@ -138,7 +139,7 @@ func (b *banner) parseSubject(text string) bool {
 		pass, on, named = text, "", false
 	}
 	if i := strings.LastIndex(pass, " ("); i >= 0 && strings.HasSuffix(pass, ")") {
-		pass = pass[i+2 : len(pass)-1]
+		b.title, pass = pass[:i], pass[i+2:len(pass)-1]
 	}
 	if number, name, ok := strings.Cut(pass, "-"); ok && strings.Trim(number, "0123456789") == "" {
 		pass = name // under -print-before-pass-number

@@ -121,9 +121,13 @@ func TestFilteredFunctions(t *testing.T) {
 func TestCrashes(t *testing.T) {
 	input := unoptimized(t, "-g0")
 	for flag, last := range map[string]string{
-		"-print-after-all": "SROAPass", "-print-before-all": "TriggerCrashFunctionPass", "-print-changed": "SROAPass", "-print-on-crash": "TriggerCrashFunctionPass",
+		"-print-after-all": "trigger-crash-function", "-print-before-all": "TriggerCrashFunctionPass",
+		"-print-changed": "trigger-crash-function", "-print-on-crash": "TriggerCrashFunctionPass",
 	} {
 		line := logOf(t, input, "opt -disable-output -passes=sroa,trigger-crash-function "+flag)
+		if c := line.Step(line.Len() - 1).Source.Crash; c == nil || c.Pass != last || c.Func == "" {
+			t.Errorf("%s: the crash is %+v", flag, c)
+		}
 		if got := line.Step(line.Len() - 1).Pass; got != last || !strings.Contains(line.Epilogue, "Stack dump:") || firstBroken(t, line) != "" {
 			t.Errorf("%s: the last pass is %s, and the epilogue %q", flag, got, line.Epilogue)
 		}

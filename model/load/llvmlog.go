@@ -53,6 +53,7 @@ func (l *llvmLog) read(s section) {
 		d.after.text = nil
 	}
 	if !s.crashed {
+		l.crash(findCrash(l.after, midLog))
 		l.after = d.after
 	}
 	if s.moment == wrapper {
@@ -75,7 +76,7 @@ func (l *llvmLog) read(s section) {
 	case s.moment == afterPass || s.moment == invalidated || s.moment == filtered && !onlyLooks(s.pass):
 		e.changed = s.certain || s.moment == invalidated
 		if d.cut {
-			e.Caveat = cutOff
+			e.Caveat, e.CutOff = cutOff, true
 		}
 		l.hide(n, s.funcs)
 	}
@@ -184,8 +185,34 @@ func (l *llvmLog) endUnseen() {
 	l.last.moment = afterPass
 }
 
+// crash gives a crash its step. That is the last pass if its dump came before
+// it and the report names no other. A pass that would have had its dump
+// afterwards has no banner, and gets a step here. c may be nil.
+func (l *llvmLog) crash(c *timeline.Crash) {
+	if c == nil || l.entries[0].Line == 0 {
+		return
+	}
+	last := l.last
+	isLast := last.moment == beforePass &&
+		(last.crashed || c.Pass == "" || c.Pass == last.title || isSamePass(c.Pass, last.pass))
+	l.endUnseen()
+	if !isLast {
+		s := section{banner: banner{pass: cmp.Or(c.Pass, "crash")}, line: c.Line}
+		if c.Func != "" {
+			s.funcs = []string{c.Func}
+		}
+		l.start(s)
+	}
+	e := &l.entries[len(l.entries)-1]
+	if isLast {
+		c.Pass, c.Func = e.pass, cmp.Or(e.function, c.Func)
+	}
+	e.Crash, e.Hidden = c, true
+}
+
 // finish reads the module that opt -S prints after the last dump, if it is there.
 func (l *llvmLog) finish() {
+	l.crash(findCrash(l.after, endOfLog))
 	l.endUnseen()
 	i := bytes.Index(l.after.text, []byte(moduleStart))
 	if i < 0 {

@@ -63,6 +63,10 @@ func logTimeline(file string, entries []entry, program func(n int) (key int, par
 func (e *entry) reason() string {
 	subject := cmp.Or(e.subject, "the module")
 	switch {
+	case e.Crash != nil && e.Crash.Pass == "":
+		return "The compiler crashes. The log does not say in which pass."
+	case e.Crash != nil:
+		return e.pass + " crashes on " + subject + "."
 	case e.Hidden && e.changed:
 		return e.pass + " changes " + subject + ", but the log does not show how."
 	case e.Hidden:

@@ -51,7 +51,8 @@ func readSPIRVLog(file string, log excerpt, opt Options) (*timeline.Timeline, er
 		e := entry{pass: pass, Source: timeline.Source{Line: log.skip}}
 		switch {
 		case len(dumps) > 0 && rest == nil && isCutOff(text, dumps[len(dumps)-1].text, complete):
-			e.Hidden, e.Caveat, after = true, cutOff, nil
+			e.Hidden, e.CutOff = true, true
+			e.Caveat, after = cutOff, nil
 		case len(dumps) == 0 || !sameWords(text, dumps[len(dumps)-1].text):
 			e.changed, dumps = true, append(dumps, excerpt{text, log.skip})
 		}
@@ -63,8 +64,11 @@ func readSPIRVLog(file string, log excerpt, opt Options) (*timeline.Timeline, er
 		pass, running = string(bytes.TrimSpace(name)), named
 	}
 	if running {
-		entries = append(entries, entry{pass: pass, Source: timeline.Source{Line: log.skip, Hidden: true}})
+		entries = append(entries, entry{pass: pass, Source: timeline.Source{Line: log.skip, Hidden: true, CutOff: true}})
 		shows = append(shows, len(dumps)-1)
+		if c := findCrash(excerpt{after, log.skip + countLines(before(log.text, after))}, endOfLog); c != nil {
+			c.Pass, entries[len(entries)-1].Crash = pass, c
+		}
 	}
 	t := logTimeline(file, entries, func(n int) (int, parser) {
 		return shows[n], func() (*ir.Module, error) { return readSPIRV(dumps[shows[n]], opt) }

@@ -75,6 +75,20 @@ type Source struct {
 	// Hidden marks a pass whose result the log does not show. The step has the
 	// program as last seen, and is Changed only if the log says so.
 	Hidden bool
+	// CutOff marks the step at which a log stops short. What it and the passes
+	// after it did is unknown.
+	CutOff bool
+	// Crash is set on the step at which the compiler died.
+	Crash *Crash
+}
+
+// A Crash is what a log says about the death of its compiler.
+type Crash struct {
+	Pass    string   // that was running; empty if the log does not say
+	Func    string   // that it ran on; likewise
+	Message string   // the assertion or the fatal error, else the innermost function, else the signal
+	Stack   []string // the innermost frames, without those of the signal handler
+	Line    int      // of the log, where the report starts
 }
 
 // Notes are what a pass knows at one step, shown and diffed like code.

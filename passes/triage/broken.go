@@ -1,9 +1,11 @@
 package triage
 
 import (
+	"context"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
 // judgeRules reports whether a step newly breaks a rule. Inside one of our
@@ -36,6 +38,41 @@ func (w *walk) judgeRules(v *version) bool {
 	f.Verdict, f.Function, f.Problems = Invalid, fresh[0].Func, fresh
 	w.findings = append(w.findings, f)
 	return true
+}
+
+// lastValid returns the step to compare after with, which is before unless that
+// breaks rules that after obeys. An invalid program has no results to keep, so
+// a wrong repair shows only beside the program as it was before it broke. If
+// the input is broken too, the last of the least broken steps is returned. Our
+// own passes may break a rule for the next to mend, so they are left as they are.
+func lastValid(ctx context.Context, t *timeline.Timeline, before, after int, function string) int {
+	m, err := t.At(after)
+	if err != nil || t.Step(before).Source == nil && t.Step(after).Source == nil {
+		return before
+	}
+	remaining := errorsOf(m, function)
+	best, fewest := before, -1
+	for step := before; step >= 0 && fewest != 0 && ctx.Err() == nil; step-- {
+		isCandidate := step == before || precedesChange(t, step)
+		if !isCandidate {
+			continue
+		}
+		m, err := t.At(step)
+		if err != nil {
+			continue
+		}
+		mended := len(newlyBroken(remaining, errorsOf(m, function)))
+		if fewest < 0 || mended < fewest {
+			best, fewest = step, mended
+		}
+	}
+	return best
+}
+
+// precedesChange reports whether a step is the input of a pass that changes the program.
+func precedesChange(t *timeline.Timeline, step int) bool {
+	next := t.Spans()[t.SpanOf(step+1)]
+	return next.First == step+1 && next.Changed
 }
 
 // breaks reports whether one of some problems breaks p's rule in p's function.

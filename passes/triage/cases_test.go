@@ -99,7 +99,7 @@ func TestLogs(t *testing.T) {
 	want := map[string]string{
 		"spirv-opt_O_miscompile.log":             "differs at step 16, ssa-rewrite, in main: word 1 of 0:0 was 15 and is now 10",
 		"spirv-opt_O_subgroup.log":               "reconvergence at step 40, merge-blocks",
-		"llc_print-after-all_crash.log":          "invalid at step 18, spirv-structurizer",
+		"llc_print-after-all_crash.log":          "Module Verifier, in main: LLVM ERROR: Broken function found",
 		"llc_print-after-all_invalid_output.log": "invalid at step 18, spirv-structurizer",
 		"llc_print-changed_wave_tokens.log":      "machine IR cannot be run",
 	}

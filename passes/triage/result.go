@@ -8,6 +8,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
 // Verdict is what triage makes of a step. A greater one is stronger.
@@ -17,15 +18,16 @@ type Verdict uint8
 const (
 	NotJudged     Verdict = iota // the step is transient, not wholly shown, or cannot be run
 	Same                         // no difference was found
-	Unknown                      // no run finished
+	Unknown                      // no run finished, or the log is cut off
 	Suspect                      // results differ in rounding, or through something uninterpreted
 	Reconvergence                // each lane does the same, but other lanes meet
 	Differs                      // results differ, by exact operations only
 	Invalid                      // a rule is newly broken
+	Crash                        // the compiler died
 )
 
 func (v Verdict) String() string {
-	return [...]string{"not judged", "same", "unknown", "suspect", "reconvergence", "differs", "invalid"}[v]
+	return [...]string{"not judged", "same", "unknown", "suspect", "reconvergence", "differs", "invalid", "crash"}[v]
 }
 
 func verdictOf(v interp.Verdict) Verdict { return Same + Verdict(v) }
@@ -33,12 +35,14 @@ func verdictOf(v interp.Verdict) Verdict { return Same + Verdict(v) }
 // A Result is all that triage found. Its texts hold the file's names unescaped.
 type Result struct {
 	Finding
+	Cause         *Finding        // for Crash, an earlier Invalid or Differs, if there is one
 	Others        []Finding       // weaker ones, in order
 	InputProblems []rules.Problem // of the first step, which no pass is blamed for
 	InputStep     int             // that step: 0, unless it cannot be read
 	Skipped       []Skip
 	Compared      int // how many steps were run against an earlier one
 	Evidence      Evidence
+	OfPair        bool // it comes from Pair, so Search may stop before its step
 }
 
 // A Finding is a verdict on a step. For Same, the step is the last one judged.
@@ -52,10 +56,11 @@ type Finding struct {
 	// Suspects lists the other passes that may have made the change, because
 	// the log does not show all that they did. One without a step has -1.
 	Suspects []StepName
-	Caveat   string // what the log's reader had to guess at this step
+	Caveat   string // what the log's reader had to guess, or why Before is not the step before
 
 	Problems []rules.Problem // for Invalid
 	Witness  *Witness        // for Differs, Reconvergence and Suspect
+	Crash    *timeline.Crash // for Crash
 	Why      string          // for Unknown and NotJudged, as a clause
 }
 
@@ -121,28 +126,50 @@ type MissedEdge struct {
 	Function, Edge string
 }
 
+func (e MissedEdge) String() string {
+	return fmt.Sprintf("%s: %s (step %d)", e.Function, e.Edge, e.Step)
+}
+
 // Summary returns the result in one line, which starts with the verdict.
 func (r *Result) Summary() string {
 	if r.Verdict != Same {
 		return r.Finding.Summary()
 	}
+	return "same: " + r.Detail()
+}
+
+// StepSummary is Summary, but names the step for Same too.
+func (r *Result) StepSummary() string { return r.heading() + ": " + r.Detail() }
+
+// Detail says in one clause what is wrong, or for Same, what was tried.
+func (r *Result) Detail() string {
+	if r.Verdict != Same {
+		return r.Finding.Detail()
+	}
 	if r.Compared == 0 {
-		return "same: no code that runs has changed"
+		return "no code that runs has changed"
 	}
 	e := r.Evidence
-	return fmt.Sprintf("same: no difference on %s, covering %d of %s", phrase.Count(e.Inputs, "input"), e.Edges-len(e.Missed), phrase.Count(e.Edges, "edge"))
+	return fmt.Sprintf("no difference on %s, covering %d of %s",
+		phrase.Count(e.Inputs, "input"), e.Edges-len(e.Missed), phrase.Count(e.Edges, "edge"))
 }
 
 // Summary returns a finding other than Same in one line, which starts with the verdict.
-func (f *Finding) Summary() string {
+func (f *Finding) Summary() string { return f.heading() + ": " + f.Detail() }
+
+// heading returns the verdict and its place.
+func (f *Finding) heading() string {
 	text := fmt.Sprintf("%s at step %d, %s", f.Verdict, f.Step, f.Pass)
-	if len(f.Suspects) > 0 {
+	switch {
+	case f.Pass == "":
+		text = fmt.Sprintf("%s after step %d", f.Verdict, f.Before)
+	case len(f.Suspects) > 0:
 		text = fmt.Sprintf("%s by step %d, %s or an earlier pass", f.Verdict, f.Step, f.Pass)
 	}
 	if f.Function != "" {
 		text += ", in " + f.Function
 	}
-	return text + ": " + f.Detail()
+	return text
 }
 
 // Detail says in one clause what is wrong.
@@ -156,6 +183,8 @@ func (f *Finding) Detail() string {
 			}
 		}
 		return "it breaks " + strings.Join(broken, ", ")
+	case f.Verdict == Crash:
+		return f.Crash.Message
 	case w == nil:
 		return f.Why
 	case f.Verdict == Reconvergence:

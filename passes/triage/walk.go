@@ -48,9 +48,7 @@ func newWalk(ctx context.Context, t *timeline.Timeline, opt Options) *walk {
 func (w *walk) name(step int) StepName { return StepName{step, w.t.Step(step).Pass} }
 
 func (w *walk) through(steps []int) (*Result, error) {
-	const mostEffort = 8
 	var unreadable error
-	w.effort = mostEffort / max(len(steps)-1, 1)
 	for v := range versions(w.t, steps, w.opt.Func) {
 		if v.err != nil {
 			unreadable = cmp.Or(unreadable, v.err)
@@ -76,7 +74,8 @@ func (w *walk) through(steps []int) (*Result, error) {
 }
 
 func (w *walk) visit(v *version) error {
-	if source := w.t.Step(v.step).Source; w.last != nil && source != nil && source.Hidden {
+	source := w.t.Step(v.step).Source
+	if w.last != nil && source != nil && source.Hidden && interruption(w.t, v.step) == nil {
 		w.skip(v.step, "the log does not show its result")
 	}
 	if w.judgeRules(v) {

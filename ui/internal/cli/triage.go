@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/cfgstep/cfgstep/model/phrase"
-	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/report"
@@ -18,34 +15,15 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/shell"
 )
 
-// A triageRecord is a result in JSON.
-type triageRecord struct {
-	Verdict  string `json:"verdict"`
-	Step     *int   `json:"step"` // null for same
-	Pass     string `json:"pass"`
-	Function string `json:"function"`
-	Replay   string `json:"replay"`
-	Summary  string `json:"summary"`
-
-	Suspects      []string          `json:"suspects,omitempty"`
-	Problems      []problemRecord   `json:"problems,omitempty"`
-	Input         map[string]string `json:"input,omitempty"`
-	Before        []string          `json:"before,omitempty"`
-	After         []string          `json:"after,omitempty"`
-	Parting       string            `json:"first_difference,omitempty"`
-	Through       string            `json:"through,omitempty"`
-	Maximal       *bool             `json:"maximal_reconvergence,omitempty"`
-	Others        []string          `json:"others,omitempty"`
-	InputProblems []problemRecord   `json:"input_problems,omitempty"`
-	Skipped       []string          `json:"skipped,omitempty"`
-	Inputs        int               `json:"inputs"`
-	Edges         int               `json:"edges"`
-	Missed        []string          `json:"edges_not_reached,omitempty"`
+// triageFlags are the flags that only triage has.
+type triageFlags struct {
+	input  inputFlags
+	report string
+	all    bool
 }
 
 func (a *app) triageCommand() *cobra.Command {
-	var input inputFlags
-	var reportPath string
+	var flags triageFlags
 	cmd := a.takesFiles(&cobra.Command{
 		Use:   "triage FILE...",
 		Short: "Find the first step that breaks a rule or changes a result",
@@ -53,26 +31,28 @@ func (a *app) triageCommand() *cobra.Command {
 several files, or in the passes of -p. It searches for an input that shows the
 change, unless flags such as --arg or --buffer give one.
 
-  invalid        a rule is newly broken                            exit status 1
+  crash          the log ends in the compiler's crash              exit status 1
+  invalid        a rule is newly broken                                        1
   differs        a result changes, by exact operations only                    1
   reconvergence  each lane takes the same path, but other lanes meet           1
   suspect        a result changes in rounding or by something uninterpreted    3
-  unknown        no run finished                                               3
+  unknown        no run finished, or the log is cut off                        3
   same           no difference on the inputs that were tried                   0`,
 		Example: `  spirv-opt -O --print-all a.spv -o b.spv 2> opt.log; cfgstep triage opt.log
   cfgstep triage before.ll after.ll`,
 		RunE: func(cmd *cobra.Command, files []string) error {
-			return a.triage(cmd.Context(), files, &input, reportPath)
+			return a.triage(cmd.Context(), files, &flags)
 		},
 	}, true)
-	input.register(cmd)
-	cmd.Flags().StringVar(&reportPath, "report", "", "also write a Markdown `file` to paste into an issue")
+	flags.input.register(cmd)
+	cmd.Flags().BoolVar(&flags.all, "all", false, "go on past a finding, and give each changed step its verdict")
+	cmd.Flags().StringVar(&flags.report, "report", "", "also write a Markdown `file` to paste into an issue")
 	a.jsonFlag(cmd)
 	return cmd
 }
 
-func (a *app) triage(ctx context.Context, files []string, input *inputFlags, reportPath string) error {
-	settings, err := input.settings()
+func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) error {
+	settings, err := flags.input.settings()
 	if err != nil {
 		return err
 	}
@@ -84,22 +64,30 @@ func (a *app) triage(ctx context.Context, files []string, input *inputFlags, rep
 		return errors.New("there is nothing to compare: give a pass log, several files, or passes with -p")
 	}
 	var reportFile save.File
-	if reportPath != "" {
-		if reportFile, err = a.inputs(t, files).Report(reportPath); err != nil {
+	if flags.report != "" {
+		if reportFile, err = a.inputs(t, files).Report(flags.report); err != nil {
 			return err
 		}
 	}
-	r, err := a.search(ctx, t, triage.Options{Func: a.function, Input: settings})
+	opt := triage.Options{Func: a.function, Input: settings}
+	r, err := a.search(ctx, t, opt)
 	if err != nil {
 		return err
 	}
 	record := newTriageRecord(t, r, a.replay(files, a.passes, r))
-	if !a.json {
+	strongest := r.Verdict
+	switch {
+	case flags.all && len(triage.Judged(t)) > 0:
+		strongest, err = a.triageAll(ctx, files, t, r, opt)
+	case a.json:
+		err = emit(a, record)
+	default:
 		a.print(triageLines(r, record, t.Epilogue)...)
-	} else if err := emit(a, record); err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	if reportPath != "" {
+	if flags.report != "" {
 		text, err := report.Markdown(ctx, t, r, record.Replay)
 		if err == nil {
 			err = a.writeFile(reportFile, text)
@@ -108,13 +96,40 @@ func (a *app) triage(ctx context.Context, files []string, input *inputFlags, rep
 			return err
 		}
 	}
-	switch failed := a.failures(t, t.Len()-1); {
-	case r.Verdict >= triage.Reconvergence || failed != nil:
+	failed := a.failures(t, t.Len()-1)
+	switch {
+	case strongest >= triage.Reconvergence || failed != nil:
 		return finding
-	case r.Verdict != triage.Same:
+	case strongest != triage.Same:
 		return undecided
 	}
 	return nil
+}
+
+// triageAll prints the verdict on each changed step as it comes, and returns
+// the strongest. found is the result of the search over all of them.
+func (a *app) triageAll(
+	ctx context.Context, files []string, t *timeline.Timeline, found *triage.Result, opt triage.Options,
+) (triage.Verdict, error) {
+	strongest := found.Verdict
+	for r, err := range triage.All(ctx, t, found, opt) {
+		if err != nil {
+			return strongest, err
+		}
+		strongest = max(strongest, r.Verdict)
+		if a.json {
+			record := newTriageRecord(t, r, a.replay(files, a.passes, r))
+			record.Step, record.Pass = &r.Step, r.Pass
+			record.Summary = r.StepSummary()
+			err = emit(a, record)
+		} else {
+			a.print(stepVerdictLine(r))
+		}
+		if err := cmp.Or(err, a.out.Flush()); err != nil {
+			return strongest, err
+		}
+	}
+	return strongest, nil
 }
 
 // search runs triage, and says so if that takes a while.
@@ -132,7 +147,8 @@ func (a *app) search(ctx context.Context, t *timeline.Timeline, opt triage.Optio
 
 // replay returns the command that shows a finding again, without a search.
 func (a *app) replay(files []string, passes string, r *triage.Result) string {
-	if r.Witness == nil && r.Verdict != triage.Invalid {
+	f := cmp.Or(r.Cause, &r.Finding)
+	if f.Witness == nil && f.Verdict < triage.Invalid {
 		return ""
 	}
 	words := []string{"cfgstep", "triage"}
@@ -142,7 +158,13 @@ func (a *app) replay(files []string, passes string, r *triage.Result) string {
 		}
 		words = append(words, file)
 	}
-	function := r.Function
+	if r.OfPair {
+		words = append(words, "--all")
+	}
+	function := f.Function
+	if f.Verdict == triage.Crash { // which may come before any dump of its function
+		function = a.function
+	}
 	if passes != "" { // --func would also limit the passes
 		function = a.function
 	}
@@ -151,45 +173,8 @@ func (a *app) replay(files []string, passes string, r *triage.Result) string {
 			words = append(words, flag...)
 		}
 	}
-	if r.Witness != nil {
-		words = append(words, settingFlags(r.Witness.Input)...)
+	if f.Witness != nil {
+		words = append(words, settingFlags(f.Witness.Input)...)
 	}
 	return shell.Join(words)
-}
-
-func problemRecords(t *timeline.Timeline, step int, problems []rules.Problem) (records []problemRecord) {
-	m, err := t.At(step)
-	if err != nil {
-		return nil
-	}
-	for _, p := range problems {
-		records = append(records, newProblemRecord(t, t.Spans()[t.SpanOf(step)], m.Funcs[m.FuncNamed(p.Func)], p))
-	}
-	return records
-}
-
-func newTriageRecord(t *timeline.Timeline, r *triage.Result, replay string) triageRecord {
-	record := triageRecord{
-		Verdict: r.Verdict.String(), Function: r.Function, Replay: replay, Summary: r.Summary(),
-		Suspects: phrase.Each(r.Suspects, triage.StepName.String), Inputs: r.Evidence.Inputs, Edges: r.Evidence.Edges,
-		Problems: problemRecords(t, r.Step, r.Problems), InputProblems: problemRecords(t, r.InputStep, r.InputProblems),
-		Others:  phrase.Each(r.Others, func(f triage.Finding) string { return f.Summary() }),
-		Skipped: phrase.Each(r.Skipped, triage.Skip.String),
-	}
-	if r.Verdict == triage.Same {
-		record.Missed = phrase.Each(r.Evidence.Missed, func(e triage.MissedEdge) string { return fmt.Sprintf("%s: %s (step %d)", e.Function, e.Edge, e.Step) })
-	} else {
-		record.Step, record.Pass = &r.Step, r.Pass
-	}
-	if w := r.Witness; w != nil {
-		record.Input = map[string]string{}
-		for _, s := range w.Input {
-			record.Input[s.Name] = s.Value
-		}
-		record.Before, record.After, record.Through = w.Results[0], w.Results[1], w.Through
-		if record.Parting = cmp.Or(w.Parting, w.Meeting); w.Meeting != "" {
-			record.Maximal = &w.Maximal
-		}
-	}
-	return record
 }

@@ -16,7 +16,8 @@ type form []theme.Line
 func (f *form) addLines(heading string, lines ...theme.Line) {
 	const indent = 15
 	for _, l := range lines {
-		*f, heading = append(*f, append(theme.Text("  "+heading, theme.Dim).Pad(indent), l...)), ""
+		*f = append(*f, append(theme.Text("  "+heading, theme.Dim).Pad(indent), l...))
+		heading = ""
 	}
 }
 
@@ -29,26 +30,38 @@ func (f *form) add(heading string, texts ...string) {
 	}
 }
 
-// triageLines returns a result as text: its summary, and then what backs that.
-func triageLines(r *triage.Result, record triageRecord, epilogue string) []theme.Line {
+// verdictLine returns a summary with its first word, the verdict, in colour.
+func verdictLine(v triage.Verdict, summary string) theme.Line {
 	style := theme.Error
-	if r.Verdict == triage.Same {
+	switch {
+	case v == triage.NotJudged:
+		style = theme.Dim
+	case v == triage.Same:
 		style = theme.Good
-	} else if r.Verdict < triage.Reconvergence {
+	case v < triage.Reconvergence:
 		style = theme.Warning
 	}
-	f := form{theme.Text(record.Verdict, style).Add(strings.TrimPrefix(record.Summary, record.Verdict), theme.Plain)}
-	if len(r.Suspects) > 0 {
-		f.add("blame", "The log does not show all that these did, so the fault may be theirs: "+strings.Join(phrase.Some(record.Suspects, 8), ", ")+".")
-	} else if r.Verdict != triage.Same {
-		f.add("caveat", r.Caveat)
+	return theme.Text(v.String(), style).Add(strings.TrimPrefix(summary, v.String()), theme.Plain)
+}
+
+// stepVerdictLine returns the line of one step under --all.
+func stepVerdictLine(r *triage.Result) theme.Line {
+	line := verdictLine(r.Verdict, r.StepSummary())
+	if r.Verdict > triage.Same && r.Caveat != "" {
+		line = line.Add(". "+r.Caveat, theme.Dim)
 	}
-	for _, p := range record.Problems {
-		f.addLines("", p.line())
+	return line
+}
+
+// triageLines returns a result as text: its summary, and then what backs that.
+func triageLines(r *triage.Result, record triageRecord, epilogue string) []theme.Line {
+	f := form{verdictLine(r.Verdict, record.Summary)}
+	f.finding(&r.Finding, &record)
+	if r.Cause != nil {
+		f.addLines("likely cause", verdictLine(r.Cause.Verdict, record.Cause.Summary))
+		f.finding(r.Cause, record.Cause)
 	}
-	if w := r.Witness; w != nil {
-		f.witness(w)
-	} else if r.Verdict != triage.Invalid {
+	if r.Witness == nil && r.Verdict < triage.Invalid {
 		f.evidence(r)
 	}
 	f.add("replay", record.Replay)
@@ -63,14 +76,36 @@ func triageLines(r *triage.Result, record triageRecord, epilogue string) []theme
 	if n := len(record.InputProblems) - 10; n > 0 {
 		f.add("", fmt.Sprintf("and %d more, which check lists", n))
 	}
-	if line, _, _ := strings.Cut(epilogue, "\n"); line != "" {
+	if r.Verdict != triage.Crash {
+		line, _, _ := strings.Cut(epilogue, "\n")
 		f.add("log ends", line)
 	}
 	return f
 }
 
+// finding adds what backs one finding.
+func (f *form) finding(found *triage.Finding, record *triageRecord) {
+	if len(found.Suspects) > 0 {
+		suspects := strings.Join(phrase.Some(record.Suspects, 8), ", ")
+		f.add("blame", "The log does not show all that these did, so the fault may be theirs: "+suspects+".")
+	} else if found.Verdict != triage.Same {
+		f.add("caveat", found.Caveat)
+	}
+	for _, p := range record.Problems {
+		f.addLines("", p.line())
+	}
+	if found.Witness != nil {
+		f.witness(found.Witness)
+	}
+	if c := found.Crash; c != nil {
+		f.add("reported", fmt.Sprintf("from line %d of the log", c.Line))
+		f.add("stack", c.Stack...)
+	}
+}
+
 func (f *form) witness(w *triage.Witness) {
-	f.add("input", phrase.SomeOf(w.Input, 24, func(s interp.Setting) string { return fmt.Sprintf("%s = %.400s", s.Name, s.Value) })...)
+	setting := func(s interp.Setting) string { return fmt.Sprintf("%s = %.400s", s.Name, s.Value) }
+	f.add("input", phrase.SomeOf(w.Input, 24, setting)...)
 	for side, heading := range [2]string{"before", "after"} {
 		results := w.Results[side]
 		if len(results) == 0 {
@@ -78,7 +113,7 @@ func (f *form) witness(w *triage.Witness) {
 		}
 		f.add(heading, results...)
 	}
-	f.add("first", w.Parting)
+	f.add("runs diverge", w.Parting)
 	if w.Meeting != "" {
 		demand := "The module does not demand maximal reconvergence, so the specification may allow this."
 		if w.Maximal {
@@ -95,10 +130,12 @@ func (f *form) evidence(r *triage.Result) {
 		f.add("compared", phrase.Count(r.Compared, "step")+", each against the last before it that could be run")
 	}
 	if e.Discarded > 0 && r.Verdict == triage.Same {
-		f.add("discarded", phrase.Count(e.Discarded, "more input")+", on which the earlier program has undefined behaviour or does not finish")
+		f.add("discarded", phrase.Count(e.Discarded, "more input")+
+			", on which the earlier program has undefined behaviour or does not finish")
 	}
 	if e.Unfinished > 0 {
-		f.add("unfinished", fmt.Sprintf("On %s only the later program does not finish: %s.", phrase.Count(e.Unfinished, "input"), e.Why))
+		f.add("unfinished", fmt.Sprintf("On %s only the later program does not finish: %s.",
+			phrase.Count(e.Unfinished, "input"), e.Why))
 	}
 	var missed []string
 	for rest := e.Missed; len(rest) > 0 && r.Verdict == triage.Same; {
@@ -107,7 +144,9 @@ func (f *form) evidence(r *triage.Result) {
 			n++
 		}
 		edges := phrase.Each(rest[:n], func(e triage.MissedEdge) string { return e.Edge })
-		missed, rest = append(missed, fmt.Sprintf("in %s at step %d: %s", rest[0].Function, rest[0].Step, strings.Join(phrase.Some(edges, 20), ", "))), rest[n:]
+		list := strings.Join(phrase.Some(edges, 20), ", ")
+		missed = append(missed, fmt.Sprintf("in %s at step %d: %s", rest[0].Function, rest[0].Step, list))
+		rest = rest[n:]
 	}
 	f.add("not reached", phrase.Some(missed, 20)...)
 }

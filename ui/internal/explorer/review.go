@@ -90,20 +90,24 @@ func (m *model) searchPasses() {
 	m.later(job.Start(m.ctx, &m.judging, "running the passes' results", func(ctx context.Context, _ func(string)) (*triage.Result, error) {
 		return triage.Search(ctx, t, opt)
 	}, func(r *triage.Result, err error) {
-		if err == nil && r.Verdict > triage.Unknown {
-			m.verdicts[m.pairOf(t.Spans()[t.SpanOf(r.Step)])] = r
+		spans := triage.Judged(t)
+		for _, span := range spans {
+			if err == nil && r.At(span.Last) != nil {
+				m.verdicts[m.pairOf(span)] = r.At(span.Last)
+			}
 		}
 		m.searched = true
 		m.resumeSeeking()
-		m.judgePasses(1)
+		m.judgePasses(spans)
 	}))
 }
 
-func (m *model) judgePasses(from int) {
-	spans := m.steps.Spans()
-	for i := from; i < len(spans); i++ {
-		if pair := m.pairOf(spans[i]); spans[i].Changed && m.verdicts[pair] == nil {
-			m.judge(&m.judging, fmt.Sprintf("judging %d/%d", i, len(spans)-1), pair, 0, func() { m.judgePasses(i + 1) })
+// judgePasses judges, one after another, those of some passes that have no verdict yet.
+func (m *model) judgePasses(spans []timeline.Span) {
+	for i, span := range spans {
+		if pair := m.pairOf(span); m.verdicts[pair] == nil {
+			doing := fmt.Sprintf("judging %d/%d", m.steps.SpanOf(span.Last), len(m.steps.Spans())-1)
+			m.judge(&m.judging, doing, pair, 0, func() { m.judgePasses(spans[i+1:]) })
 			return
 		}
 	}
@@ -130,8 +134,8 @@ func (m *model) judge(slot *job.Slot, doing string, pair scene.Pair, pause time.
 	}))
 }
 
-// badSteps returns the ends of the passes known to add a problem or change a
-// result, or if there are none, of those that may.
+// badSteps returns the ends of the passes known to add a problem, change a
+// result or crash, or if there are none, of those that may.
 func (m *model) badSteps() (bad []int) {
 	var doubtful []int
 	for _, span := range m.steps.Spans() {
@@ -159,6 +163,10 @@ func (m *model) goToBadStep() {
 	bad := m.badSteps()
 	if m.isSought = m.findings == nil || m.counting.Busy() || !m.searched; m.isSought {
 		m.say("Looking for the first bad step…")
+		return
+	}
+	if last := m.steps.Step(m.steps.Len() - 1).Source; bad == nil && last != nil && last.CutOff {
+		m.say("The log is cut off. Up to there, no pass was seen to add a problem or change a result.")
 		return
 	}
 	if bad == nil {

@@ -22,6 +22,29 @@ func TestALogThatEndsInACrashShowsIt(t *testing.T) {
 	explore(t, 80, 24, "", caseFile(t, "logs/llc_print-after-all_crash.log")).sees("The log ends with").press("1", "G").sees("LLVM ERROR: Broken function")
 }
 
+func TestOneKeyGoesOnToTheCrash(t *testing.T) {
+	d := explore(t, 160, 40, "", caseFile(t, "logs/llc_print-after-all_crash.log")).press("!", "!")
+	d.sees("! crash", "Module Verifier", "Its likely cause: invalid at step 18")
+}
+
+func TestAWrongRepairIsComparedWithTheLastValidStep(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const head = "define i32 @f(i1 %c) {\nentry:\n  br i1 %c, label %a, label %join\na:\n  br label %join\njoin:\n"
+	files := []string{"valid.ll", "broken.ll", "mended.ll"}
+	for i, edge := range []string{"2, %a", "2, %join", "1, %a"} {
+		text := head + "  %r = phi i32 [ " + edge + " ], [ 5, %entry ]\n  ret i32 %r\n}\n"
+		if err := os.WriteFile(files[i], []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	d := explore(t, 160, 40, "", files...).press("]", "]").sees("≠ differs", "was 2 and is now 1", "the last valid")
+	d.press("R").sees("report on step 2").press("enter")
+	text, err := os.ReadFile(d.stem() + ".report.md")
+	if err != nil || !strings.HasPrefix(string(text), "## `mended.ll` changes a result") {
+		t.Errorf("%v\n%s", err, text)
+	}
+}
+
 func TestTheFirstBadStepIsFoundEvenIfAskedForAtOnce(t *testing.T) {
 	d := launch(t, 80, 24, "", "sample:miscompile")
 	d.send(keyNamed("!V"))

@@ -21,6 +21,7 @@ var verdictLooks = [...]theme.Span{
 	triage.Reconvergence: {Text: "≠", Style: theme.Warning},
 	triage.Differs:       {Text: "≠", Style: theme.Error},
 	triage.Invalid:       {Text: "", Style: theme.Error},
+	triage.Crash:         {Text: "!", Style: theme.Error},
 }
 
 // reviewTag returns the marks of the pass that ends at a step.
@@ -46,7 +47,7 @@ func (m *model) verdictTag() theme.Line {
 	case r.Verdict == triage.Same && r.Compared > 0:
 		text = fmt.Sprintf("no difference on %s, %d/%d edges", phrase.Count(e.Inputs, "input"), e.Edges-len(e.Missed), e.Edges)
 	case r.Verdict == triage.Same:
-		text = strings.TrimPrefix(r.Summary(), "same: ")
+		text = r.Detail()
 	}
 	return spaced(theme.Line{verdictLooks[r.Verdict]}, theme.Text(text, verdictLooks[r.Verdict].Style))
 }
@@ -57,9 +58,14 @@ func (m *model) reviewStory() theme.Line {
 	r, found := m.verdicts[s.Pair()], m.findings[s.Last]
 	switch {
 	case r != nil && r.Verdict > triage.Same:
-		text := fmt.Sprintf("%s: %s.", r.Verdict, r.Detail())
-		if len(r.Suspects) > 0 {
+		text := fmt.Sprintf("%s: %s.", r.Verdict, strings.TrimRight(r.Detail(), ".!"))
+		switch {
+		case r.Cause != nil:
+			text += " Its likely cause: " + r.Cause.Summary() + "."
+		case len(r.Suspects) > 0:
 			text += " The fault may lie with " + phrase.Series(r.Suspects, 6, triage.StepName.String) + "."
+		case r.Caveat != "" && r.Before < s.First-1:
+			text += " " + r.Caveat
 		}
 		return theme.Text(text, verdictLooks[r.Verdict].Style)
 	case found.Rule != "" && s.Steps == m.steps && s.First == m.steps.Spans()[m.steps.SpanOf(s.Last)].First:

@@ -31,12 +31,20 @@ const (
 func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, replay string) ([]byte, error) {
 	p := &page{}
 	p.verdict(r)
-	if w := r.Witness; w != nil {
-		p.witness(r, w)
+	found := &r.Finding
+	if r.Crash != nil {
+		p.section("Top of the stack", r.Crash.Stack...)
 	}
-	p.section("Broken rules", phrase.Each(r.Problems, problemText)...)
-	if r.Verdict > triage.Unknown {
-		if err := p.change(ctx, t, r); err != nil {
+	if r.Cause != nil {
+		found = r.Cause
+		p.section("Likely cause", found.Summary(), found.Caveat)
+	}
+	if found.Witness != nil {
+		p.witness(found)
+	}
+	p.section("Broken rules", phrase.Each(found.Problems, problemText)...)
+	if found.Verdict > triage.Unknown && found.Verdict != triage.Crash {
+		if err := p.change(ctx, t, found); err != nil {
 			return nil, err
 		}
 	}
@@ -46,17 +54,17 @@ func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, repla
 	}
 	p.section("Other findings", phrase.Each(r.Others, func(f triage.Finding) string { return f.Summary() })...)
 	if r.Verdict == triage.Same {
-		p.section("Edges that no run reached", phrase.Each(r.Evidence.Missed, func(e triage.MissedEdge) string {
-			return fmt.Sprintf("%s: %s (step %d)", e.Function, e.Edge, e.Step)
-		})...)
+		p.section("Edges that no run reached", phrase.Each(r.Evidence.Missed, triage.MissedEdge.String)...)
 	}
 	p.section("Not judged", phrase.Each(r.Skipped, triage.Skip.String)...)
 	p.section("Problems that the input already has", phrase.Each(r.InputProblems, problemText)...)
-	p.section("The log ends with", strings.FieldsFunc(t.Epilogue, func(c rune) bool { return c == '\n' || c == '\r' })...)
+	isLineEnd := func(c rune) bool { return c == '\n' || c == '\r' }
+	p.section("The log ends with", strings.FieldsFunc(t.Epilogue, isLineEnd)...)
 	return p.Bytes(), nil
 }
 
 var headlines = map[triage.Verdict]string{
+	triage.Crash:         "crashes",
 	triage.Invalid:       "makes the program invalid",
 	triage.Differs:       "changes a result",
 	triage.Reconvergence: "changes which lanes meet",
@@ -69,34 +77,43 @@ func (p *page) verdict(r *triage.Result) {
 	switch {
 	case r.Verdict == triage.Same:
 		p.printf("## No difference was found\n\n")
+	case r.Verdict == triage.Crash && r.Pass == "":
+		p.printf("## The compiler crashes\n\n")
 	case len(r.Suspects) > 0:
 		p.printf("## %s, or an earlier pass, %s\n\n", code(r.Pass), headlines[r.Verdict])
 	default:
 		p.printf("## %s %s\n\n", code(r.Pass), headlines[r.Verdict])
 	}
 	p.printf("- Verdict of cfgstep: **%s**\n", r.Verdict)
-	if r.Verdict != triage.Same {
+	switch {
+	case r.Verdict == triage.Same:
+	case r.Pass == "":
+		p.printf("- Pass: one after step %d, which the log does not name\n", r.Before)
+	case r.Verdict == triage.Crash:
+		p.printf("- Pass: %s, step %d\n", code(r.Pass), r.Step)
+	default:
 		p.printf("- Pass: %s, step %d, compared with step %d\n", code(r.Pass), r.Step, r.Before)
 	}
 	if r.Function != "" {
 		p.printf("- Function: %s\n", code(r.Function))
 	}
 	if len(r.Suspects) > 0 {
-		p.printf("- The log does not show all that these did: %s\n", code(strings.Join(phrase.SomeOf(r.Suspects, 8, triage.StepName.String), ", ")))
+		suspects := strings.Join(phrase.SomeOf(r.Suspects, 8, triage.StepName.String), ", ")
+		p.printf("- The log does not show all that these did: %s\n", code(suspects))
 	}
 	p.printf("\n")
 	p.fence("text", wrapped(r.Summary(), r.Caveat)...)
 }
 
-func (p *page) witness(r *triage.Result, w *triage.Witness) {
+func (p *page) witness(r *triage.Finding) {
+	w := r.Witness
 	var input []string
 	for _, s := range w.Input {
 		input = append(input, fmt.Sprintf("%s = %.400s", s.Name, s.Value))
 	}
 	p.section("Input", input...)
-	for side, name := range [2]string{fmt.Sprintf("Result before (step %d)", r.Before), fmt.Sprintf("Result after (step %d)", r.Step)} {
-		p.section(name, w.Results[side]...)
-	}
+	p.section(fmt.Sprintf("Result before (step %d)", r.Before), w.Results[diff.Before]...)
+	p.section(fmt.Sprintf("Result after (step %d)", r.Step), w.Results[diff.After]...)
 	p.section("Where the runs part", w.Parting, w.Meeting)
 	if w.Meeting != "" && w.Maximal {
 		p.printf("\nThe module demands maximal reconvergence.\n")
@@ -106,9 +123,10 @@ func (p *page) witness(r *triage.Result, w *triage.Witness) {
 }
 
 // change shows what the step did to the function at fault, or else to the first that it changed.
-func (p *page) change(ctx context.Context, t *timeline.Timeline, r *triage.Result) error {
+func (p *page) change(ctx context.Context, t *timeline.Timeline, r *triage.Finding) error {
 	moment := scene.Moment{Steps: t, First: r.Before + 1, Last: r.Step, Func: r.Function}
-	s, err := scene.Build(ctx, scene.Request{Moment: moment, Follow: r.Verdict != triage.Invalid, Width: 2 * width}, nil)
+	request := scene.Request{Moment: moment, Follow: r.Verdict != triage.Invalid, Width: 2 * width}
+	s, err := scene.Build(ctx, request, nil)
 	if err != nil || s.Side().Func == nil {
 		return err
 	}
@@ -129,9 +147,17 @@ func (p *page) change(ctx context.Context, t *timeline.Timeline, r *triage.Resul
 		p.heading([2]string{"That part before", "That part after"}[i])
 		p.printf("```mermaid\n%s```\n", &picture)
 	}
-	request := s.Request
-	request.View, request.Width, request.Native = scene.Diff, 0, true
-	if s, err = scene.Build(ctx, request, s); err != nil || s.Lines == nil {
+	return p.changedLines(ctx, s)
+}
+
+// changedLines shows the start of a scene's diff, in the file's own language.
+func (p *page) changedLines(ctx context.Context, graph *scene.Scene) error {
+	request := graph.Request
+	request.View = scene.Diff
+	request.Width = 0
+	request.Native = true
+	s, err := scene.Build(ctx, request, graph)
+	if err != nil || s.Lines == nil {
 		return err
 	}
 	var lines []string
@@ -147,7 +173,7 @@ func (p *page) change(ctx context.Context, t *timeline.Timeline, r *triage.Resul
 }
 
 // partToDraw returns the blocks at fault and those that changed, and then their predecessors.
-func partToDraw(side *scene.Side, r *triage.Result) (part []ir.BlockID) {
+func partToDraw(side *scene.Side, r *triage.Finding) (part []ir.BlockID) {
 	add := func(blocks []ir.BlockID) {
 		for _, b := range blocks {
 			if len(part) < mostBlocks && side.Func.Block(b) != nil && !slices.Contains(part, b) {
