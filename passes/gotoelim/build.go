@@ -74,7 +74,7 @@ func newTree(f *ir.Func, order []ir.BlockID) *tree {
 		}
 	}
 	b.steps = make([]step, 1+len(jumps))
-	b.steps[0].what = listed
+	b.steps[0].kind = listed
 	next := 0
 	for at, block := range order {
 		b.enter(at, block, back[at])
@@ -88,10 +88,14 @@ func newTree(f *ir.Func, order []ir.BlockID) *tree {
 	for n, j := range jumps {
 		s, raw := &b.steps[n+1], b.raw[n]
 		b.remove(raw)
-		if raw.to, raw.died = b.code[j.to], version(n+1); s.what != stayedGoto {
+		raw.to = b.code[j.to]
+		raw.died = version(n + 1)
+		if s.kind != stayedGoto {
 			left--
 		}
-		s.from, s.to, s.left = order[j.from], order[j.to], left
+		s.from = order[j.from]
+		s.to = order[j.to]
+		s.left = left
 	}
 	return b.tree
 }
@@ -109,7 +113,7 @@ func (b *builder) enter(at int, block ir.BlockID, back []int) {
 		b.pop()
 	}
 	b.label(at, block)
-	if n := len(back) - 1; n >= 0 && b.holdsJump(back[n]) {
+	if n := len(back) - 1; n >= 0 && b.containsJump(back[n]) {
 		b.scopes = append(b.scopes, scope{b.add(back[n]+1, stmt{kind: doStmt, block: block}), back[n]})
 		back = back[:n]
 	}
@@ -132,8 +136,8 @@ func (b *builder) pop() {
 	}
 }
 
-// holdsJump reports whether a later jump stands inside the innermost scope.
-func (b *builder) holdsJump(n int) bool {
+// containsJump reports whether a later jump stands inside the innermost scope.
+func (b *builder) containsJump(n int) bool {
 	switch {
 	case len(b.scopes) == 0:
 		return true
@@ -143,8 +147,8 @@ func (b *builder) holdsJump(n int) bool {
 	return b.jumps[n].from < b.jumps[b.top().jump].to
 }
 
-// holdsPlace reports whether an if may reach up to a later block.
-func (b *builder) holdsPlace(at int) bool {
+// containsPlace reports whether an if may reach up to a later block.
+func (b *builder) containsPlace(at int) bool {
 	switch {
 	case len(b.scopes) == 0:
 		return true
@@ -183,14 +187,15 @@ func (b *builder) place(n int) {
 		loop := b.top().open
 		loop.cond = taken
 		b.pop()
-		loop.mate.prev.block = source.block
-		s.what, s.marks = becameLoop, [2]*stmt{loop, loop.mate.prev}
-	case j.to > j.from && b.holdsPlace(j.to):
+		loop.partner.prev.block = source.block
+		s.kind, s.marks = becameLoop, [2]*stmt{loop, loop.partner.prev}
+	case j.to > j.from && b.containsPlace(j.to):
 		open := b.add(n+1, stmt{kind: ifStmt, block: source.block, cond: taken.not()})
 		b.scopes = append(b.scopes, scope{open, n})
-		s.what, s.marks[0] = becameIf, open
+		s.kind, s.marks[0] = becameIf, open
 	default:
-		s.what, s.flag = stayedGoto, b.flagOf(j.to, n)
+		s.kind = stayedGoto
+		s.flag = b.flagOf(j.to, n)
 		b.add(n+1, stmt{kind: setStmt, block: source.block, flag: s.flag, cond: taken})
 		s.marks[0] = b.add(n+1, stmt{kind: gotoStmt, block: source.block, flag: s.flag, cond: cond{flag: s.flag}})
 	}

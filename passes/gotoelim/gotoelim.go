@@ -5,6 +5,20 @@
 // Ryujinx: each goto moves out of ifs and loops, is lifted above its label, and
 // moves in, until it stands beside its label and an if or a loop can replace it.
 //
+// The goto L below stands for if (f) goto L, where f is the flag of L:
+//
+//	if (c) {                if (c) {                   if (c) {
+//	  f = d                   f = d                      f = d
+//	  goto L       out        if (!f) { A }    close     if (!f) { A }
+//	  A            ──►      }                   ──►    }
+//	}                       goto L                     if (!f) { B }
+//	B                       B                          f = false
+//	L: f = false            L: f = false
+//
+// The invariant is that a flag is true exactly while control is on its way from
+// a taken jump to the label, and that no block's code runs meanwhile. Each move
+// keeps it, so every version computes what the input does.
+//
 // The moves are made first, on a tree that keeps all its versions, so the pass
 // knows what it must refuse and which values need variables before it edits
 // much. Each version is then a step, lowered to blocks when someone asks for
@@ -49,14 +63,21 @@ func Run(r *timeline.Recorder) error {
 	t.tidy()
 	final := t.layOut(t.newest(), exits(x.Func))
 	if s := final.deepest; s != nil {
-		return rewire.RefuseAt(s.block, "The tree would nest more than %d deep near %s, which is the limit on structured control flow. Try structurize.", deepestNest, w.Name(s.block))
+		return rewire.RefuseAt(s.block, "The tree would nest more than %d deep near %s, "+
+			"which is the limit on structured control flow. Try structurize.", deepestNest, w.Name(s.block))
 	}
 	w.Phase("keep values")
-	kept, err := keepValues(w, t, moved, x)
+	condVars, err := demoteValues(w, t, moved, x)
 	if err != nil {
 		return err
 	}
-	record(w, &lowering{tree: t, kept: kept, parts: make([]part, len(t.stmts)), prologue: map[*flag][2]*ir.Instr{}}, final)
+	l := &lowering{
+		tree:     t,
+		condVars: condVars,
+		lowered:  make([]loweredStmt, len(t.stmts)),
+		prologue: map[*flag][2]*ir.Instr{},
+	}
+	record(w, l, final)
 	return checkTokens(w, flow.Analyze(w.Func()))
 }
 
@@ -80,7 +101,7 @@ func prepare(w *rewire.Rewirer) error {
 		}
 	}
 	w.Phase("switches")
-	lowerChoices(w, flow.Analyze(w.Func()))
+	lowerSwitches(w, flow.Analyze(w.Func()))
 	return nil
 }
 
@@ -101,11 +122,11 @@ func record(w *rewire.Rewirer, l *lowering, final *layout) {
 	for i := range l.steps {
 		s, n := &l.steps[i], version(i)
 		step := timeline.Step{
-			Reason: s.reason(wording{l, w.Module(), w.Func()}), Changed: s.what != listed || l.reordered,
+			Reason: s.reason(namer{l, w.Module(), w.Func()}), Changed: s.kind != listed || l.reordered,
 			Notes: func() timeline.Notes { return v.notes(n) },
 			Load:  func() (*ir.Module, error) { return v.program(n), nil },
 		}
-		if s.what != listed {
+		if s.kind != listed {
 			step.Blocks = slices.Compact([]ir.BlockID{s.from, s.to})
 		}
 		w.Phase(s.phase())
@@ -115,7 +136,8 @@ func record(w *rewire.Rewirer, l *lowering, final *layout) {
 	l.apply(w, final)
 	w.Step(summary(l, final))
 	last, result := w.Checkpoint()
-	v.firstStep, v.result = last-len(l.steps), result
+	v.firstStep = last - len(l.steps)
+	v.result = result
 }
 
 // freeze drops the merge declarations, and returns a copy of the function that
@@ -140,7 +162,8 @@ func freeze(w *rewire.Rewirer) *ir.Func {
 }
 
 func summary(l *lowering, final *layout) string {
-	text := fmt.Sprintf("The tree is written back as %d blocks, in which each if and each loop declares its merge.", len(final.blocks))
+	text := fmt.Sprintf("The tree is written back as %d blocks, in which each if and each loop declares its merge.",
+		len(final.blocks))
 	if len(final.blocks) == 1 {
 		text = "The tree is written back as one block."
 	}

@@ -35,7 +35,8 @@ func tokenUses(m *ir.Module, x *flow.Facts) iter.Seq[tokenUse] {
 				if in.Effect != ir.Convergent {
 					continue
 				}
-				makes := len(in.Results) == 1 && m.Dialect.Type(m, x.Func.Values[in.Results[0]].Type).Class == ir.TokenType
+				makes := len(in.Results) == 1 &&
+					m.Dialect.Type(m, x.Func.Values[in.Results[0]].Type).Class == ir.TokenType
 				for _, arg := range in.Args {
 					if def, ok := home[arg]; ok && !yield(tokenUse{arg, def, b, makes}) {
 						return
@@ -59,7 +60,8 @@ func checkTokens(w *rewire.Rewirer, result *flow.Facts) error {
 			l = l.Parent
 		}
 		if l != nil && !result.Loops().Contains(l, use.def) {
-			return rewire.RefuseAt(use.block, "%s uses the convergence token %s, and the tree would put it in a loop that the token does not come from. Try structurize.",
+			return rewire.RefuseAt(use.block, "%s uses the convergence token %s, "+
+				"and the tree would put it in a loop that the token does not come from. Try structurize.",
 				w.Name(use.block), w.Module().OperandText(result.Func, use.token))
 		}
 	}

@@ -9,13 +9,13 @@ import (
 // A layout is one version of the tree, cut into basic blocks.
 type layout struct {
 	version version
-	blocks  []*run
-	of      []*run // by statement; nil for one that nothing reaches
-	deepest *stmt  // the first statement that nests past the limit, if any
+	blocks  []*basicBlock
+	of      []*basicBlock // by statement; nil for one that nothing reaches
+	deepest *stmt         // the first statement that nests past the limit, if any
 }
 
-// A run is the statements that make one block.
-type run struct {
+// A basicBlock is the statements that make one basic block.
+type basicBlock struct {
 	stmts    []*stmt
 	owner    *stmt   // gives the block its id: its codeStmt, or else its first statement
 	to       []*stmt // where it goes: when the last statement's test holds, and when it does not
@@ -23,7 +23,7 @@ type run struct {
 	declares []*stmt // the merge, then any continue target
 }
 
-func (r *run) tail() *stmt { return r.stmts[len(r.stmts)-1] }
+func (r *basicBlock) tail() *stmt { return r.stmts[len(r.stmts)-1] }
 
 // deepestNest is how deep SPIR-V lets constructs nest.
 const deepestNest = 1023
@@ -35,29 +35,32 @@ type node struct {
 	preds    int
 	pinned   bool     // it is a merge block, so it starts a block
 	kept     bool     // it is in a block even if no earlier statement leads to it
-	room     [4]*stmt // holds to and declares
+	slots    [4]*stmt // holds to and declares
 }
 
 // layOut cuts a version into blocks. exits tells whether a block's code ends
 // the function. Each statement is first a node, and then straight runs fuse.
 func (t *tree) layOut(v version, exits func(ir.BlockID) bool) *layout {
-	l := &layout{version: v, of: make([]*run, len(t.stmts))}
+	l := &layout{version: v, of: make([]*basicBlock, len(t.stmts))}
 	lines := make([]*stmt, 0, len(t.stmts))
 	for s := range t.at(v) {
 		lines = append(lines, s)
 	}
 	nodes := l.connect(lines, exits)
-	var r *run
+	var r *basicBlock
 	for i, s := range lines {
 		n := &nodes[s.id]
 		if n.preds == 0 && !n.kept {
 			continue
 		}
-		if r == nil || !r.takes(s, n, exits) {
-			r = &run{stmts: lines[i:i], owner: s}
+		if r == nil || !r.canAppend(s, n, exits) {
+			r = &basicBlock{stmts: lines[i:i], owner: s}
 			l.blocks = append(l.blocks, r)
 		}
-		if r.stmts, r.to, l.of[s.id] = append(r.stmts, s), n.to, r; s.kind == codeStmt {
+		r.stmts = append(r.stmts, s)
+		r.to = n.to
+		l.of[s.id] = r
+		if s.kind == codeStmt {
 			r.owner = s
 		}
 		if n.declares != nil {
@@ -79,24 +82,29 @@ func (l *layout) connect(lines []*stmt, exits func(ir.BlockID) bool) []node {
 		}
 		switch s.kind {
 		case jumpStmt:
-			n.room[0] = s.to
+			n.slots[0] = s.to
 		case gotoStmt:
-			n.room[0] = s.flag.label
+			n.slots[0] = s.flag.label
 		}
 		switch {
 		case s.kind == codeStmt && exits(s.block):
-		case s.kind == ifStmt && n.room[0] == next: // it is empty
-			n.to, n.declares, nodes[next.id].pinned = n.room[:1], nil, false
+		case s.kind == ifStmt && n.slots[0] == next: // it is empty
+			n.to = n.slots[:1]
+			n.declares = nil
+			nodes[next.id].pinned = false
 		case s.kind == ifStmt:
-			n.to = append(n.room[:0], next, n.room[0])
-		case n.room[0] == nil || n.room[0] == next:
-			n.to = append(n.room[:0], next)
+			n.to = append(n.slots[:0], next, n.slots[0])
+		case n.slots[0] == nil || n.slots[0] == next:
+			n.to = append(n.slots[:0], next)
 		case s.cond == always:
-			n.to = n.room[:1]
+			n.to = n.slots[:1]
 		default:
-			n.to = append(n.room[:1], next)
+			n.to = append(n.slots[:1], next)
 		}
-		if n.kept = n.kept || n.pinned || s.kind == codeStmt || s.kind == labelStmt || s.kind == doStmt; n.preds > 0 || n.kept {
+		if n.pinned || s.kind == codeStmt || s.kind == labelStmt || s.kind == doStmt {
+			n.kept = true
+		}
+		if n.preds > 0 || n.kept {
 			for _, to := range n.to {
 				nodes[to.id].preds++
 			}
@@ -105,7 +113,7 @@ func (l *layout) connect(lines []*stmt, exits func(ir.BlockID) bool) []node {
 	return nodes
 }
 
-// bracket pairs up the lines of each if and loop. It puts in room[0] where a
+// bracket pairs up the lines of each if and loop. It puts in slots[0] where a
 // line leads other than to the next, and notes what each header declares.
 func (l *layout) bracket(lines []*stmt, nodes []node) {
 	var ends, loopEnds, ifs, loops []*stmt
@@ -113,21 +121,27 @@ func (l *layout) bracket(lines []*stmt, nodes []node) {
 		n := &nodes[s.id]
 		switch s.kind {
 		case endIf:
-			ends, ifs, n.pinned = append(ends, s), append(ifs, s), true
+			ends = append(ends, s)
+			ifs = append(ifs, s)
+			n.pinned = true
 		case elseStmt:
-			n.room[0], ifs[len(ifs)-1] = ends[len(ends)-1], lines[i+1]
+			n.slots[0] = ends[len(ends)-1]
+			ifs[len(ifs)-1] = lines[i+1]
 		case ifStmt:
 			last := len(ends) - 1
-			n.room[0], n.declares = ifs[last], append(n.room[2:2], ends[last])
+			n.slots[0] = ifs[last]
+			n.declares = append(n.slots[2:2], ends[last])
 			ends, ifs = ends[:last], ifs[:last]
 		case whileStmt:
-			loopEnds, loops = append(loopEnds, lines[i+1]), append(loops, s)
+			loopEnds = append(loopEnds, lines[i+1])
+			loops = append(loops, s)
 			n.kept, nodes[lines[i+1].id].pinned = true, true
 		case breakStmt:
-			n.room[0] = loopEnds[len(loops)-1]
+			n.slots[0] = loopEnds[len(loops)-1]
 		case doStmt:
 			last := len(loops) - 1
-			nodes[loops[last].id].room[0], n.declares = s, append(n.room[2:2], loopEnds[last], loops[last])
+			nodes[loops[last].id].slots[0] = s
+			n.declares = append(n.slots[2:2], loopEnds[last], loops[last])
 			loopEnds, loops = loopEnds[:last], loops[:last]
 		}
 		if len(ends)+len(loops) > deepestNest {
@@ -136,9 +150,9 @@ func (l *layout) bracket(lines []*stmt, nodes []node) {
 	}
 }
 
-// takes reports whether s can go on the end of a run. A block declares one
+// canAppend reports whether s can go on the end of a run. A block declares one
 // construct at most, and a merge block is no continue target.
-func (r *run) takes(s *stmt, n *node, exits func(ir.BlockID) bool) bool {
+func (r *basicBlock) canAppend(s *stmt, n *node, exits func(ir.BlockID) bool) bool {
 	if len(r.to) != 1 || r.to[0] != s || n.preds != 1 || n.pinned {
 		return false
 	}
@@ -164,7 +178,8 @@ func (l *layout) skeleton(f *ir.Func) (*ir.Func, func(*stmt) ir.BlockID) {
 	}
 	ids := make([]ir.BlockID, len(l.of))
 	for _, r := range l.blocks {
-		if ids[r.owner.id] = r.owner.block; r.owner.kind != codeStmt {
+		ids[r.owner.id] = r.owner.block
+		if r.owner.kind != codeStmt {
 			ids[r.owner.id] = bare.AddLabel(ir.Symbol{})
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // lines that those print as into notes. A line that stands for an instruction
 // has that as its origin. Any other has the id of its stmt as its key.
 type listing struct {
-	wording
+	namer
 	texts   []string // by instruction of the input
 	at      *layout
 	step    *step
@@ -20,10 +20,10 @@ type listing struct {
 
 // notes returns a version as indented text, under its count of gotos.
 func (v *viewer) notes(n version) timeline.Notes {
-	v.stocked.Do(v.stock)
+	v.restLowered.Do(v.lowerRest)
 	body := &pseudo.Clause{}
 	l := &listing{
-		wording: wording{v.lowering, v.module, v.module.Funcs[v.fn]},
+		namer:   namer{v.lowering, v.module, v.module.Funcs[v.fn]},
 		texts:   v.texts,
 		at:      v.layOut(n, exits(v.input)),
 		step:    &v.steps[n],
@@ -168,14 +168,14 @@ func (l *listing) note(line pseudo.Line) timeline.Note {
 	if s.kind == codeStmt { // the line is its label
 		return placed(n, s.block, noInstr)
 	}
-	isMovingLabel := s.kind == labelStmt && s.flag == l.step.flag && l.step.what <= closedAgain
+	isMovingLabel := s.kind == labelStmt && s.flag == l.step.flag && l.step.kind <= closedAgain
 	n.Leads = s == l.step.marks[0]
 	n.Marked = n.Leads || s == l.step.marks[1] || isMovingLabel
 	r := l.at.of[s.id]
 	if r == nil {
 		return n
 	}
-	block := &l.parts[r.owner.id]
+	block := &l.lowered[r.owner.id]
 	return placed(n, block.block, l.mainInstr(s, block.term))
 }
 
@@ -190,7 +190,7 @@ func placed(n timeline.Note, b ir.BlockID, in ir.InstrID) timeline.Note {
 // mainInstr returns the instruction that does most of the work of s, given the
 // terminator of its block.
 func (l *listing) mainInstr(s *stmt, term *ir.Instr) ir.InstrID {
-	own := &l.parts[s.id]
+	own := &l.lowered[s.id]
 	switch s.kind {
 	case labelStmt, setStmt:
 		return own.code[len(own.code)-1].ID

@@ -7,9 +7,9 @@ import (
 	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
-// A part is what one statement is made of. It is made once and serves every
+// A loweredStmt is the instructions of one statement. It is made once and serves every
 // version, which is why ids stay the same from step to step.
-type part struct {
+type loweredStmt struct {
 	compiled bool
 	code     []*ir.Instr
 	tests    []test    // of a statement that branches: as it was born, then after each widening
@@ -20,7 +20,7 @@ type part struct {
 	term  *ir.Instr
 }
 
-// A test is a condition as a value, and how much of a part's code computes it.
+// A test is a condition as a value, and how much of its statement's code computes it.
 type test struct {
 	value   ir.Operand
 	negated bool
@@ -32,8 +32,8 @@ type lowering struct {
 	*tree
 	input    *ir.Func                // the blocks that the code statements stand for
 	stems    []string                // by block of input
-	kept     map[ir.BlockID]ir.Value // the variables that hold some branch conditions
-	parts    []part                  // by statement
+	condVars map[ir.BlockID]ir.Value // the variables that hold some branch conditions
+	lowered  []loweredStmt           // by statement
 	prologue map[*flag][2]*ir.Instr  // a flag's variable, and the store that clears it on entry
 }
 
@@ -42,16 +42,16 @@ func exits(f *ir.Func) func(ir.BlockID) bool {
 	return func(b ir.BlockID) bool { return len(f.Block(b).Targets()) == 0 }
 }
 
-// A compiler builds the code of one part, and hands each instruction to put.
+// A compiler builds the code of one statement, and hands each instruction to put.
 type compiler struct {
 	*lowering
-	*part
+	*loweredStmt
 	build ir.Builder
 	put   func(ir.Instr) *ir.Instr
 }
 
 func (l *lowering) compile(s *stmt, build ir.Builder, put func(ir.Instr) *ir.Instr) {
-	c := compiler{l, &l.parts[s.id], build, put}
+	c := compiler{l, &l.lowered[s.id], build, put}
 	c.compiled = true
 	switch s.kind {
 	case labelStmt:
@@ -99,7 +99,7 @@ func (c compiler) condition(x cond) test {
 		t = test{value: c.build.Const(c.build.BoolType(), 0)}
 	default:
 		t.value = c.input.Block(x.branch.block).Term().Args[0]
-		if v, ok := c.kept[x.branch.block]; ok {
+		if v, ok := c.condVars[x.branch.block]; ok {
 			t.value = c.value(c.build.Load("test", c.build.BoolType(), v.Operand()))
 		}
 	}
@@ -126,7 +126,8 @@ func (s *stmt) widenings(v version) []widening {
 // blockName returns the name of a block that begins with s.
 func (l *lowering) blockName(s *stmt) string {
 	own := [...]string{jumpStmt: "from_", labelStmt: "at_", setStmt: "from_", gotoStmt: "jump_", breakStmt: "break_",
-		ifStmt: "if_", elseStmt: "else_", endIf: "end_if_", doStmt: "do_", whileStmt: "while_", endDo: "end_do_", endFunc: "past_"}
+		ifStmt: "if_", elseStmt: "else_", endIf: "end_if_",
+		doStmt: "do_", whileStmt: "while_", endDo: "end_do_", endFunc: "past_"}
 	switch {
 	case s.flag == nil || s.kind == setStmt:
 		return own[s.kind] + l.stems[s.block]
@@ -140,11 +141,11 @@ func (l *lowering) blockName(s *stmt) string {
 
 // ids returns a function that gives the block which holds a statement.
 func (l *lowering) ids(at *layout) func(*stmt) ir.BlockID {
-	return func(s *stmt) ir.BlockID { return l.parts[at.of[s.id].owner.id].block }
+	return func(s *stmt) ir.BlockID { return l.lowered[at.of[s.id].owner.id].block }
 }
 
 // declaration returns the merge declaration of a run that has a header.
-func (l *lowering) declaration(at *layout, r *run) ir.Instr {
+func (l *lowering) declaration(at *layout, r *basicBlock) ir.Instr {
 	if r.header.kind == doStmt {
 		return ir.Instr{Kind: ir.LoopMerge, Targets: blocksOf(r.declares, l.ids(at))}
 	}
@@ -152,13 +153,13 @@ func (l *lowering) declaration(at *layout, r *run) ir.Instr {
 }
 
 // terminator returns the instruction that ends a run.
-func (l *lowering) terminator(at *layout, r *run) ir.Instr {
+func (l *lowering) terminator(at *layout, r *basicBlock) ir.Instr {
 	s, to := r.tail(), blocksOf(r.to, l.ids(at))
 	switch {
 	case len(to) == 1:
 		return rewire.Jump(to[0])
 	case len(to) == 2:
-		t := l.parts[s.id].tests[len(s.widenings(at.version))]
+		t := l.lowered[s.id].tests[len(s.widenings(at.version))]
 		if t.negated {
 			slices.Reverse(to)
 		}
@@ -173,8 +174,9 @@ func (l *lowering) terminator(at *layout, r *run) ir.Instr {
 func (l *lowering) apply(w *rewire.Rewirer, at *layout) {
 	last := ir.NoBlock
 	for _, r := range at.blocks {
-		p := &l.parts[r.owner.id]
-		if p.block = r.owner.block; r.owner.kind != codeStmt {
+		p := &l.lowered[r.owner.id]
+		p.block = r.owner.block
+		if r.owner.kind != codeStmt {
 			p.block = w.NewBlock(l.blockName(r.owner), last)
 		} else if w.Func().Prev(p.block) != last {
 			w.MoveBlock(p.block, last)
@@ -195,19 +197,20 @@ func (l *lowering) apply(w *rewire.Rewirer, at *layout) {
 	}
 }
 
-func (l *lowering) fill(w *rewire.Rewirer, at *layout, r *run) {
-	p, next := &l.parts[r.owner.id], 0
+func (l *lowering) fill(w *rewire.Rewirer, at *layout, r *basicBlock) {
+	p, next := &l.lowered[r.owner.id], 0
 	put := func(in ir.Instr) *ir.Instr {
 		next++
 		return w.Insert(p.block, next-1, in)
 	}
 	for _, s := range r.stmts {
-		if l.compile(s, w.Build(), put); s.kind == codeStmt {
+		l.compile(s, w.Build(), put)
+		if s.kind == codeStmt {
 			next = len(w.Block(p.block).Instrs) - 1
 		}
 	}
 	if r.header != nil {
-		l.parts[r.header.id].decl = put(l.declaration(at, r))
+		l.lowered[r.header.id].decl = put(l.declaration(at, r))
 	}
 	switch {
 	case r.owner.kind != codeStmt:

@@ -27,19 +27,24 @@ func (t *tree) eliminate(w *rewire.Rewirer) error {
 	for i, g := range gotos {
 		for g != nil {
 			s := step{from: g.block, to: g.flag.label.block, flag: g.flag, left: len(gotos) - i}
-			if g = t.move(g, &s); g == nil {
+			g = t.move(g, &s)
+			if g == nil {
 				s.left--
 			} else {
 				s.marks[0] = g
 			}
-			switch t.steps = append(t.steps, s); {
+			t.steps = append(t.steps, s)
+			switch {
 			case s.captures:
-				return rewire.RefuseAt(s.from, "The loop for the jump from %s to %s would capture a break of the loop around it.", w.Name(s.from), w.Name(s.to))
+				return rewire.RefuseAt(s.from, "The loop for the jump from %s to %s would capture a break of the "+
+					"loop around it.", w.Name(s.from), w.Name(s.to))
 			case int(t.newest())-jumps > allowed:
-				return rewire.RefuseAt(s.from, "The jumps of %s cross so often that %d moves leave %d of its %d gotos, and that is the limit on growth for goto-elim. Try structurize.",
+				return rewire.RefuseAt(s.from, "The jumps of %s cross so often that %d moves leave %d of its %d "+
+					"gotos, and that is the limit on growth for goto-elim. Try structurize.",
 					w.Func().Name, allowed, s.left, len(gotos))
 			case t.work > mostWork:
-				return rewire.RefuseAt(s.from, "The gotos of %s would have to pass over more than %d statements, and that is the limit on growth for goto-elim. Try structurize.",
+				return rewire.RefuseAt(s.from, "The gotos of %s would have to pass over more than %d statements, "+
+					"and that is the limit on growth for goto-elim. Try structurize.",
 					w.Func().Name, mostWork)
 			}
 		}
@@ -53,7 +58,7 @@ func (t *tree) move(g *stmt, s *step) *stmt {
 	t.remove(g)
 	var after *stmt
 	switch label := g.flag.label; {
-	case g.parent != nil && !g.parent.holds(label):
+	case g.parent != nil && !g.parent.contains(label):
 		after = t.moveOut(g, s)
 	case g.labels < label.labels:
 		after = t.moveForward(g, s)
@@ -72,12 +77,17 @@ func (t *tree) move(g *stmt, s *step) *stmt {
 //	if (c) { A; goto L; B }   =>   if (c) { A; if (!f) { B } }; goto L
 //	do { A; goto L; B }       =>   do { A; if (f) break; B }; goto L
 func (t *tree) moveOut(g *stmt, s *step) *stmt {
-	if s.about = g.parent; g.parent.kind == ifStmt {
-		s.what, s.guard = leftIf, t.guard(g, g.parent.mate.prev)
-	} else if s.what = leftLoop; g.next.kind != breakStmt || g.next.flag != g.flag {
+	s.about = g.parent
+	if g.parent.kind == ifStmt {
+		s.kind = leftIf
+		s.guard = t.guard(g, g.parent.partner.prev)
+		return g.parent.partner
+	}
+	s.kind = leftLoop
+	if g.next.kind != breakStmt || g.next.flag != g.flag {
 		t.insert(g.prev, stmt{kind: breakStmt, block: g.block, flag: g.flag, cond: g.cond})
 	}
-	return g.parent.mate
+	return g.parent.partner
 }
 
 // moveForward goes to a later label of the same sequence, or into the
@@ -88,20 +98,22 @@ func (t *tree) moveOut(g *stmt, s *step) *stmt {
 //	goto L; A; if (c) { L: }    =>   if (!f) { A }; if (c || f) { goto L; L: }
 func (t *tree) moveForward(g *stmt, s *step) *stmt {
 	to := g.next
-	for ; !to.holds(g.flag.label); to = to.last().next {
+	for ; !to.contains(g.flag.label); to = to.last().next {
 		t.work++
 	}
-	s.about, s.guard = to, t.guard(g, to.prev)
+	s.about = to
+	s.guard = t.guard(g, to.prev)
 	switch {
 	case to.kind == labelStmt:
-		s.what, s.marks[0] = closedForward, s.guard
+		s.kind, s.marks[0] = closedForward, s.guard
 		return nil
 	case to.kind == doStmt:
-		s.what = enteredLoop
+		s.kind = enteredLoop
 	case to.cond.flag != nil || slices.ContainsFunc(to.widened, func(w widening) bool { return w.flag == g.flag }):
-		s.what = enteredOpenIf
+		s.kind = enteredOpenIf
 	default:
-		s.what, to.widened = enteredIf, append(to.widened, widening{g.flag, t.now()})
+		s.kind = enteredIf
+		to.widened = append(to.widened, widening{g.flag, t.now()})
 	}
 	t.work += len(to.widened)
 	return to
@@ -114,21 +126,24 @@ func (t *tree) moveForward(g *stmt, s *step) *stmt {
 //	if (c) { L: }; A; goto L    =>   do { goto L; if (c) { L: }; A } while (f)
 func (t *tree) moveBack(g *stmt, s *step) *stmt {
 	if loop := g.parent; loop != nil && loop.kind == doStmt && loop.flag == g.flag {
-		while := loop.mate.prev
-		s.what, s.guard, s.marks[0] = closedAgain, t.guard(g, while.prev), while
+		while := loop.partner.prev
+		s.kind = closedAgain
+		s.guard = t.guard(g, while.prev)
+		s.marks[0] = while
 		return nil
 	}
 	from := g.prev.first()
-	for !from.holds(g.flag.label) {
+	for !from.contains(g.flag.label) {
 		from = from.prev.first()
 	}
 	loop := t.wrap(from.prev, g.prev, stmt{kind: doStmt, block: g.block, flag: g.flag, cond: g.cond})
 	s.captures, loop.breaks = loop.breaks, false
-	if s.about = from; from.kind == labelStmt {
-		s.what, s.marks[0] = closedBack, loop.mate.prev
+	s.about = from
+	if from.kind == labelStmt {
+		s.kind, s.marks[0] = closedBack, loop.partner.prev
 		return nil
 	}
-	s.what = lifted
+	s.kind = lifted
 	return loop
 }
 
@@ -139,16 +154,17 @@ func (t *tree) guard(g, last *stmt) *stmt {
 		return nil
 	}
 	chain := func() int32 {
-		if last.kind == endIf && last.mate.isGuard(g.flag) {
-			return last.mate.guards
+		if last.kind == endIf && last.partner.isGuard(g.flag) {
+			return last.partner.guards
 		}
 		return 0
 	}
-	for ; last != g.prev && chain() == longestChain; last = last.mate.prev {
+	for ; last != g.prev && chain() == longestChain; last = last.partner.prev {
 		t.work++
 	}
-	if last == g.prev || g.next.isGuard(g.flag) && g.next.mate == last {
+	if last == g.prev || g.next.isGuard(g.flag) && g.next.partner == last {
 		return g.next
 	}
-	return t.wrap(g.prev, last, stmt{kind: ifStmt, block: g.block, flag: g.flag, cond: g.cond.not(), guards: chain() + 1})
+	skip := stmt{kind: ifStmt, block: g.block, flag: g.flag, cond: g.cond.not(), guards: chain() + 1}
+	return t.wrap(g.prev, last, skip)
 }

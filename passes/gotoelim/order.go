@@ -20,9 +20,9 @@ const farthestExit = 32
 // An orderer sorts the blocks of a function, all of them reachable.
 type orderer struct {
 	*flow.Facts
-	followers [][]ir.BlockID // by block: those that wait for it
-	waits     []int          // by block: for how many it still waits
-	ends      []bool         // by block: it follows a construct or a loop
+	dependents [][]ir.BlockID // by block: those that wait for it
+	waits      []int          // by block: for how many it still waits
+	ends       []bool         // by block: it follows a construct or a loop
 }
 
 // orderBlocks returns the order in which the blocks become statements. Any
@@ -47,7 +47,7 @@ func orderBlocks(m *ir.Module, x *flow.Facts) []ir.BlockID {
 }
 
 func (o *orderer) before(a, b ir.BlockID) {
-	o.followers[a] = append(o.followers[a], b)
+	o.dependents[a] = append(o.dependents[a], b)
 	o.waits[b]++
 }
 
@@ -76,7 +76,7 @@ func (o *orderer) keepConstructs() {
 
 // keepLoops makes what follows a loop that nothing declares wait for its last
 // latch: the exit of its header, and one to a large part of the function. Other
-// exits may be the last words before a break, and save a flag if they stay. But
+// exits may be the work just before a break, and save a flag if they stay. But
 // if lanes matter, only those stay that need a token of the loop.
 func (o *orderer) keepLoops(m *ir.Module) {
 	g, loops := o.Graph(), o.Loops()
@@ -84,7 +84,8 @@ func (o *orderer) keepLoops(m *ir.Module) {
 	for _, b := range g.Blocks {
 		for _, to := range g.Succs(b) {
 			l := loops.Of(b)
-			if stays[to] || o.Dom().Dominates(to, b) || l == nil || !lanes && b != l.Header && o.Dom().Size(to) < largeArm {
+			if stays[to] || o.Dom().Dominates(to, b) || l == nil ||
+				!lanes && b != l.Header && o.Dom().Size(to) < largeArm {
 				continue
 			}
 			for n := 0; n < farthestExit && l != nil && !loops.Contains(l, to); n, l = n+1, l.Parent {
@@ -109,7 +110,8 @@ func (o *orderer) keepTokenUsers(m *ir.Module) (lanes bool, stays []bool) {
 		}
 		latch := l.Latches[len(l.Latches)-1]
 		for b := use.block; !stays[b] && !o.Loops().Contains(l, b); b = o.Dom().Idom(b) {
-			if stays[b] = true; !o.Dom().Dominates(latch, b) {
+			stays[b] = true
+			if !o.Dom().Dominates(latch, b) {
 				o.before(b, latch)
 			}
 		}
@@ -127,7 +129,9 @@ func (o *orderer) smallArmsFirst() {
 			continue
 		}
 		for i, small := range arms {
-			if large := arms[1-i]; !o.ends[small] && dom.Size(large) >= max(largeArm, 2*dom.Size(small)) && o.Loops().Of(large) == o.Loops().Of(b) {
+			large := arms[1-i]
+			muchLarger := dom.Size(large) >= max(largeArm, 2*dom.Size(small))
+			if !o.ends[small] && muchLarger && o.Loops().Of(large) == o.Loops().Of(b) {
 				for _, inner := range dom.Subtree(small) {
 					o.before(inner, large)
 				}
@@ -140,15 +144,18 @@ func (o *orderer) sort() []ir.BlockID {
 	g := o.Graph()
 	place, placed := rewire.Places(o.Func, g.Blocks), make([]bool, g.Len())
 	// The queue holds places in the file. A block that still waits has len(place) added.
-	order, ready := make([]ir.BlockID, 0, len(g.Blocks)), &queue{sort.IntSlice{0}}
+	order := make([]ir.BlockID, 0, len(g.Blocks))
+	ready := &queue{sort.IntSlice{0}}
 	for len(order) < len(g.Blocks) {
 		b := g.Blocks[heap.Pop(ready).(int)%len(place)]
 		if placed[b] {
 			continue
 		}
-		order, placed[b] = append(order, b), true
-		for _, next := range o.followers[b] {
-			if o.waits[next]--; o.waits[next] == 0 {
+		order = append(order, b)
+		placed[b] = true
+		for _, next := range o.dependents[b] {
+			o.waits[next]--
+			if o.waits[next] == 0 {
 				heap.Push(ready, place[next])
 			} else if slices.Contains(g.Succs(b), next) {
 				heap.Push(ready, place[next]+len(place))

@@ -7,12 +7,12 @@ import (
 	"github.com/cfgstep/cfgstep/model/pseudo"
 )
 
-// A deed is what one step did to the tree.
-type deed uint8
+// A stepKind is what one step did to the tree.
+type stepKind uint8
 
-// The deeds, in the order of their phases.
+// The kinds of step, in the order of their phases.
 const (
-	listed deed = iota
+	listed stepKind = iota
 	becameIf
 	becameLoop
 	stayedGoto
@@ -37,7 +37,7 @@ const (
 
 // A step is what is needed to explain one version.
 type step struct {
-	what     deed
+	kind     stepKind
 	captures bool       // a new loop took in a break, which would then leave the wrong loop
 	from, to ir.BlockID // the ends of the edge that it is about
 	left     int        // gotos after it
@@ -49,9 +49,9 @@ type step struct {
 
 func (s *step) phase() string {
 	switch {
-	case s.what <= stayedGoto:
+	case s.kind <= stayedGoto:
 		return "first tree"
-	case s.what <= closedAgain:
+	case s.kind <= closedAgain:
 		return "move gotos"
 	}
 	return "tidy"
@@ -67,18 +67,18 @@ func gotosLeft(n int) string {
 	return fmt.Sprint(n, " gotos left")
 }
 
-// A wording names things in a module that has the flags.
-type wording struct {
+// A namer names things in a module that has the flags.
+type namer struct {
 	*lowering
 	m *ir.Module
 	f *ir.Func
 }
 
-func (w wording) flagName(f *flag) string {
+func (w namer) flagName(f *flag) string {
 	return w.m.OperandText(w.f, f.address())
 }
 
-func (w wording) condExpr(c cond) *pseudo.Expr {
+func (w namer) condExpr(c cond) *pseudo.Expr {
 	var text string
 	switch {
 	case c.constant():
@@ -88,8 +88,9 @@ func (w wording) condExpr(c cond) *pseudo.Expr {
 	default:
 		// Only the input has the condition nested in its branch.
 		f, value := w.input, w.input.Block(c.branch.block).Term().Args[0]
-		if v, ok := w.kept[c.branch.block]; ok {
-			f, value = w.f, v.Operand()
+		if v, ok := w.condVars[c.branch.block]; ok {
+			f = w.f
+			value = v.Operand()
 		}
 		text = w.m.OperandText(f, value)
 	}
@@ -100,7 +101,7 @@ func (w wording) condExpr(c cond) *pseudo.Expr {
 }
 
 // describe names an if or a loop.
-func (w wording) describe(s *stmt) string {
+func (w namer) describe(s *stmt) string {
 	switch {
 	case s.kind == ifStmt:
 		return "the if (" + w.condExpr(s.cond).String() + ")"
@@ -111,8 +112,10 @@ func (w wording) describe(s *stmt) string {
 }
 
 // reason says why, with the count of gotos while there are any to count.
-func (s *step) reason(w wording) string {
-	from, to, flag := w.input.Label(s.from), w.input.Label(s.to), ""
+func (s *step) reason(w namer) string {
+	from := w.input.Label(s.from)
+	to := w.input.Label(s.to)
+	flag := ""
 	if s.flag != nil {
 		flag = w.flagName(s.flag)
 	}
@@ -122,57 +125,71 @@ func (s *step) reason(w wording) string {
 	case "move gotos":
 		return s.moveReason(w, to, flag) + " (" + gotosLeft(s.left) + ")."
 	}
-	switch s.what {
+	switch s.kind {
 	case inlinedFlag:
 		return flag + " is only ever tested right after it is set, so its value is tested directly and the flag goes."
 	case recoveredElse:
-		return flag + " is set exactly when " + w.describe(s.about) + " runs to its end, so what the flag skips becomes an else."
+		return flag + " is set exactly when " + w.describe(s.about) +
+			" runs to its end, so what the flag skips becomes an else."
 	case sankBreak:
-		return flag + " is set exactly when " + w.describe(s.about) + " runs to its end, so the break moves in there and needs no test."
+		return flag + " is set exactly when " + w.describe(s.about) +
+			" runs to its end, so the break moves in there and needs no test."
 	case droppedFlag:
 		return "Nothing tests " + flag + " any more, so the flag goes."
 	case invertedIf:
-		return "Only the else of " + w.describe(s.about) + " has anything left in it, so it becomes one if on the opposite condition."
+		return "Only the else of " + w.describe(s.about) + " has anything left in it, " +
+			"so it becomes one if on the opposite condition."
 	}
 	return "An arm of " + w.describe(s.about) + " has nothing left in it, so it goes."
 }
 
 func (s *step) buildReason(from, to, flag string) string {
-	switch s.what {
+	switch s.kind {
 	case becameIf:
-		return "The jump from " + from + " to " + to + " skips whole statements, so it becomes an if round them, on the opposite condition"
+		return "The jump from " + from + " to " + to + " skips whole statements, so it becomes an if round them, " +
+			"on the opposite condition"
 	case becameLoop:
-		return "The jump from " + from + " back to " + to + " repeats whole statements, so it becomes a do … while round them"
+		return "The jump from " + from + " back to " + to + " repeats whole statements, " +
+			"so it becomes a do … while round them"
 	case stayedGoto:
-		return "The jump from " + from + " to " + to + " can be neither an if nor a loop here, so it stays a goto, and the flag " + flag + " says whether it is taken"
+		return "The jump from " + from + " to " + to + " can be neither an if nor a loop here, so it stays a goto, " +
+			"and the flag " + flag + " says whether it is taken"
 	}
 	return "The blocks are written one under another, and each edge that does not lead to the next one is a goto"
 }
 
-func (s *step) moveReason(w wording, to, flag string) string {
+func (s *step) moveReason(w namer, to, flag string) string {
 	skipping := func(what string) string {
 		if s.guard == nil {
 			return ""
 		}
 		return ", and " + what + " runs only if " + flag + " is false"
 	}
-	switch s.what {
+	switch s.kind {
 	case leftIf:
-		return "Out: " + to + " is outside " + w.describe(s.about) + ", so the goto moves to just after it" + skipping("the rest of its body")
+		return "Out: " + to + " is outside " + w.describe(s.about) +
+			", so the goto moves to just after it" + skipping("the rest of its body")
 	case leftLoop:
-		return "Out: " + to + " is outside " + w.describe(s.about) + ", so the goto leaves a break in its place and moves to just after the loop"
+		return "Out: " + to + " is outside " + w.describe(s.about) +
+			", so the goto leaves a break in its place and moves to just after the loop"
 	case lifted:
-		return "Lift: " + to + " is above the goto, inside " + w.describe(s.about) + ", so a new loop repeats while " + flag + " is set, and the goto moves to its top"
+		return "Lift: " + to + " is above the goto, inside " + w.describe(s.about) +
+			", so a new loop repeats while " + flag + " is set, and the goto moves to its top"
 	case enteredIf:
-		return "In: " + to + " is inside " + w.describe(s.about) + ", so that test now also passes on " + flag + " and the goto moves in" + skipping("what it passed")
+		return "In: " + to + " is inside " + w.describe(s.about) + ", so that test now also passes on " + flag +
+			" and the goto moves in" + skipping("what it passed")
 	case enteredOpenIf:
-		return "In: " + to + " is inside " + w.describe(s.about) + ", whose test already passes while " + flag + " is set, so the goto moves in" + skipping("what it passed")
+		return "In: " + to + " is inside " + w.describe(s.about) + ", whose test already passes while " + flag +
+			" is set, so the goto moves in" + skipping("what it passed")
 	case enteredLoop:
-		return "In: " + to + " is inside " + w.describe(s.about) + ", so the goto moves to the top of its body" + skipping("what it passed")
+		return "In: " + to + " is inside " + w.describe(s.about) +
+			", so the goto moves to the top of its body" + skipping("what it passed")
 	case closedBack:
-		return "Close: " + to + " is further up at the same level, so the goto becomes a loop that repeats while " + flag + " is set"
+		return "Close: " + to + " is further up at the same level, so the goto becomes a loop that " +
+			"repeats while " + flag + " is set"
 	case closedAgain:
-		return "Close: the loop round the goto already goes back to " + to + " while " + flag + " is set, so the goto is deleted" + skipping("the rest of the body")
+		return "Close: the loop round the goto already goes back to " + to + " while " + flag +
+			" is set, so the goto is deleted" + skipping("the rest of the body")
 	}
 	if s.guard == nil {
 		return "Close: the goto now stands just before " + to + ", so it is deleted"

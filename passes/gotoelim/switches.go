@@ -16,16 +16,17 @@ type arm struct {
 	values []ir.Operand
 }
 
-// lowerChoices leaves only jumps, and branches whose sides differ. No block
+// lowerSwitches leaves only jumps, and branches whose sides differ. No block
 // may have a phi.
-func lowerChoices(w *rewire.Rewirer, x *flow.Facts) {
+func lowerSwitches(w *rewire.Rewirer, x *flow.Facts) {
 	place := rewire.Places(x.Func, x.Graph().Blocks)
 	for _, b := range x.Graph().Blocks {
 		switch term := w.Block(b).Term(); {
 		case term.Kind != ir.Branch && term.Kind != ir.Switch:
 		case len(x.Graph().Succs(b)) == 1 || term.Kind == ir.Switch && len(armsOf(w.Module(), term)) == 0:
 			w.SetTerm(b, rewire.Jump(term.Targets[0]))
-			w.Step(fmt.Sprintf("Every way out of %s leads to %s, so it ends in a plain jump.", w.Name(b), w.Name(term.Targets[0])), b)
+			w.Step(fmt.Sprintf("Every way out of %s leads to %s, so it ends in a plain jump.",
+				w.Name(b), w.Name(term.Targets[0])), b)
 		case term.Kind == ir.Switch:
 			chain(w, b, func(to ir.BlockID) int {
 				if x.Dom().Idom(to) != b || place[to] < place[b] {
@@ -45,11 +46,13 @@ func armsOf(m *ir.Module, term *ir.Instr) []arm {
 	for i, to := range term.Targets[1:] {
 		bits, known := m.Dialect.Int(m, term.Args[i+1])
 		repeated := known && seen[bits]
-		if seen[bits] = seen[bits] || known; repeated || to == term.Targets[0] {
+		seen[bits] = seen[bits] || known
+		if repeated || to == term.Targets[0] {
 			continue
 		}
 		if _, ok := index[to]; !ok {
-			index[to], arms = len(arms), append(arms, arm{to: to})
+			index[to] = len(arms)
+			arms = append(arms, arm{to: to})
 		}
 		arms[index[to]].values = append(arms[index[to]].values, term.Args[i+1])
 	}
@@ -79,7 +82,8 @@ func chain(w *rewire.Rewirer, b ir.BlockID, rank func(ir.BlockID) int) {
 		name := "is_" + w.Stem(a.to)
 		chosen := w.Compute(tests[i], w.Build().Equal(name, term.Args[0], a.values[0]))
 		for _, v := range a.values[1:] {
-			chosen = w.Compute(tests[i], w.Build().Or(name, chosen, w.Compute(tests[i], w.Build().Equal(name, term.Args[0], v))))
+			equal := w.Compute(tests[i], w.Build().Equal(name, term.Args[0], v))
+			chosen = w.Compute(tests[i], w.Build().Or(name, chosen, equal))
 		}
 		branch := ir.Instr{Kind: ir.Branch, Args: []ir.Operand{chosen}, Targets: []ir.BlockID{a.to, next[i]}}
 		if i == 0 {

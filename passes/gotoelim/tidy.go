@@ -29,11 +29,11 @@ func (t *tree) tidy() {
 	for _, f := range t.flags {
 		for _, test := range uses[f].tests {
 			if test.died == never && test.cond.flag == f {
-				t.absorb(test, len(uses[f].sets) == 1)
+				t.mergeIntoIf(test, len(uses[f].sets) == 1)
 			}
 		}
 		if f.label.died == never && !slices.ContainsFunc(uses[f].tests, func(s *stmt) bool { return s.died == never }) {
-			t.drop(f, uses[f], step{what: droppedFlag, from: f.label.block, to: f.label.block})
+			t.drop(f, uses[f], step{kind: droppedFlag, from: f.label.block, to: f.label.block})
 		}
 	}
 	for s := t.head; s != nil; s = s.next {
@@ -50,13 +50,13 @@ func (t *tree) inline(f *flag, u *usage) {
 	}) {
 		return
 	}
-	s := step{what: inlinedFlag, from: u.tests[0].block, to: f.label.block}
+	s := step{kind: inlinedFlag, from: u.tests[0].block, to: f.label.block}
 	for _, test := range slices.Backward(u.tests) {
 		c := test.prev.cond
 		if test.cond.negated {
 			c = c.not()
 		}
-		s.marks[0] = t.retest(test, c)
+		s.marks[0] = t.replaceCond(test, c)
 	}
 	t.drop(f, u, s)
 }
@@ -71,26 +71,32 @@ func (t *tree) drop(f *flag, u *usage, s step) {
 	t.steps = append(t.steps, s)
 }
 
-// absorb moves a test of a flag into the if before it, where that if alone
+// mergeIntoIf moves a test of a flag into the if before it, where that if alone
 // decides it: the flag is false before the if, and its body ends by setting it.
 //
 //	if (c) { A; f = true }; if (!f) { B }    =>   if (c) { A; f = true } else { B }
 //	if (c) { A; f = true }; if (f) break     =>   if (c) { A; f = true; break }
-func (t *tree) absorb(test *stmt, setOnce bool) {
+func (t *tree) mergeIntoIf(test *stmt, setOnce bool) {
 	end, f := test.prev, test.cond.flag
 	if end.kind != endIf || test.kind == whileStmt {
 		return
 	}
-	open, set := end.mate, end.prev
-	if set.kind != setStmt || set.flag != f || set.cond != always || open.hasElse || test.hasElse || !setOnce && open.prev.kind != codeStmt {
+	open, set := end.partner, end.prev
+	endsBySetting := set.kind == setStmt && set.flag == f && set.cond == always
+	falseBefore := setOnce || open.prev.kind == codeStmt
+	if !endsBySetting || !falseBefore || open.hasElse || test.hasElse {
 		return
 	}
 	s := step{from: set.block, to: f.label.block, flag: f, about: open}
 	if test.kind == breakStmt {
-		s.what, s.marks[0] = sankBreak, t.insert(set, stmt{kind: breakStmt, block: set.block, flag: f})
+		s.kind = sankBreak
+		s.marks[0] = t.insert(set, stmt{kind: breakStmt, block: set.block, flag: f})
 	} else {
-		s.what, s.marks[0] = recoveredElse, t.insert(set, stmt{kind: elseStmt, block: open.block})
-		open.mate, test.mate.mate, open.hasElse = test.mate, open, true
+		s.kind = recoveredElse
+		s.marks[0] = t.insert(set, stmt{kind: elseStmt, block: open.block})
+		open.partner = test.partner
+		open.partner.partner = open
+		open.hasElse = true
 		t.remove(end)
 	}
 	t.remove(test)
@@ -104,11 +110,11 @@ func (t *tree) dropEmpty(s *stmt) *stmt {
 	if s.kind != endIf && s.kind != elseStmt || start.kind != ifStmt && start.kind != elseStmt {
 		return s
 	}
-	done := step{what: droppedEmpty, from: start.block, to: start.block, about: start}
+	done := step{kind: droppedEmpty, from: start.block, to: start.block, about: start}
 	switch {
 	case start.kind == elseStmt:
 		t.remove(start)
-		done.about = s.mate
+		done.about = s.partner
 	case s.kind == endIf:
 		t.remove(start)
 		t.remove(s)
@@ -117,8 +123,8 @@ func (t *tree) dropEmpty(s *stmt) *stmt {
 		return s
 	default:
 		t.remove(s)
-		s = t.retest(start, start.cond.not())
-		done.what, done.marks[0] = invertedIf, s
+		s = t.replaceCond(start, start.cond.not())
+		done.kind, done.marks[0] = invertedIf, s
 	}
 	t.steps = append(t.steps, done)
 	return s

@@ -78,7 +78,7 @@ type stmt struct {
 	// The rest describes the newest version only.
 	prev, next *stmt
 	parent     *stmt // the ifStmt or doStmt around it; nil at the top
-	mate       *stmt // links an ifStmt with its endIf, and a doStmt with its endDo
+	partner    *stmt // links an ifStmt with its endIf, and a doStmt with its endDo
 	labels     int32 // how many labels stand at or before it
 	guards     int32 // of a guard: it and the like guards that end where it does
 	breaks     bool  // it is a break, or an if that holds one
@@ -90,7 +90,7 @@ func (s *stmt) opens() bool { return s.kind == ifStmt || s.kind == doStmt }
 // last returns the last line of the statement that s begins.
 func (s *stmt) last() *stmt {
 	if s.opens() {
-		return s.mate
+		return s.partner
 	}
 	return s
 }
@@ -98,14 +98,14 @@ func (s *stmt) last() *stmt {
 // first returns the first line of the statement that s ends.
 func (s *stmt) first() *stmt {
 	if s.kind == endIf || s.kind == endDo {
-		return s.mate
+		return s.partner
 	}
 	return s
 }
 
-// holds reports whether s is a label, or has it inside at any depth.
-func (s *stmt) holds(label *stmt) bool {
-	return s == label || s.opens() && s.labels < label.labels && label.labels <= s.mate.labels
+// contains reports whether s is a label, or has it inside at any depth.
+func (s *stmt) contains(label *stmt) bool {
+	return s == label || s.opens() && s.labels < label.labels && label.labels <= s.partner.labels
 }
 
 // isGuard reports whether s is an if that skips its body while f is set.
@@ -143,18 +143,25 @@ func (t *tree) at(v version) iter.Seq[*stmt] {
 // insert adds a statement after another, or as the only one after nil.
 func (t *tree) insert(after *stmt, model stmt) *stmt {
 	s := &model
-	s.id, s.born, s.died = int32(len(t.stmts)), t.now(), never
+	s.id = int32(len(t.stmts))
+	s.born = t.now()
+	s.died = never
 	s.key, s.breaks = s.id, s.kind == breakStmt
 	t.stmts = append(t.stmts, s)
 	if after == nil {
 		t.head = s
 		return s
 	}
-	s.later, after.later = after.later, s
-	if s.prev, s.next, after.next = after, after.next, s; s.next != nil {
+	s.later = after.later
+	after.later = s
+	s.prev, s.next = after, after.next
+	after.next = s
+	if s.next != nil {
 		s.next.prev = s
 	}
-	if s.parent, s.labels = after.first().parent, after.labels; after.opens() {
+	s.parent = after.first().parent
+	s.labels = after.labels
+	if after.opens() {
 		s.parent = after
 	}
 	if s.kind == labelStmt {
@@ -165,17 +172,20 @@ func (t *tree) insert(after *stmt, model stmt) *stmt {
 
 // remove takes s out of the newest version. Its own links stay as they were.
 func (t *tree) remove(s *stmt) {
-	if s.died, s.prev.next = t.now(), s.next; s.next != nil {
+	s.died = t.now()
+	s.prev.next = s.next
+	if s.next != nil {
 		s.next.prev = s.prev
 	}
 }
 
-// retest replaces s by the same line with another condition. It leaves the
+// replaceCond replaces s by the same line with another condition. It leaves the
 // parent links inside an if, which only moves need.
-func (t *tree) retest(s *stmt, c cond) *stmt {
-	n := t.insert(s, stmt{kind: s.kind, block: s.block, cond: c, flag: s.flag, mate: s.mate})
-	if n.key = s.key; s.kind == ifStmt {
-		n.mate.mate = n
+func (t *tree) replaceCond(s *stmt, c cond) *stmt {
+	n := t.insert(s, stmt{kind: s.kind, block: s.block, cond: c, flag: s.flag, partner: s.partner})
+	n.key = s.key
+	if s.kind == ifStmt {
+		n.partner.partner = n
 	}
 	t.remove(s)
 	return n
@@ -187,7 +197,8 @@ func (t *tree) wrap(after, last *stmt, model stmt) *stmt {
 	open := t.insert(after, model)
 	for s := open.next; ; s = s.last().next {
 		s.parent, open.breaks = open, open.breaks || s.breaks
-		if t.work++; s.last() == last {
+		t.work++
+		if s.last() == last {
 			break
 		}
 	}
@@ -197,10 +208,10 @@ func (t *tree) wrap(after, last *stmt, model stmt) *stmt {
 
 // close ends an if or a loop after the line last.
 func (t *tree) close(open, last *stmt) {
-	end := stmt{kind: endIf, block: open.block, flag: open.flag, mate: open}
+	end := stmt{kind: endIf, block: open.block, flag: open.flag, partner: open}
 	if open.kind == doStmt {
 		last = t.insert(last, stmt{kind: whileStmt, block: open.block, flag: open.flag, cond: open.cond})
 		end.kind, open.cond = endDo, always
 	}
-	open.mate = t.insert(last, end)
+	open.partner = t.insert(last, end)
 }

@@ -14,27 +14,28 @@ type viewer struct {
 	result    func() *ir.Module // the program after the last step
 	firstStep int               // the step of version 0
 
-	stocked sync.Once
-	module  *ir.Module // result, with the symbols of every version
-	fn      int        // the function's index in it
-	texts   []string   // by instruction of input
+	restLowered sync.Once
+	module      *ir.Module // result, with the symbols of every version
+	fn          int        // the function's index in it
+	texts       []string   // by instruction of input
 }
 
-// stock makes the parts that the result did not need. It adds no global, since
+// lowerRest makes the instructions that the result did not need. It adds no global, since
 // a later function's steps would give the same ids to others.
-func (v *viewer) stock() {
+func (v *viewer) lowerRest() {
 	e := ir.NewEditor(v.result())
 	v.fn = e.Module().FuncNamed(v.input.Name)
 	e.Open(v.fn)
-	bin := e.NewBlock("bin", v.head.block)
-	put := func(in ir.Instr) *ir.Instr { return e.Append(bin, in) }
+	scratch := e.NewBlock("bin", v.head.block)
+	put := func(in ir.Instr) *ir.Instr { return e.Append(scratch, in) }
 	for _, s := range v.stmts {
-		p := &v.parts[s.id]
+		p := &v.lowered[s.id]
 		if !p.compiled {
 			v.compile(s, e.Build(), put)
 		}
 		if p.term == nil {
-			p.block, p.term = e.NewBlock(v.blockName(s), bin), put(ir.Instr{})
+			p.block = e.NewBlock(v.blockName(s), scratch)
+			p.term = put(ir.Instr{})
 		}
 		if p.decl == nil && s.opens() {
 			p.decl = put(ir.Instr{})
@@ -54,7 +55,8 @@ func (v *viewer) stock() {
 		}
 		v.prologue[f] = [2]*ir.Instr{v.stamp(*pair[0], pair[0], f.born), v.stamp(*pair[1], pair[1], f.born)}
 	}
-	v.module, v.texts = e.Snapshot(), make([]string, v.input.Instrs)
+	v.module = e.Snapshot()
+	v.texts = make([]string, v.input.Instrs)
 	for b := range v.input.Blocks() {
 		for _, in := range b.Instrs {
 			if in.Effect != ir.Debug {
@@ -66,13 +68,14 @@ func (v *viewer) stock() {
 
 // stamp returns in with the id of another, as made in a version.
 func (v *viewer) stamp(in ir.Instr, as *ir.Instr, born version) *ir.Instr {
-	in.ID, in.Step = as.ID, int32(v.firstStep+int(born))
+	in.ID = as.ID
+	in.Step = int32(v.firstStep + int(born))
 	return &in
 }
 
 // program returns the module with the function as it is in a version.
 func (v *viewer) program(n version) *ir.Module {
-	v.stocked.Do(v.stock)
+	v.restLowered.Do(v.lowerRest)
 	m, all := *v.module, v.module.Funcs[v.fn]
 	f := &ir.Func{Name: all.Name, Global: all.Global, Result: all.Result, Params: all.Params,
 		Values: all.Values, Head: all.Head, Tail: all.Tail, Instrs: all.Instrs}
@@ -88,15 +91,17 @@ func (v *viewer) program(n version) *ir.Module {
 	return &m
 }
 
-func (v *viewer) block(at *layout, r *run) *ir.Block {
-	own := &v.parts[r.owner.id]
+func (v *viewer) block(at *layout, r *basicBlock) *ir.Block {
+	own := &v.lowered[r.owner.id]
 	b := &ir.Block{ID: own.block, Step: int32(v.firstStep + int(r.owner.born))}
 	term := v.stamp(v.terminator(at, r), own.term, r.owner.born)
 	for _, s := range r.stmts {
-		switch p := &v.parts[s.id]; s.kind {
+		switch p := &v.lowered[s.id]; s.kind {
 		case codeStmt:
 			old := v.input.Block(s.block)
-			b.Line, b.Step, b.Stray = old.Line, old.Step, old.Stray
+			b.Line = old.Line
+			b.Step = old.Step
+			b.Stray = old.Stray
 			term.Line, term.Step = own.term.Line, own.term.Step
 			b.Instrs = append(b.Instrs, old.Instrs[:len(old.Instrs)-1]...)
 		case ifStmt:
@@ -108,12 +113,13 @@ func (v *viewer) block(at *layout, r *run) *ir.Block {
 	if r.owner == v.head {
 		var variables, stores []*ir.Instr
 		for _, f := range v.flagsAt(at.version) {
-			variables, stores = append(variables, v.prologue[f][0]), append(stores, v.prologue[f][1])
+			variables = append(variables, v.prologue[f][0])
+			stores = append(stores, v.prologue[f][1])
 		}
 		b.Instrs = slices.Insert(b.Instrs, v.input.Block(b.ID).BodyStart(), append(variables, stores...)...)
 	}
 	if r.header != nil {
-		b.Instrs = append(b.Instrs, v.stamp(v.declaration(at, r), v.parts[r.header.id].decl, r.header.born))
+		b.Instrs = append(b.Instrs, v.stamp(v.declaration(at, r), v.lowered[r.header.id].decl, r.header.born))
 	}
 	b.Instrs = append(b.Instrs, term)
 	return b

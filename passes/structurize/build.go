@@ -13,13 +13,13 @@ import (
 type builder struct {
 	*rewire.Rewirer
 	*plan
-	landing []ir.BlockID // where edges to a block arrive: itself, or the loop header put before it
+	entryOf []ir.BlockID // where edges to a block arrive: itself, or the loop header put before it
 }
 
 func (b *builder) build() error {
-	b.landing = make([]ir.BlockID, len(b.nodes))
-	for i := range b.landing {
-		b.landing[i] = ir.BlockID(i)
+	b.entryOf = make([]ir.BlockID, len(b.nodes))
+	for i := range b.entryOf {
+		b.entryOf[i] = ir.BlockID(i)
 	}
 	b.each("old merges", b.dropStale)
 	b.each("split headers", b.splitHeader)
@@ -31,7 +31,7 @@ func (b *builder) build() error {
 		return err
 	}
 	b.Phase("merge blocks")
-	for _, s := range b.stations {
+	for _, s := range b.synthetics {
 		if s.kind == forwarder {
 			b.buildForwarder(s)
 		}
@@ -53,8 +53,8 @@ func (b *builder) each(phase string, do func(ir.BlockID)) {
 
 // source returns the block that an exit starts from, which must be built.
 func source(e *exit) ir.BlockID {
-	if e.station != nil {
-		return e.station.block
+	if e.source != nil {
+		return e.source.block
 	}
 	return e.from
 }
@@ -78,5 +78,5 @@ func (b *builder) target(e *exit) ir.BlockID {
 	if last.via != nil {
 		return last.via.block
 	}
-	return b.landing[last.dest]
+	return b.entryOf[last.dest]
 }

@@ -39,7 +39,9 @@ func (t *tree) keepFallThroughs(s ir.BlockID) {
 			rest = append(rest, b)
 			continue
 		}
-		t.nodes[from].falls, t.nodes[b].role, n.arms = b, arm, append(n.arms, b)
+		t.nodes[from].fallsInto = b
+		t.nodes[b].role = arm
+		n.arms = append(n.arms, b)
 	}
 	n.joins = rest
 }
@@ -56,7 +58,7 @@ func (t *tree) fallsFrom(s, b ir.BlockID) ir.BlockID {
 	if len(preds) != 2 || !slices.Contains(preds, s) {
 		return ir.NoBlock
 	}
-	at := preds[0] + preds[1] - s
+	at := preds[1-slices.Index(preds, s)] // the other one
 	if t.isSwitch(at) || t.nodes[at].loop != nil || len(t.children(at, nil)) > 0 {
 		return ir.NoBlock
 	}
@@ -65,7 +67,7 @@ func (t *tree) fallsFrom(s, b ir.BlockID) ir.BlockID {
 			return ir.NoBlock
 		}
 	}
-	if t.nodes[at].role != arm || t.nodes[at].falls != ir.NoBlock {
+	if t.nodes[at].role != arm || t.nodes[at].fallsInto != ir.NoBlock {
 		return ir.NoBlock
 	}
 	return at
@@ -104,8 +106,8 @@ func (b *builder) orderCases(s ir.BlockID) {
 	term := b.Block(s).Term()
 	next, fallenInto := map[ir.BlockID]ir.BlockID{}, map[ir.BlockID]bool{}
 	for _, c := range b.nodes[s].arms {
-		if to := b.nodes[c].falls; to != ir.NoBlock {
-			next[b.landing[c]], fallenInto[b.landing[to]] = b.landing[to], true
+		if to := b.nodes[c].fallsInto; to != ir.NoBlock {
+			next[b.entryOf[c]], fallenInto[b.entryOf[to]] = b.entryOf[to], true
 		}
 	}
 	rank := map[ir.BlockID]int{}
@@ -123,10 +125,12 @@ func (b *builder) orderCases(s ir.BlockID) {
 	if listedInOrder(term.Targets, next) {
 		return
 	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(rank[term.Targets[i]], rank[term.Targets[j]]) })
+	byRank := func(i, j int) int { return cmp.Compare(rank[term.Targets[i]], rank[term.Targets[j]]) }
+	slices.SortStableFunc(order, byRank)
 	sorted := term.Copy()
 	for i, from := range order {
-		sorted.Args[i+1], sorted.Targets[i+1] = term.Args[from], term.Targets[from]
+		sorted.Args[i+1] = term.Args[from]
+		sorted.Targets[i+1] = term.Targets[from]
 	}
 	b.SetTerm(s, sorted)
 	why := "The values that lead to one case must be listed together"

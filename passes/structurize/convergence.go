@@ -25,7 +25,13 @@ func isToken(m *ir.Module, f *ir.Func, v ir.Value) bool {
 
 func newConvergence(m *ir.Module, x *flow.Facts) *convergence {
 	g := x.Graph()
-	c := &convergence{x, make([]bool, g.Len()), noBlocks(g.Len()), map[ir.BlockID][]ir.BlockID{}, map[ir.BlockID][]ir.BlockID{}}
+	c := &convergence{
+		x:          x,
+		convergent: make([]bool, g.Len()),
+		oldest:     noBlocks(g.Len()),
+		users:      map[ir.BlockID][]ir.BlockID{},
+		definers:   map[ir.BlockID][]ir.BlockID{},
+	}
 	home := map[ir.Operand]ir.BlockID{}
 	for _, b := range g.RPO {
 		for _, in := range x.Func.Block(b).Instrs {
@@ -35,7 +41,8 @@ func newConvergence(m *ir.Module, x *flow.Facts) *convergence {
 			c.convergent[b] = true
 			for _, arg := range in.Args {
 				if def, ok := home[arg]; ok {
-					c.users[def], c.definers[b] = append(c.users[def], b), append(c.definers[b], def)
+					c.users[def] = append(c.users[def], b)
+					c.definers[b] = append(c.definers[b], def)
 					c.noteUse(b, def)
 				}
 			}

@@ -26,7 +26,8 @@ func makeReducible(w *rewire.Rewirer, input *flow.Facts) (*flow.Facts, error) {
 		for i, l := range x.Loops().All {
 			if l.Irreducible() && (last == nil || !x.Loops().Contains(last, l.Header)) {
 				entries := l.Entries
-				if last = l; round >= maxRounds {
+				last = l
+				if round >= maxRounds {
 					entries = withInnerHeaders(x.Loops().All[i:])
 				}
 				if err := funnelEntries(w, x.Graph(), entries); err != nil {
@@ -68,7 +69,8 @@ func funnelEntries(w *rewire.Rewirer, g *flow.Graph, entries []ir.BlockID) error
 	targets, number := map[ir.BlockID][]ir.BlockID{}, map[ir.BlockID]int{}
 	for n, entry := range entries {
 		number[entry] = n
-		if err := w.DemotePhis(entry, w.Name(entry)+" is one of several entries of a cycle, and its edges are about to move"); err != nil {
+		why := w.Name(entry) + " is one of several entries of a cycle, and its edges are about to move"
+		if err := w.DemotePhis(entry, why); err != nil {
 			return err
 		}
 		for _, p := range g.Preds(entry) {
@@ -78,7 +80,8 @@ func funnelEntries(w *rewire.Rewirer, g *flow.Graph, entries []ir.BlockID) error
 			targets[p] = append(targets[p], entry)
 		}
 	}
-	selector, header := w.NewSelector("enter"), w.NewBefore(w.Stem(entries[0])+"_cycle", entries[0])
+	selector := w.NewSelector("enter")
+	header := w.NewBefore(w.Stem(entries[0])+"_cycle", entries[0])
 	selector.Dispatch(header, entries)
 	for _, p := range sources {
 		direct := targets[p]
@@ -92,7 +95,9 @@ func funnelEntries(w *rewire.Rewirer, g *flow.Graph, entries []ir.BlockID) error
 			selector.Send(p, entry, number[entry], header)
 		}
 	}
-	w.Step(fmt.Sprintf("A loop has one way in, but this cycle is entered at %s. Every edge to one of them now stores its target in the variable %s, and goes to the new header %s, which tests it.",
+	w.Step(fmt.Sprintf("A loop has one way in, but this cycle is entered at %s. "+
+		"Every edge to one of them now stores its target in the variable %s, and goes to the new header %s, "+
+		"which tests it.",
 		w.Names(entries), selector.Name, w.Name(header)), slices.Concat([]ir.BlockID{header}, entries, sources)...)
 	return nil
 }

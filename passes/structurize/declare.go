@@ -23,7 +23,8 @@ func (b *builder) dropStale(block ir.BlockID) {
 		} else if decl.Kind == ir.LoopMerge {
 			why = "no path leads back to it"
 		}
-		b.Step(fmt.Sprintf("%s no longer declares the merge %s, since %s.", b.Name(block), b.Name(decl.Targets[0]), why), block)
+		b.Step(fmt.Sprintf("%s no longer declares the merge %s, since %s.",
+			b.Name(block), b.Name(decl.Targets[0]), why), block)
 	}
 }
 
@@ -41,7 +42,7 @@ func (b *builder) splitHeader(old ir.BlockID) {
 		return
 	}
 	header := b.NewBefore(b.Stem(old)+"_loop", old)
-	b.landing[old] = header
+	b.entryOf[old] = header
 	b.Funnel(b.g.Preds(old), header, old)
 	if at := heart(b.Module(), b.Func(), old); at >= 0 {
 		b.Move(old, at, header, b.Block(header).BodyEnd())
@@ -53,14 +54,15 @@ func (b *builder) splitHeader(old ir.BlockID) {
 	if b.isSwitch(old) {
 		also = "a switch"
 	}
-	b.Step(fmt.Sprintf("A block may start only one construct, but %s starts both a loop and %s. The new block %s takes over as the loop's header.",
+	b.Step(fmt.Sprintf("A block may start only one construct, but %s starts both a loop and %s. "+
+		"The new block %s takes over as the loop's header.",
 		b.Name(old), also, b.Name(header)), header, old)
 }
 
 // headerOf returns the block that holds c's declaration.
 func (b *builder) headerOf(c *construct) ir.BlockID {
 	if c.kind == ir.LoopMerge {
-		return b.landing[c.header]
+		return b.entryOf[c.header]
 	}
 	return c.header
 }
@@ -89,7 +91,7 @@ func (b *builder) declare(header ir.BlockID, kind ir.Kind, targets ...ir.BlockID
 // setMerge declares c with this merge block.
 func (b *builder) setMerge(c *construct, merge ir.BlockID) bool {
 	if c.kind == ir.LoopMerge {
-		return b.declare(b.headerOf(c), c.kind, merge, b.landing[b.nodes[c.header].loop.cont])
+		return b.declare(b.headerOf(c), c.kind, merge, b.entryOf[b.nodes[c.header].loop.cont])
 	}
 	return b.declare(c.header, c.kind, merge)
 }
@@ -98,7 +100,7 @@ func (b *builder) setMerge(c *construct, merge ir.BlockID) bool {
 // block that it leads to, or a new one if it leads nowhere.
 func (b *builder) firstMerge(c *construct) ir.BlockID {
 	if c.merge != ir.NoBlock {
-		return b.landing[c.merge]
+		return b.entryOf[c.merge]
 	}
 	n := b.nodes[c.header]
 	c.via.block = b.NewBlock(b.Stem(c.header)+"_merge", b.order[n.place+n.size-1])
@@ -117,7 +119,8 @@ func (b *builder) declareFirst(c *construct, reason func(header, merge string) s
 	why := reason(b.Name(header), b.Name(merge))
 	_, decl := b.Block(header).Find(c.kind)
 	if old != nil && slices.Equal(old.Targets, decl.Targets) {
-		why = fmt.Sprintf("A merge declaration must stand directly before the terminator, so that of %s moves there.", b.Name(header))
+		why = fmt.Sprintf("A merge declaration must stand directly before the terminator, so that of %s moves there.",
+			b.Name(header))
 	} else if old != nil {
 		why += fmt.Sprintf(" That replaces a declaration of %s.", b.Names(old.Targets))
 	}
@@ -131,8 +134,9 @@ func (b *builder) declareLoop(h ir.BlockID) {
 	}
 	l := b.nodes[h].loop
 	b.declareFirst(c, func(header, merge string) string {
-		why := fmt.Sprintf("%s branches back to %s, which makes %[2]s a loop header. It declares its continue target %[3]s, where each iteration ends",
-			b.Name(l.latch), header, b.Name(b.landing[l.cont]))
+		why := fmt.Sprintf("%s branches back to %s, which makes %[2]s a loop header. "+
+			"It declares its continue target %[3]s, where each iteration ends",
+			b.Name(l.latch), header, b.Name(b.entryOf[l.cont]))
 		if c.merge == ir.NoBlock {
 			return why + ". Nothing breaks out of it, so its merge is the new, unreachable " + merge + "."
 		}
@@ -152,12 +156,16 @@ func (b *builder) declareSelection(h ir.BlockID) {
 	b.declareFirst(c, func(header, merge string) string {
 		switch {
 		case c.merge == ir.NoBlock:
-			return fmt.Sprintf("The %s of %s never meet again, but it needs a merge all the same: the new, unreachable %s.", sides, header, merge)
+			return fmt.Sprintf("The %s of %s never meet again, but it needs a merge all the same: the new, "+
+				"unreachable %s.", sides, header, merge)
 		case b.nodes[c.merge].parent == h && !isJoin(b.g, c.merge):
-			return fmt.Sprintf("The %s of %s do not meet in a block of their own. The merge may then be any block where the code goes on, so it declares %s.", sides, header, merge)
+			return fmt.Sprintf("The %s of %s do not meet in a block of their own. "+
+				"The merge may then be any block where the code goes on, so it declares %s.", sides, header, merge)
 		case b.nodes[c.merge].parent == h:
-			return fmt.Sprintf("The paths that part at %s first meet again in %s, so %[1]s declares %[2]s as its merge.", header, merge)
+			return fmt.Sprintf("The paths that part at %s first meet again in %s, "+
+				"so %[1]s declares %[2]s as its merge.", header, merge)
 		}
-		return fmt.Sprintf("The %s of %s need a merge, and the first block that they lead to is %s.", sides, header, merge)
+		return fmt.Sprintf("The %s of %s need a merge, and the first block that they lead to is %s.",
+			sides, header, merge)
 	})
 }

@@ -22,7 +22,8 @@ func unite(a, b *dests) *dests {
 	if b == nil {
 		return a
 	}
-	if a.right = unite(a.right, b); a.left.height() < a.right.height() {
+	a.right = unite(a.right, b)
+	if a.left.height() < a.right.height() {
 		a.left, a.right = a.right, a.left
 	}
 	a.rank = a.right.height() + 1

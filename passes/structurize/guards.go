@@ -22,11 +22,12 @@ type guardBuilder struct {
 // buildGuards builds the guards last first. The route beyond a guard is then
 // complete when edges are sent into it, and each edge moves once.
 func (b *builder) buildGuards() error {
-	var guards []*station
-	edges, numbers := map[*station][]*exit{}, map[ir.BlockID]int{}
-	for _, s := range slices.Backward(b.stations) {
+	var guards []*synthetic
+	edges, numbers := map[*synthetic][]*exit{}, map[ir.BlockID]int{}
+	for _, s := range slices.Backward(b.synthetics) {
 		if s.kind == guard {
-			guards, edges[s] = append(guards, s), firstGuarded(s)
+			guards = append(guards, s)
+			edges[s] = firstGuarded(s)
 			for _, e := range edges[s] {
 				numbers[e.dest] = 0
 			}
@@ -36,11 +37,12 @@ func (b *builder) buildGuards() error {
 		return nil
 	}
 	g := &guardBuilder{builder: b, numbers: numbers}
-	g.dests = slices.SortedFunc(maps.Keys(numbers), func(x, y ir.BlockID) int { return b.nodes[x].place - b.nodes[y].place })
+	inPreorder := func(x, y ir.BlockID) int { return b.nodes[x].place - b.nodes[y].place }
+	g.dests = slices.SortedFunc(maps.Keys(numbers), inPreorder)
 	b.Phase("leave SSA")
 	for n, dest := range g.dests {
 		numbers[dest] = n
-		to := b.landing[dest]
+		to := b.entryOf[dest]
 		if err := b.DemotePhis(to, "Edges into "+b.Name(to)+" are about to be rerouted"); err != nil {
 			return err
 		}
@@ -54,57 +56,59 @@ func (b *builder) buildGuards() error {
 }
 
 // firstGuarded returns the edges for which s is the first guard.
-func firstGuarded(s *station) []*exit {
+func firstGuarded(s *synthetic) []*exit {
 	var edges []*exit
 	for work := slices.Clone(s.in); len(work) > 0; work = work[1:] {
-		if e := work[0]; e.station == nil || e.station.kind == stub {
+		if e := work[0]; e.source == nil || e.source.kind == stub {
 			edges = append(edges, e)
-		} else if e.station.kind == forwarder {
-			work = append(work, e.station.in...)
+		} else if e.source.kind == forwarder {
+			work = append(work, e.source.in...)
 		}
 	}
 	return edges
 }
 
-func (g *guardBuilder) buildGuard(s *station, edges []*exit) {
-	mine, onward := g.landing[s.mine], g.target(s.out)
-	s.block = g.NewBefore(g.Stem(s.mine)+"_guard", mine)
-	g.selector.Test(s.block, g.numbers[s.mine], mine, onward)
+func (g *guardBuilder) buildGuard(s *synthetic, edges []*exit) {
+	guarded, onward := g.entryOf[s.guarded], g.target(s.out)
+	s.block = g.NewBefore(g.Stem(s.guarded)+"_guard", guarded)
+	g.selector.Test(s.block, g.numbers[s.guarded], guarded, onward)
 	if c := s.heads; c != nil && c.via != nil {
 		g.declare(s.block, ir.SelectionMerge, c.via.block)
 	} else if c != nil {
-		g.declare(s.block, ir.SelectionMerge, g.landing[c.merge])
+		g.declare(s.block, ir.SelectionMerge, g.entryOf[c.merge])
 	}
 	if s.ends != nil && s.ends.header != ir.NoBlock {
 		g.setMerge(s.ends, s.block)
 	}
 	for _, e := range edges {
-		g.selector.Send(source(e), g.landing[e.dest], g.numbers[e.dest], s.block)
+		g.selector.Send(source(e), g.entryOf[e.dest], g.numbers[e.dest], s.block)
 	}
 	g.Emit(timeline.Step{
 		Reason: g.reason(s, edges, onward),
-		Blocks: append(append([]ir.BlockID{s.block}, sources(edges)...), mine),
+		Blocks: append(append([]ir.BlockID{s.block}, sources(edges)...), guarded),
 		Notes:  g.legend(s, edges),
 	})
 }
 
-func (g *guardBuilder) reason(s *station, edges []*exit, onward ir.BlockID) string {
-	mine, guard := g.Name(g.landing[s.mine]), g.Name(s.block)
-	test := fmt.Sprintf("That goes to %s if %s is %d, and otherwise to %s.", mine, g.selector.Name, g.numbers[s.mine], g.Name(onward))
-	passing := slices.IndexFunc(edges, func(e *exit) bool { return e.dest != s.mine })
+func (g *guardBuilder) reason(s *synthetic, edges []*exit, onward ir.BlockID) string {
+	guarded, guard := g.Name(g.entryOf[s.guarded]), g.Name(s.block)
+	test := fmt.Sprintf("That goes to %s if %s is %d, and otherwise to %s.",
+		guarded, g.selector.Name, g.numbers[s.guarded], g.Name(onward))
+	passing := slices.IndexFunc(edges, func(e *exit) bool { return e.dest != s.guarded })
 	if passing < 0 {
-		return fmt.Sprintf("Some paths that arrive in front of %s are bound for a later block, so they all pass the new block %s first. %s", mine, guard, test)
+		return fmt.Sprintf("Some paths that arrive in front of %s are bound for a later block, "+
+			"so they all pass the new block %s first. %s", guarded, guard, test)
 	}
 	e := edges[passing]
 	return fmt.Sprintf("%s jumps straight to %s, but %s. It now sets %s = %d and goes to the new block %s. %s",
-		g.Name(source(e)), g.Name(g.landing[e.dest]), g.obstacle(s), g.selector.Name, g.numbers[e.dest], guard, test)
+		g.Name(source(e)), g.Name(g.entryOf[e.dest]), g.obstacle(s), g.selector.Name, g.numbers[e.dest], guard, test)
 }
 
 // obstacle says why no edge may jump over the block that s guards.
-func (g *guardBuilder) obstacle(s *station) string {
-	mine := g.Name(g.landing[s.mine])
+func (g *guardBuilder) obstacle(s *synthetic) string {
+	guarded := g.Name(g.entryOf[s.guarded])
 	if s.ends == nil || s.ends.header == ir.NoBlock {
-		return "must not skip " + mine + ", where other paths meet first"
+		return "must not skip " + guarded + ", where other paths meet first"
 	}
 	construct := "the if at "
 	if s.ends.kind == ir.LoopMerge {
@@ -112,12 +116,12 @@ func (g *guardBuilder) obstacle(s *station) string {
 	} else if g.isSwitch(s.ends.header) {
 		construct = "the switch at "
 	}
-	return "must leave " + construct + g.Name(g.headerOf(s.ends)) + " through its merge " + mine
+	return "must leave " + construct + g.Name(g.headerOf(s.ends)) + " through its merge " + guarded
 }
 
 // legend returns notes that say what the numbers in a guard's step stand for.
-func (g *guardBuilder) legend(s *station, edges []*exit) func() timeline.Notes {
-	used := []int{g.numbers[s.mine]}
+func (g *guardBuilder) legend(s *synthetic, edges []*exit) func() timeline.Notes {
+	used := []int{g.numbers[s.guarded]}
 	for _, e := range edges {
 		used = append(used, g.numbers[e.dest])
 	}
@@ -125,13 +129,14 @@ func (g *guardBuilder) legend(s *station, edges []*exit) func() timeline.Notes {
 	used = slices.Compact(used)
 	names := make([]string, len(used))
 	for i, n := range used {
-		names[i] = g.Name(g.landing[g.dests[n]])
+		names[i] = g.Name(g.entryOf[g.dests[n]])
 	}
 	title := g.selector.Name
 	return func() timeline.Notes {
 		notes := timeline.Notes{Title: title}
 		for i, n := range used {
-			notes.Table = append(notes.Table, timeline.Note{Text: fmt.Sprintf("%d: go to %s", n, names[i]), Key: n + 1, Marked: i == 0})
+			text := fmt.Sprintf("%d: go to %s", n, names[i])
+			notes.Table = append(notes.Table, timeline.Note{Text: text, Key: n + 1, Marked: i == 0})
 		}
 		return notes
 	}

@@ -51,7 +51,8 @@ func noBlocks(n int) []ir.BlockID { return slices.Repeat([]ir.BlockID{ir.NoBlock
 func placeLoops(w *rewire.Rewirer, x *flow.Facts) loopPlaces {
 	g, dom := x.Graph(), x.Dom()
 	p := &placer{
-		Rewirer: w, g: g, dom: dom, forest: x.Loops(), frontiers: flow.Frontiers(g, dom), lanes: newConvergence(w.Module(), x),
+		Rewirer: w, g: g, dom: dom, forest: x.Loops(),
+		frontiers: flow.Frontiers(g, dom), lanes: newConvergence(w.Module(), x),
 		holdsLoop: make([]bool, g.Len()), taken: make([]bool, g.Len()), rootOf: noBlocks(g.Len()),
 	}
 	p.regionOf = noBlocks(g.Len())
@@ -63,7 +64,8 @@ func placeLoops(w *rewire.Rewirer, x *flow.Facts) loopPlaces {
 	var natural []*flow.Loop
 	for _, b := range g.RPO {
 		if l := p.forest.Of(b); l != nil && l.Header == b {
-			natural, p.loops = append(natural, l), append(p.loops, p.place(l))
+			natural = append(natural, l)
+			p.loops = append(p.loops, p.place(l))
 		}
 	}
 	w.Phase("continue blocks")
@@ -95,16 +97,18 @@ func (p *placer) place(l *flow.Loop) *loop {
 	}
 	for len(work) > 0 { // whatever a follower leads to must follow too
 		r := work[len(work)-1]
-		if work = work[:len(work)-1]; p.isRoot(l, r) && !p.taken[r] {
-			p.taken[r], placed.after = true, append(placed.after, r)
+		work = work[:len(work)-1]
+		if p.isRoot(l, r) && !p.taken[r] {
+			p.taken[r] = true
+			placed.after = append(placed.after, r)
 			work = append(work, p.frontiers[r]...)
 		}
 	}
 	slices.SortFunc(placed.after, func(a, b ir.BlockID) int { return p.g.Index(a) - p.g.Index(b) })
 
-	if p.latchServes(l) {
+	if p.latchCanContinue(l) {
 		placed.latch, placed.cont = l.Latches[0], l.Latches[0]
-		if p.continueStands(l, declaredContinue) {
+		if p.isValidContinue(l, declaredContinue) {
 			placed.cont = declaredContinue
 		}
 		p.taken[placed.cont] = true
@@ -131,7 +135,8 @@ func (p *placer) growRegion(l *flow.Loop, merge ir.BlockID) {
 	}
 	for len(work) > 0 {
 		b := work[len(work)-1]
-		if work = work[:len(work)-1]; !p.inRegion(l, b) && p.dom.Dominates(l.Header, b) {
+		work = work[:len(work)-1]
+		if !p.inRegion(l, b) && p.dom.Dominates(l.Header, b) {
 			p.regionOf[b] = l.Header
 			work = append(append(work, p.g.Preds(b)...), p.lanes.usersOfTokensIn(b)...)
 		}
@@ -148,7 +153,8 @@ func (p *placer) exits(l *flow.Loop) (roots, direct []ir.BlockID) {
 			case p.inRegion(l, c):
 				region = append(region, c)
 			default:
-				p.rootOf[c], roots = l.Header, append(roots, c)
+				p.rootOf[c] = l.Header
+				roots = append(roots, c)
 			}
 		}
 	}
@@ -190,17 +196,17 @@ func (p *placer) followers(l *flow.Loop, roots, direct []ir.BlockID) []ir.BlockI
 		return []ir.BlockID{p.mainExit(l, final)}
 	case len(direct) == 0 && len(escaping) == 1 && slices.Contains(final, escaping[0]):
 		return escaping
-	case slices.Min(outside) == slices.Max(outside) && !slices.ContainsFunc(roots, p.weighty):
+	case slices.Min(outside) == slices.Max(outside) && !slices.ContainsFunc(roots, p.mustFollow):
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(roots), func(r ir.BlockID) bool {
-		return !p.weighty(r) && !isJoin(p.g, r) && !p.leftByLatch(l, r)
+		return !p.mustFollow(r) && !isJoin(p.g, r) && !p.leftByLatch(l, r)
 	})
 }
 
-// weighty reports whether r leads to code that does not belong in another
+// mustFollow reports whether r leads to code that does not belong in another
 // loop: a loop, which would deepen the nest, or a convergent operation.
-func (p *placer) weighty(r ir.BlockID) bool { return p.holdsLoop[r] || p.lanes.convergent[r] }
+func (p *placer) mustFollow(r ir.BlockID) bool { return p.holdsLoop[r] || p.lanes.convergent[r] }
 
 func (p *placer) leftByLatch(l *flow.Loop, r ir.BlockID) bool {
 	return len(l.Latches) == 1 && slices.Contains(p.g.Succs(l.Latches[0]), r)
@@ -226,18 +232,20 @@ func oneIf(b bool) int {
 func isJoin(g *flow.Graph, b ir.BlockID) bool {
 	n := 0
 	for _, p := range g.Preds(b) {
-		if n += oneIf(!g.IsBack(p, b)); n > 1 {
+		n += oneIf(!g.IsBack(p, b))
+		if n > 1 {
 			return true
 		}
 	}
 	return false
 }
 
-// latchServes reports whether l has one latch, whose only other edge, if it has
+// latchCanContinue reports whether l has one latch, whose only other edge, if it has
 // one, leaves the construct.
-func (p *placer) latchServes(l *flow.Loop) bool {
+func (p *placer) latchCanContinue(l *flow.Loop) bool {
 	latch := l.Latches[0]
-	if len(l.Latches) > 1 || p.forest.Of(latch) != l || p.Block(latch).Term().Kind == ir.Switch || p.lanes.usesInnerToken(latch) {
+	if len(l.Latches) > 1 || p.forest.Of(latch) != l || p.Block(latch).Term().Kind == ir.Switch ||
+		p.lanes.usesInnerToken(latch) {
 		return false
 	}
 	return !slices.ContainsFunc(p.g.Succs(latch), func(s ir.BlockID) bool {
@@ -245,11 +253,11 @@ func (p *placer) latchServes(l *flow.Loop) bool {
 	})
 }
 
-// continueStands reports whether every path from a declared continue target
+// isValidContinue reports whether every path from a declared continue target
 // leads to the latch, and every path to the latch passes it. A switch in an
 // inner loop rules it out too: its merge may be a dead end, which no continue
 // construct may hold.
-func (p *placer) continueStands(l *flow.Loop, cont ir.BlockID) bool {
+func (p *placer) isValidContinue(l *flow.Loop, cont ir.BlockID) bool {
 	latch := l.Latches[0]
 	if cont == ir.NoBlock || cont == l.Header || p.forest.Of(cont) != l || !p.dom.Dominates(cont, latch) {
 		return false
@@ -268,7 +276,8 @@ func (p *placer) addContinue(l *loop, latches []ir.BlockID) {
 	why := fmt.Sprintf("A loop has one back edge, but %s each branch back to %s. They now meet in %s.",
 		p.Names(latches), p.Name(l.header), p.Name(l.cont))
 	if len(latches) == 1 {
-		why = fmt.Sprintf("The block with a loop's back edge may only repeat or leave the loop, and %s does more. Its edge to %s now passes %s.",
+		why = fmt.Sprintf("The block with a loop's back edge may only repeat or leave the loop, and %s does more. "+
+			"Its edge to %s now passes %s.",
 			p.Name(latches[0]), p.Name(l.header), p.Name(l.cont))
 	}
 	p.Step(why, append([]ir.BlockID{l.cont, l.header}, latches...)...)

@@ -21,7 +21,8 @@ func orderBlocks(w *rewire.Rewirer) {
 	}
 	if len(moved) > 0 {
 		w.Phase("order")
-		w.Step("The blocks are put in order: each comes after those that dominate it, and each construct stands in one piece before its merge.", moved...)
+		w.Step("The blocks are put in order: each comes after those that dominate it, "+
+			"and each construct stands in one piece before its merge.", moved...)
 	}
 }
 
@@ -34,11 +35,13 @@ func structuredOrder(f *ir.Func) []ir.BlockID {
 	var order []ir.BlockID
 	for work := []ir.BlockID{f.Entry()}; len(work) > 0; {
 		b := work[len(work)-1]
-		switch work = work[:len(work)-1]; {
+		work = work[:len(work)-1]
+		switch {
 		case b < 0: // the search returns to ^b
 			order = append(order, ^b)
 		case !seen[b]:
-			seen[b], work = true, append(work, ^b)
+			seen[b] = true
+			work = append(work, ^b)
 			first := len(work)
 			work = append(work, g.Succs(b)...)
 			slices.SortFunc(work[first:], func(x, y ir.BlockID) int { return place[x] - place[y] })

@@ -7,12 +7,29 @@ import (
 )
 
 // A plan is the finished structure, worked out without an edit: the merge of
-// every construct, and the new blocks that edges pass on their way out.
+// every construct, and the synthetic blocks that edges pass on their way out.
+//
+// The tree is planned from its leaves up. An edge that leaves a subtree is an
+// exit. If a break or a continue takes it towards its destination, it is handed
+// to that loop or switch. Otherwise it is pending, and goes to the merge of the
+// innermost selection. Each construct then looks at the destinations of the
+// exits that it has collected, and at the blocks that follow it in the tree:
+//
+//	the exits go to             so the merge is
+//	the block that follows      that block
+//	it, and blocks further on   a guard:      exits ─► guard ─► the block that follows
+//	                                                     └────► one new exit
+//	blocks further on only      a forwarder:  exits ─► forwarder ─► one new exit
+//	nowhere                     an unreachable block
+//
+// The invariant is that no exit passes its nearest destination. Destinations
+// are numbered in the tree's preorder, so a guard need only test for the lowest,
+// and all the others go on as one exit. That keeps the plan nearly linear.
 type plan struct {
 	*tree
 	selections []*construct // by header
 	loops      []*construct // by header
-	stations   []*station   // each before those that it leads to
+	synthetics []*synthetic // each before those that it leads to
 
 	scopes  []scope
 	pending [][]*exit // by block: the exits from its subtree to the next merge out
@@ -24,7 +41,7 @@ type construct struct {
 	header ir.BlockID // NoBlock for a guard's
 	kind   ir.Kind    // of its declaration
 	merge  ir.BlockID // its merge block; if that is new, the block that it leads to
-	via    *station   // its merge block, if that is new
+	via    *synthetic // its merge block, if that is new
 
 	end    int     // for a loop or switch: the first place outside it
 	breaks []*exit // for a loop or switch
@@ -34,33 +51,33 @@ type construct struct {
 type scope struct{ loop, inSwitch *construct }
 
 // An exit is an edge that leaves a subtree. It may stand for several original
-// edges, with different destinations, that have met in a station.
+// edges, with different destinations, that have met in a synthetic block.
 type exit struct {
-	from    ir.BlockID // its source, unless that is a station
-	station *station
+	from    ir.BlockID // where it starts, if that is a block of the input
+	source  *synthetic // where it starts otherwise
 	dest    ir.BlockID // its nearest destination
 	farther *dests
-	via     *station // where it goes first; nil if straight to dest
+	via     *synthetic // where it goes first; nil if straight to dest
 }
 
-// A station is a new block.
-type station struct {
-	kind  stationKind
-	in    []*exit
-	out   *exit      // for a guard, the side that goes on
-	mine  ir.BlockID // a guard's other side
-	ends  *construct // whose merge it is
-	heads *construct // a guard's selection, if it needs one
-	block ir.BlockID // once it is built
+// A synthetic is a block that the plan adds.
+type synthetic struct {
+	kind    syntheticKind
+	in      []*exit
+	out     *exit      // for a guard, the side that goes on
+	guarded ir.BlockID // for a guard, the block that it tests for
+	ends    *construct // whose merge it is
+	heads   *construct // a guard's selection, if it needs one
+	block   ir.BlockID // once it is built
 }
 
-type stationKind uint8
+type syntheticKind uint8
 
 const (
-	guard     stationKind = iota // asks the selector: mine, or further out?
-	forwarder                    // a merge block that only jumps on
-	stub                         // a case that only jumps on
-	deadEnd                      // a merge block that nothing reaches
+	guard            syntheticKind = iota // tests the selector, and goes to its guarded block or further out
+	forwarder                             // a merge block that only jumps on
+	stub                                  // a case that only jumps on
+	unreachableMerge                      // a merge block that nothing reaches
 )
 
 // maxForwarding is how deep merges that only forward may nest. A longer else-if
@@ -72,12 +89,12 @@ func newPlan(t *tree) *plan {
 	p := &plan{tree: t, selections: make([]*construct, n), loops: make([]*construct, n),
 		scopes: make([]scope, n), pending: make([][]*exit, n), nesting: make([]int, n)}
 	for _, b := range t.order {
-		p.enter(b)
+		p.openConstructs(b)
 	}
 	for _, b := range slices.Backward(t.order) {
-		p.pending[b] = p.leave(b)
+		p.pending[b] = p.planTerminator(b)
 		if l := p.loops[b]; l != nil {
-			p.pending[b] = p.follow(l, l.breaks, t.nodes[b].loop.after, p.scopes[b])
+			p.pending[b] = p.planMerge(l, l.breaks, t.nodes[b].loop.after, p.scopes[b])
 		}
 		if parent := t.nodes[b].parent; parent != ir.NoBlock {
 			p.nesting[parent] = max(p.nesting[parent], p.nesting[b])
@@ -86,8 +103,8 @@ func newPlan(t *tree) *plan {
 	return p
 }
 
-// enter opens the loop and the switch that b heads, and finds b's scope.
-func (p *plan) enter(b ir.BlockID) {
+// openConstructs opens the loop and the switch that b heads, and finds b's scope.
+func (p *plan) openConstructs(b ir.BlockID) {
 	n := &p.nodes[b]
 	switch {
 	case n.parent == ir.NoBlock:
@@ -102,7 +119,8 @@ func (p *plan) enter(b ir.BlockID) {
 		p.loops[b] = &construct{header: b, kind: ir.LoopMerge, end: p.end(b, n.loop.after)}
 	}
 	if p.isSwitch(b) {
-		p.selections[b] = &construct{header: b, kind: ir.SelectionMerge, end: p.end(b, p.children(b, nil)[len(n.arms):])}
+		following := p.children(b, nil)[len(n.arms):]
+		p.selections[b] = &construct{header: b, kind: ir.SelectionMerge, end: p.end(b, following)}
 	}
 }
 
@@ -114,12 +132,12 @@ func (p *plan) inner(b ir.BlockID) scope {
 	return p.scopes[b]
 }
 
-// leave plans b's terminator, once its children are planned, and returns the
+// planTerminator plans b's terminator, once its children are planned, and returns the
 // exits that remain.
-func (p *plan) leave(b ir.BlockID) []*exit {
+func (p *plan) planTerminator(b ir.BlockID) []*exit {
 	n, in := &p.nodes[b], p.inner(b)
 	if p.isSwitch(b) {
-		return p.leaveSwitch(b, in)
+		return p.planSwitch(b, in)
 	}
 	var own []*exit
 	for _, to := range p.outward(b) {
@@ -132,14 +150,15 @@ func (p *plan) leave(b ir.BlockID) []*exit {
 	}
 	p.selections[b] = &construct{header: b, kind: ir.SelectionMerge}
 	if len(n.joins) > 0 {
-		return p.follow(p.selections[b], p.gather(own, n.arms, ir.NoBlock), n.joins, in)
+		return p.planMerge(p.selections[b], p.gather(own, n.arms, ir.NoBlock), n.joins, in)
 	}
 	last := p.lastArm(b, own)
 	if last == ir.NoBlock {
 		p.nesting[b]++
-		return p.follow(p.selections[b], p.gather(own, n.arms, last), nil, in)
+		return p.planMerge(p.selections[b], p.gather(own, n.arms, last), nil, in)
 	}
-	return p.follow(p.selections[b], append(p.gather(own, n.arms, last), &exit{from: b, dest: last}), []ir.BlockID{last}, in)
+	exits := append(p.gather(own, n.arms, last), &exit{from: b, dest: last})
+	return p.planMerge(p.selections[b], exits, []ir.BlockID{last}, in)
 }
 
 // outward returns the successors of b other than its arms and a loop's header.
@@ -183,21 +202,21 @@ func (p *plan) lastArm(b ir.BlockID, own []*exit) ir.BlockID {
 	return ir.NoBlock
 }
 
-// leaveSwitch plans a switch. A target must be a case or the merge block, and
+// planSwitch plans a switch. A target must be a case or the merge block, and
 // the header can store only one destination, so other edges get a stub.
-func (p *plan) leaveSwitch(b ir.BlockID, outer scope) []*exit {
+func (p *plan) planSwitch(b ir.BlockID, outer scope) []*exit {
 	c := p.selections[b]
 	in, direct := scope{outer.loop, c}, false
 	for _, to := range p.outward(b) {
 		e := &exit{from: b, dest: to}
 		if direct || p.leavesBody(to, in) {
-			e = p.add(&station{kind: stub, in: []*exit{e}}, to, nil).out
+			e = p.add(&synthetic{kind: stub, in: []*exit{e}}, to, nil).out
 		} else {
 			direct = true
 		}
 		p.route(e, in, nil)
 	}
-	return p.follow(c, c.breaks, p.nodes[b].joins, outer) // what the cases have pending falls through
+	return p.planMerge(c, c.breaks, p.nodes[b].joins, outer) // what the cases have pending falls through
 }
 
 func (p *plan) continues(dest ir.BlockID, in scope) bool {
@@ -230,11 +249,11 @@ func (p *plan) route(e *exit, in scope, pending []*exit) []*exit {
 	return pending
 }
 
-// follow gives c a merge block for its exits, and lines up the blocks that
-// follow it. It returns the exits that go further.
-func (p *plan) follow(c *construct, exits []*exit, following []ir.BlockID, in scope) []*exit {
+// planMerge gives c a merge block for its exits, and lines up the blocks that
+// planMerge it. It returns the exits that go further.
+func (p *plan) planMerge(c *construct, exits []*exit, following []ir.BlockID, in scope) []*exit {
 	if len(exits) == 0 {
-		c.endAt(p.add(&station{kind: deadEnd}, ir.NoBlock, nil), ir.NoBlock)
+		c.endAt(p.add(&synthetic{kind: unreachableMerge}, ir.NoBlock, nil), ir.NoBlock)
 		return nil
 	}
 	nearest, farther := p.destinations(exits)
@@ -242,7 +261,7 @@ func (p *plan) follow(c *construct, exits []*exit, following []ir.BlockID, in sc
 		if p.continues(nearest, in) && farther != nil {
 			c.endAt(p.addGuard(exits, nearest, farther), nearest)
 		} else {
-			c.endAt(p.add(&station{kind: forwarder, in: exits}, nearest, farther), nearest)
+			c.endAt(p.add(&synthetic{kind: forwarder, in: exits}, nearest, farther), nearest)
 		}
 		return p.route(c.via.out, in, nil)
 	}
@@ -267,7 +286,11 @@ func (p *plan) follow(c *construct, exits []*exit, following []ir.BlockID, in sc
 	return pending
 }
 
-func (c *construct) endAt(s *station, leadsTo ir.BlockID) { c.via, c.merge, s.ends = s, leadsTo, c }
+func (c *construct) endAt(s *synthetic, leadsTo ir.BlockID) {
+	c.via = s
+	c.merge = leadsTo
+	s.ends = c
+}
 
 // destinations returns the nearest destination of some exits, and the others.
 func (p *plan) destinations(exits []*exit) (ir.BlockID, *dests) {
@@ -279,16 +302,16 @@ func (p *plan) destinations(exits []*exit) (ir.BlockID, *dests) {
 	return p.order[nearest], farther
 }
 
-func (p *plan) addGuard(in []*exit, mine ir.BlockID, others *dests) *station {
+func (p *plan) addGuard(in []*exit, guarded ir.BlockID, others *dests) *synthetic {
 	next, farther := others.pop()
-	return p.add(&station{kind: guard, in: in, mine: mine}, p.order[next], farther)
+	return p.add(&synthetic{kind: guard, in: in, guarded: guarded}, p.order[next], farther)
 }
 
-func (p *plan) add(s *station, dest ir.BlockID, farther *dests) *station {
+func (p *plan) add(s *synthetic, dest ir.BlockID, farther *dests) *synthetic {
 	for _, e := range s.in {
 		e.via = s
 	}
-	s.out = &exit{station: s, dest: dest, farther: farther}
-	p.stations = append(p.stations, s)
+	s.out = &exit{source: s, dest: dest, farther: farther}
+	p.synthetics = append(p.synthetics, s)
 	return s
 }

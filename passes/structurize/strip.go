@@ -16,7 +16,8 @@ func Strip(r *timeline.Recorder) error {
 			for at, decl := r.Block(b.ID).Find(kind); decl != nil; at, decl = r.Block(b.ID).Find(kind) {
 				r.Remove(b.ID, at)
 				f := r.Func()
-				r.Step(fmt.Sprintf("%s no longer declares that it merges at %s.", f.Label(b.ID), f.Label(decl.Targets[0])), b.ID)
+				r.Step(fmt.Sprintf("%s no longer declares that it merges at %s.",
+					f.Label(b.ID), f.Label(decl.Targets[0])), b.ID)
 			}
 		}
 	}

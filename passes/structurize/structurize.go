@@ -98,7 +98,8 @@ func prepare(w *rewire.Rewirer, g *flow.Graph) {
 	for _, b := range g.RPO {
 		if term := w.Block(b).Term(); term.Kind == ir.Branch && term.Targets[0] == term.Targets[1] {
 			w.SetTerm(b, rewire.Jump(term.Targets[0]))
-			w.Step(fmt.Sprintf("Both sides of the branch in %s go to %s, so it becomes a jump.", w.Name(b), w.Name(term.Targets[0])), b)
+			w.Step(fmt.Sprintf("Both sides of the branch in %s go to %s, so it becomes a jump.",
+				w.Name(b), w.Name(term.Targets[0])), b)
 		}
 	}
 }

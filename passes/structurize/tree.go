@@ -23,12 +23,12 @@ type tree struct {
 // A node lists a block's children in the order in which they stand: arms,
 // joins, then for a loop header the continue target and what follows the loop.
 type node struct {
-	parent ir.BlockID
-	role   role
-	arms   []ir.BlockID // inside its construct: the sides of a branch, the cases of a switch
-	joins  []ir.BlockID // after its construct
-	loop   *loop        // that it heads
-	falls  ir.BlockID   // for a case: the case that it falls into
+	parent    ir.BlockID
+	role      role
+	arms      []ir.BlockID // inside its construct: the sides of a branch, the cases of a switch
+	joins     []ir.BlockID // after its construct
+	loop      *loop        // that it heads
+	fallsInto ir.BlockID   // for a case: the case that it falls into
 
 	place, size int // its subtree, as a run of the preorder
 }
@@ -51,7 +51,7 @@ func newTree(f *ir.Func, places loopPlaces) *tree {
 	dom := flow.Dominators(g)
 	t := &tree{f: f, g: g, dom: dom, nodes: make([]node, g.Len()), frontiers: flow.Frontiers(g, dom)}
 	for _, b := range g.RPO {
-		t.nodes[b] = node{parent: dom.Idom(b), falls: ir.NoBlock}
+		t.nodes[b] = node{parent: dom.Idom(b), fallsInto: ir.NoBlock}
 		if isJoin(g, b) {
 			t.nodes[b].role = join
 		}
@@ -85,10 +85,11 @@ func (t *tree) raise(b, parent ir.BlockID, as role) { t.nodes[b].parent, t.nodes
 
 func (t *tree) isSwitch(b ir.BlockID) bool { return t.f.Block(b).Term().Kind == ir.Switch }
 
-// above reports whether b stands outside the selection that h may head.
-func (t *tree) above(b, h ir.BlockID) bool {
+// isOutside reports whether b stands outside the selection that h may head.
+func (t *tree) isOutside(b, h ir.BlockID) bool {
 	n := t.nodes[b]
-	return b == h || !t.dom.Dominates(h, b) || !t.dom.Dominates(h, n.parent) || n.parent == h && n.role >= continueTarget
+	return b == h || !t.dom.Dominates(h, b) || !t.dom.Dominates(h, n.parent) ||
+		n.parent == h && n.role >= continueTarget
 }
 
 // keepDeclaredMerge makes the block that h declares as its merge follow h's
@@ -100,13 +101,13 @@ func (t *tree) keepDeclaredMerge(h ir.BlockID, regionOf []ir.BlockID) {
 		return
 	}
 	merge := decl.Targets[0]
-	if t.above(merge, h) || t.nodes[merge].role >= continueTarget || t.nodes[merge].parent != t.dom.Idom(merge) {
+	if t.isOutside(merge, h) || t.nodes[merge].role >= continueTarget || t.nodes[merge].parent != t.dom.Idom(merge) {
 		return
 	}
 	if int(merge) < len(regionOf) && regionOf[merge] != ir.NoBlock && !t.dom.Dominates(regionOf[merge], h) {
 		return // an inner loop needs it
 	}
-	if slices.ContainsFunc(t.frontiers[merge], func(b ir.BlockID) bool { return b != merge && !t.above(b, h) }) {
+	if slices.ContainsFunc(t.frontiers[merge], func(b ir.BlockID) bool { return b != merge && !t.isOutside(b, h) }) {
 		return // it leads back into the construct
 	}
 	reached := false
@@ -114,13 +115,13 @@ func (t *tree) keepDeclaredMerge(h ir.BlockID, regionOf []ir.BlockID) {
 		b := work[len(work)-1]
 		work = work[:len(work)-1]
 		for _, s := range t.g.Succs(b) {
-			if t.above(s, h) && !t.isBreakTarget(s) {
+			if t.isOutside(s, h) && !t.isBreakTarget(s) {
 				return
 			}
 		}
 		for _, c := range t.dom.Children(b) {
 			switch {
-			case t.above(c, h):
+			case t.isOutside(c, h):
 			case b == h && c != merge && t.nodes[c].role == join:
 				return
 			case c == merge:
@@ -158,13 +159,15 @@ func (t *tree) number() {
 	for work := []ir.BlockID{t.f.Entry()}; len(work) > 0; {
 		last := len(work) - 1
 		b := work[last]
-		t.nodes[b].place, t.order = len(t.order), append(t.order, b)
+		t.nodes[b].place = len(t.order)
+		t.order = append(t.order, b)
 		work = t.children(b, work[:last])
 		slices.Reverse(work[last:])
 	}
 	for _, b := range slices.Backward(t.order) {
 		n := &t.nodes[b]
-		if n.size++; n.parent != ir.NoBlock {
+		n.size++
+		if n.parent != ir.NoBlock {
 			t.nodes[n.parent].size += n.size
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // buildStubs builds the stubs of each switch in one step. The plan lists them
 // together.
 func (b *builder) buildStubs() {
-	stubs := slices.DeleteFunc(slices.Clone(b.stations), func(s *station) bool { return s.kind != stub })
+	stubs := slices.DeleteFunc(slices.Clone(b.synthetics), func(s *synthetic) bool { return s.kind != stub })
 	for end := len(stubs); end > 0; {
 		header, start := stubs[end-1].in[0].from, end
 		for start > 0 && stubs[start-1].in[0].from == header {
@@ -18,7 +18,7 @@ func (b *builder) buildStubs() {
 		}
 		var targets []ir.BlockID
 		for _, s := range stubs[start:end] {
-			targets = append(targets, b.landing[s.out.dest])
+			targets = append(targets, b.entryOf[s.out.dest])
 		}
 		blocks := b.Stubs(header, targets)
 		for i, block := range blocks {
@@ -31,8 +31,10 @@ func (b *builder) buildStubs() {
 }
 
 // buildForwarder gives a construct a merge block of its own.
-func (b *builder) buildForwarder(s *station) {
-	header, to, from := b.headerOf(s.ends), b.target(s.out), sources(s.in)
+func (b *builder) buildForwarder(s *synthetic) {
+	header := b.headerOf(s.ends)
+	to := b.target(s.out)
+	from := sources(s.in)
 	s.block = b.NewBefore(b.Stem(s.ends.header)+"_merge", to)
 	b.Funnel(from, s.block, to)
 	b.setMerge(s.ends, s.block)
@@ -40,7 +42,8 @@ func (b *builder) buildForwarder(s *station) {
 	if len(from) == 1 {
 		verb = "goes"
 	}
-	b.Step(fmt.Sprintf("%s needs a merge block of its own, and %s belongs to a construct further out. %s now %s there through %s.",
+	b.Step(fmt.Sprintf("%s needs a merge block of its own, and %s belongs to a construct further out. "+
+		"%s now %s there through %s.",
 		b.Name(header), b.Name(to), b.Names(from), verb, b.Name(s.block)),
 		append([]ir.BlockID{s.block, header}, from...)...)
 }
