@@ -52,7 +52,8 @@ func (d *Module) compareTypes(r *report) bool {
 	spare := map[look]int{} // how many more Before has than After
 	for s, t := range g.tables {
 		for global := range ir.Global(len(t.Globals)) {
-			if !t.nominal[global] && (t.declared[global] || t.Globals[global].Def != nil && t.annotations[global] != nil) {
+			annotated := t.Globals[global].Def != nil && t.annotations[global] != nil
+			if !t.nominal[global] && (t.declared[global] || annotated) {
 				l := look{g.ids[s][global], 0}
 				for _, in := range d.counted(t.annotations[global]) {
 					l.annotations += hashInstr(in, g.ids[s])
@@ -112,8 +113,9 @@ func (d *Module) compareNominals(r *report, typesChanged bool) {
 			}
 			d.compareAnnotations(r, mate, own)
 			was, now := g.tables[Before].Globals[mate], t.Globals[own]
+			annotated := t.annotations[own] != nil || g.tables[Before].annotations[mate] != nil
 			switch {
-			case d.Options.Debug && was.Name != now.Name && t.annotations[own] == nil && g.tables[Before].annotations[mate] == nil:
+			case d.Options.Debug && was.Name != now.Name && !annotated:
 				r.add(DebugChanged, subject{}, globalRenamed{was.Symbol, now.Symbol})
 			case !t.declared[own] || was.Def == nil:
 			case g.tables[Before].hashDef(mate, g.ids[Before]) != t.hashDef(own, g.ids[After]):

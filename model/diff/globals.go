@@ -193,7 +193,8 @@ func (g *globals) resolveByName() {
 		}
 		other := g.tables[s.Other()]
 		for global := 0; len(lacking) > 0 && global < len(other.Globals); global++ {
-			if own, ok := lacking[other.Globals[global].String()]; ok && other.declared[global] && !other.nominal[global] {
+			own, ok := lacking[other.Globals[global].String()]
+			if ok && other.declared[global] && !other.nominal[global] {
 				g.ids[s][own] = g.ids[s.Other()][global]
 			}
 		}

@@ -135,7 +135,8 @@ func (c *classifier) promotedPhis() {
 			if next, isNew := phis[arg]; !ok && isNew && c.reaches(next.Block, from, variable, stores) {
 				work = append(work, promotion{next, variable})
 			}
-			if v, local := stored.Value(); ok && (!local || c.values[Before][v] != noValue) && !c.sameOperand(stored, arg) {
+			v, local := stored.Value()
+			if ok && (!local || c.values[Before][v] != noValue) && !c.sameOperand(stored, arg) {
 				c.add(PhiSuspect, c.about(After, phi.Block, pred), phiMissesStore{phi, i, variable, stored})
 			}
 		}

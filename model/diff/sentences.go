@@ -93,7 +93,8 @@ func (f targetsSwapped) sentence(n narrator) string {
 	if !f.sameCondition {
 		how += ", with another condition"
 	}
-	return fmt.Sprintf("The targets of %s are %s: %s", n.label(After, f.branch.Block), how, n.code(After, f.branch.Instr))
+	return fmt.Sprintf("The targets of "+
+		"%s are %s: %s", n.label(After, f.branch.Block), how, n.code(After, f.branch.Instr))
 }
 
 func (f casesChanged) sentence(n narrator) string {
@@ -159,7 +160,8 @@ func (f mergeControlChanged) sentence(n narrator) string {
 func (f phiOperandsChanged) sentence(n narrator) string {
 	takes := func(slots [2]int) string { return n.incoming(f.after.Instr, slots[After]) }
 	if f.crossed {
-		return fmt.Sprintf("The operands of phi %s are crossed: it now takes %s", n.phi(f.after), series(f.changed, takes))
+		return fmt.Sprintf("The operands of phi %s are crossed: it now takes %s",
+			n.phi(f.after), series(f.changed, takes))
 	}
 	takesInstead := func(slots [2]int) string {
 		return fmt.Sprintf("%s (was %s)", takes(slots), n.operand(Before, f.before.Instr.Args[slots[Before]]))

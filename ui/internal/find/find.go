@@ -19,14 +19,14 @@ type Hit struct {
 	Step int
 }
 
-// A spot is a label, or with an Instr a line, of a function.
-type spot struct {
+// A location is a label, or with an Instr a line, of a function.
+type location struct {
 	f  *ir.Func
 	b  ir.BlockID
 	in *ir.Instr
 }
 
-func (s spot) hit(name string, detail theme.Line) Hit {
+func (s location) hit(name string, detail theme.Line) Hit {
 	at := listing.Row{Block: s.b, Instr: listing.NoInstr, Side: diff.After}
 	if s.in != nil {
 		at.Instr = s.in.ID
@@ -34,9 +34,9 @@ func (s spot) hit(name string, detail theme.Line) Hit {
 	return Hit{Name: name, Detail: detail, Func: s.f.Name, At: at}
 }
 
-// listed returns the hit of a spot under its block's name, and that of its
+// listed returns the hit of a location under its block's name, and that of its
 // function too unless that is the current one.
-func (s spot) listed(m *ir.Module, current string) Hit {
+func (s location) listed(m *ir.Module, current string) Hit {
 	name, detail := s.f.Label(s.b), theme.Text("block", theme.Dim)
 	if s.f.Name != current {
 		name = s.f.Name + " › " + name
@@ -56,13 +56,13 @@ func Text(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 }
 
 // definitions calls visit for each label and result of f, with the
-// spot that defines it.
-func definitions(f *ir.Func, visit func(ir.Symbol, spot)) {
+// location that defines it.
+func definitions(f *ir.Func, visit func(ir.Symbol, location)) {
 	for b := range f.Blocks() {
-		visit(f.Labels[b.ID], spot{f, b.ID, nil})
+		visit(f.Labels[b.ID], location{f, b.ID, nil})
 		for _, in := range b.Instrs {
 			for _, v := range in.Results {
-				visit(f.Values[v], spot{f, b.ID, in})
+				visit(f.Values[v], location{f, b.ID, in})
 			}
 		}
 	}

@@ -16,7 +16,7 @@ var (
 	mention   = regexp.MustCompile(`(?:(\d+)\[)?%(\w+)`)
 	validator = regexp.MustCompile(`(?s)\d+\[%\w+\]|\berror: .*%\w`)
 	assembly  = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|;[^\n]*|%[^\s;]+`)
-	unspelt   = regexp.MustCompile(`\W`)
+	nonWord   = regexp.MustCompile(`\W`)
 )
 
 // IsMessage reports whether some text looks like a message of spirv-val.
@@ -27,25 +27,26 @@ func IsMessage(text string) bool { return validator.MatchString(text) }
 // binary, but spirv-as numbers a text afresh. So both readings are tried, and
 // the one that makes more sense of the message is taken.
 func Named(m *ir.Module, current, message string) []Hit {
-	byID := map[string]spot{}
+	byID := map[string]location{}
 	for _, f := range m.Funcs {
-		definitions(f, func(sym ir.Symbol, at spot) {
+		definitions(f, func(sym ir.Symbol, at location) {
 			byID[fmt.Sprint(sym.Num)] = at
-			if name := unspelt.ReplaceAllString(sym.Name, "_"); name != "" && (byID[name].f == nil || f.Name == current) {
+			name := nonWord.ReplaceAllString(sym.Name, "_")
+			if name != "" && (byID[name].f == nil || f.Name == current) {
 				byID[name] = at
 			}
 		})
 	}
 	order := assemblerOrder(m)
 	own := resolve(message, byID, strconv.Itoa)
-	afresh := resolve(message, byID, func(n int) string {
+	renumbered := resolve(message, byID, func(n int) string {
 		if 0 < n && n <= len(order) {
 			return order[n-1]
 		}
 		return ""
 	})
-	if problems := rules.Check(m, rules.Options{}); sense(afresh, problems) > sense(own, problems) {
-		own = afresh
+	if problems := rules.Check(m, rules.Options{}); plausibility(renumbered, problems) > plausibility(own, problems) {
+		own = renumbered
 	}
 	hits := make([]Hit, len(own))
 	for i, at := range own {
@@ -61,14 +62,15 @@ func assemblerOrder(m *ir.Module) (order []string) {
 	seen := map[string]bool{}
 	for _, token := range assembly.FindAll(text, -1) {
 		if token[0] == '%' && !seen[string(token)] {
-			seen[string(token)], order = true, append(order, string(token[1:]))
+			seen[string(token)] = true
+			order = append(order, string(token[1:]))
 		}
 	}
 	return order
 }
 
 // resolve looks up each id of a message by its name, or else by the id that its number stands for.
-func resolve(message string, byID map[string]spot, idOf func(int) string) (spots []spot) {
+func resolve(message string, byID map[string]location, idOf func(int) string) (locations []location) {
 	for _, parts := range mention.FindAllStringSubmatch(message, -1) {
 		number, name := parts[1], parts[2]
 		if strings.Trim(name, "0123456789") == "" {
@@ -78,21 +80,23 @@ func resolve(message string, byID map[string]spot, idOf func(int) string) (spots
 		if n, err := strconv.Atoi(number); !ok && err == nil {
 			at, ok = byID[idOf(n)]
 		}
-		if ok && !slices.Contains(spots, at) {
-			spots = append(spots, at)
+		if ok && !slices.Contains(locations, at) {
+			locations = append(locations, at)
 		}
 	}
-	return spots
+	return locations
 }
 
-// sense scores a reading. Messages about control flow mostly name blocks, and
+// plausibility scores a reading. Messages about control flow mostly name blocks, and
 // those of a problem that we find too.
-func sense(spots []spot, problems []rules.Problem) (score int) {
-	for _, at := range spots {
-		if score++; at.in == nil {
+func plausibility(locations []location, problems []rules.Problem) (score int) {
+	for _, at := range locations {
+		score++
+		if at.in == nil {
 			score++
 		}
-		if slices.ContainsFunc(problems, func(p rules.Problem) bool { return p.Func == at.f.Name && slices.Contains(p.Blocks, at.b) }) {
+		names := func(p rules.Problem) bool { return p.Func == at.f.Name && slices.Contains(p.Blocks, at.b) }
+		if slices.ContainsFunc(problems, names) {
 			score += 2
 		}
 	}

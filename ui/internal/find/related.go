@@ -23,7 +23,7 @@ func Exits(m *ir.Module, f *ir.Func, b ir.BlockID) (hits []Hit) {
 		case term.Kind == ir.Switch:
 			when = "case " + m.OperandText(f, term.Args[i])
 		}
-		hits = append(hits, spot{f, to, nil}.hit(f.Label(to), theme.Text(when, theme.Dim)))
+		hits = append(hits, location{f, to, nil}.hit(f.Label(to), theme.Text(when, theme.Dim)))
 	}
 	return hits
 }
@@ -45,7 +45,7 @@ func Uses(m *ir.Module, f *ir.Func, v ir.Value) (hits []Hit) {
 	for b := range f.Blocks() {
 		for _, in := range b.Instrs {
 			if slices.Contains(in.Args, v.Operand()) {
-				hits = append(hits, spot{f, b.ID, in}.hit(f.Label(b.ID), nil))
+				hits = append(hits, location{f, b.ID, in}.hit(f.Label(b.ID), nil))
 				if len(hits) <= Most {
 					hits[len(hits)-1].Detail = theme.Text(Text(m, f, in), theme.Plain)
 				}
@@ -70,7 +70,8 @@ func Related(m *ir.Module, x *flow.Facts, at listing.Row) []Hit {
 	if at.Instr == listing.NoInstr {
 		for _, in := range block.Instrs {
 			if len(in.Results) > 0 {
-				r.hits = append(r.hits, spot{r.f, at.Block, in}.hit("defines", theme.Text(Text(m, r.f, in), theme.Plain)))
+				detail := theme.Text(Text(m, r.f, in), theme.Plain)
+				r.hits = append(r.hits, location{r.f, at.Block, in}.hit("defines", detail))
 			}
 		}
 	}
@@ -86,18 +87,21 @@ type relations struct {
 
 func (r *relations) add(relation string, b ir.BlockID, note string) {
 	if r.f.Block(b) != nil {
-		r.hits = append(r.hits, spot{r.f, b, nil}.hit(relation, theme.Text(r.f.Label(b), theme.Strong).Add("  "+note, theme.Dim)))
+		detail := theme.Text(r.f.Label(b), theme.Strong).Add("  "+note, theme.Dim)
+		r.hits = append(r.hits, location{r.f, b, nil}.hit(relation, detail))
 	}
 }
 
 func (r *relations) addLine(relation string, h Hit) {
-	h.Name, h.Detail = relation, slices.Concat(theme.Text(h.Name+"  ", theme.Strong), h.Detail)
+	h.Detail = slices.Concat(theme.Text(h.Name+"  ", theme.Strong), h.Detail)
+	h.Name = relation
 	r.hits = append(r.hits, h)
 }
 
 func (r *relations) madeBy(relation string, step int32) {
 	if step > 0 {
-		r.hits = append(r.hits, Hit{Name: relation, Detail: theme.Text(fmt.Sprint("step ", step), theme.Strong), Step: int(step)})
+		detail := theme.Text(fmt.Sprint("step ", step), theme.Strong)
+		r.hits = append(r.hits, Hit{Name: relation, Detail: detail, Step: int(step)})
 	}
 }
 
@@ -110,7 +114,7 @@ func (r *relations) values(in *ir.Instr) {
 		for _, def := range b.Instrs {
 			for _, v := range def.Results {
 				if operands[v.Operand()] {
-					r.addLine(r.f.Values[v].String()+" is defined in", spot{r.f, b.ID, def}.listed(r.m, r.f.Name))
+					r.addLine(r.f.Values[v].String()+" is defined in", location{r.f, b.ID, def}.listed(r.m, r.f.Name))
 				}
 			}
 		}

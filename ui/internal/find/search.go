@@ -63,10 +63,10 @@ func (s *searcher) add(rank int, h Hit) { s.found[rank] = append(s.found[rank], 
 
 func (s *searcher) function(ctx context.Context, f *ir.Func) {
 	if f.Name != s.current && s.matches(inName, f.Name) {
-		s.add(inName, spot{f, f.Entry(), nil}.hit(f.Name, theme.Text("function", theme.Dim)))
+		s.add(inName, location{f, f.Entry(), nil}.hit(f.Name, theme.Text("function", theme.Dim)))
 	}
 	listed := map[*ir.Instr]bool{}
-	definitions(f, func(sym ir.Symbol, at spot) {
+	definitions(f, func(sym ir.Symbol, at location) {
 		if rank, ok := s.rank(sym, at.in == nil); ok {
 			h := at.listed(s.m, s.current)
 			if rank == exactNumber {
@@ -81,14 +81,15 @@ func (s *searcher) function(ctx context.Context, f *ir.Func) {
 			return
 		}
 		for _, in := range b.Instrs {
-			at := spot{f, b.ID, in}
+			at := location{f, b.ID, in}
 			if listed[in] || s.m.Nested(f, in) {
 				continue
 			}
 			if s.matches(inCode, s.m.Brief(f, in)) {
 				s.add(inCode, at.listed(s.m, s.current))
 			} else if text := s.m.Dialect.Text(s.m, f, in); s.matches(inCode, text) {
-				s.add(inCode, at.hit(at.listed(s.m, s.current).Name, theme.Text(strings.TrimSpace(text), theme.Plain)))
+				name := at.listed(s.m, s.current).Name
+				s.add(inCode, at.hit(name, theme.Text(strings.TrimSpace(text), theme.Plain)))
 			}
 		}
 	}
@@ -96,7 +97,8 @@ func (s *searcher) function(ctx context.Context, f *ir.Func) {
 
 // rank says how well a symbol matches. Part of a value's name is left to match as code.
 func (s *searcher) rank(sym ir.Symbol, isLabel bool) (int, bool) {
-	numbered := '0' <= s.query[len(s.query)-1] && s.query[len(s.query)-1] <= '9' && strconv.FormatUint(uint64(sym.Num), 10) == s.bare
+	last := s.query[len(s.query)-1]
+	numbered := '0' <= last && last <= '9' && strconv.FormatUint(uint64(sym.Num), 10) == s.bare
 	switch {
 	case sym.Name != "" && sym.Name == s.bare, sym.Name == "" && numbered:
 		return exactName, true
@@ -115,6 +117,7 @@ func (s *searcher) steps(t *timeline.Timeline) {
 		} else if !s.matches(inStep, step.Pass) && !s.matches(inStep, step.Phase) && !s.matches(inStep, step.Reason) {
 			continue
 		}
-		s.add(rank, Hit{Name: name, Detail: theme.Text(step.Pass+": ", theme.Dim).Add(step.Reason, theme.Plain), Step: n})
+		detail := theme.Text(step.Pass+": ", theme.Dim).Add(step.Reason, theme.Plain)
+		s.add(rank, Hit{Name: name, Detail: detail, Step: n})
 	}
 }

@@ -66,7 +66,9 @@ func run(from, to image.Point) image.Rectangle {
 
 // along visits the visible cells of a straight wire, with its arms in each.
 func (c *canvas) along(from, to image.Point, visit func(*cell, arms)) {
-	whole, back, forth := run(from, to), up, down
+	whole := run(from, to)
+	back := up
+	forth := down
 	if from.Y == to.Y {
 		back, forth = left, right
 	}
@@ -101,7 +103,8 @@ func (c *canvas) trace(corners []image.Point, style theme.Style, bold bool) {
 	for i, to := range corners[1:] {
 		c.along(corners[i], to, func(k *cell, a arms) {
 			if a&k.visible() != 0 {
-				if k.style = style; bold {
+				k.style = style
+				if bold {
 					k.bold |= a
 				}
 			}
@@ -149,7 +152,8 @@ func (c *canvas) text(x, y int, line theme.Line) {
 		for s, width := range theme.Cells(span.Text) {
 			char, size := utf8.DecodeRuneInString(s)
 			if size < len(s) {
-				char, c.clusters = ^rune(len(c.clusters)), append(c.clusters, s)
+				char = ^rune(len(c.clusters))
+				c.clusters = append(c.clusters, s)
 			}
 			rest := rune(covered)
 			if x < c.area.Min.X || x+width > c.area.Max.X {
@@ -174,9 +178,11 @@ func (c *canvas) line(row []cell) theme.Line {
 			continue
 		}
 		if k.style != style && len(text) > 0 {
-			line, text = append(line, theme.Span{Text: string(text), Style: style}), text[:0]
+			line = append(line, theme.Span{Text: string(text), Style: style})
+			text = text[:0]
 		}
-		switch style = k.style; {
+		style = k.style
+		switch {
 		case k.char == 0 && k.arms == 0:
 			text = append(text, ' ')
 		case k.char == covered:

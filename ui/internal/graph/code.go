@@ -34,7 +34,9 @@ func (o *Options) Text(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 }
 
 func (o *Options) hides(m *ir.Module, f *ir.Func, in *ir.Instr) bool {
-	return in.Effect == ir.Debug && o.HideDebug || !o.Native && (in.Kind.IsMerge() || in.Kind == ir.Jump) || m.Nested(f, in)
+	return in.Effect == ir.Debug && o.HideDebug ||
+		!o.Native && (in.Kind.IsMerge() || in.Kind == ir.Jump) ||
+		m.Nested(f, in)
 }
 
 // widestCode returns the width beyond which code does not widen a box. Two
@@ -61,7 +63,8 @@ func (o *Options) fill(box *Box, m *ir.Module, f *ir.Func, lazy bool) {
 	code := f.Block(box.Block).Instrs
 	most := len(code)
 	if o.Detail == Summary {
-		box.Lines, most = summarize(box.Lines, summaryLines), summaryLines
+		box.Lines = summarize(box.Lines, summaryLines)
+		most = summaryLines
 	}
 	switch {
 	case box.Lines != nil:
@@ -104,7 +107,8 @@ func (o *Options) tail(m *ir.Module, f *ir.Func, code []*ir.Instr, n int) []them
 		first := len(spans)
 		if in.Kind.IsTerminator() && !o.Native {
 			word, _, _ := strings.Cut(text, " ")
-			spans, text = append(spans, theme.Span{Text: word, Style: theme.Keyword}), text[len(word):]
+			spans = append(spans, theme.Span{Text: word, Style: theme.Keyword})
+			text = text[len(word):]
 		}
 		spans = append(spans, theme.Span{Text: text})
 		lines = append(lines, slices.Clip(spans[first:]))

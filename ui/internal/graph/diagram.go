@@ -114,20 +114,23 @@ type describer struct {
 func (d *describer) addBoxes() {
 	g := d.x.Graph()
 	owners, kinds := fold(d.x, d.o.Folded)
-	d.nodes, d.Boxes = slices.Repeat([]int{noNode}, g.Len()), make([]Box, 0, len(g.Blocks))
+	d.nodes = slices.Repeat([]int{noNode}, g.Len())
+	d.Boxes = make([]Box, 0, len(g.Blocks))
 	d.members = map[int][]ir.BlockID{}
 	for _, b := range g.Blocks {
 		head := owners.of(b)
 		if d.nodes[head] == noNode {
 			box := d.addBox(head)
-			if box.Fold = kinds[head] != ""; !box.Fold {
+			box.Fold = kinds[head] != ""
+			if !box.Fold {
 				d.o.fill(box, d.m, d.f, d.lazy)
 			}
 			if !g.Reachable(head) {
 				box.Style = theme.Dim
 			}
 		}
-		if d.nodes[b] = d.nodes[head]; d.Boxes[d.nodes[b]].Fold {
+		d.nodes[b] = d.nodes[head]
+		if d.Boxes[d.nodes[b]].Fold {
 			d.members[d.nodes[b]] = append(d.members[d.nodes[b]], b)
 		}
 	}
@@ -149,7 +152,9 @@ func (d *describer) addBox(b ir.BlockID) *Box {
 
 func (d *describer) addStub(b ir.BlockID) {
 	box := d.addBox(b)
-	box.Stub, box.Badge, box.Style = true, "undefined", theme.Error
+	box.Stub = true
+	box.Badge = "undefined"
+	box.Style = theme.Error
 	if d.f.Partial {
 		box.Badge, box.Style = "not shown", theme.Dim
 	}
@@ -161,7 +166,8 @@ func (d *describer) addBadges() {
 	roles := make([]uint8, len(d.nodes))
 	for b := range d.f.Blocks() {
 		for _, decl := range b.Merges() {
-			if roles[decl.Targets[0]] |= merge; decl.Kind == ir.LoopMerge && decl.Targets[1] != b.ID {
+			roles[decl.Targets[0]] |= merge
+			if decl.Kind == ir.LoopMerge && decl.Targets[1] != b.ID {
 				roles[decl.Targets[1]] |= cont
 			}
 		}
@@ -208,7 +214,8 @@ func (d *describer) addMarks() {
 	marks := map[int]Mark{}
 	for b, mark := range d.o.Marks {
 		if n := d.node(b); n != noNode && mark != Unmarked {
-			if marks[n] = mark; d.Boxes[n].Fold {
+			marks[n] = mark
+			if d.Boxes[n].Fold {
 				marks[n] = Changed
 			}
 		}

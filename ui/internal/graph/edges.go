@@ -45,7 +45,8 @@ func (d *describer) addBranches(from ir.BlockID, latest []int) {
 			continue
 		}
 		if latest[target] < d.first[n] {
-			latest[target], d.Edges = len(d.Edges), append(d.Edges, Edge{From: n, To: target})
+			latest[target] = len(d.Edges)
+			d.Edges = append(d.Edges, Edge{From: n, To: target})
 		}
 		e := &d.Edges[latest[target]]
 		if !folded {
@@ -99,14 +100,18 @@ func (d *describer) addProblems(problems []rules.Problem) {
 	}
 	edgeOf, blamed := d.edgeFinder(), map[*Box]bool{}
 	for p := range errorsFirst(problems) {
-		sign, style, onEdge := "✗ ", theme.Error, false
+		sign := "✗ "
+		style := theme.Error
+		onEdge := false
 		if p.Severity == rules.Warning {
 			sign, style = "! ", theme.Warning
 		}
 		for _, guilty := range p.Edges {
 			if e := edgeOf(d.node(guilty.From), d.node(guilty.To)); e != nil {
-				if onEdge = true; e.Style != theme.Error && e.Style != theme.Warning {
-					e.Note, e.Style = clip(sign+p.Brief, widestNote), style
+				onEdge = true
+				if e.Style != theme.Error && e.Style != theme.Warning {
+					e.Note = clip(sign+p.Brief, widestNote)
+					e.Style = style
 				}
 			}
 		}
@@ -114,7 +119,8 @@ func (d *describer) addProblems(problems []rules.Problem) {
 			continue
 		}
 		if box := d.BoxOf(p.Blocks[0]); box != nil && !blamed[box] {
-			box.Lines = slices.Concat(box.Lines, wrap([]theme.Line{theme.Text(sign+p.Brief, style)}, d.o.widestCode()-textMargins, true))
+			brief := []theme.Line{theme.Text(sign+p.Brief, style)}
+			box.Lines = slices.Concat(box.Lines, wrap(brief, d.o.widestCode()-textMargins, true))
 			box.Style, blamed[box] = style, true
 		}
 	}

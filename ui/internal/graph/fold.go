@@ -112,7 +112,8 @@ func fold(x *flow.Facts, folded map[ir.BlockID]bool) (owners, map[ir.BlockID]str
 		if head, ok := inside[c.Parent]; ok {
 			inside[c] = head
 		} else if folded[c.Head] {
-			inside[c], kinds[c.Head] = c.Head, c.Kind.String()
+			inside[c] = c.Head
+			kinds[c.Head] = c.Kind.String()
 		}
 	}
 	for _, b := range x.Graph().Blocks {

@@ -65,7 +65,8 @@ const lazyInstrs = 20_000
 func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *Layout {
 	d := describe(m, x, problems, &o, o.Width > 0 && x.Func.Instrs > lazyInstrs)
 	g := &layout.Graph{Nodes: make([]image.Point, len(d.Boxes)), Edges: make([]layout.Edge, len(d.Edges))}
-	if g.Stretch = min(cmp.Or(o.Width, 52)-4, 48); o.Detail == Names {
+	g.Stretch = min(cmp.Or(o.Width, 52)-4, 48)
+	if o.Detail == Names {
 		g.Stretch = 32
 	}
 	for n := range d.Boxes {
@@ -75,7 +76,7 @@ func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *La
 		g.Edges[i] = layout.Edge{From: e.From, To: e.To, Label: e.width(), Weight: weight(e.Style)}
 	}
 	g.Arcs = make([]layout.Arc, 0, 4*len(d.Boxes))
-	f := floors{g, d, x}
+	f := barriers{g, d, x}
 	f.underConstructs()
 	f.underLoops()
 	return &Layout{d, layout.Arrange(g), func(b ir.BlockID, rows int) []theme.Line {

@@ -45,7 +45,8 @@ func (l *Layout) Along(b ir.BlockID, dir int, preferred ir.BlockID) ir.BlockID {
 			e.From, e.To = e.To, e.From
 		}
 		if e.From == n && ahead(e.To) && !l.Boxes[e.To].Stub {
-			if candidates = append(candidates, e.To); e.To == l.node(preferred) {
+			candidates = append(candidates, e.To)
+			if e.To == l.node(preferred) {
 				return l.Boxes[e.To].Block
 			}
 		}

@@ -105,7 +105,7 @@ func (l *Layout) paint(c *canvas, v View) {
 		l.paintBox(c, n, l.frameOf(n, n == selected, focused))
 	}
 	if selected != noNode && l.grid.Boxes[selected].Overlaps(v.Area) {
-		l.paintSigns(c, selected)
+		l.paintOffscreenTargets(c, selected)
 	}
 }
 
@@ -118,7 +118,8 @@ func (l *Layout) paintWire(c *canvas, w layout.Wire) {
 	c.wire(w.From, w.To, style)
 	k := c.at(w.To.X, w.To.Y)
 	if w.Arrow && k != nil {
-		if k.char = '▼'; w.From.X < w.To.X {
+		k.char = '▼'
+		if w.From.X < w.To.X {
 			k.char = '►'
 		}
 		k.style, k.joint = style, true
@@ -154,7 +155,9 @@ func (l *Layout) frameOf(n int, selected, focused bool) frame {
 	f, accent := frame{lightFrame, box.Style, box.Style}, theme.Plain
 	switch {
 	case selected:
-		f.glyphs, f.title, accent = heavyFrame, theme.Selected, theme.Focus
+		f.glyphs = heavyFrame
+		f.title = theme.Selected
+		accent = theme.Focus
 	case focused:
 		f.glyphs, accent = doubleFrame, theme.Path
 	case box.Stub:
@@ -171,7 +174,8 @@ func (l *Layout) frameOf(n int, selected, focused bool) frame {
 
 func (l *Layout) paintBox(c *canvas, n int, f frame) {
 	box, r := &l.Boxes[n], l.grid.Boxes[n]
-	x0, y0, x1, y1 := r.Min.X, r.Min.Y, r.Max.X-1, r.Max.Y-1
+	x0, y0 := r.Min.X, r.Min.Y
+	x1, y1 := r.Max.X-1, r.Max.Y-1
 	c.fill(image.Rect(x0, y0, x1, y0+1), f.glyphs[4], f.style)
 	c.fill(image.Rect(x0, y1, x1, y1+1), f.glyphs[4], f.style)
 	c.fill(image.Rect(x0, y0, x0+1, y1), f.glyphs[5], f.style)

@@ -24,7 +24,9 @@ func Code(m *ir.Module, f *ir.Func, opt Options) *Listing {
 	l.addProblems(noRow, problems[noRow], opt.Width)
 	add := func(p diff.Place) {
 		r := rowOf(p, diff.After)
-		if (l.focus == 0 || p.Instr != nil && l.rows[l.focus].Instr == NoInstr) && src.inFocus(p) { // a line tells more than a label
+		// An instruction takes the focus from a label, since it tells more.
+		mayFocus := l.focus == 0 || p.Instr != nil && l.rows[l.focus].Instr == NoInstr
+		if mayFocus && src.inFocus(p) {
 			l.focus = l.Len()
 		}
 		l.addItem(r, len(places))
@@ -100,7 +102,8 @@ func tableTitle(notes timeline.Notes) theme.Line {
 func ofNotes(heading theme.Line, notes []timeline.Note, width int) *Listing {
 	l := &Listing{draw: func(i int) theme.Line {
 		n := fit(notes[i], width-len(indent))
-		return join(gutter(n.Marked), beside(theme.Text(noteText(n), noteStyle(n, theme.Plain)), theme.Text(n.Aside, theme.Dim)))
+		code := theme.Text(noteText(n), noteStyle(n, theme.Plain))
+		return join(gutter(n.Marked), beside(code, theme.Text(n.Aside, theme.Dim)))
 	}}
 	l.addLine(noRow, heading)
 	for i, n := range notes {

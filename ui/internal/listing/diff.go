@@ -99,7 +99,8 @@ func (b *builder) addFunc(f *diff.Func) {
 			after = before
 		}
 		b.addLine(noRow, after.heading())
-		if b.addChanges(changes); len(changes) > 0 && len(code) > 0 {
+		b.addChanges(changes)
+		if len(changes) > 0 && len(code) > 0 {
 			b.addGap()
 		}
 		b.addEntries(code)
@@ -122,7 +123,8 @@ func (b *builder) codeEntries(p part) []entry {
 			for quiet+n < upTo && sections[quiet+n].State == sections[quiet].State {
 				n++
 			}
-			entries, quiet = append(entries, entry{part: &p, blocks: sections[quiet : quiet+n]}), quiet+n
+			entries = append(entries, entry{part: &p, blocks: sections[quiet : quiet+n]})
+			quiet = quiet + n
 		}
 	}
 	for i, sec := range sections {
@@ -137,9 +139,11 @@ func (b *builder) codeEntries(p part) []entry {
 			}
 			lines = append(lines, e)
 		}
-		if lines = b.collapse(lines); len(lines) > 0 {
+		lines = b.collapse(lines)
+		if len(lines) > 0 {
 			skip(i)
-			entries, quiet = append(entries, lines...), i+1
+			entries = append(entries, lines...)
+			quiet = i + 1
 		}
 	}
 	if len(entries) > 0 {
@@ -155,10 +159,11 @@ func (p *part) annotates(sec diff.Section) bool {
 		if _, noted := src.notes.Blocks[id]; noted || src.blocks[id] {
 			return true
 		}
-		if len(src.instrs)+len(src.notes.Instrs) > 0 && slices.ContainsFunc(src.f.Block(id).Instrs, func(in *ir.Instr) bool {
+		annotated := func(in *ir.Instr) bool {
 			_, noted := src.notes.Instrs[in.ID]
 			return noted || src.instrs[in.ID]
-		}) {
+		}
+		if len(src.instrs)+len(src.notes.Instrs) > 0 && slices.ContainsFunc(src.f.Block(id).Instrs, annotated) {
 			return true
 		}
 	}
@@ -226,7 +231,8 @@ func (b *builder) collapse(lines []entry) []entry {
 			n = len(lines) - i
 		}
 		if n > context {
-			kept, i = append(kept, entry{part: lines[i].part, Row: lines[i].Row, notes: lines[i].notes, hides: n}), i+n-1
+			kept = append(kept, entry{part: lines[i].part, Row: lines[i].Row, notes: lines[i].notes, hides: n})
+			i += n - 1
 		} else {
 			kept = append(kept, lines[i])
 		}
@@ -299,7 +305,8 @@ func (b *builder) addCollapsed(e entry) {
 			s = diff.Before
 		}
 		r := Row{sec.Blocks[s][0], NoInstr, s}
-		if b.hidden[r] = b.Len(); i == 0 {
+		b.hidden[r] = b.Len()
+		if i == 0 {
 			first = r
 		}
 		if len(e.blocks) <= named {

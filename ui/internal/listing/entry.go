@@ -91,7 +91,8 @@ func (e *entry) halves() [2]theme.Line {
 		}
 	}
 	if e.State == diff.Changed {
-		code, notes = stress(code, e.meanings()), stress(notes, [2]meanings{})
+		code = highlight(code, e.symbolIDs())
+		notes = highlight(notes, [2]symbolIDs{})
 	}
 	for _, s := range []diff.Side{diff.Before, diff.After} {
 		if !e.has(s) {
@@ -106,13 +107,13 @@ func (e *entry) halves() [2]theme.Line {
 		case e.left > 0 || e.moved:
 			mark = theme.Text("~ ", theme.Changed)
 		}
-		out[s] = join(mark, beside(code[s], notes[s]), e.whereabouts(s))
+		out[s] = join(mark, beside(code[s], notes[s]), e.moveNote(s))
 	}
 	return out
 }
 
-// whereabouts says where a moved line went to or came from.
-func (e *entry) whereabouts(s diff.Side) theme.Line {
+// moveNote says where a moved line went to or came from.
+func (e *entry) moveNote(s diff.Side) theme.Line {
 	switch other := s.Other(); {
 	case e.moved && s == diff.After, e.Moved && e.isLabel():
 		return theme.Text("  (moved)", theme.Dim)

@@ -71,7 +71,8 @@ type row struct {
 func Prose(width int, style theme.Style, paragraphs ...string) *Listing {
 	l := &Listing{}
 	for _, p := range paragraphs {
-		l.addSentence(noRow, nil, theme.Text(strings.ReplaceAll(strings.TrimRight(p, "\r"), "\t", "    "), style), width)
+		p = strings.ReplaceAll(strings.TrimRight(p, "\r"), "\t", "    ")
+		l.addSentence(noRow, nil, theme.Text(p, style), width)
 	}
 	return l
 }
@@ -126,7 +127,8 @@ func (l *Listing) Focus() int { return l.focus }
 func (l *Listing) addItem(r Row, item int) { l.rows = append(l.rows, row{r, int32(item)}) }
 
 func (l *Listing) addLine(r Row, line theme.Line) {
-	l.rows, l.fixed = append(l.rows, row{r, ^int32(len(l.fixed))}), append(l.fixed, line)
+	l.rows = append(l.rows, row{r, ^int32(len(l.fixed))})
+	l.fixed = append(l.fixed, line)
 }
 
 // addSentence wraps text to a width, beside a lead that only the first line shows.

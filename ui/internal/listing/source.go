@@ -27,7 +27,8 @@ func newSource(m *ir.Module, f *ir.Func, step *timeline.Step, native bool) *sour
 	if f == nil || step == nil || step.Func != f.Name {
 		return s
 	}
-	s.blocks, s.instrs = setOf(step.Blocks), setOf(step.Instrs)
+	s.blocks = setOf(step.Blocks)
+	s.instrs = setOf(step.Instrs)
 	if step.Notes != nil {
 		s.notes = step.Notes()
 	}

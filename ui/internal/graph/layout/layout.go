@@ -10,6 +10,16 @@
 //	│ └─┬────┘ │       where wires meet without one of them ending, they cross.
 //	╰───╯      ▼
 //	┌────────────┐
+//
+// It is a layered layout in three phases, each of which only adds to the last:
+//
+//  1. rank.go gives each node a layer, so that every edge goes down except those
+//     that close a cycle. It also builds the tree, much like the dominator tree.
+//  2. place.go gives out columns, in the tree's preorder. The skyline holds the
+//     first free column of each rank and only moves right, so nothing overlaps
+//     and nothing that is placed has to move again.
+//  3. route.go gives out rows, from the top. Between two ranks it is a channel
+//     router: each net takes the first track that is free along its width.
 package layout
 
 import (
@@ -22,11 +32,11 @@ type Graph struct {
 	Nodes []image.Point // the least size of each box, with its border
 	Edges []Edge        // by source, then as ordered there; no two are parallel
 
-	// A floor is an invisible node that lies no higher than what has an arc to
-	// it. Floors are numbered on from the nodes. An arc that contradicts the
+	// A barrier is a virtual node that lies no higher than what has an arc to
+	// it. Barriers are numbered on from the nodes. An arc that contradicts the
 	// edges is ignored.
-	Floors int
-	Arcs   []Arc
+	Barriers int
+	Arcs     []Arc
 
 	Stretch int // the width to which a box may grow to keep a wire straight
 }
@@ -38,7 +48,7 @@ type Edge struct {
 	Weight   int // the heaviest edge on a shared wire leads it
 }
 
-// An Arc asks that a node or floor be placed under another.
+// An Arc asks that a node or barrier be placed under another.
 type Arc struct{ Above, Below int }
 
 // A Grid is a finished layout.
@@ -139,8 +149,8 @@ func (g *Grid) Route(e int) []image.Point {
 	points := []image.Point{g.exit(e), {exit.X, exit.track}}
 	switch span := g.span(e); {
 	case span <= 0:
-		hook := g.hook(to)
-		return append(points, image.Pt(target.gutter, exit.track), image.Pt(target.gutter, hook.Y), hook)
+		sideEntry := g.sideEntry(to)
+		return append(points, image.Pt(target.gutter, exit.track), image.Pt(target.gutter, sideEntry.Y), sideEntry)
 	case span == 1 && target.straight:
 		return points
 	case span > 1:
@@ -159,8 +169,8 @@ func (g *Grid) span(e int) int {
 	return g.nodes[g.edges[e].To].rank - g.nodes[g.edges[e].From].rank
 }
 
-// hook returns the arrowhead by which a gutter enters the side of v.
-func (g *Grid) hook(v int) image.Point {
+// sideEntry returns the arrowhead by which a gutter enters the side of v.
+func (g *Grid) sideEntry(v int) image.Point {
 	box := g.Boxes[v]
 	return box.Min.Add(image.Pt(-1, min(box.Dy()-2, 1)))
 }

@@ -29,11 +29,11 @@ type placer struct {
 
 // A border is the bottom of a box, while its exits are being placed.
 type border struct {
-	placed  bool
-	next    int // the first free column
-	owed    int // columns that the exits still to come need
-	exits   int
-	fanExit int // the column of the shared exit, or 0
+	placed   bool
+	next     int // the first free column
+	reserved int // columns that the exits still to come need
+	exits    int
+	fanExit  int // the column of the shared exit, or 0
 }
 
 func place(g *Graph, grid *Grid, outs lists, parents []int) {
@@ -50,7 +50,8 @@ func place(g *Graph, grid *Grid, outs lists, parents []int) {
 	for v := range n {
 		p.measure(v)
 	}
-	p.sky, p.ranks = newSkyline(height), make([][]int, height)
+	p.sky = newSkyline(height)
+	p.ranks = make([][]int, height)
 	children, bottoms := p.arms(parents, height)
 	p.leaves = make([]int, height)
 	for v, nd := range p.nodes {
@@ -61,7 +62,8 @@ func place(g *Graph, grid *Grid, outs lists, parents []int) {
 	starts := make([]int, n+1)
 	for work := []int{n}; len(work) > 0; {
 		v := work[len(work)-1]
-		if work = work[:len(work)-1]; v < n {
+		work = work[:len(work)-1]
+		if v < n {
 			starts[v] = p.put(v, starts[parents[v]], bottoms[v])
 		}
 		for _, child := range slices.Backward(children.of(v)) {
@@ -81,17 +83,17 @@ func (p *placer) measure(v int) {
 	}
 	b := &p.borders[v]
 	if fan >= leastFan {
-		b.owed, b.exits = 1+labelGap, 1
+		b.reserved, b.exits = 1+labelGap, 1
 	}
 	for _, e := range p.outs.of(v) {
 		if edge := p.edges[e]; fan >= leastFan && private(e) {
 			p.Exits[e].Side = AtArrow
 			p.Boxes[edge.To].Max.X = max(p.Boxes[edge.To].Max.X, edge.Label+inset+3)
 		} else {
-			b.owed, b.exits = b.owed+edge.Label+labelGap, b.exits+1
+			b.reserved, b.exits = b.reserved+edge.Label+labelGap, b.exits+1
 		}
 	}
-	p.Boxes[v].Max.X = max(p.Boxes[v].Max.X, b.owed-labelGap+2*inset)
+	p.Boxes[v].Max.X = max(p.Boxes[v].Max.X, b.reserved-labelGap+2*inset)
 }
 
 // arms returns the children of each node in the order of their placement, and
@@ -144,7 +146,9 @@ func (p *placer) tallestFirst(arms, bottoms []int) {
 // of everything down to the rank bottom. It returns where it started.
 func (p *placer) put(v, start, bottom int) int {
 	nd, ins := &p.nodes[v], p.ins.of(v)
-	highest, latch, direct := none, none, 0
+	highest := none
+	latch := none
+	direct := 0
 	for _, e := range ins {
 		switch span := p.span(e); {
 		case span <= 0:
@@ -172,13 +176,13 @@ func (p *placer) put(v, start, bottom int) int {
 		p.leaves[nd.rank]--
 	}
 	p.connect(v, direct)
-	p.spread(v)
+	p.straighten(v)
 	return start
 }
 
-// spread lets every wire from above drop straight into v, if v can be made
+// straighten lets every wire from above drop straight into v, if v can be made
 // to lie under them all.
-func (p *placer) spread(v int) {
+func (p *placer) straighten(v int) {
 	nd, box := &p.nodes[v], p.Boxes[v]
 	lo, hi := math.MaxInt, 0
 	for _, e := range p.ins.of(v) {
@@ -189,7 +193,8 @@ func (p *placer) spread(v int) {
 		if p.Exits[e].Side == AtArrow {
 			return
 		} else if p.span(e) > 0 {
-			lo, hi = min(lo, x), max(hi, x)
+			lo = min(lo, x)
+			hi = max(hi, x)
 		}
 	}
 	grow := hi + inset + 1 - box.Max.X
@@ -205,7 +210,8 @@ func (p *placer) putLane(e int) {
 	if p.borders[from].placed {
 		p.putExit(e, free, math.MaxInt, true)
 	}
-	if target.lane = p.Exits[e].X; !p.borders[from].placed || target.lane < free {
+	target.lane = p.Exits[e].X
+	if !p.borders[from].placed || target.lane < free {
 		top--
 		target.lane = p.sky.highest(top, bottom)
 	}
@@ -235,16 +241,19 @@ func (p *placer) connect(v, direct int) {
 // putExit gives e the next exit of its source, between two columns if it can.
 // The last of several exits keeps to the right.
 func (p *placer) putExit(e, lo, hi int, mayStretch bool) {
-	from, exit, label := p.edges[e].From, &p.Exits[e], p.edges[e].Label
+	from := p.edges[e].From
+	exit := &p.Exits[e]
+	label := p.edges[e].Label
 	b, box := &p.borders[from], &p.Boxes[from]
 	if exit.Side == AtArrow {
-		if exit.X, label = b.fanExit, 1; exit.X != 0 {
+		exit.X, label = b.fanExit, 1
+		if exit.X != 0 {
 			return
 		}
-	} else if b.exits > 1 && b.owed == label+labelGap {
+	} else if b.exits > 1 && b.reserved == label+labelGap {
 		exit.Side = Leftward
 	}
-	first, last := b.next, box.Max.X-inset-b.owed+labelGap
+	first, last := b.next, box.Max.X-inset-b.reserved+labelGap
 	if exit.Side == Leftward {
 		first, last = first+label-1, last+label-1
 	}
@@ -256,13 +265,14 @@ func (p *placer) putExit(e, lo, hi int, mayStretch bool) {
 	exit.X = min(max(first, lo), last)
 	switch exit.Side {
 	case Leftward:
-		if exit.X = last; first <= hi {
+		exit.X = last
+		if first <= hi {
 			exit.X = min(last, hi)
 		}
 	case AtArrow:
 		b.fanExit = exit.X
 	}
-	b.next, b.owed = exit.X+label+labelGap, b.owed-label-labelGap
+	b.next, b.reserved = exit.X+label+labelGap, b.reserved-label-labelGap
 }
 
 // widen grows v to the right, if nothing stands there and it stays in bounds.

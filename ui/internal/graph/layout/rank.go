@@ -4,12 +4,12 @@ import "slices"
 
 // rank returns the rank of each node, and its parent in the tree that guides
 // placement. The parent is the nearest common ancestor of all that must lie
-// above the node: its immediate dominator, or after a floor the head of what
-// the floor closes. The parent of a root is len(g.Nodes).
+// above the node: its immediate dominator, or after a barrier the head of what
+// the barrier closes. The parent of a root is len(g.Nodes).
 func rank(g *Graph, outs lists) (ranks, parents []int) {
 	order, arcs := search(g, outs)
 	arcs = append(arcs, g.Arcs...)
-	n, all := len(g.Nodes), len(g.Nodes)+g.Floors
+	n, all := len(g.Nodes), len(g.Nodes)+g.Barriers
 	r := ranker{
 		arcs: arcs, below: group(all, len(arcs), func(a int) int { return arcs[a].Above }),
 		waiting: make([]int, all), ranks: make([]int, all), parents: slices.Repeat([]int{none}, all),
@@ -19,7 +19,7 @@ func rank(g *Graph, outs lists) (ranks, parents []int) {
 		r.waiting[a.Below]++
 	}
 	// The first node in order that is still waiting has all its edges settled.
-	// It is a root, or waits for a floor that cannot be had.
+	// It is a root, or waits for a barrier that cannot be had.
 	for _, v := range order {
 		if r.waiting[v] == settled {
 			continue
@@ -36,7 +36,8 @@ func rank(g *Graph, outs lists) (ranks, parents []int) {
 // reverse post-order, and as arcs the edges that lead on in that order.
 func search(g *Graph, outs lists) (order []int, arcs []Arc) {
 	n := len(g.Nodes)
-	order, arcs = make([]int, 0, n), make([]Arc, 0, len(g.Edges)+len(g.Arcs))
+	order = make([]int, 0, n)
+	arcs = make([]Arc, 0, len(g.Edges)+len(g.Arcs))
 	seen, tried := make([]bool, n), make([]int, n)
 	var stack []int
 	for root := range n {
@@ -44,15 +45,20 @@ func search(g *Graph, outs lists) (order []int, arcs []Arc) {
 			continue
 		}
 		first := len(order)
-		for seen[root], stack = true, append(stack, root); len(stack) > 0; {
+		seen[root] = true
+		stack = append(stack, root)
+		for len(stack) > 0 {
 			v := stack[len(stack)-1]
 			if tried[v] == len(outs.of(v)) {
-				order, stack = append(order, v), stack[:len(stack)-1]
+				order = append(order, v)
+				stack = stack[:len(stack)-1]
 				continue
 			}
 			to := g.Edges[outs.of(v)[tried[v]]].To
-			if tried[v]++; !seen[to] {
-				seen[to], stack = true, append(stack, to)
+			tried[v]++
+			if !seen[to] {
+				seen[to] = true
+				stack = append(stack, to)
 			}
 		}
 		slices.Reverse(order[first:])
@@ -69,7 +75,7 @@ func search(g *Graph, outs lists) (order []int, arcs []Arc) {
 	return order, arcs
 }
 
-// A ranker is a topological sort of nodes and floors.
+// A ranker is a topological sort of nodes and barriers.
 type ranker struct {
 	arcs           []Arc
 	below          lists
@@ -85,11 +91,13 @@ const settled = -1
 func (r *ranker) settle(v int) {
 	r.waiting[v] = settled
 	for work := []int{v}; len(work) > 0; {
-		v, work = work[len(work)-1], work[:len(work)-1]
+		v = work[len(work)-1]
+		work = work[:len(work)-1]
 		ancestor := r.parents[v]
 		if v < r.nodes {
 			r.tree.add(v, ancestor)
-			ancestor, r.height = v, max(r.height, r.ranks[v]+1)
+			ancestor = v
+			r.height = max(r.height, r.ranks[v]+1)
 		}
 		for _, a := range r.below.of(v) {
 			if w := r.arcs[a].Below; r.waiting[w] != settled && r.lower(w, r.ranks[v], ancestor) {
@@ -107,8 +115,10 @@ func (r *ranker) lower(w, rank, ancestor int) bool {
 	if r.parents[w] != none {
 		ancestor = r.tree.common(ancestor, r.parents[w])
 	}
-	r.ranks[w], r.parents[w] = max(r.ranks[w], rank), ancestor
-	if r.waiting[w]--; r.waiting[w] == 0 {
+	r.ranks[w] = max(r.ranks[w], rank)
+	r.parents[w] = ancestor
+	r.waiting[w]--
+	if r.waiting[w] == 0 {
 		r.waiting[w] = settled
 	}
 	return r.waiting[w] == settled

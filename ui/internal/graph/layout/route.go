@@ -55,31 +55,32 @@ func route(g *Grid, outs lists) {
 		Grid: g, outs: outs, trunks: make([]trunk, 2*len(g.nodes)),
 		tracks: newSkyline(g.Size.X + 1), takenAt: make([]int, g.Size.X),
 	}
-	g.tops, g.Wires = make([]int, len(g.ranks)), make([]Wire, 0, 4*len(g.edges))
+	g.tops = make([]int, len(g.ranks))
+	g.Wires = make([]Wire, 0, 4*len(g.edges))
 	for rank, row := range g.ranks {
 		g.tops[rank] = g.Size.Y
 		for _, v := range row {
 			g.Boxes[v] = g.Boxes[v].Add(image.Pt(0, g.tops[rank]))
 			g.Size.Y = max(g.Size.Y, g.Boxes[v].Max.Y)
 		}
-		r.gather(rank)
+		r.collectNets(rank)
 		for i := range r.nets {
-			r.aim(&r.nets[i], rank)
+			r.chooseColumns(&r.nets[i], rank)
 		}
 		top := g.Size.Y
 		if rank+1 < len(g.ranks) {
 			g.Size.Y++
 		}
-		r.stack(top)
+		r.assignTracks(top)
 		r.makeArrowRow()
 		for i := range r.nets {
-			r.lay(&r.nets[i])
+			r.addWires(&r.nets[i])
 		}
 	}
 }
 
-// gather finds the nets under a rank, and the columns by which they come down.
-func (r *router) gather(rank int) {
+// collectNets finds the nets under a rank, and the columns by which they come down.
+func (r *router) collectNets(rank int) {
 	r.nets = r.nets[:0]
 	if rank+1 < len(r.ranks) {
 		for _, v := range r.ranks[rank+1] {
@@ -109,7 +110,8 @@ func (r *router) gather(rank int) {
 			}
 			r.pin(i, r.Exits[e].X, rank)
 			n := &r.nets[i]
-			n.edges, n.bundle = append(n.edges, e), r.join(n.bundle, bundle{e, 1})
+			n.edges = append(n.edges, e)
+			n.bundle = r.join(n.bundle, bundle{e, 1})
 		}
 	}
 }
@@ -141,7 +143,10 @@ func (r *router) pin(i, x, rank int) {
 	r.nets[i].reach(x)
 }
 
-func (n *net) reach(x int) { n.lo, n.hi = min(n.lo, x), max(n.hi, x) }
+func (n *net) reach(x int) {
+	n.lo = min(n.lo, x)
+	n.hi = max(n.hi, x)
+}
 
 func (r *router) join(a, b bundle) bundle {
 	if a.count == 0 || b.count > 0 && r.edges[b.lead].Weight > r.edges[a.lead].Weight {
@@ -150,8 +155,8 @@ func (r *router) join(a, b bundle) bundle {
 	return bundle{a.lead, a.count + b.count}
 }
 
-// aim picks the columns by which n goes on.
-func (r *router) aim(n *net, rank int) {
+// chooseColumns picks the columns by which n goes on.
+func (r *router) chooseColumns(n *net, rank int) {
 	target := &r.nodes[n.to]
 	switch n.kind {
 	case toGutter:
@@ -160,7 +165,8 @@ func (r *router) aim(n *net, rank int) {
 		n.down = target.lane
 	case toBox:
 		if target.straight {
-			n.lo, n.down, target.arrow.X = n.hi, n.hi, target.lane
+			n.lo, n.down = n.hi, n.hi
+			target.arrow.X = target.lane
 			return
 		}
 		n.down = r.entry(n, rank)
@@ -213,9 +219,9 @@ func (r *router) entry(n *net, rank int) int {
 	return near
 }
 
-// stack gives each net a row. Of nets that run the same way, the one that
+// assignTracks gives each net a row. Of nets that run the same way, the one that
 // turns down on the outside lies higher, so that they do not cross.
-func (r *router) stack(top int) {
+func (r *router) assignTracks(top int) {
 	order := func(n net) (class, place int) {
 		switch {
 		case n.kind == toGutter:
@@ -258,11 +264,11 @@ func (r *router) makeArrowRow() {
 	}
 }
 
-// lay adds the wires of n.
-func (r *router) lay(n *net) {
+// addWires adds the wires of n.
+func (r *router) addWires(n *net) {
 	switch {
 	case n.kind == toBox && r.nodes[n.to].straight:
-		r.drop(n)
+		r.addStraightWires(n)
 		return
 	case n.lo == n.hi && n.kind == toLane:
 		n.y = r.exit(n.lead).Y // no horizontal can pass the joint there
@@ -271,7 +277,8 @@ func (r *router) lay(n *net) {
 	}
 	for _, e := range n.edges {
 		exit, own := &r.Exits[e], bundle{e, 1}
-		if exit.track = n.y; n.kind == toFan {
+		exit.track = n.y
+		if n.kind == toFan {
 			r.arrow(r.edges[e].To, n.y, own)
 			own = n.bundle
 		}
@@ -286,8 +293,8 @@ func (r *router) lay(n *net) {
 	r.wire(image.Pt(n.lo, n.y), image.Pt(n.hi, n.y), across, false)
 }
 
-// drop leads each wire of n straight into its box.
-func (r *router) drop(n *net) {
+// addStraightWires leads each wire of n straight into its box.
+func (r *router) addStraightWires(n *net) {
 	t, target := r.trunkOf(toBox, n.to), &r.nodes[n.to]
 	target.track, target.arrow.Y = r.Size.Y-1, r.Size.Y-1
 	if target.lane != none {
@@ -302,12 +309,14 @@ func (r *router) drop(n *net) {
 // extend brings the lane or gutter of n down to it, and leads n into its box
 // if that is next. It returns the edges on the horizontal of n.
 func (r *router) extend(n *net) bundle {
-	t, target, across := r.trunkOf(n.kind, n.to), r.nodes[n.to], n.bundle
+	t := r.trunkOf(n.kind, n.to)
+	target := r.nodes[n.to]
+	across := n.bundle
 	switch {
 	case n.kind == toGutter && t.count == 0:
-		hook := r.hook(n.to)
-		t.y = hook.Y
-		r.wire(image.Pt(target.gutter, t.y), hook, n.bundle, true)
+		sideEntry := r.sideEntry(n.to)
+		t.y = sideEntry.Y
+		r.wire(image.Pt(target.gutter, t.y), sideEntry, n.bundle, true)
 		fallthrough
 	case n.kind == toGutter:
 		r.wire(image.Pt(target.gutter, t.y), image.Pt(target.gutter, n.y), n.bundle, false)

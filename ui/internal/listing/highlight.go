@@ -13,16 +13,16 @@ import (
 // A token is a string, a name or number with its sigil, or any one character.
 var token = regexp.MustCompile(`(?s)[%@]?"[^"]*"|[%@!#]?[\pL\pN_.$-]+|\s+|.`)
 
-// A meaning is what a token is compared by: the thing that it names, or else
+// A tokenKey is what a token is compared by: the symbol that it names, or else
 // its text.
-type meaning struct {
-	text  string
-	thing int
+type tokenKey struct {
+	text   string
+	symbol int
 }
 
-// meanings numbers the things that a line names, by their spelling. A thing
+// symbolIDs numbers the symbols that a line names, by their spelling. A symbol
 // has one number on both sides, whatever it is called there.
-type meanings map[string]int
+type symbolIDs map[string]int
 
 // spelling drops the sigil and quotes that native text puts on a name. A
 // number keeps its sigil, which tells it from a literal.
@@ -34,10 +34,10 @@ func spelling(token string) string {
 	return strings.Trim(bare, `"`)
 }
 
-// meanings returns those of the two sides of a changed line of code.
-func (e *entry) meanings() [2]meanings {
+// symbolIDs returns those of the two sides of a changed line of code.
+func (e *entry) symbolIDs() [2]symbolIDs {
 	if !e.isCode() || e.f.Module.Options.SameIDs {
-		return [2]meanings{}
+		return [2]symbolIDs{}
 	}
 	const most = 200 // beyond that, operands are compared by their text
 	var named [2][]ir.Operand
@@ -45,17 +45,18 @@ func (e *entry) meanings() [2]meanings {
 		named[s] = src.operands(e.At[s])
 		named[s] = named[s][:min(len(named[s]), most)]
 	}
-	all := [2]meanings{{}, {}}
+	all := [2]symbolIDs{{}, {}}
 	for s, src := range e.sources {
 		for i, o := range named[s] {
-			thing := 1 + s*most + i
+			symbol := 1 + s*most + i
 			if s == int(diff.After) {
-				if j := slices.IndexFunc(named[diff.Before], func(old ir.Operand) bool { return e.f.SameOperand(old, o) }); j >= 0 {
-					thing = 1 + j
+				same := func(old ir.Operand) bool { return e.f.SameOperand(old, o) }
+				if j := slices.IndexFunc(named[diff.Before], same); j >= 0 {
+					symbol = 1 + j
 				}
 			}
 			if name := spelling(src.name(o)); all[s][name] == 0 && !e.renamed(diff.Side(s), o) {
-				all[s][name] = thing
+				all[s][name] = symbol
 			}
 		}
 	}
@@ -99,18 +100,19 @@ func (s *source) name(o ir.Operand) string {
 	return s.m.OperandText(s.f, o)
 }
 
-// stress styles the tokens in which two lines differ.
-func stress(lines [2]theme.Line, known [2]meanings) [2]theme.Line {
+// highlight styles the tokens in which two lines differ.
+func highlight(lines [2]theme.Line, known [2]symbolIDs) [2]theme.Line {
 	var tokens [2]theme.Line
-	var keys [2][]meaning
+	var keys [2][]tokenKey
 	for s, line := range lines {
 		for _, span := range line {
 			for _, text := range token.FindAllString(span.Text, -1) {
-				key := meaning{thing: known[s][spelling(text)]}
-				if key.thing == 0 {
+				key := tokenKey{symbol: known[s][spelling(text)]}
+				if key.symbol == 0 {
 					key.text = text
 				}
-				tokens[s], keys[s] = append(tokens[s], theme.Span{Text: text, Style: span.Style}), append(keys[s], key)
+				tokens[s] = append(tokens[s], theme.Span{Text: text, Style: span.Style})
+				keys[s] = append(keys[s], key)
 			}
 		}
 	}

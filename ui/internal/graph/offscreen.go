@@ -7,27 +7,28 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
-// mostSigns bounds how much of the picture signs may hide.
-const mostSigns = 4
+// mostOffscreenLabels bounds how much of the picture labels may hide.
+const mostOffscreenLabels = 4
 
-// paintSigns names the targets of n that are out of sight, each at the border
+// paintOffscreenTargets names the targets of n that are out of sight, each at the border
 // where its wire leaves the canvas.
-func (l *Layout) paintSigns(c *canvas, n int) {
-	taken, signs := []image.Rectangle{l.grid.Boxes[n]}, 0
+func (l *Layout) paintOffscreenTargets(c *canvas, n int) {
+	taken, labels := []image.Rectangle{l.grid.Boxes[n]}, 0
 	for e := range l.edgesFrom(n) {
 		edge := &l.Edges[e]
 		title := l.grid.Boxes[edge.To].Min.Add(image.Pt(2, 0))
 		if l.grid.Boxes[edge.To].Inset(1).Overlaps(c.area) || title.In(c.area) || edge.To == n {
 			continue
 		}
-		if signs++; signs > mostSigns {
+		labels++
+		if labels > mostOffscreenLabels {
 			return
 		}
 		text := " " + join(" ", edge.Mark, arrowTowards(title, c.area), l.Boxes[edge.To].Title) + " "
-		sign := theme.Text(text, theme.Selected).Clip(c.area.Dx())
+		label := theme.Text(text, theme.Selected).Clip(c.area.Dx())
 		at := lastSeen(append(l.grid.Route(e), title), c.area)
-		if r, ok := freeSpot(at, sign.Width(), c.area, taken); ok {
-			c.text(r.Min.X, r.Min.Y, sign)
+		if r, ok := freeSpot(at, label.Width(), c.area, taken); ok {
+			c.text(r.Min.X, r.Min.Y, label)
 			taken = append(taken, r)
 		}
 	}
@@ -57,7 +58,7 @@ func lastSeen(route []image.Point, area image.Rectangle) image.Point {
 	return image.Pt(min(max(route[i].X, area.Min.X), area.Max.X-1), min(max(route[i].Y, area.Min.Y), area.Max.Y-1))
 }
 
-// freeSpot returns a place for a sign near a point of the border: on it, or
+// freeSpot returns a place for a label near a point of the border: on it, or
 // else the nearest along that border that covers nothing taken.
 func freeSpot(at image.Point, width int, area image.Rectangle, taken []image.Rectangle) (image.Rectangle, bool) {
 	x := max(min(at.X-1, area.Max.X-width), area.Min.X)

@@ -8,28 +8,29 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/graph/layout"
 )
 
-// floors adds to a graph what keeps the code after a construct or loop under it.
-type floors struct {
+// barriers adds to a graph what keeps the code after a construct or loop under it.
+type barriers struct {
 	*layout.Graph
 	*Diagram
 	x *flow.Facts
 }
 
-// newFloor returns a floor that lies no lower than outer, unless that is 0.
-func (f floors) newFloor(outer int) int {
-	floor := len(f.Nodes) + f.Floors
-	if f.Floors++; outer != 0 {
-		f.arc(floor, outer)
+// newBarrier returns a barrier that lies no lower than outer, unless that is 0.
+func (f barriers) newBarrier(outer int) int {
+	barrier := len(f.Nodes) + f.Barriers
+	f.Barriers++
+	if outer != 0 {
+		f.arc(barrier, outer)
 	}
-	return floor
+	return barrier
 }
 
-func (f floors) arc(above, below int) {
+func (f barriers) arc(above, below int) {
 	f.Arcs = append(f.Arcs, layout.Arc{Above: above, Below: below})
 }
 
-// follow puts b under a floor or node, unless it is in the same box as head.
-func (f floors) follow(above int, head, b ir.BlockID) {
+// follow puts b under a barrier or node, unless it is in the same box as head.
+func (f barriers) follow(above int, head, b ir.BlockID) {
 	if n := f.node(b); n != noNode && n != f.node(head) {
 		f.arc(above, n)
 	}
@@ -37,13 +38,13 @@ func (f floors) follow(above int, head, b ir.BlockID) {
 
 // underConstructs puts each merge block under its construct. An unreachable
 // continue target stays with its loop.
-func (f floors) underConstructs() {
+func (f barriers) underConstructs() {
 	nest := f.x.Constructs()
-	floorOf := make(map[*flow.Construct]int, len(nest.All))
+	barrierOf := make(map[*flow.Construct]int, len(nest.All))
 	for _, c := range nest.All {
-		floorOf[c] = f.newFloor(floorOf[c.Parent])
+		barrierOf[c] = f.newBarrier(barrierOf[c.Parent])
 		if c.Kind != flow.CaseConstruct && c.Kind != flow.ContinueConstruct {
-			f.follow(floorOf[c], c.Head, c.Merge)
+			f.follow(barrierOf[c], c.Head, c.Merge)
 		}
 		if c.Kind == flow.LoopConstruct && !f.x.Graph().Reachable(c.Continue) {
 			f.follow(f.node(c.Head), c.Head, c.Continue)
@@ -51,22 +52,22 @@ func (f floors) underConstructs() {
 	}
 	for _, b := range f.x.Graph().Blocks {
 		if c := nest.Of(b); c != nil {
-			f.arc(f.node(b), floorOf[c])
+			f.arc(f.node(b), barrierOf[c])
 		}
 	}
 }
 
 // underLoops puts under each loop that is not declared the targets of the
 // edges that leave it.
-func (f floors) underLoops() {
+func (f barriers) underLoops() {
 	g, forest := f.x.Graph(), f.x.Loops()
-	floorOf := make([]int, g.Len()) // by header
+	barrierOf := make([]int, g.Len()) // by header
 	for _, loop := range forest.All {
 		outer := 0
 		if loop.Parent != nil {
-			outer = floorOf[loop.Parent.Header]
+			outer = barrierOf[loop.Parent.Header]
 		}
-		floorOf[loop.Header] = f.newFloor(outer)
+		barrierOf[loop.Header] = f.newBarrier(outer)
 	}
 	under := make([]*flow.Loop, g.Len()) // the last loop that each block was put under
 	for _, b := range g.RPO {
@@ -78,7 +79,7 @@ func (f floors) underLoops() {
 		if inner == nil {
 			continue
 		}
-		f.arc(f.node(b), floorOf[inner.Header])
+		f.arc(f.node(b), barrierOf[inner.Header])
 		for _, to := range g.Succs(b) {
 			if forest.Contains(inner, to) || g.IsBack(b, to) || f.sideExit(to) ||
 				under[to] != nil && forest.Contains(under[to], from) {
@@ -88,8 +89,9 @@ func (f floors) underLoops() {
 			for loop.Parent != nil && !forest.Contains(loop.Parent, to) {
 				loop = loop.Parent
 			}
-			if under[to] = loop; !heads(f.x, loop.Header) {
-				f.follow(floorOf[loop.Header], loop.Header, to)
+			under[to] = loop
+			if !heads(f.x, loop.Header) {
+				f.follow(barrierOf[loop.Header], loop.Header, to)
 			}
 		}
 	}
@@ -97,7 +99,7 @@ func (f floors) underLoops() {
 
 // sideExit reports whether b is a lone block on a way out of the middle of a
 // loop, such as an early return. It is drawn with the loop.
-func (f floors) sideExit(b ir.BlockID) bool {
+func (f barriers) sideExit(b ir.BlockID) bool {
 	g, forest := f.x.Graph(), f.x.Loops()
 	if len(g.Preds(b)) != 1 {
 		return false
