@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/model/timeline"
@@ -74,7 +74,7 @@ func TestGoldenSteps(t *testing.T) {
 			tl := run(t, m, sample.Passes)
 			peertest.Golden(t, path, transcript(t, tl))
 			result := passtest.At(t, tl, tl.Len()-1)
-			if err := interp.Alike(t.Context(), m, result, 8); err != nil {
+			if err := equiv.Alike(t.Context(), m, result, 8); err != nil {
 				t.Error(err)
 			}
 			if !slices.Contains(m.Dialect.Forms(), ".spv") {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // An Input is what a run starts from: words in named regions, and a seed for
@@ -12,101 +14,121 @@ import (
 // the type that reads it, and is then kept. So every program that runs on an
 // Input sees the same words. With seed 0 they are zeros.
 type Input struct {
-	seed    uint64
-	lanes   int // how many of the workgroup run; 0 for all
-	words   map[place]word
+	Seed    uint64
+	Lanes   int // how many of the workgroup run; 0 for all
+	Words   map[Place]InputWord
 	lengths map[string]int // in bytes, of the regions that the user wrote out
 	given   int            // how many words the user wrote
 }
 
-type place struct {
-	region string
-	word   int64
+// A Place is a word of a region.
+type Place struct {
+	Region string
+	Word   int64
 }
 
-type word struct {
-	bits  uint32
-	float bool // it is shown as one
+// An InputWord is what an input has at a Place.
+type InputWord struct {
+	Bits  uint32
+	Float bool // it is shown as one
 }
 
 // Seeded returns the input that takes everything from a seed.
-func Seeded(seed uint64) *Input { return &Input{seed: seed, words: map[place]word{}} }
+func Seeded(seed uint64) *Input { return &Input{Seed: seed, Words: map[Place]InputWord{}} }
 
-func (in *Input) clone() *Input {
+// Clone returns a copy that can be changed apart from in.
+func (in *Input) Clone() *Input {
 	c := *in
-	c.words = maps.Clone(in.words)
+	c.Words = maps.Clone(in.Words)
 	return &c
 }
 
-// places returns the words of the input in order.
-func (in *Input) places() []place {
-	return slices.SortedFunc(maps.Keys(in.words), func(a, b place) int {
-		return cmp.Or(cmp.Compare(a.region, b.region), cmp.Compare(a.word, b.word))
+// Places returns the words of the input in order.
+func (in *Input) Places() []Place {
+	return slices.SortedFunc(maps.Keys(in.Words), func(a, b Place) int {
+		return cmp.Or(cmp.Compare(a.Region, b.Region), cmp.Compare(a.Word, b.Word))
 	})
 }
 
-// wordsOf returns how many words a scalar takes as an argument.
-func wordsOf(s Scalar) int {
-	if s.Bits <= 32 {
-		return 1
-	}
-	return 2 * s.limbs()
+// A Source is a scalar that a run read from its input.
+type Source struct {
+	Region string
+	Offset int64
+	Scalar sem.Scalar
 }
 
-// A source is a scalar that a run read from its input.
-type source struct {
-	region string
-	offset int64
-	s      Scalar
-}
-
-func (in *Input) get(src source) (bits uint64) {
-	for i := range int64(bytesOf(src.s)) {
-		at := src.offset + i
-		bits |= uint64(byte(in.words[place{src.region, at >> 2}].bits>>(at&3*8))) << (8 * i)
+// Get returns the bits of a scalar. What no run has drawn yet is zero.
+func (in *Input) Get(src Source) (bits uint64) {
+	for i := range int64(src.Scalar.Bytes()) {
+		at := src.Offset + i
+		bits |= uint64(byte(in.Words[Place{src.Region, at >> 2}].Bits>>(at&3*8))) << (8 * i)
 	}
 	return bits
 }
 
-func (in *Input) set(src source, bits uint64) {
-	bits &= ones(src.s.Bits)
-	for i := range int64(bytesOf(src.s)) {
-		at, shift := place{src.region, (src.offset + i) >> 2}, (src.offset+i)&3*8
-		in.words[at] = word{in.words[at].bits&^(0xFF<<shift) | uint32(byte(bits>>(8*i)))<<shift, src.s == Scalar{Float, 32}}
+// Set replaces the bits of a scalar.
+func (in *Input) Set(src Source, bits uint64) {
+	bits &= sem.Mask(src.Scalar.Bits)
+	for i := range int64(src.Scalar.Bytes()) {
+		at, shift := Place{src.Region, (src.Offset + i) >> 2}, (src.Offset+i)&3*8
+		in.Words[at] = InputWord{in.Words[at].Bits&^(0xFF<<shift) | uint32(byte(bits>>(8*i)))<<shift, src.Scalar == sem.F32}
 	}
 }
 
-// draw gives the input the words that an access needs, and returns the mark of
-// what it reads. One seed in four replaces preset values.
-func (run *Run) draw(o *object, offset int64, s Scalar) mark {
-	in, region := run.input, hashText(o.name)
-	first, last := offset>>2, (offset+int64(bytesOf(s))-1)>>2
-	for i := first; i <= last; i++ {
-		w, ok := in.words[place{o.name, i}]
-		if !ok && (o.v.Fill == Given || in.seed%4 == 3) {
-			w = word{uint32(run.drawBits(s, mix(mix(in.seed, region), uint64(first))) >> (32 * (i - first))), s == Scalar{Float, 32}}
-			in.words[place{o.name, i}] = w
-		}
-		run.signature += mix(mix(region, uint64(i)), uint64(w.bits))
+// Peek implements host.Input.
+func (in *Input) Peek(name string, offset int64, s sem.Scalar) uint64 {
+	return in.Get(Source{name, offset, s})
+}
+
+// Offer implements host.Input.
+func (in *Input) Offer(name string, s sem.Scalar, pick func(seed uint64) uint64) {
+	if _, has := in.Words[Place{name, 0}]; !has && in.Seed != 0 {
+		in.Set(Source{name, 0, s}, pick(in.Seed))
 	}
-	if len(run.sources) == int(firstDoubt)-1 {
+}
+
+// Written implements host.Input.
+func (in *Input) Written(name string) ([]byte, bool) {
+	n, ok := in.lengths[name]
+	data := make([]byte, min(n, 4*len(in.Words)))
+	for i := range data {
+		data[i] = byte(in.Get(Source{name, int64(i), sem.I8}))
+	}
+	return data, ok
+}
+
+// draw gives the input the words that an access needs, and numbers what it
+// reads. One seed in four replaces preset values.
+func (run *Run) draw(name string, fill sem.Fill, offset int64, s sem.Scalar) sem.SourceID {
+	in, region := run.Input, sem.HashText(name)
+	first, last := offset>>2, (offset+int64(s.Bytes())-1)>>2
+	for i := first; i <= last; i++ {
+		w, ok := in.Words[Place{name, i}]
+		if !ok && (fill == sem.Given || in.Seed%4 == 3) {
+			bits := run.drawBits(s, sem.Mix(sem.Mix(in.Seed, region), uint64(first)))
+			w = InputWord{uint32(bits >> (32 * (i - first))), s == sem.F32}
+			in.Words[Place{name, i}] = w
+		}
+		run.Signature += sem.Mix(sem.Mix(region, uint64(i)), uint64(w.Bits))
+	}
+	if len(run.Sources) == math.MaxUint16 {
 		return 0
 	}
-	run.sources = append(run.sources, source{o.name, offset, s})
-	return mark(len(run.sources))
+	run.Sources = append(run.Sources, Source{name, offset, s})
+	return sem.SourceID(len(run.Sources))
 }
 
 // drawBits returns a scalar, or as many as fill a word.
-func (run *Run) drawBits(s Scalar, h uint64) (bits uint64) {
-	if run.input.seed == 0 {
-		if s.Kind == Pointer {
+func (run *Run) drawBits(s sem.Scalar, h uint64) (bits uint64) {
+	if run.Input.Seed == 0 {
+		if s.Kind == sem.Pointer {
 			return invent(s, h)
 		}
 		return 0
 	}
-	for shift := 0; shift < 32; shift += 8 * int(bytesOf(s)) {
-		h = mix(h, 1)
-		bits |= run.drawScalar(s, h) & ones(s.Bits) << shift
+	for shift := 0; shift < 32; shift += 8 * int(s.Bytes()) {
+		h = sem.Mix(h, 1)
+		bits |= run.drawScalar(s, h) & sem.Mask(s.Bits) << shift
 	}
 	return bits
 }
@@ -114,27 +136,27 @@ func (run *Run) drawBits(s Scalar, h uint64) (bits uint64) {
 // Seeds take the styles in turn. With the first few, the first number that a
 // run reads counts up from 0, since many programs read little else.
 const (
-	styles        = 11
-	countingSeeds = 32
+	Styles        = 11
+	CountingSeeds = 32
 )
 
 // drawScalar returns a value in the style of the seed. Most styles keep to
 // small numbers, which make valid indices and short loops.
-func (run *Run) drawScalar(s Scalar, h uint64) uint64 {
-	style, die, h := run.input.seed%styles, h%8, h>>3
+func (run *Run) drawScalar(s sem.Scalar, h uint64) uint64 {
+	style, die, h := run.Input.Seed%Styles, h%8, h>>3
 	switch {
-	case s.Kind == Int && s.Bits >= 32 && len(run.sources) == 0 && run.input.seed <= countingSeeds:
-		return run.input.seed - 1
-	case s.Kind == Pointer && die < 2, s.Kind == Choice && die < 4:
+	case s.Kind == sem.Int && s.Bits >= 32 && len(run.Sources) == 0 && run.Input.Seed <= CountingSeeds:
+		return run.Input.Seed - 1
+	case s.Kind == sem.Pointer && die < 2, s.Kind == sem.Choice && die < 4:
 		return 0
-	case s.Kind == Pointer:
+	case s.Kind == sem.Pointer:
 		return invent(s, h)
-	case s.Kind == Choice:
+	case s.Kind == sem.Choice:
 		return 1 + h%4
 	case s.IsFloat():
-		return s.encode(drawFloat(style, h))
+		return s.Encode(drawFloat(style, h))
 	}
-	constants := run.program.constants
+	constants := run.Program.Constants
 	switch {
 	case style == 4 && die < 4 && len(constants) > 0:
 		return constants[h/3%uint64(len(constants))] + h%3 - 1
@@ -142,7 +164,7 @@ func (run *Run) drawScalar(s Scalar, h uint64) uint64 {
 		sign := uint64(1) << (s.Bits - 1)
 		return []uint64{math.MaxUint64, math.MaxUint64 - 1, -(h >> 3 % 100), sign, sign - 1}[h%5]
 	case style == 8 && die < 4, style == 10:
-		return mix(h, 0)
+		return sem.Mix(h, 0)
 	}
 	return h % [...]uint64{2, 8, 4, 16, 4, 256, 8, 3, 8, 64}[style]
 }
@@ -167,15 +189,14 @@ func drawFloat(style, h uint64) float64 {
 const lengthSuffix = ".bytes"
 
 // length returns the size of a region, which is an input of its own.
-func (run *Run) length(region string) cell {
-	in, src := run.input, source{region + lengthSuffix, 0, I32}
-	if _, ok := in.words[place{src.region, 0}]; !ok {
+func (run *Run) length(region string) sem.Cell {
+	in, src := run.Input, Source{region + lengthSuffix, 0, sem.I32}
+	if _, ok := in.Words[Place{src.Region, 0}]; !ok {
 		n, given := in.lengths[region]
-		if !given && in.seed != 0 {
-			n = 16 << (mix(in.seed, hashText(region)) % 7)
+		if !given && in.Seed != 0 {
+			n = 16 << (sem.Mix(in.Seed, sem.HashText(region)) % 7)
 		}
-		in.set(src, uint64(n))
+		in.Set(src, uint64(n))
 	}
-	v := variable{Variable: Variable{Fill: Given}}
-	return cell{bits: in.get(src), mark: run.draw(v.instance(src.region), 0, I32)}
+	return sem.Cell{Bits: in.Get(src), Taint: sem.Taint{Source: run.draw(src.Region, sem.Given, 0, sem.I32)}}
 }

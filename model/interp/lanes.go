@@ -3,25 +3,24 @@ package interp
 import (
 	"slices"
 
-	"github.com/cfgstep/cfgstep/model/flow"
-	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // schedule runs a workgroup to its end.
 //
 // Each lane runs alone until it needs the others, so the order of accesses to
-// memory does not depend on the shape of the graph. Lanes meet at a convergent
+// memory does not depend on the shape of the graph. Lanes converge at a convergent
 // operation if they come to it by the same calls, in the same iteration of each
 // loop around it. Those who are furthest behind go first, as nobody can still
 // be on the way to join them.
 func (run *Run) schedule(lanes []*lane) {
-	groups := slices.Collect(slices.Chunk(lanes, SubgroupSize))
-	if run.backwards {
+	groups := slices.Collect(slices.Chunk(lanes, sem.SubgroupSize))
+	if run.Backwards {
 		slices.Reverse(groups)
 	}
 	for busy := true; busy; {
 		for _, group := range groups {
-			for run.advanceAll(group); run.meetNext(group); {
+			for run.advanceAll(group); run.convergeNext(group); {
 				run.advanceAll(group)
 			}
 		}
@@ -36,19 +35,19 @@ func (run *Run) schedule(lanes []*lane) {
 
 func (run *Run) advanceAll(group []*lane) {
 	for i := range group {
-		if run.backwards {
+		if run.Backwards {
 			i = len(group) - 1 - i
 		}
 		group[i].advance()
 	}
 }
 
-// meetNext lets the hindmost lanes that wait at a convergent operation run it.
-func (run *Run) meetNext(group []*lane) bool {
+// convergeNext lets the hindmost lanes that wait at a convergent operation run it.
+func (run *Run) convergeNext(group []*lane) bool {
 	var first []*lane
 	var least []int32
 	for _, l := range group {
-		if l.state != meeting {
+		if l.state != converging {
 			continue
 		}
 		key := l.position(l.top().pc-1, true)
@@ -60,7 +59,7 @@ func (run *Run) meetNext(group []*lane) bool {
 		}
 	}
 	if first != nil {
-		run.meet(first)
+		run.converge(first)
 	}
 	return first != nil
 }
@@ -73,10 +72,10 @@ func (l *lane) position(pc int32, byToken bool) (key []int32) {
 		if i < len(l.frames)-1 {
 			at = f.pc - 1
 		}
-		if f.iterations != nil {
+		if f.loops != nil {
 			start := len(key)
-			for loop := f.fn.loops.around(f.fn.spotAt(at), byToken || i < len(l.frames)-1); loop != nil; loop = loop.parent {
-				key = append(key, f.iterations[loop.index], f.fn.starts[loop.header])
+			for loop := f.loops.around(f.fn.PositionAt(at), byToken || i < len(l.frames)-1); loop != nil; loop = loop.parent {
+				key = append(key, f.iterations[loop.index], f.fn.Starts[loop.header])
 			}
 			slices.Reverse(key[start:])
 		}
@@ -85,101 +84,58 @@ func (l *lane) position(pc int32, byToken bool) (key []int32) {
 	return key
 }
 
-// A loopNest has the loops by which lanes reconverge: the declared ones, or if
-// some cycle is not declared, the natural ones.
-type loopNest struct {
-	all     []*loop
-	of      []*loop            // by block, the innermost
-	byToken map[[2]int32]*loop // by block and index, for an instruction that a token ties to a loop
+// An Convergence is one lane's part in a convergent operation.
+type Convergence struct {
+	Key   uint64 // of the operation's name and the lane's operands
+	Name  string
+	Where sem.Position
+	Fn    *sem.Func
+	given []sem.Cell
 }
 
-type loop struct {
-	index, depth int
-	header       ir.BlockID
-	parent       *loop
-}
+// Mask has a bit for each lane of the subgroup that took part.
+func (e *Convergence) Mask() uint64 { return e.given[0].Bits }
 
-func (fn *function) findLoops(m *ir.Module) {
-	if fn.loops != nil {
-		return
+// converge runs the convergent operation at which some lanes wait.
+func (run *Run) converge(lanes []*lane) {
+	f := lanes[0].top()
+	point := &f.fn.Convergences[f.fn.Code[f.pc-1].Aux]
+	e := Convergence{Name: point.Name, Where: f.fn.PositionAt(f.pc - 1), Fn: f.fn, given: gather(f.fn.Template, point.Given)}
+	e.given[0] = sem.Cell{}
+	for _, l := range lanes {
+		place := l.index % sem.SubgroupSize
+		e.given[0].Bits |= 1 << place
+		copy(e.given[1+place*len(point.Args):], gather(l.top().regs, point.Args))
 	}
-	f, natural := fn.source, fn.facts.Loops()
-	n := &loopNest{of: make([]*loop, len(f.Labels)), byToken: map[[2]int32]*loop{}}
-	fn.loops = n
-	if slices.ContainsFunc(natural.All, func(l *flow.Loop) bool { i, _ := f.Block(l.Header).Find(ir.LoopMerge); return i < 0 }) {
-		made := map[*flow.Loop]*loop{}
-		for _, l := range natural.All {
-			made[l] = n.add(l.Header, made[l.Parent])
+	run.Convergence = sem.Mix(run.Convergence, e.Mask())
+	lanes[0].hold(cellSize*len(e.given) + 96*len(lanes))
+	for _, l := range lanes {
+		own, r := e, l.top().regs
+		own.Key = sem.HashText(point.Name)
+		for _, arg := range point.Args {
+			own.Key = sem.Mix(own.Key, r[arg].Bits)
 		}
-		for b := range f.Blocks() {
-			n.of[b.ID] = made[natural.Of(b.ID)]
+		if run.Script != nil {
+			l.recall(&own)
+		}
+		for i, reg := range point.Given {
+			r[reg] = own.given[i]
+		}
+		l.Converged, l.state = append(l.Converged, own), ready
+	}
+}
+
+// recall replaces what a lane is given by what it got at the same operation of
+// the script, if it came to one.
+func (l *lane) recall(e *Convergence) {
+	rest := l.Script.Lanes[l.index].Converged[l.recalled:]
+	if i := slices.IndexFunc(rest, func(old Convergence) bool { return old.Key == e.Key && len(old.given) == len(e.given) }); i >= 0 {
+		l.recalled += i + 1
+		e.given = slices.Clone(rest[i].given)
+		for j := range e.given {
+			e.given[j].Taint = sem.Taint{Poison: e.given[j].Poison} // the other program has other numbers for the rest
 		}
 	} else {
-		nest, made := fn.facts.Constructs(), map[*flow.Construct]*loop{}
-		for _, c := range nest.All {
-			if made[c] = made[c.Parent]; c.Kind == flow.LoopConstruct {
-				made[c] = n.add(c.Head, made[c.Parent])
-			}
-		}
-		for b := range f.Blocks() {
-			n.of[b.ID] = made[nest.Of(b.ID)]
-		}
-	}
-	n.followTokens(m, fn)
-}
-
-func (n *loopNest) add(header ir.BlockID, parent *loop) *loop {
-	l := &loop{index: len(n.all), depth: parent.level() + 1, header: header, parent: parent}
-	n.all = append(n.all, l)
-	return l
-}
-
-func (l *loop) level() int {
-	if l == nil {
-		return 0
-	}
-	return l.depth
-}
-
-// followTokens ties an operation to the iteration of its convergence token,
-// even if it stands outside that token's loop.
-func (n *loopNest) followTokens(m *ir.Module, fn *function) {
-	f, home := fn.source, map[ir.Operand]*loop{}
-	for _, id := range fn.facts.Graph().RPO {
-		for i, in := range f.Block(id).Instrs {
-			if in.Effect != ir.Convergent {
-				continue
-			}
-			if len(in.Results) == 1 && m.Dialect.Type(m, f.Values[in.Results[0]].Type).Class == ir.TokenType {
-				home[in.Results[0].Operand()] = n.of[id]
-			}
-			for _, o := range in.Args {
-				if home[o].level() > n.of[id].level() {
-					n.byToken[[2]int32{int32(id), int32(i)}] = home[o]
-				}
-			}
-		}
-	}
-}
-
-func (n *loopNest) around(s spot, byToken bool) *loop {
-	if l := n.byToken[[2]int32{int32(s.block), s.index}]; l != nil && byToken {
-		return l
-	}
-	return n.of[s.block]
-}
-
-// cross counts iterations along an edge.
-func (n *loopNest) cross(e *edge, iterations []int32) {
-	from, to := n.of[e.from], n.of[e.to]
-	for from != to {
-		if from.level() > to.level() {
-			from = from.parent
-		} else {
-			iterations[to.index], to = 0, to.parent
-		}
-	}
-	if to != nil && to.header == e.to {
-		iterations[to.index]++
+		l.Strayed = true
 	}
 }

@@ -1,97 +1,45 @@
 package interp
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"unsafe"
+
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
-const cellSize = int(unsafe.Sizeof(cell{}))
+const cellSize = int(unsafe.Sizeof(sem.Cell{}))
 
 // A lane is one invocation.
 type lane struct {
 	*Run
-	*conduct
+	*Observations
 	index   int
 	state   laneState
 	frames  []frame
-	locals  []*object
-	private map[uint32]*object
-	moved   []cell // scratch for phis
+	locals  []*Object
+	private map[uint32]*Object
+	moved   []sem.Cell // scratch for phis
 	log     []record
 }
 
 type laneState uint8
 
 const (
-	ready laneState = iota
-	meeting
-	waiting // at a barrier
+	ready      laneState = iota
+	converging           // at a convergent operation
+	waiting              // at a barrier
 	done
 )
 
 type frame struct {
-	fn         *function
-	regs       []cell
-	pc         int32 // of the next operation
-	locals     int   // how many the lane had at the call
+	fn         *sem.Func
+	regs       []sem.Cell
+	pc         int32     // of the next operation
+	locals     int       // how many the lane had at the call
+	loops      *loopNest // if lanes keep count of their iterations
 	iterations []int32
 	resumed    int32 // the pc after the last call in the open block, or 0
-}
-
-// stopped unwinds a run that has ended early.
-type stopped struct{}
-
-// settings vary how a run goes.
-type settings struct {
-	fuel       int
-	arithmetic arithmetic
-	backwards  bool // lanes take turns from the last to the first
-	script     *Run // lanes are told what they met in this run
-	tracing    bool
-}
-
-// Run runs r on an input, to which it adds what it reads from the seed. It
-// ends after about fuel operations, and fails only if ctx ends.
-func (r *Routine) Run(ctx context.Context, in *Input, fuel int) (*Run, error) {
-	run := r.run(ctx, in, settings{fuel: fuel})
-	return run, ctx.Err()
-}
-
-func (r *Routine) run(ctx context.Context, in *Input, s settings) (run *Run) {
-	p, count := r.program, r.laneCount(in)
-	s.arithmetic.finite = p.traits.FiniteFloats
-	run = &Run{
-		routine: r, program: p, input: in, settings: s, ctx: ctx, shared: map[uint32]*object{},
-		covered: make([]bool, p.edges), relations: make([]Relation, p.sites),
-	}
-	if count > maxLanes {
-		run.End, run.Why = Unsupported, fmt.Sprintf("a workgroup may have at most %d lanes", maxLanes)
-		return run
-	}
-	if run.ordered = count > 1 && (r.meets || s.tracing); run.ordered {
-		for _, fn := range r.functions {
-			fn.findLoops(p.module)
-		}
-	}
-	for len(r.lanes) < count {
-		r.lanes = append(r.lanes, &lane{index: len(r.lanes)})
-	}
-	defer func() {
-		if p := recover(); p != nil && p != (stopped{}) {
-			panic(p)
-		}
-	}()
-	run.lanes = make([]conduct, count)
-	for i, l := range r.lanes[:count] {
-		l.Run, l.conduct, l.state, l.frames, l.locals, l.private, l.log = run, &run.lanes[i], ready, l.frames[:0], l.locals[:0], nil, nil
-	}
-	for _, l := range r.lanes[:count] {
-		l.push(r.start)
-	}
-	run.schedule(r.lanes[:count])
-	return run
 }
 
 func (l *lane) top() *frame { return &l.frames[len(l.frames)-1] }
@@ -101,9 +49,10 @@ func (l *lane) place() string {
 	if len(l.frames) < 2 {
 		return ""
 	}
-	fn := l.top().fn
-	text := fmt.Sprintf(", in block %s of %s", fn.source.Label(fn.spotAt(max(l.top().pc-1, 0)).block), fn.source.Name)
-	if len(l.lanes) > 1 {
+	f := l.top()
+	block := f.fn.PositionAt(max(f.pc-1, 0)).Block
+	text := fmt.Sprintf(", in block %s of %s", f.fn.Source.Label(block), f.fn.Source.Name)
+	if len(l.Lanes) > 1 {
 		text += fmt.Sprint(", lane ", l.index)
 	}
 	return text
@@ -115,9 +64,15 @@ func (l *lane) stop(end End, why string) {
 	panic(stopped{})
 }
 
-// fail ends the run with undefined behaviour that a marked value caused.
-func (l *lane) fail(cause mark, why string) {
+// fail ends the run with undefined behaviour that a value caused. The subject
+// is the object that the fault names, if it names one.
+func (l *lane) fail(cause sem.Taint, f sem.Fault, subject string) {
 	l.rely(cause)
+	l.Fault = f
+	why := f.String()
+	if subject != "" {
+		why += " " + subject
+	}
 	l.stop(Undefined, why)
 }
 
@@ -128,15 +83,16 @@ func (l *lane) guess(what string) {
 	}
 }
 
-// rely notes that all the run does from now on depends on a marked value.
-func (run *Run) rely(m mark) { run.doubt = max(run.doubt, m.throughAddress().doubt()) }
+// rely notes that all the run does from now on depends on an address.
+func (run *Run) rely(t sem.Taint) { run.Approx = max(run.Approx, t.ThroughAddress().Approx) }
 
 // decide checks a value that control depends on.
-func (l *lane) decide(c *cell) {
-	if c.poisoned() {
-		l.fail(c.mark, "it branches on poison")
+func (l *lane) decide(c *sem.Cell) {
+	if c.Poison {
+		l.fail(c.Taint, sem.BranchesOnPoison, "")
 	}
-	if l.doubt = max(l.doubt, c.mark.doubt()); c.undef != 0 {
+	l.Approx = max(l.Approx, c.Approx)
+	if c.Undef != 0 {
 		l.guess("a branch is taken")
 	}
 }
@@ -144,43 +100,46 @@ func (l *lane) decide(c *cell) {
 // Fuel is counted in simple operations. These take as long as several.
 const (
 	byteCost = 6  // moving a byte
-	slowCost = 32 // an event, a block of the heap, or an operation on big numbers
+	slowCost = 32 // an event, or a block of the heap
 )
 
 // spend uses up fuel.
 func (l *lane) spend(ops int) {
-	if l.Ops += ops; l.Ops >= l.nextPoll {
+	l.Ops += ops
+	if l.Ops >= l.nextPoll {
 		l.poll()
 	}
 }
 
 func (l *lane) poll() {
 	const interval = 1 << 16
-	if l.Ops >= l.fuel || l.ctx.Err() != nil {
-		l.stop(Exhausted, fmt.Sprintf("it is still running after %d operations", l.fuel))
+	if l.Ops >= l.Fuel || l.ctx.Err() != nil {
+		l.stop(Exhausted, fmt.Sprintf("it is still running after %d operations", l.Fuel))
 	}
-	l.nextPoll = min(l.Ops+interval, l.fuel)
+	l.nextPoll = min(l.Ops+interval, l.Fuel)
 }
 
 // hold accounts for bytes of the host's memory.
 func (l *lane) hold(bytes int) {
-	if l.memory += bytes; l.memory > maxMemory {
+	l.Memory += bytes
+	if l.Memory > maxMemory {
 		l.stop(Exhausted, fmt.Sprintf("it needs more than %d MiB of memory", maxMemory>>20))
 	}
 }
 
 // push starts a call. It reuses the registers of an earlier call at that depth.
-func (l *lane) push(fn *function) *frame {
+func (l *lane) push(fn *sem.Func) *frame {
 	if len(l.frames) > maxCallDepth {
 		l.stop(Exhausted, fmt.Sprintf("its calls nest more than %d deep", maxCallDepth))
 	}
-	l.hold(cellSize * len(fn.template))
-	l.spend(1 + len(fn.template)/8)
+	l.hold(cellSize * len(fn.Template))
+	l.spend(1 + len(fn.Template)/8)
 	l.frames = slices.Grow(l.frames, 1)[:len(l.frames)+1]
 	f := l.top()
-	*f = frame{fn: fn, regs: append(f.regs[:0], fn.template...), locals: len(l.locals)}
-	if l.ordered && fn.loops != nil {
-		f.iterations = make([]int32, len(fn.loops.all))
+	*f = frame{fn: fn, regs: append(f.regs[:0], fn.Template...), locals: len(l.locals)}
+	if l.ordered && fn.Source != nil {
+		f.loops = l.Program.loopsOf(fn)
+		f.iterations = make([]int32, len(f.loops.all))
 	}
 	return f
 }
@@ -189,147 +148,208 @@ func (l *lane) push(fn *function) *frame {
 func (l *lane) advance() {
 	for l.state == ready {
 		f := l.top()
-		switch in := l.straight(f); in.op {
-		case opCall:
-			l.call(f, &f.fn.calls[in.aux])
-		case opReturn:
-			l.ret(f, &f.fn.calls[in.aux])
-		case opMeet:
-			l.state = meeting
-		case opBarrier:
-			l.state = waiting
+		switch in := l.straight(f); in.Op {
+		case sem.OpCall:
+			l.call(f, &f.fn.Calls[in.Aux])
+		case sem.OpReturn:
+			l.ret(f, &f.fn.Calls[in.Aux])
+		default:
+			l.effect(f, in)
 		}
 	}
 }
 
-// straight runs within one call, and returns the operation that interrupts it.
-func (l *lane) straight(f *frame) *instr {
-	fn, r, run := f.fn, f.regs, l.Run
+// straight runs the common operations of one call, and returns the first other one.
+func (l *lane) straight(f *frame) *sem.Instr {
+	code, r := f.fn.Code, f.regs
+	mode := &l.Arithmetic
 	for {
-		in := &fn.code[f.pc]
+		in := &code[f.pc]
 		f.pc++
-		if in.op < opTest {
-			in.eval(r, &run.arithmetic)
+		if in.Op.IsPure() {
+			if in.Wide {
+				l.spend(in.WideCost())
+			}
+			in.Eval(r, mode)
 			continue
 		}
-		switch in.op {
-		case opTest:
-			in.eval(r, &run.arithmetic)
-			run.observe(in, &r[in.a], &r[in.b])
-		case opLoad:
-			r[in.dst] = l.load(&r[in.a], int64(in.aux), in.scalar())
-		case opStore:
+		switch in.Op {
+		case sem.OpTest:
+			in.Eval(r, mode)
+			l.observe(in, &r[in.A], &r[in.B])
+		case sem.OpLoad:
+			r[in.Dst] = l.load(&r[in.A], int64(in.Aux), in.Scalar())
+		case sem.OpStore:
 			l.stores(f, in)
-		case opAction:
-			if fn.actions[in.aux](l, r); l.state != ready {
-				return in
+		case sem.OpFailIf:
+			if c := &r[in.A]; c.Undef != 0 {
+				l.guess(sem.Fault(in.Aux).String())
+			} else if c.Bits != 0 || c.Poison {
+				l.fail(c.Taint, sem.Fault(in.Aux), "")
 			}
-		case opJump:
-			l.take(f, in.aux)
-		case opBranch:
-			c, e := &r[in.a], in.b
-			if c.undef != 0 || c.mark >= firstDoubt {
+		case sem.OpJump:
+			l.take(f, in.Aux)
+		case sem.OpBranch:
+			c, e := &r[in.A], in.B
+			if c.Undef != 0 || !c.IsExact() {
 				l.decide(c)
 			}
-			if c.bits == 0 {
-				e = in.c
+			if c.Bits == 0 {
+				e = in.C
 			}
 			l.take(f, int32(e))
-		case opSwitch:
-			l.take(f, l.pick(in, &fn.switches[in.aux], r[in.a]))
+		case sem.OpSwitch:
+			l.take(f, l.pick(in, &f.fn.Switches[in.Aux], r[in.A]))
 		default:
 			return in
 		}
 	}
 }
 
-// pick returns the edge that a switch takes.
-func (l *lane) pick(in *instr, table *switchTable, c cell) int32 {
-	if in.kind == Pointer {
-		c.mark = c.mark.throughAddress()
+// effect runs one of the rarer operations.
+func (l *lane) effect(f *frame, in *sem.Instr) {
+	switch r := f.regs; in.Op {
+	case sem.OpAlloca:
+		r[in.Dst] = l.allocate(l.count(r[in.A]))
+	case sem.OpMalloc:
+		r[in.Dst] = l.allocateHeap(l.count(r[in.A]), in.Flags != 0)
+	case sem.OpFree:
+		l.free(r[in.A])
+	case sem.OpForget:
+		l.forget(r[in.A])
+	case sem.OpCopy:
+		l.copy(&r[in.A], &r[in.B], r[in.C])
+	case sem.OpSet:
+		l.set(&r[in.A], r[in.B], r[in.C])
+	case sem.OpLength:
+		r[in.Dst] = l.lengthAt(&r[in.A])
+	case sem.OpNarrow:
+		r[in.Dst] = l.narrow(r[in.A])
+	case sem.OpWiden:
+		r[in.Dst] = l.widen(r[in.A])
+	case sem.OpLane:
+		r[in.Dst] = sem.Cell{Bits: uint64(l.index)}
+	case sem.OpOpaque:
+		l.opaque(f, &f.fn.Opaques[in.Aux])
+	case sem.OpHost:
+		l.host.Run(hostMachine{l}, f.fn, &f.fn.Hosts[in.Aux], r)
+	case sem.OpRely:
+		l.Approx = max(l.Approx, sem.ApproxID(in.Aux))
+	case sem.OpConverge:
+		l.state = converging
+	case sem.OpBarrier:
+		l.state = waiting
+	case sem.OpHalt:
+		l.halt(in.Flags != 0)
+	case sem.OpUnsupported:
+		l.stop(Unsupported, f.fn.Refusals[in.Aux])
 	}
-	if len(table.values) > 0 {
+}
+
+// halt ends the lane. If it discards, what it wrote to its own variables is no result.
+func (l *lane) halt(discards bool) {
+	l.traceOpenBlock()
+	l.state = done
+	if discards {
+		for _, o := range l.private {
+			o.forget()
+		}
+	}
+}
+
+// pick returns the edge that a switch takes.
+func (l *lane) pick(in *sem.Instr, table *sem.SwitchTable, c sem.Cell) int32 {
+	if in.Kind == sem.Pointer {
+		c.Taint = c.ThroughAddress()
+	}
+	if len(table.Values) > 0 {
 		l.decide(&c)
 		l.observeSwitch(in, table, &c)
 	}
-	if e, ok := table.edges[c.bits]; ok {
+	if e, ok := table.Edges[c.Bits]; ok {
 		return e
 	}
-	return table.fallback
+	return table.Fallback
 }
 
 func (l *lane) take(f *frame, index int32) {
-	e, r := &f.fn.edges[index], f.regs
-	l.spend(int(e.fuel) + len(e.src))
-	if l.covered[e.id] = true; l.tracing {
+	e, r := &f.fn.Edges[index], f.regs
+	l.spend(int(e.Length) + len(e.Src))
+	l.Covered[e.ID] = true
+	if l.tracing {
 		l.traceOpenBlock()
 		f.resumed = 0
 	}
 	l.moved = l.moved[:0]
-	for _, src := range e.src {
+	for _, src := range e.Src {
 		l.moved = append(l.moved, r[src])
 	}
-	for i, dst := range e.dst {
+	for i, dst := range e.Dst {
 		r[dst] = l.moved[i]
 	}
-	if f.pc = e.pc; f.iterations != nil {
-		f.fn.loops.cross(e, f.iterations)
+	f.pc = e.PC
+	if f.loops != nil {
+		f.loops.cross(e, f.iterations)
 	}
 }
 
-func (l *lane) call(f *frame, c *call) {
-	callee, r := c.callee, f.regs
+func (l *lane) call(f *frame, c *sem.CallSite) {
+	callee, r := c.Callee, f.regs
 	if callee == nil {
-		target := r[c.target]
-		target.mark = target.mark.throughAddress()
-		if l.decide(&target); target.bits == 0 {
-			l.fail(0, "it calls a null pointer")
+		target := r[c.Target]
+		target.Taint = target.ThroughAddress()
+		l.decide(&target)
+		if target.Bits == 0 {
+			l.fail(sem.Taint{}, sem.CallsNull, "")
 		}
-		v := l.program.byID[objectOf(target.bits)]
-		if v == nil || v.Func == nil {
+		g := l.Program.ByID[sem.ObjectOf(target.Bits)]
+		if g == nil || g.Callee == nil {
 			return
 		}
-		callee = l.program.functions[v.Func]
+		callee = g.Callee
 	}
-	if len(callee.params) != len(c.args) && len(callee.starts) > 0 && len(callee.spots) > 1 {
-		l.stop(Unsupported, "it calls "+callee.source.Name+" with other arguments than that takes")
+	if len(callee.Params) != len(c.Args) && !callee.Refused {
+		l.stop(Unsupported, "it calls "+callee.Source.Name+" with other arguments than that takes")
 	}
-	l.spend(len(c.args))
+	l.spend(len(c.Args))
 	l.traceOpenBlock()
 	f.resumed = f.pc
 	regs := l.push(callee).regs
-	for i, param := range callee.params[:min(len(callee.params), len(c.args))] {
-		regs[param] = r[c.args[i]]
+	for i, param := range callee.Params[:min(len(callee.Params), len(c.Args))] {
+		regs[param] = r[c.Args[i]]
 	}
 }
 
-func (l *lane) ret(f *frame, c *call) {
+func (l *lane) ret(f *frame, c *sem.CallSite) {
 	if len(l.frames) == 1 {
-		l.returnType, l.returned, l.state = c.returned, gather(f.regs, c.args), done
+		l.ResultType = c.Returned
+		l.Result = gather(f.regs, c.Args)
+		l.state = done
 		return
 	}
-	l.spend(len(c.args) + int(f.pc-f.fn.starts[f.fn.spotAt(f.pc-1).block]))
+	l.spend(len(c.Args) + int(f.pc-f.fn.Starts[f.fn.PositionAt(f.pc-1).Block]))
 	l.traceOpenBlock()
 	caller := &l.frames[len(l.frames)-2]
-	site := &caller.fn.calls[caller.fn.code[caller.pc-1].aux]
-	if len(site.results) > len(c.args) {
+	site := &caller.fn.Calls[caller.fn.Code[caller.pc-1].Aux]
+	if len(site.Results) > len(c.Args) {
 		l.stop(Unsupported, "it returns less than its caller expects")
 	}
-	for i, dst := range site.results {
-		caller.regs[dst] = f.regs[c.args[i]]
+	for i, dst := range site.Results {
+		caller.regs[dst] = f.regs[c.Args[i]]
 	}
-	if site.callee == nil {
+	if site.Callee == nil {
 		caller.pc++
 	}
 	for _, o := range l.locals[f.locals:] {
-		l.memory -= pageCost * (1 + len(o.pages))
+		l.Memory -= pageCost * (1 + len(o.pages))
 	}
-	l.memory -= cellSize * len(f.regs)
-	l.frames, l.locals = l.frames[:len(l.frames)-1], l.locals[:f.locals]
+	l.Memory -= cellSize * len(f.regs)
+	l.frames = l.frames[:len(l.frames)-1]
+	l.locals = l.locals[:f.locals]
 }
 
-func gather(r []cell, regs []Reg) []cell {
-	cells := make([]cell, len(regs))
+func gather(r []sem.Cell, regs []sem.Reg) []sem.Cell {
+	cells := make([]sem.Cell, len(regs))
 	for i, reg := range regs {
 		cells[i] = r[reg]
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // maxRecords is how many visits of single lanes a trace holds.
@@ -32,13 +33,13 @@ type Visit struct {
 // A record is one lane's part in a visit.
 type record struct {
 	program *Program
-	fn      *function
+	fn      *sem.Func
 	block   ir.BlockID
 	instrs  []*ir.Instr
 	depth   int
 	resumed bool
 	key     []int32
-	cells   []cell
+	cells   []sem.Cell
 }
 
 // A Datum is the result of an instruction, or what it stored or returned.
@@ -46,18 +47,18 @@ type Datum struct {
 	Instr *ir.Instr
 
 	program *Program
-	t       Type
-	cells   []cell
+	t       sem.Type
+	cells   []sem.Cell
 }
 
 // String returns the value as text.
-func (d Datum) String() string { return d.program.valueText(d.t, d.cells) }
+func (d Datum) String() string { return d.program.ValueText(d.t, d.cells) }
 
 // RefinedBy reports whether a later program may have e in place of d. The
 // addresses of locals cannot be compared, and so always may.
 func (d Datum) RefinedBy(e Datum) bool {
-	return len(d.cells) != len(e.cells) || slices.EqualFunc(d.cells, e.cells, func(x, y cell) bool {
-		return x.refinedBy(y) || x.mark.doubt() == addressDoubt || y.mark.doubt() == addressDoubt
+	return len(d.cells) != len(e.cells) || slices.EqualFunc(d.cells, e.cells, func(x, y sem.Cell) bool {
+		return x.RefinedBy(y) || x.Approx == sem.AddressApprox || y.Approx == sem.AddressApprox
 	})
 }
 
@@ -66,16 +67,16 @@ func (v *Visit) Data(i int) (data []Datum) {
 	r := v.records[i]
 	cells := r.cells
 	for _, in := range r.instrs {
-		if value := r.fn.shown(in); len(value) > 0 {
-			n := len(r.fn.cells(value))
-			data, cells = append(data, Datum{in, r.program, r.fn.typeOf(value), cells[:n]}), cells[n:]
+		if value := shown(r.fn, in); len(value) > 0 {
+			n := len(r.fn.Cells(value))
+			data, cells = append(data, Datum{in, r.program, r.fn.TypeOf(value), cells[:n]}), cells[n:]
 		}
 	}
 	return data
 }
 
 // shown returns the registers that a trace shows for an instruction.
-func (fn *function) shown(in *ir.Instr) (v Value) {
+func shown(fn *sem.Func, in *ir.Instr) (v sem.Value) {
 	const most = 64
 	var operands []ir.Operand
 	switch {
@@ -87,14 +88,14 @@ func (fn *function) shown(in *ir.Instr) (v Value) {
 		operands = in.Args[1:2]
 	case in.Effect != ir.Variable:
 		for _, result := range in.Results {
-			v = append(v, fn.values[result]...)
+			v = append(v, fn.Values[result]...)
 		}
 	}
 	for _, o := range operands {
 		if local, ok := o.Value(); ok {
-			v = append(v, fn.values[local]...)
+			v = append(v, fn.Values[local]...)
 		} else if g, ok := o.Global(); ok {
-			v = append(v, fn.globals[g]...)
+			v = append(v, fn.Constants[g]...)
 		}
 	}
 	return v[:min(len(v), most)]
@@ -110,17 +111,17 @@ func (l *lane) traceOpenBlock() {
 		return
 	}
 	f := l.top()
-	fn, at := f.fn, f.fn.spotAt(max(f.pc-1, 0))
-	instrs, start := fn.source.Block(at.block).Instrs, fn.starts[at.block]
-	if int(at.index) < len(instrs) && (!instrs[at.index].Kind.IsTerminator() || fn.code[max(f.pc-1, 0)].op == opCall) {
-		instrs = instrs[:at.index]
+	fn, at := f.fn, f.fn.PositionAt(max(f.pc-1, 0))
+	instrs, start := fn.Source.Block(at.Block).Instrs, fn.Starts[at.Block]
+	if int(at.Index) < len(instrs) && (!instrs[at.Index].Kind.IsTerminator() || fn.Code[max(f.pc-1, 0)].Op == sem.OpCall) {
+		instrs = instrs[:at.Index]
 	}
 	if f.resumed > 0 {
-		instrs, start = instrs[min(int(fn.spotAt(f.resumed-1).index), len(instrs)):], f.resumed
+		instrs, start = instrs[min(int(fn.PositionAt(f.resumed-1).Index), len(instrs)):], f.resumed
 	}
-	r := record{program: l.program, fn: fn, block: at.block, instrs: instrs, depth: len(l.frames) - 2, resumed: f.resumed > 0}
+	r := record{program: l.Program, fn: fn, block: at.Block, instrs: instrs, depth: len(l.frames) - 2, resumed: f.resumed > 0}
 	for _, in := range instrs {
-		r.cells = append(r.cells, gather(f.regs, fn.cells(fn.shown(in)))...)
+		r.cells = append(r.cells, gather(f.regs, fn.Cells(shown(fn, in)))...)
 	}
 	if l.ordered {
 		r.key = l.position(start, false)
@@ -131,9 +132,9 @@ func (l *lane) traceOpenBlock() {
 
 // Trace is Run, and records each block that is visited.
 func (r *Routine) Trace(ctx context.Context, in *Input, fuel int) (*Trace, error) {
-	run := r.run(ctx, in, settings{fuel: fuel, tracing: true})
+	run := r.Execute(ctx, in, Options{Fuel: fuel, tracing: true})
 	t := &Trace{Run: run, Cut: run.recorded > maxRecords}
-	for lanes := range slices.Chunk(r.lanes[:len(run.lanes)], SubgroupSize) {
+	for lanes := range slices.Chunk(r.lanes[:len(run.Lanes)], sem.SubgroupSize) {
 		for v := nextVisit(lanes); v.Lanes != nil; v = nextVisit(lanes) {
 			t.Visits = append(t.Visits, v)
 		}
@@ -152,7 +153,7 @@ func nextVisit(lanes []*lane) (v Visit) {
 	if first == nil {
 		return v
 	}
-	v = Visit{Func: first.fn.source, Block: first.block, Depth: first.depth, Resumed: first.resumed}
+	v = Visit{Func: first.fn.Source, Block: first.block, Depth: first.depth, Resumed: first.resumed}
 	for _, l := range lanes {
 		if len(l.log) > 0 && l.log[0].fn == first.fn && slices.Equal(l.log[0].key, first.key) {
 			v.Lanes, v.records, l.log = append(v.Lanes, l.index), append(v.records, &l.log[0]), l.log[1:]

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 var (
 	_ ir.Composites = (*dialect)(nil)
-	_ ir.Integers   = (*dialect)(nil)
+	_ sem.Integers  = (*dialect)(nil)
 	_ ir.Composer   = (*builder)(nil)
 )
 
@@ -135,24 +136,4 @@ func (b *builder) Swizzle(name string, t ir.Global, of ir.Operand, lanes []int) 
 	maskType := typ{kind: vectorType, n: uint64(len(lanes)), elems: []*typ{index}, text: fmt.Sprintf("<%d x i32>", len(lanes))}
 	args, from := []ir.Operand{of, of, b.ConstantVector(b.internType(maskType), mask)}, b.typeOf(of).text
 	return b.giving(name, t, b.instr(form{}, ir.Pure, args, "shufflevector", from, inner, from, inner, maskType.text, last))
-}
-
-var integerMnemonics = byWord(map[ir.IntOp]string{
-	ir.IntAdd: "add", ir.IntSub: "sub", ir.IntMul: "mul", ir.IntUDiv: "udiv", ir.IntSDiv: "sdiv", ir.IntURem: "urem",
-	ir.IntShl: "shl", ir.IntLShr: "lshr", ir.IntAShr: "ashr", ir.IntAnd: "and", ir.IntOr: "or", ir.IntXor: "xor",
-	ir.IntEq: "eq", ir.IntNe: "ne", ir.IntULt: "ult", ir.IntULe: "ule", ir.IntUGt: "ugt", ir.IntUGe: "uge",
-	ir.IntSLt: "slt", ir.IntSLe: "sle", ir.IntSGt: "sgt", ir.IntSGe: "sge",
-	ir.IntZeroExtend: "zext trunc", ir.IntSignExtend: "sext",
-})
-
-func (*dialect) IntOp(m *ir.Module, f *ir.Func, in *ir.Instr) ir.IntOp {
-	word := formOf(in).name
-	if word == "icmp" {
-		word = formOf(in).pred
-	}
-	op := integerMnemonics[word]
-	if op == ir.NoIntOp || in.Effect != ir.Pure || !typeOf(m, m.TypeOf(f, in.Args[0])).is(intType) {
-		return ir.NoIntOp
-	}
-	return op
 }

@@ -1,15 +1,14 @@
 package llvm
 
 import (
-	"fmt"
 	"math"
 	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // semantics gives one module its meaning.
@@ -23,8 +22,8 @@ type semantics struct {
 	size     [3]int // of the workgroup of the module's first shader
 }
 
-func (d *dialect) Semantics(m *ir.Module) interp.Semantics {
-	s := &semantics{m: m, funcs: map[ir.Global]*ir.Func{}, groups: map[string]*form{}, shapes: map[*typ]*shape{}, size: [3]int{interp.SubgroupSize, 1, 1}}
+func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
+	s := &semantics{m: m, funcs: map[ir.Global]*ir.Func{}, groups: map[string]*form{}, shapes: map[*typ]*shape{}, size: [3]int{sem.SubgroupSize, 1, 1}}
 	for _, f := range m.Funcs {
 		if f.Entry() != ir.NoBlock {
 			s.funcs[f.Global] = f
@@ -43,7 +42,7 @@ func (d *dialect) Semantics(m *ir.Module) interp.Semantics {
 	return s
 }
 
-func (*semantics) Traits() interp.Traits { return interp.Traits{NullIsInvalid: true} }
+func (*semantics) Traits() sem.Traits { return sem.Traits{NullIsInvalid: true} }
 
 func isInternal(f *form) bool { return f.linkage == "internal" || f.linkage == "private" }
 
@@ -60,13 +59,13 @@ func (s *semantics) attributes(f *form) (flags, string) {
 
 var numThreads = regexp.MustCompile(`"hlsl.numthreads"="(\d{1,4}),(\d{1,4}),(\d{1,4})"`)
 
-func (s *semantics) Entries() (entries []interp.Entry) {
+func (s *semantics) Entries() (entries []sem.Entry) {
 	for _, f := range s.m.Funcs {
 		if f.Entry() == ir.NoBlock {
 			continue
 		}
 		head := defOf(s.m, f.Global.Operand())
-		e := interp.Entry{Name: f.Name, Func: f, Internal: isInternal(head)}
+		e := sem.Entry{Name: f.Name, Func: f, Internal: isInternal(head)}
 		if head.typ != nil {
 			e.Signature = head.typ.text
 		}
@@ -86,18 +85,18 @@ func (s *semantics) Entries() (entries []interp.Entry) {
 
 var paramRange = regexp.MustCompile(`range\(i\d+ (-?\d+), (-?\d+)\)[^,%]*%([-\w.$]+)`)
 
-func (s *semantics) Start(b *interp.Builder, e interp.Entry) interp.Value {
+func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 	if s.target.bigEndian {
-		b.Doubt("a big-endian data layout")
+		b.Rely(sem.Approximation{Kind: sem.Unmodelled, Subject: "a big-endian data layout"})
 	}
-	var args interp.Value
+	var args sem.Value
 	_, params, _ := strings.Cut(defOf(s.m, e.Func.Global.Operand()).text, "@")
 	ranges := paramRange.FindAllStringSubmatch(params, -1)
 	for i, p := range e.Func.Params {
 		v := b.Argument(i, s.Type(e.Func.Values[p].Type))
 		for _, r := range ranges {
 			if r[3] == strings.TrimPrefix(e.Func.Values[p].String(), "%") {
-				v = interp.Map(v, func(x interp.Reg) interp.Reg { return limited(b, x, r[1:3]) })
+				v = sem.Map(v, func(x sem.Reg) sem.Reg { return limited(b, x, r[1:3]) })
 			}
 		}
 		args = append(args, v...)
@@ -107,11 +106,11 @@ func (s *semantics) Start(b *interp.Builder, e interp.Entry) interp.Value {
 
 // limited returns x, or poison unless it lies in one of some ranges. Each is
 // two numbers, and may wrap.
-func limited(b *interp.Builder, x interp.Reg, bounds []string) interp.Reg {
-	outside := b.Const(interp.Bool, 1)
+func limited(b *sem.Builder, x sem.Reg, bounds []string) sem.Reg {
+	outside := b.Const(sem.Bool, 1)
 	for i := 0; i+1 < len(bounds); i += 2 {
 		low, high := b.Big(b.Scalar(x), wideValue(bounds[i])), b.Big(b.Scalar(x), wideValue(bounds[i+1]))
-		outside = b.Op(interp.And, outside, b.Compare(interp.Greater|interp.Equal, b.Op(interp.Sub, x, low), b.Op(interp.Sub, high, low)))
+		outside = b.Op(sem.And, outside, b.Compare(sem.Greater|sem.Equal, b.Op(sem.Sub, x, low), b.Op(sem.Sub, high, low)))
 	}
 	return b.PoisonIf(outside, x)
 }
@@ -147,19 +146,19 @@ func (s *semantics) bounds(f *form) (bounds []string) {
 
 func wideValue(text string) *big.Int {
 	base := 10
-	if len(text) > interp.MaxBits {
-		interp.Refuse("integers may have at most %d bits", interp.MaxBits)
+	if len(text) > sem.MaxBits {
+		sem.Refuse("integers may have at most %d bits", sem.MaxBits)
 	} else if isHexInt(text) {
 		base, text = 16, text[3:]
 	}
 	n, ok := new(big.Int).SetString(text, base)
 	if !ok {
-		interp.Refuse("%.40q is not a number", text)
+		sem.Refuse("%.40q is not a number", text)
 	}
 	return n
 }
 
-func (s *semantics) Constant(b *interp.Builder, g ir.Global) interp.Value {
+func (s *semantics) Constant(b *sem.Builder, g ir.Global) sem.Value {
 	def := s.m.Globals[g]
 	f, t := formOf(def.Def), typeOf(s.m, def.Type)
 	switch {
@@ -170,35 +169,35 @@ func (s *semantics) Constant(b *interp.Builder, g ir.Global) interp.Value {
 	}
 	switch scalars := s.scalars(t); f.name {
 	case intConst:
-		return interp.Value{b.Const(scalars[0], f.bits)}
+		return sem.Value{b.Const(scalars[0], f.bits)}
 	case wideConst:
-		return interp.Value{b.Big(scalars[0], wideValue(f.text))}
+		return sem.Value{b.Big(scalars[0], wideValue(f.text))}
 	case floatConst:
-		return interp.Value{floatValue(b, scalars[0], f.bits)}
+		return sem.Value{floatValue(b, scalars[0], f.bits)}
 	case rawFloatConst:
-		return interp.Value{b.Big(scalars[0], wideValue("u0x"+f.text[3:]))}
+		return sem.Value{b.Big(scalars[0], wideValue("u0x"+f.text[3:]))}
 	case stringConst:
-		return interp.Map([]byte(f.data), func(c byte) interp.Reg { return b.Const(scalars[0], uint64(c)) })
+		return sem.Map([]byte(f.data), func(c byte) sem.Reg { return b.Const(scalars[0], uint64(c)) })
 	case aggregateConst, "dso_local_equivalent", "no_cfi":
 		return b.Operands(def.Def.Args)
 	case "splat":
-		return interp.Map(scalars, func(interp.Scalar) interp.Reg { return b.Operand(def.Def.Args[0])[0] })
+		return sem.Map(scalars, func(sem.Scalar) sem.Reg { return b.Operand(def.Def.Args[0])[0] })
 	case "undef":
-		return interp.Map(scalars, b.Undef)
+		return sem.Map(scalars, b.Undef)
 	case "poison":
-		return interp.Map(scalars, b.Poison)
+		return sem.Map(scalars, b.Poison)
 	case "null", "none", zeroConst:
-		return interp.Map(scalars, b.Zero)
+		return sem.Map(scalars, b.Zero)
 	case "blockaddress":
 		if f.block != ir.NoBlock {
-			return interp.Value{b.Label(f.block)}
+			return sem.Value{b.Label(f.block)}
 		}
 	}
 	return lowering{s, b, f, def.Def.Args, t}.lower()
 }
 
 // floatValue returns the float whose value a double's bits give. A NaN keeps its sign and payload.
-func floatValue(b *interp.Builder, s interp.Scalar, bits uint64) interp.Reg {
+func floatValue(b *sem.Builder, s sem.Scalar, bits uint64) sem.Reg {
 	switch x := math.Float64frombits(bits); {
 	case s.Bits == 64 || !s.IsFloat():
 		return b.Const(s, bits)
@@ -210,9 +209,9 @@ func floatValue(b *interp.Builder, s interp.Scalar, bits uint64) interp.Reg {
 }
 
 // address returns the address of a global variable or a function.
-func (s *semantics) address(b *interp.Builder, g ir.Global) interp.Value {
+func (s *semantics) address(b *sem.Builder, g ir.Global) sem.Value {
 	def := s.m.Globals[g]
-	f, v := formOf(def.Def), interp.Variable{Name: spell('@', def.Symbol)}
+	f, v := formOf(def.Def), sem.Variable{Name: spell('@', def.Symbol)}
 	switch f.name {
 	case "alias", "ifunc":
 		return b.Operand(def.Def.Args[0])
@@ -221,20 +220,21 @@ func (s *semantics) address(b *interp.Builder, g ir.Global) interp.Value {
 	case "global", "constant":
 		v = s.describe(v.Name, def.Def, typeOf(s.m, def.Type))
 	default:
-		v.Fill, v.Observed, v.Doubt = interp.Given, true, v.Name+interp.NotShown
+		v.Fill, v.Observed = sem.Given, true
+		v.Approximation = sem.Approximation{Kind: sem.NotShown, Subject: v.Name}
 	}
 	address, fresh := b.Address(v)
 	if fresh && (f.name == "global" || f.name == "constant") && len(def.Def.Args) > 0 {
 		s.initialize(b, address, 0, def.Def.Args[0])
 	}
-	return interp.Value{address}
+	return sem.Value{address}
 }
 
 // describe says what the outside can know and see of a global variable.
-func (s *semantics) describe(name string, def *ir.Instr, pointer *typ) interp.Variable {
+func (s *semantics) describe(name string, def *ir.Instr, pointer *typ) sem.Variable {
 	const workgroupSpace, privateSpace = 3, 10
 	f := formOf(def)
-	v := interp.Variable{Name: name, Fill: interp.Given, ReadOnly: f.flags&immutable != 0}
+	v := sem.Variable{Name: name, Fill: sem.Given, ReadOnly: f.flags&immutable != 0}
 	v.Observed, v.PerLane = !isInternal(f) && !v.ReadOnly && pointer.n != workgroupSpace, pointer.n == privateSpace
 	if len(def.Args) == 0 {
 		return v
@@ -242,26 +242,26 @@ func (s *semantics) describe(name string, def *ir.Instr, pointer *typ) interp.Va
 	sh := s.shape(f.typ)
 	switch initial := defOf(s.m, def.Args[0]).name; {
 	case initial == "undef" || initial == "poison":
-		v.Fill = interp.Unset
+		v.Fill = sem.Unset
 	case v.Observed && !sh.pointers:
-		v.Fill = interp.Preset
+		v.Fill = sem.Preset
 	default:
-		v.Fill = interp.Zeroed
+		v.Fill = sem.Zeroed
 	}
 	if v.Size = sh.size; strings.Contains(f.text, "externally_initialized") {
-		v.Doubt = fmt.Sprint(name, ", which is initialized elsewhere")
+		v.Approximation = sem.Approximation{Kind: sem.InitializedElsewhere, Subject: name}
 	}
 	return v
 }
 
 // initialize gives a variable a constant at an offset, part by part.
-func (s *semantics) initialize(b *interp.Builder, address interp.Reg, offset int64, o ir.Operand) {
+func (s *semantics) initialize(b *sem.Builder, address sem.Reg, offset int64, o ir.Operand) {
 	f, t := defOf(s.m, o), typeOf(s.m, s.m.TypeOf(nil, o))
 	switch {
 	case f.name == zeroConst || f.name == "undef" || f.name == "poison":
 	case f.name == stringConst:
 		for i := range len(f.data) {
-			b.Initialize(address, offset+int64(i), b.Const(interp.Scalar{Bits: 8}, uint64(f.data[i])))
+			b.Initialize(address, offset+int64(i), b.Const(sem.Scalar{Bits: 8}, uint64(f.data[i])))
 		}
 	case f.name == aggregateConst && !t.is(vectorType):
 		for i, part := range s.m.Globals[o.N].Def.Args {
@@ -271,7 +271,7 @@ func (s *semantics) initialize(b *interp.Builder, address interp.Reg, offset int
 		v := b.Operand(o)
 		for i, at := range s.slots(t) {
 			if b.Scalar(v[i]).Bits > at.Bits { // an address in 32 bits is only known at run time
-				v = interp.Map(s.slots(t), func(slot slot) interp.Reg { return b.Undef(slot.Scalar) })
+				v = sem.Map(s.slots(t), func(slot slot) sem.Reg { return b.Undef(slot.Scalar) })
 			}
 			b.Initialize(address, offset+at.offset, v[i])
 		}

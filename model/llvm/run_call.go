@@ -2,17 +2,15 @@ package llvm
 
 import (
 	"fmt"
-	"math"
-	"math/big"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
-func (l lowering) call(in *ir.Instr) interp.Value {
+func (l lowering) call(in *ir.Instr) sem.Value {
 	b, target, name := l.b, l.args[0], callee(l.m, l.args)
 	declared := defOf(l.m, target)
 	if l.args = l.args[1 : 1+len(l.f.params)]; l.t == nil && !l.f.typ.elems[0].is(voidType) {
@@ -24,11 +22,11 @@ func (l lowering) call(in *ir.Instr) interp.Value {
 		if declared.typ != nil && declared.typ.variadic {
 			l.args = l.args[:len(f.Params)]
 		} else if declared.typ != nil && declared.typ != l.f.typ {
-			interp.Refuse("%s has another type", f.Name)
+			sem.Refuse("%s has another type", f.Name)
 		}
 		return b.Call(f, l.passed(), l.result())
 	case declared.name == "asm":
-		return l.opaque(interp.Opaque{Name: "inline assembly", Event: true, Removable: !strings.Contains(declared.text, "sideeffect")})
+		return l.opaque(sem.Opaque{Name: "inline assembly", Event: true, Removable: !strings.Contains(declared.text, "sideeffect")})
 	case !isGlobal || declared.name != "declare" && l.m.Globals[g].Def != nil:
 		return b.CallAddress(b.Operand(target)[0], l.passed(), l.result())
 	}
@@ -43,12 +41,12 @@ func (l lowering) call(in *ir.Instr) interp.Value {
 }
 
 // passed returns the arguments, with a copy of each that is passed by value.
-func (l lowering) passed() (v interp.Value) {
+func (l lowering) passed() (v sem.Value) {
 	for i := range l.args {
 		arg := l.arg(i)
 		if t := l.f.params[i].byval; t != nil {
-			size := l.b.Const(interp.I64, uint64(l.shape(t).size))
-			arg = interp.Value{l.b.Allocate(size)}
+			size := l.b.Const(sem.I64, uint64(l.shape(t).size))
+			arg = sem.Value{l.b.Allocate(size)}
 			l.b.Copy(arg[0], l.at(i), size)
 		}
 		v = append(v, arg...)
@@ -65,42 +63,42 @@ var (
 )
 
 // external lowers a call to a function without a body, which is uninterpreted.
-func (l lowering) external(in *ir.Instr, g ir.GlobalDef, declared *form) interp.Value {
+func (l lowering) external(in *ir.Instr, g ir.GlobalDef, declared *form) sem.Value {
 	own, ownText := l.attributes(l.f)
 	all, text := l.attributes(declared)
 	all |= own
-	op := interp.Opaque{Name: spell('@', g.Symbol), Event: all&noMemory == 0 && !readOnly.MatchString(text) && !readOnly.MatchString(ownText)}
+	op := sem.Opaque{Name: spell('@', g.Symbol), Event: all&noMemory == 0 && !readOnly.MatchString(text) && !readOnly.MatchString(ownText)}
 	hidden := slices.ContainsFunc(slices.Concat(l.f.groups, declared.groups), func(name string) bool { return l.groups[name] == nil })
 	if op.Removable = hidden || knownToCompilers.MatchString(g.Name); g.Def == nil {
-		l.b.Doubt(op.Name + interp.NotShown)
+		l.b.Rely(sem.Approximation{Kind: sem.NotShown, Subject: op.Name})
 	}
 	if in.Effect == ir.Convergent && (len(in.Args) > 1+len(l.args) || strings.HasPrefix(g.Name, "llvm.") || strings.HasPrefix(g.Name, "dx.op.")) {
-		l.b.Meet(op.Name, l.b.Operands(l.args))
+		l.b.Converge(op.Name, l.b.Operands(l.args))
 	}
 	code := l.b.Block().Instrs
 	if next := slices.Index(code[max(len(code)-2, 0):], in); all&noReturn != 0 || next == 0 && len(code) > 1 && code[len(code)-1].Kind == ir.Unreachable && g.Name != "" && op.Event {
 		l.b.Halt(op.Name, l.b.Operands(l.args), false)
-		return interp.Map(l.result(), l.b.Undef)
+		return sem.Map(l.result(), l.b.Undef)
 	}
 	return l.opaque(op)
 }
 
 // library lowers a call to one of the functions of C that we know exactly.
-func (l lowering) library(name string) (interp.Value, bool) {
+func (l lowering) library(name string) (sem.Value, bool) {
 	b := l.b
 	if slices.ContainsFunc(l.args, func(o ir.Operand) bool { return len(b.Operand(o)) != 1 }) {
 		return nil, false
 	}
 	for _, bare := range []string{name, strings.TrimSuffix(name, "f")} {
-		if t := l.t; interp.IsMath(bare, len(l.args)) && t.is(floatType) && t.n <= 64 && l.typeAt(0) == t {
+		if t := l.t; sem.IsMath(bare, len(l.args)) && t.is(floatType) && t.n <= 64 && l.typeAt(0) == t {
 			return l.math(bare), true
 		}
 	}
 	switch fmt.Sprint(name, "/", len(l.args)) {
 	case "malloc/1", "_Znwm/1", "_Znam/1":
-		return interp.Value{b.AllocateHeap(l.at(0), false)}, true
+		return sem.Value{b.AllocateHeap(l.at(0), false)}, true
 	case "calloc/2":
-		return interp.Value{b.AllocateHeap(b.Op(interp.Mul, l.at(0), l.at(1)), true)}, true
+		return sem.Value{b.AllocateHeap(b.Op(sem.Mul, l.at(0), l.at(1)), true)}, true
 	case "free/1", "_ZdlPv/1", "_ZdaPv/1", "_ZdlPvm/2":
 		b.Free(l.at(0))
 		return nil, true
@@ -111,82 +109,12 @@ func (l lowering) library(name string) (interp.Value, bool) {
 		b.Set(l.at(0), l.at(1), l.at(2))
 		return l.arg(0), true
 	case "abs/1", "labs/1", "llabs/1":
-		return interp.Value{absolute(b, l.at(0), b.Const(interp.Bool, 1))}, true
-	case "strlen/1":
-		return l.custom(func(c *interp.Context) int { return len(text(c, c.Args[0])) }), true
-	case "puts/1":
-		return l.custom(func(c *interp.Context) int { return printed(c, text(c, c.Args[0])+"\n") }), true
-	case "putchar/1":
-		return l.custom(func(c *interp.Context) int {
-			printed(c, string([]byte{byte(c.Args[0].Uint64())}))
-			return int(byte(c.Args[0].Uint64()))
-		}), true
+		return sem.Value{absolute(b, l.at(0), b.Const(sem.Bool, 1))}, true
+	case "strlen/1", "puts/1", "putchar/1":
+		return b.Host(name, "", b.Operands(l.args), l.result()), true
 	}
 	if name == "printf" && len(l.args) > 0 {
-		types := b.TypeOf(b.Operands(l.args))
-		return l.custom(func(c *interp.Context) int { return printed(c, format(c, types)) }), true
+		return b.Host(name, "", b.Operands(l.args), l.result()), true
 	}
 	return nil, false
-}
-
-// custom lowers a function that is written in Go and returns an integer.
-func (l lowering) custom(do func(c *interp.Context) int) interp.Value {
-	result := l.result()
-	return l.b.Custom(l.b.Operands(l.args), result, func(c *interp.Context) []*big.Int {
-		return slices.Repeat([]*big.Int{big.NewInt(int64(do(c)))}, len(result))
-	})
-}
-
-func printed(c *interp.Context, text string) int {
-	c.Print(text)
-	return len(text)
-}
-
-// text returns the C string at an address.
-func text(c *interp.Context, address *big.Int) string {
-	var s []byte
-	for at := address.Uint64(); ; at++ {
-		b := c.Byte(at)
-		if b == 0 {
-			return string(s)
-		}
-		s = append(s, b)
-	}
-}
-
-var conversion = regexp.MustCompile(`%([-+ #0]*\d{0,3}(?:\.\d{0,3})?)(hh|h|ll|l|z|j|t)?(.)`)
-
-// format returns what printf prints.
-func format(c *interp.Context, types interp.Type) string {
-	next := 0
-	return conversion.ReplaceAllStringFunc(text(c, c.Args[0]), func(spec string) string {
-		parts := conversion.FindStringSubmatch(spec)
-		options, verb := "%"+parts[1], parts[3]
-		if verb == "%" {
-			return verb
-		}
-		if next++; next >= len(c.Args) || !strings.ContainsAny(verb, "diuxXocspfFeEgG") {
-			c.Refuse("printf cannot print " + spec)
-		}
-		bits, spare := c.Args[next].Uint64(), 64-min(types[next].Bits, 64)
-		if short := map[string]int{"": 32, "h": 48, "hh": 56}[parts[2]]; short > 0 && !types[next].IsFloat() && verb != "p" {
-			spare = max(spare, short)
-		}
-		switch verb {
-		case "d", "i":
-			return fmt.Sprintf(options+"d", int64(bits<<spare)>>spare)
-		case "u", "x", "X", "o":
-			return fmt.Sprintf(options+strings.Replace(verb, "u", "d", 1), bits<<spare>>spare)
-		case "c":
-			return fmt.Sprintf(options+"s", []byte{byte(bits)})
-		case "s":
-			return fmt.Sprintf(options+"s", text(c, c.Args[next]))
-		case "p":
-			return "(address)"
-		}
-		if !strings.Contains(options, ".") {
-			options += ".6"
-		}
-		return fmt.Sprintf(options+verb, math.Float64frombits(bits))
-	})
 }

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // typeSuffix matches the part of an intrinsic's name that spells its types.
 var typeSuffix = regexp.MustCompile(`\.((nx)?v\d+|[ifpa]\d|bf16|s_|sl_|tspirv\.|tdx\.).*$`)
 
 // intrinsic lowers an intrinsic that we know exactly, given its name after llvm.
-func (l lowering) intrinsic(name string) (interp.Value, bool) {
+func (l lowering) intrinsic(name string) (sem.Value, bool) {
 	name = typeSuffix.ReplaceAllString(name, "")
 	if l.t.scalar().is(floatType) && l.t.scalar().n > 64 {
 		return nil, false
@@ -21,7 +21,7 @@ func (l lowering) intrinsic(name string) (interp.Value, bool) {
 	if f := l.integerIntrinsic(name); f != nil {
 		return l.each(f), true
 	}
-	for _, family := range []func(string) (interp.Value, bool){l.floatIntrinsic, l.mixedIntrinsic, l.hint, l.shaderIntrinsic, l.waveIntrinsic} {
+	for _, family := range []func(string) (sem.Value, bool){l.floatIntrinsic, l.mixedIntrinsic, l.hint, l.shaderIntrinsic, l.waveIntrinsic} {
 		if v, ok := family(name); ok {
 			return v, true
 		}
@@ -29,80 +29,80 @@ func (l lowering) intrinsic(name string) (interp.Value, bool) {
 	return nil, false
 }
 
-func absolute(b *interp.Builder, x, leastIsPoison interp.Reg) interp.Reg {
-	r := b.Pick(interp.Signed|interp.Greater, x, b.Negate(x))
-	return b.PoisonIf(b.Op(interp.And, leastIsPoison, isNegative(b, r)), r)
+func absolute(b *sem.Builder, x, leastIsPoison sem.Reg) sem.Reg {
+	r := b.Pick(sem.Signed|sem.Greater, x, b.Negate(x))
+	return b.PoisonIf(b.Op(sem.And, leastIsPoison, isNegative(b, r)), r)
 }
 
 // doubled computes an operation that a name such as sadd gives in twice the
 // width, where it cannot overflow.
-func doubled(b *interp.Builder, name string, x []interp.Reg) (r interp.Reg, isSigned bool) {
-	wide, isSigned := interp.Scalar{Bits: 2*b.Scalar(x[0]).Bits + 1}, name[0] == 's'
+func doubled(b *sem.Builder, name string, x []sem.Reg) (r sem.Reg, isSigned bool) {
+	wide, isSigned := sem.Scalar{Bits: 2*b.Scalar(x[0]).Bits + 1}, name[0] == 's'
 	return b.Op(binaryOps[name[1:4]], b.Convert(x[0], wide, isSigned), b.Convert(x[1], wide, isSigned)), isSigned
 }
 
-func (l lowering) integerIntrinsic(name string) func(x []interp.Reg) interp.Reg {
+func (l lowering) integerIntrinsic(name string) func(x []sem.Reg) sem.Reg {
 	b := l.b
 	switch name {
 	case "smin", "smax", "umin", "umax":
-		return func(x []interp.Reg) interp.Reg { // poison in either operand spoils it
-			return b.Select(b.Compare(interp.Equal, x[0], x[1]), x[0], b.Combine(combiners[name], x[0], x[1]))
+		return func(x []sem.Reg) sem.Reg { // poison in either operand spoils it
+			return b.Select(b.Compare(sem.Equal, x[0], x[1]), x[0], b.Combine(combiners[name], x[0], x[1]))
 		}
 	case "abs":
-		return func(x []interp.Reg) interp.Reg { return absolute(b, x[0], x[1]) }
+		return func(x []sem.Reg) sem.Reg { return absolute(b, x[0], x[1]) }
 	case "ctpop":
-		return func(x []interp.Reg) interp.Reg { return b.Op(interp.OnesCount, x[0], x[0]) }
+		return func(x []sem.Reg) sem.Reg { return b.Op(sem.OnesCount, x[0], x[0]) }
 	case "bitreverse":
-		return func(x []interp.Reg) interp.Reg { return b.Op(interp.Reverse, x[0], x[0]) }
+		return func(x []sem.Reg) sem.Reg { return b.Op(sem.Reverse, x[0], x[0]) }
 	case "ctlz", "cttz":
-		op := map[string]interp.Op{"ctlz": interp.LeadingZeros, "cttz": interp.TrailingZeros}[name]
-		return func(x []interp.Reg) interp.Reg {
-			return b.PoisonIf(b.Op(interp.And, x[1], b.Compare(interp.Equal, x[0], b.Like(x[0], 0))), b.Op(op, x[0], x[0]))
+		op := map[string]sem.Op{"ctlz": sem.LeadingZeros, "cttz": sem.TrailingZeros}[name]
+		return func(x []sem.Reg) sem.Reg {
+			return b.PoisonIf(b.Op(sem.And, x[1], b.Compare(sem.Equal, x[0], b.Like(x[0], 0))), b.Op(op, x[0], x[0]))
 		}
 	case "bswap":
-		return func(x []interp.Reg) interp.Reg {
-			bytes := b.Bitcast(x, slices.Repeat(interp.Type{{Bits: 8}}, b.Scalar(x[0]).Bits/8))
+		return func(x []sem.Reg) sem.Reg {
+			bytes := b.Bitcast(x, slices.Repeat(sem.Type{{Bits: 8}}, b.Scalar(x[0]).Bits/8))
 			slices.Reverse(bytes)
 			return b.Bitcast(bytes, b.TypeOf(x))[0]
 		}
 	case "fshl", "fshr":
-		return func(x []interp.Reg) interp.Reg {
+		return func(x []sem.Reg) sem.Reg {
 			width := b.Like(x[0], float64(b.Scalar(x[0]).Bits))
-			left := b.Op(interp.URem, x[2], width)
+			left := b.Op(sem.URem, x[2], width)
 			if name == "fshr" {
-				left = b.Op(interp.Sub, width, left)
+				left = b.Op(sem.Sub, width, left)
 			}
-			return b.Op(interp.Or, b.Op(interp.Shl, x[0], left), b.Op(interp.LShr, x[1], b.Op(interp.Sub, width, left)))
+			return b.Op(sem.Or, b.Op(sem.Shl, x[0], left), b.Op(sem.LShr, x[1], b.Op(sem.Sub, width, left)))
 		}
 	case "scmp", "ucmp":
-		how := map[string]interp.Relation{"scmp": interp.Signed}[name]
-		return func(x []interp.Reg) interp.Reg {
-			is := func(rel interp.Relation) interp.Reg {
+		how := map[string]sem.Relation{"scmp": sem.Signed}[name]
+		return func(x []sem.Reg) sem.Reg {
+			is := func(rel sem.Relation) sem.Reg {
 				return b.Convert(b.Test(how|rel, x[0], x[1]), l.result()[0], false)
 			}
-			return b.Op(interp.Sub, is(interp.Greater), is(interp.Less))
+			return b.Op(sem.Sub, is(sem.Greater), is(sem.Less))
 		}
 	case "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat":
-		return func(x []interp.Reg) interp.Reg {
+		return func(x []sem.Reg) sem.Reg {
 			r, isSigned := doubled(b, name, x)
 			low, high := limits(b, b.Scalar(x[0]), isSigned)
-			r = b.Combine(interp.SignedMax, r, b.Convert(low, b.Scalar(r), isSigned))
-			return b.Convert(b.Combine(interp.SignedMin, r, b.Convert(high, b.Scalar(r), isSigned)), b.Scalar(x[0]), false)
+			r = b.Combine(sem.SignedMax, r, b.Convert(low, b.Scalar(r), isSigned))
+			return b.Convert(b.Combine(sem.SignedMin, r, b.Convert(high, b.Scalar(r), isSigned)), b.Scalar(x[0]), false)
 		}
 	}
 	return nil
 }
 
 // limits returns the least and the greatest integer of a type.
-func limits(b *interp.Builder, s interp.Scalar, isSigned bool) (low, high interp.Reg) {
+func limits(b *sem.Builder, s sem.Scalar, isSigned bool) (low, high sem.Reg) {
 	if low = b.Zero(s); isSigned {
 		low = b.SignBit(s)
 	}
 	return low, b.Not(low)
 }
 
-func (l lowering) math(name string) interp.Value {
-	return l.each(func(x []interp.Reg) interp.Reg {
+func (l lowering) math(name string) sem.Value {
+	return l.each(func(x []sem.Reg) sem.Reg {
 		last := len(x) - 1
 		x[last] = l.b.Convert(x[last], l.b.Scalar(x[0]), true) // of powi and ldexp
 		return l.assuming(l.b.Math(name, x...), x)
@@ -113,43 +113,43 @@ var mathAliases = map[string]string{
 	"minnum": "fmin", "maxnum": "fmax", "minimumnum": "fmin", "maximumnum": "fmax", "powi": "pow", "spv.rsqrt": "rsqrt",
 }
 
-func (l lowering) floatIntrinsic(name string) (interp.Value, bool) {
+func (l lowering) floatIntrinsic(name string) (sem.Value, bool) {
 	b := l.b
 	if alias, ok := mathAliases[name]; ok {
 		name = alias
 	}
 	switch {
-	case interp.IsMath(name, len(l.args)):
+	case sem.IsMath(name, len(l.args)):
 		return l.math(name), true
 	case name == "fmuladd":
-		return l.each(func(x []interp.Reg) interp.Reg {
-			return l.assuming(b.Op(interp.FAdd, b.Op(interp.FMul, x[0], x[1]), x[2]), x)
+		return l.each(func(x []sem.Reg) sem.Reg {
+			return l.assuming(b.Op(sem.FAdd, b.Op(sem.FMul, x[0], x[1]), x[2]), x)
 		}), true
 	case name == "is.fpclass" && b.Scalar(l.at(0)).IsFloat():
-		return l.each(func(x []interp.Reg) interp.Reg { return inClass(b, x[0], x[1]) }), true
+		return l.each(func(x []sem.Reg) sem.Reg { return inClass(b, x[0], x[1]) }), true
 	}
 	return nil, false
 }
 
 // inClass reports whether a float is in one of the classes that a mask names.
-func inClass(b *interp.Builder, x, mask interp.Reg) interp.Reg {
+func inClass(b *sem.Builder, x, mask sem.Reg) sem.Reg {
 	s, size := b.Scalar(x), b.Math("fabs", x)
-	number := func(n int) interp.Reg { return b.Const(interp.I32, uint64(n)) }
+	number := func(n int) sem.Reg { return b.Const(sem.I32, uint64(n)) }
 	leastNormal := map[int]float64{16: 0x1p-14, 32: 0x1p-126, 64: 0x1p-1022}[s.Bits]
-	if s.Kind == interp.BFloat {
+	if s.Kind == sem.BFloat {
 		leastNormal = 0x1p-126
 	}
 	rank := number(0) // zero, subnormal, normal, infinite
-	for i, rel := range []interp.Relation{interp.Greater, interp.Greater | interp.Equal, interp.Equal} {
+	for i, rel := range []sem.Relation{sem.Greater, sem.Greater | sem.Equal, sem.Equal} {
 		rank = b.Select(b.Compare(rel, size, b.Like(x, []float64{0, leastNormal, math.Inf(1)}[i])), number(i+1), rank)
 	}
-	bit := b.Select(isNegative(b, b.Retype(x, interp.Scalar{Bits: s.Bits})), b.Op(interp.Sub, number(5), rank), b.Op(interp.Add, number(6), rank))
-	bit = b.Select(b.Compare(interp.Unordered, x, x), number(1), bit)
-	return b.Convert(b.Op(interp.LShr, mask, bit), interp.Bool, false)
+	bit := b.Select(isNegative(b, b.Retype(x, sem.Scalar{Bits: s.Bits})), b.Op(sem.Sub, number(5), rank), b.Op(sem.Add, number(6), rank))
+	bit = b.Select(b.Compare(sem.Unordered, x, x), number(1), bit)
+	return b.Convert(b.Op(sem.LShr, mask, bit), sem.Bool, false)
 }
 
 // mixedIntrinsic lowers those that touch memory, mix elements or give two results.
-func (l lowering) mixedIntrinsic(name string) (interp.Value, bool) {
+func (l lowering) mixedIntrinsic(name string) (sem.Value, bool) {
 	b := l.b
 	if how, ok := combiners[strings.TrimPrefix(name, "vector.reduce.")]; ok && strings.HasPrefix(name, "vector.") {
 		v := b.Operands(l.args)
@@ -160,11 +160,11 @@ func (l lowering) mixedIntrinsic(name string) (interp.Value, bool) {
 	}
 	switch {
 	case strings.HasSuffix(name, ".with.overflow"):
-		var results, overflows interp.Value
+		var results, overflows sem.Value
 		for i, x := range l.arg(0) {
-			wide, isSigned := doubled(b, name, []interp.Reg{x, l.arg(1)[i]})
+			wide, isSigned := doubled(b, name, []sem.Reg{x, l.arg(1)[i]})
 			r := b.Convert(wide, b.Scalar(x), false)
-			results, overflows = append(results, r), append(overflows, b.Compare(interp.Unequal, b.Convert(r, b.Scalar(wide), isSigned), wide))
+			results, overflows = append(results, r), append(overflows, b.Compare(sem.Unequal, b.Convert(r, b.Scalar(wide), isSigned), wide))
 		}
 		return append(results, overflows...), true
 	case name == "memcpy" || name == "memmove" || name == "memcpy.inline":
@@ -174,13 +174,13 @@ func (l lowering) mixedIntrinsic(name string) (interp.Value, bool) {
 	case name == "lifetime.start":
 		b.Forget(l.at(len(l.args) - 1))
 	case name == "assume":
-		b.FailIf(b.Not(l.at(0)), "an assumption is false")
+		b.FailIf(b.Not(l.at(0)), sem.FalseAssumption)
 	case name == "trap" || name == "ubsantrap":
 		b.Halt("@llvm."+name, nil, false)
 	case name == "load.relative":
-		return interp.Value{b.Offset(l.at(0), b.Load(b.Offset(l.at(0), l.at(1)), 0, interp.I32))}, true
+		return sem.Value{b.Offset(l.at(0), b.Load(b.Offset(l.at(0), l.at(1)), 0, sem.I32))}, true
 	case name == "va_start" || strings.HasPrefix(name, "coro.") || strings.HasPrefix(name, "masked."):
-		interp.Refuse("it is not modelled")
+		sem.Refuse("it is not modelled")
 	default:
 		return nil, false
 	}
@@ -197,22 +197,22 @@ var (
 )
 
 // hint lowers the intrinsics that only inform the compiler.
-func (l lowering) hint(name string) (interp.Value, bool) {
+func (l lowering) hint(name string) (sem.Value, bool) {
 	if identities[name] {
 		return l.arg(0), true
 	}
-	return interp.Map(l.result(), l.b.Zero), remarks[name]
+	return sem.Map(l.result(), l.b.Zero), remarks[name]
 }
 
 // shaderIntrinsic lowers what the SPIR-V and DirectX back ends use for
 // built-ins, buffers and ordinary instructions.
-func (l lowering) shaderIntrinsic(name string) (interp.Value, bool) {
+func (l lowering) shaderIntrinsic(name string) (sem.Value, bool) {
 	b := l.b
 	name, ok := strings.CutPrefix(strings.Replace(name, "dx.", "spv.", 1), "spv.")
 	if !ok {
 		return nil, false
 	}
-	var r interp.Reg
+	var r sem.Reg
 	switch name {
 	case "flattened.thread.id.in.group":
 		r = b.Lane()
@@ -220,35 +220,35 @@ func (l lowering) shaderIntrinsic(name string) (interp.Value, bool) {
 		n, _ := b.Known(l.at(0))
 		axis := int(n)
 		local, global := b.Position(l.size, axis)
-		r = map[string]interp.Reg{"thread.id.in.group": local, "thread.id": global, "group.id": b.Workgroup(axis)}[name]
+		r = map[string]sem.Reg{"thread.id.in.group": local, "thread.id": global, "group.id": b.Workgroup(axis)}[name]
 	case "resource.handlefrombinding":
 		set, _ := b.Known(l.at(0))
 		binding, _ := b.Known(l.at(1))
-		r, _ = b.Address(interp.Buffer(set, binding))
-		r = b.Index(r, l.at(3), interp.ElementStride)
+		r, _ = b.Address(sem.Buffer(set, binding))
+		r = b.Index(r, l.at(3), sem.ElementStride)
 	case "resource.getpointer":
 		element := l.typeAt(0).elems[0]
 		if element.is(arrayType) {
 			element = element.elems[0]
 		}
-		r = b.Index(l.at(0), b.Convert(l.at(1), interp.I64, false), l.shape(element).size)
+		r = b.Index(l.at(0), b.Convert(l.at(1), sem.I64, false), l.shape(element).size)
 	case "group.memory.barrier.with.group.sync":
 		b.Barrier()
 		return nil, true
 	case "bitcast":
 		return b.Bitcast(l.arg(0), l.result()), true
 	case "const.composite", "undef":
-		return interp.Map(l.result(), b.Undef), len(l.result()) == 1
+		return sem.Map(l.result(), b.Undef), len(l.result()) == 1
 	case "gep", "load", "store", "alloca", "insertv", "extractv", "insertelt", "extractelt", "cmpxchg":
-		interp.Refuse("the back end's own form of an instruction is not modelled")
+		sem.Refuse("the back end's own form of an instruction is not modelled")
 	default:
 		return nil, false
 	}
-	return interp.Value{b.Convert(r, l.result()[0], false)}, true
+	return sem.Value{b.Convert(r, l.result()[0], false)}, true
 }
 
 // waveIntrinsic lowers the operations on a subgroup.
-func (l lowering) waveIntrinsic(name string) (interp.Value, bool) {
+func (l lowering) waveIntrinsic(name string) (sem.Value, bool) {
 	b := l.b
 	_, op, isWave := strings.Cut(name, ".wave.")
 	if alias, ok := map[string]string{"amdgcn.ballot": "ballot", "amdgcn.readfirstlane": "first", "amdgcn.readlane": "readlane", "amdgcn.workitem.id.x": "getlaneindex"}[name]; ok {
@@ -257,13 +257,13 @@ func (l lowering) waveIntrinsic(name string) (interp.Value, bool) {
 	if !isWave {
 		return nil, false
 	}
-	meet := func() *interp.Group { return b.Meet("@llvm."+name, l.b.Operands(l.args[:min(1, len(l.args))])) }
+	meet := func() *sem.Group { return b.Converge("@llvm."+name, l.b.Operands(l.args[:min(1, len(l.args))])) }
 	if how, ok := combiners[strings.TrimPrefix(op, "reduce.")]; ok {
 		return meet().Reduce(how), true
 	} else if how, ok := combiners[strings.TrimPrefix(op, "prefix.")]; ok {
 		return meet().ReduceAmong(how, b.Below()), true
 	}
-	var r interp.Reg
+	var r sem.Reg
 	switch op {
 	case "first":
 		g := meet()
@@ -274,17 +274,17 @@ func (l lowering) waveIntrinsic(name string) (interp.Value, bool) {
 		r = meet().Ballot()
 	case "active.countbits":
 		r = meet().Ballot()
-		r = b.Op(interp.OnesCount, r, r)
+		r = b.Op(sem.OnesCount, r, r)
 	case "is.first.lane":
-		r = b.Compare(interp.Equal, meet().First(), b.SubgroupLane())
+		r = b.Compare(sem.Equal, meet().First(), b.SubgroupLane())
 	case "getlaneindex":
 		r = b.SubgroupLane()
 	case "get.lane.count":
-		r = b.Const(interp.I32, interp.SubgroupSize)
+		r = b.Const(sem.I32, sem.SubgroupSize)
 	default:
 		return nil, false
 	}
-	v := interp.Map(l.result(), b.Zero)
+	v := sem.Map(l.result(), b.Zero)
 	v[0] = b.Convert(r, l.result()[0], false)
 	return v, true
 }

@@ -5,24 +5,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // A lowering is one instruction or constant expression being given its meaning.
 type lowering struct {
 	*semantics
-	b    *interp.Builder
+	b    *sem.Builder
 	f    *form
 	args []ir.Operand
 	t    *typ // of the result; nil if there is none
 }
 
-func (l lowering) arg(i int) interp.Value { return l.b.Operand(l.args[i]) }
-func (l lowering) at(i int) interp.Reg    { return l.arg(i)[0] }
-func (l lowering) typeAt(i int) *typ      { return typeOf(l.m, l.m.TypeOf(l.b.Func(), l.args[i])) }
+func (l lowering) arg(i int) sem.Value { return l.b.Operand(l.args[i]) }
+func (l lowering) at(i int) sem.Reg    { return l.arg(i)[0] }
+func (l lowering) typeAt(i int) *typ   { return typeOf(l.m, l.m.TypeOf(l.b.Func(), l.args[i])) }
 
-func (l lowering) result() interp.Type {
+func (l lowering) result() sem.Type {
 	if l.t == nil {
 		return nil
 	}
@@ -30,22 +30,22 @@ func (l lowering) result() interp.Type {
 }
 
 // each applies f to each element of the operands. A scalar serves for every element.
-func (l lowering) each(f func(x []interp.Reg) interp.Reg) interp.Value {
-	operands, n := make([]interp.Value, len(l.args)), 0
+func (l lowering) each(f func(x []sem.Reg) sem.Reg) sem.Value {
+	operands, n := make([]sem.Value, len(l.args)), 0
 	for i := range operands {
 		operands[i] = l.arg(i)
 		n = max(n, len(operands[i]))
 	}
-	return interp.Each(n, func(i int) interp.Reg {
-		return f(interp.Map(operands, func(v interp.Value) interp.Reg { return v[min(i, len(v)-1)] }))
+	return sem.Each(n, func(i int) sem.Reg {
+		return f(sem.Map(operands, func(v sem.Value) sem.Reg { return v[min(i, len(v)-1)] }))
 	})
 }
 
-func (l lowering) opaque(op interp.Opaque) interp.Value {
+func (l lowering) opaque(op sem.Opaque) sem.Value {
 	return l.b.Opaque(op, l.b.Operands(l.args), l.result())
 }
 
-func (s *semantics) Lower(b *interp.Builder, in *ir.Instr) interp.Value {
+func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 	l := lowering{s, b, formOf(in), in.Args, nil}
 	if len(in.Results) > 0 {
 		l.t = typeOf(s.m, b.Func().Values[in.Results[0]].Type)
@@ -65,18 +65,18 @@ func (s *semantics) Lower(b *interp.Builder, in *ir.Instr) interp.Value {
 	return l.lower()
 }
 
-func (l lowering) lower() interp.Value {
+func (l lowering) lower() sem.Value {
 	wideFloat := func(t *typ) bool { return t.scalar().is(floatType) && t.scalar().n > 64 }
 	class := opcodes[l.f.name]
 	if class <= castOp && class != unknownOp && l.f.name != "bitcast" && l.f.name != "freeze" && (wideFloat(l.t) || wideFloat(l.typeAt(0))) {
-		return l.opaque(interp.Opaque{Name: strings.TrimSpace(l.f.name+" "+l.f.pred) + " on floats of more than 64 bits"})
+		return l.opaque(sem.Opaque{Name: strings.TrimSpace(l.f.name+" "+l.f.pred) + " on floats of more than 64 bits"})
 	}
 	switch class {
 	case unaryOp:
 		if l.f.name == "freeze" {
-			return interp.Map(l.arg(0), l.b.Freeze)
+			return sem.Map(l.arg(0), l.b.Freeze)
 		}
-		return l.each(func(x []interp.Reg) interp.Reg { return l.assuming(l.b.Negate(x[0]), x) })
+		return l.each(func(x []sem.Reg) sem.Reg { return l.assuming(l.b.Negate(x[0]), x) })
 	case binaryOp:
 		return l.each(l.binary)
 	case compareOp:
@@ -91,66 +91,66 @@ func (l lowering) lower() interp.Value {
 	case memoryOp:
 		return l.memory()
 	}
-	interp.Refuse("it is not modelled")
+	sem.Refuse("it is not modelled")
 	return nil
 }
 
-var binaryOps = map[string]interp.Op{
-	"add": interp.Add, "sub": interp.Sub, "mul": interp.Mul, "udiv": interp.UDiv, "sdiv": interp.SDiv,
-	"urem": interp.URem, "srem": interp.SRem, "shl": interp.Shl, "lshr": interp.LShr, "ashr": interp.AShr,
-	"and": interp.And, "or": interp.Or, "xor": interp.Xor,
-	"fadd": interp.FAdd, "fsub": interp.FSub, "fmul": interp.FMul, "fdiv": interp.FDiv,
+var binaryOps = map[string]sem.Op{
+	"add": sem.Add, "sub": sem.Sub, "mul": sem.Mul, "udiv": sem.UDiv, "sdiv": sem.SDiv,
+	"urem": sem.URem, "srem": sem.SRem, "shl": sem.Shl, "lshr": sem.LShr, "ashr": sem.AShr,
+	"and": sem.And, "or": sem.Or, "xor": sem.Xor,
+	"fadd": sem.FAdd, "fsub": sem.FSub, "fmul": sem.FMul, "fdiv": sem.FDiv,
 }
 
 func (l lowering) has(f flags) bool { return l.f.flags&f != 0 }
 
-func (l lowering) binary(x []interp.Reg) interp.Reg {
+func (l lowering) binary(x []sem.Reg) sem.Reg {
 	b, op := l.b, binaryOps[l.f.name]
 	if l.f.name == "frem" {
 		return l.assuming(b.Math("fmod", x...), x)
 	}
-	if interp.UDiv <= op && op <= interp.SRem {
-		bad := b.Compare(interp.Equal, x[1], b.Like(x[1], 0))
-		b.FailIf(bad, "it divides by zero")
-		if op == interp.SDiv || op == interp.SRem {
-			b.FailIf(b.BadDivision(op, b.Freeze(x[0]), x[1]), "a division overflows")
+	if op.IsDivision() {
+		bad := b.Compare(sem.Equal, x[1], b.Like(x[1], 0))
+		b.FailIf(bad, sem.DividesByZero)
+		if op == sem.SDiv || op == sem.SRem {
+			b.FailIf(b.BadDivision(op, b.Freeze(x[0]), x[1]), sem.DivisionOverflows)
 		}
 	}
-	var wrap interp.Wrap
+	var wrap sem.Wrap
 	if l.has(noSignedWrap) {
-		wrap |= interp.SignedWrap
+		wrap |= sem.SignedWrap
 	}
 	if l.has(noUnsignedWrap) {
-		wrap |= interp.UnsignedWrap
+		wrap |= sem.UnsignedWrap
 	}
 	r := b.Checked(op, wrap, x[0], x[1])
-	switch isShift := interp.Shl <= op && op <= interp.AShr; {
-	case isShift:
+	switch {
+	case op.IsShift():
 		if l.has(exact) {
-			r = b.PoisonIf(b.Compare(interp.Unequal, b.Op(interp.Shl, r, x[1]), x[0]), r)
+			r = b.PoisonIf(b.Compare(sem.Unequal, b.Op(sem.Shl, r, x[1]), x[0]), r)
 		}
-		return b.PoisonIf(b.Compare(interp.Greater|interp.Equal, x[1], b.Like(x[1], float64(b.Scalar(r).Bits))), r)
+		return b.PoisonIf(b.Compare(sem.Greater|sem.Equal, x[1], b.Like(x[1], float64(b.Scalar(r).Bits))), r)
 	case l.has(exact):
-		return b.PoisonIf(b.Compare(interp.Unequal, b.Op(interp.Mul, r, x[1]), x[0]), r)
+		return b.PoisonIf(b.Compare(sem.Unequal, b.Op(sem.Mul, r, x[1]), x[0]), r)
 	case l.has(disjoint):
-		return b.PoisonIf(b.Compare(interp.Unequal, b.Op(interp.And, x[0], x[1]), b.Like(r, 0)), r)
+		return b.PoisonIf(b.Compare(sem.Unequal, b.Op(sem.And, x[0], x[1]), b.Like(r, 0)), r)
 	}
 	return l.assuming(r, x)
 }
 
 // assuming returns r, or poison if it or an operand is what nnan or ninf rules out.
-func (l lowering) assuming(r interp.Reg, operands []interp.Reg) interp.Reg {
+func (l lowering) assuming(r sem.Reg, operands []sem.Reg) sem.Reg {
 	if !l.has(noNaNs | noInfs) {
 		return r
 	}
-	b, rel := l.b, interp.Relation(0)
+	b, rel := l.b, sem.Relation(0)
 	if l.has(noNaNs) {
-		rel |= interp.Unordered
+		rel |= sem.Unordered
 	}
 	if l.has(noInfs) {
-		rel |= interp.Equal
+		rel |= sem.Equal
 	}
-	for _, x := range append(interp.Value{r}, operands...) {
+	for _, x := range append(sem.Value{r}, operands...) {
 		if b.Scalar(x).IsFloat() {
 			r = b.PoisonIf(b.Compare(rel, b.Math("fabs", x), b.Like(x, math.Inf(1))), r)
 		}
@@ -158,34 +158,55 @@ func (l lowering) assuming(r interp.Reg, operands []interp.Reg) interp.Reg {
 	return r
 }
 
-var relations = map[string]interp.Relation{
-	"eq": interp.Equal, "ne": interp.Unequal, "lt": interp.Less, "le": interp.Less | interp.Equal,
-	"gt": interp.Greater, "ge": interp.Greater | interp.Equal, "rd": interp.Unequal | interp.Equal,
-	"true": interp.Unequal | interp.Equal | interp.Unordered,
+var relations = map[string]sem.Relation{
+	"eq": sem.Equal, "ne": sem.Unequal, "lt": sem.Less, "le": sem.Less | sem.Equal,
+	"gt": sem.Greater, "ge": sem.Greater | sem.Equal, "rd": sem.Unequal | sem.Equal,
+	"true": sem.Unequal | sem.Equal | sem.Unordered,
 }
 
-func (l lowering) compare(x []interp.Reg) interp.Reg {
-	b, pred := l.b, l.f.pred
-	rel := relations[pred] | relations[pred[1:]]
-	if l.f.name == "icmp" && pred[0] == 's' {
-		rel |= interp.Signed
-	} else if l.f.name == "fcmp" && pred[0] == 'u' {
-		rel |= interp.Unordered
+// relation returns the outcomes for which an icmp or an fcmp is true.
+func relation(f *form) sem.Relation {
+	rel := relations[f.pred] | relations[f.pred[1:]]
+	if f.name == "icmp" && f.pred[0] == 's' {
+		rel |= sem.Signed
+	} else if f.name == "fcmp" && f.pred[0] == 'u' {
+		rel |= sem.Unordered
 	}
-	r := b.Test(rel, x[0], x[1])
+	return rel
+}
+
+func (*dialect) IntOp(m *ir.Module, f *ir.Func, in *ir.Instr) sem.IntOp {
+	if in.Effect != ir.Pure || len(in.Args) == 0 || !typeOf(m, m.TypeOf(f, in.Args[0])).is(intType) {
+		return sem.IntOp{}
+	}
+	switch form := formOf(in); form.name {
+	case "icmp":
+		return sem.IntOp{Op: sem.OpCompare, Relation: relation(form)}
+	case "zext", "trunc":
+		return sem.IntOp{Op: sem.OpZeroExtend}
+	case "sext":
+		return sem.IntOp{Op: sem.OpSignExtend}
+	default:
+		return sem.IntOp{Op: binaryOps[form.name]}
+	}
+}
+
+func (l lowering) compare(x []sem.Reg) sem.Reg {
+	b := l.b
+	r := b.Test(relation(l.f), x[0], x[1])
 	if l.has(sameSign) {
-		return b.PoisonIf(isNegative(b, b.Op(interp.Xor, x[0], x[1])), r)
+		return b.PoisonIf(isNegative(b, b.Op(sem.Xor, x[0], x[1])), r)
 	}
 	return l.assuming(r, x)
 }
 
-func isNegative(b *interp.Builder, x interp.Reg) interp.Reg {
-	return b.Compare(interp.Signed|interp.Less, x, b.Like(x, 0))
+func isNegative(b *sem.Builder, x sem.Reg) sem.Reg {
+	return b.Compare(sem.Signed|sem.Less, x, b.Like(x, 0))
 }
 
-func (l lowering) cast(x []interp.Reg) interp.Reg {
+func (l lowering) cast(x []sem.Reg) sem.Reg {
 	b, name, to := l.b, l.f.name, l.result()[0]
-	if to.Kind == interp.Pointer || b.Scalar(x[0]).Kind == interp.Pointer {
+	if to.Kind == sem.Pointer || b.Scalar(x[0]).Kind == sem.Pointer {
 		return b.ConvertAddress(x[0], to)
 	}
 	r := b.Convert(x[0], to, name == "sext" || name == "sitofp" || name == "fptosi")
@@ -194,7 +215,7 @@ func (l lowering) cast(x []interp.Reg) interp.Reg {
 	}
 	for i, promise := range []flags{noUnsignedWrap, noSignedWrap} {
 		if l.has(promise) {
-			r = b.PoisonIf(b.Compare(interp.Unequal, b.Convert(r, b.Scalar(x[0]), i == 1), x[0]), r)
+			r = b.PoisonIf(b.Compare(sem.Unequal, b.Convert(r, b.Scalar(x[0]), i == 1), x[0]), r)
 		}
 	}
 	return l.assuming(r, x)
@@ -215,20 +236,20 @@ func (l lowering) part(t *typ, indices []uint64) (from, to int64) {
 	return from, from + l.shape(t).count
 }
 
-func (l lowering) elements() interp.Value {
+func (l lowering) elements() sem.Value {
 	b, v := l.b, l.arg(0)
 	switch l.f.name {
 	case "select":
 		yes, no := l.arg(1), l.arg(2)
-		return interp.Each(len(yes), func(i int) interp.Reg { return l.assuming(b.Select(v[min(i, len(v)-1)], yes[i], no[i]), nil) })
+		return sem.Each(len(yes), func(i int) sem.Reg { return l.assuming(b.Select(v[min(i, len(v)-1)], yes[i], no[i]), nil) })
 	case "extractelement":
-		return interp.Value{b.Extract(v, l.at(1), b.Poison(b.Scalar(v[0])))}
+		return sem.Value{b.Extract(v, l.at(1), b.Poison(b.Scalar(v[0])))}
 	case "insertelement":
-		outside := b.Compare(interp.Greater|interp.Equal, b.Convert(l.at(2), interp.I64, false), b.Const(interp.I64, uint64(len(v))))
-		return interp.Map(b.Insert(v, l.at(2), l.at(1)), func(r interp.Reg) interp.Reg { return b.PoisonIf(outside, r) })
+		outside := b.Compare(sem.Greater|sem.Equal, b.Convert(l.at(2), sem.I64, false), b.Const(sem.I64, uint64(len(v))))
+		return sem.Map(b.Insert(v, l.at(2), l.at(1)), func(r sem.Reg) sem.Reg { return b.PoisonIf(outside, r) })
 	case "shufflevector":
 		both := slices.Concat(v, l.arg(1))
-		return interp.Map(l.arg(2), func(index interp.Reg) interp.Reg {
+		return sem.Map(l.arg(2), func(index sem.Reg) sem.Reg {
 			if i, ok := b.Known(index); ok {
 				return both[i]
 			}

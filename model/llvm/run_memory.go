@@ -4,14 +4,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // A shape says how a type lies in registers and in memory.
 type shape struct {
-	scalars     interp.Type // nil until asked for
-	count       int64       // of scalars, or more than any value has
+	scalars     sem.Type // nil until asked for
+	count       int64    // of scalars, or more than any value has
 	size, align int64
 	offsets     []int64 // of fields
 	pointers    bool    // it holds one
@@ -25,7 +25,7 @@ func (s *semantics) shape(t *typ) *shape {
 		return sh
 	}
 	if t == nil || seen || t.kind == unseenType || t.kind == opaqueType || t.scalable {
-		interp.Refuse("the size of a type is not known")
+		sem.Refuse("the size of a type is not known")
 	}
 	s.shapes[t], sh = nil, &shape{align: 1}
 	switch t.kind {
@@ -50,44 +50,44 @@ func (s *semantics) shape(t *typ) *shape {
 		if t.kind != intType {
 			letter = "f"
 		}
-		sh.scalars, sh.count, sh.pointers = interp.Type{scalarOf(t)}, 1, t.kind == pointerType
+		sh.scalars, sh.count, sh.pointers = sem.Type{scalarOf(t)}, 1, t.kind == pointerType
 		sh.size, sh.align = (width+7)/8, s.target.alignment(letter, width)
 	}
-	sh.size, sh.count = min(roundUp(sh.size, sh.align), math.MaxInt32), min(sh.count, interp.MaxScalars+1)
+	sh.size, sh.count = min(roundUp(sh.size, sh.align), math.MaxInt32), min(sh.count, sem.MaxScalars+1)
 	s.shapes[t] = sh
 	return sh
 }
 
 // scalarOf returns the register for a type without parts. Floats of more than
 // 64 bits are only moved, so they are held as integers.
-func scalarOf(t *typ) interp.Scalar {
+func scalarOf(t *typ) sem.Scalar {
 	switch {
 	case t.kind == pointerType:
-		return interp.Ptr
+		return sem.Ptr
 	case t.text == "bfloat":
-		return interp.Scalar{Kind: interp.BFloat, Bits: 16}
+		return sem.Scalar{Kind: sem.BFloat, Bits: 16}
 	case t.kind == floatType && t.n <= 64:
-		return interp.Scalar{Kind: interp.Float, Bits: int(t.n)}
+		return sem.Scalar{Kind: sem.Float, Bits: int(t.n)}
 	case t.kind == intType || t.kind == floatType:
-		return interp.Scalar{Bits: int(t.n)}
+		return sem.Scalar{Bits: int(t.n)}
 	}
-	return interp.I64
+	return sem.I64
 }
 
 // stored returns how a type without parts is held in memory.
-func (s *semantics) stored(t *typ) interp.Scalar {
+func (s *semantics) stored(t *typ) sem.Scalar {
 	if t.kind == pointerType && s.target.pointerBits(t.n) < 64 {
-		return interp.I32
+		return sem.I32
 	}
 	return scalarOf(t)
 }
 
-func (s *semantics) Type(g ir.Global) interp.Type { return s.scalars(typeOf(s.m, g)) }
+func (s *semantics) Type(g ir.Global) sem.Type { return s.scalars(typeOf(s.m, g)) }
 
-func (s *semantics) scalars(t *typ) interp.Type {
+func (s *semantics) scalars(t *typ) sem.Type {
 	sh := s.shape(t)
-	if sh.count > interp.MaxScalars {
-		interp.Refuse("a value may have at most %d scalars", interp.MaxScalars)
+	if sh.count > sem.MaxScalars {
+		sem.Refuse("a value may have at most %d scalars", sem.MaxScalars)
 	}
 	if sh.scalars == nil && sh.count > 0 {
 		for _, part := range t.elems {
@@ -110,7 +110,7 @@ func (s *semantics) offset(t *typ, i uint64) int64 {
 
 // A slot is where memory holds one scalar of a value, and as what.
 type slot struct {
-	interp.Scalar
+	sem.Scalar
 	offset int64
 }
 
@@ -135,24 +135,24 @@ func (s *semantics) slots(t *typ) (all []slot) {
 
 // packed returns the integer as which memory holds a vector whose elements do
 // not fill their bytes, such as <8 x i1>.
-func (s *semantics) packed(t *typ) (interp.Type, bool) {
+func (s *semantics) packed(t *typ) (sem.Type, bool) {
 	if t.is(vectorType) && t.elems[0].kind == intType && int64(t.elems[0].n) != 8*s.shape(t.elems[0]).size {
-		return interp.Type{{Bits: int(t.n * t.elems[0].n)}}, true
+		return sem.Type{{Bits: int(t.n * t.elems[0].n)}}, true
 	}
 	return nil, false
 }
 
-func (l lowering) load(address interp.Reg, t *typ) interp.Value {
+func (l lowering) load(address sem.Reg, t *typ) sem.Value {
 	b, scalars, slots := l.b, l.scalars(t), l.slots(t)
 	if whole, ok := l.packed(t); ok {
-		return b.Bitcast(interp.Value{b.Load(address, 0, whole[0])}, scalars)
+		return b.Bitcast(sem.Value{b.Load(address, 0, whole[0])}, scalars)
 	}
-	return interp.Each(len(slots), func(i int) interp.Reg {
+	return sem.Each(len(slots), func(i int) sem.Reg {
 		return b.ConvertAddress(b.Load(address, slots[i].offset, slots[i].Scalar), scalars[i])
 	})
 }
 
-func (l lowering) store(address interp.Reg, t *typ, v interp.Value) {
+func (l lowering) store(address sem.Reg, t *typ, v sem.Value) {
 	b := l.b
 	if whole, ok := l.packed(t); ok {
 		b.Store(address, 0, b.Bitcast(v, whole)[0])
@@ -167,19 +167,19 @@ func (l lowering) store(address interp.Reg, t *typ, v interp.Value) {
 	}
 }
 
-func (l lowering) memory() interp.Value {
+func (l lowering) memory() sem.Value {
 	b, f := l.b, l.f
 	switch f.name {
 	case "alloca":
-		size := b.Const(interp.I64, uint64(l.shape(f.typ).size))
+		size := b.Const(sem.I64, uint64(l.shape(f.typ).size))
 		if len(l.args) > 0 {
-			size = b.Op(interp.Mul, size, b.Convert(l.at(0), interp.I64, false))
+			size = b.Op(sem.Mul, size, b.Convert(l.at(0), sem.I64, false))
 		}
-		return interp.Value{b.Allocate(size)}
+		return sem.Value{b.Allocate(size)}
 	case "load":
 		v := l.load(l.at(0), f.typ)
 		if bounds := l.bounds(f); bounds != nil {
-			return interp.Map(v, func(x interp.Reg) interp.Reg { return limited(b, x, bounds) })
+			return sem.Map(v, func(x sem.Reg) sem.Reg { return limited(b, x, bounds) })
 		}
 		return v
 	case "store":
@@ -188,27 +188,27 @@ func (l lowering) memory() interp.Value {
 		return l.elementPointer(f.typ)
 	case "cmpxchg":
 		old := l.load(l.at(0), l.typeAt(1))[0]
-		same := b.Test(interp.Equal, old, l.at(1))
-		l.store(l.at(0), l.typeAt(1), interp.Value{b.Select(same, l.at(2), old)})
-		return interp.Value{old, same}
+		same := b.Test(sem.Equal, old, l.at(1))
+		l.store(l.at(0), l.typeAt(1), sem.Value{b.Select(same, l.at(2), old)})
+		return sem.Value{old, same}
 	case "atomicrmw":
 		old := l.load(l.at(0), l.t)
-		l.store(l.at(0), l.t, interp.Each(len(old), func(i int) interp.Reg { return update(b, f.pred, old[i], l.arg(1)[i]) }))
+		l.store(l.at(0), l.t, sem.Each(len(old), func(i int) sem.Reg { return update(b, f.pred, old[i], l.arg(1)[i]) }))
 		return old
 	case "va_arg":
-		interp.Refuse("variable arguments are not modelled")
+		sem.Refuse("variable arguments are not modelled")
 	}
 	return nil
 }
 
-func (l lowering) elementPointer(source *typ) interp.Value {
+func (l lowering) elementPointer(source *typ) sem.Value {
 	b := l.b
-	return l.each(func(x []interp.Reg) interp.Reg {
+	return l.each(func(x []sem.Reg) sem.Reg {
 		t, address := source, x[0]
 		for i, index := range x[1:] {
 			if i > 0 && t.kind == structType {
 				field, _ := b.Known(index)
-				address, t = b.Offset(address, b.Const(interp.I64, uint64(l.offset(t, field)))), t.elems[field]
+				address, t = b.Offset(address, b.Const(sem.I64, uint64(l.offset(t, field)))), t.elems[field]
 				continue
 			}
 			if i > 0 {
@@ -223,14 +223,14 @@ func (l lowering) elementPointer(source *typ) interp.Value {
 }
 
 // combiners names the ways to combine two scalars, as atomicrmw and reductions do.
-var combiners = byWord(map[interp.Combiner]string{
-	interp.Sum: "add fadd sum usum", interp.Difference: "sub fsub", interp.Product: "mul fmul product uproduct",
-	interp.Conjunction: "and all", interp.Disjunction: "or any", interp.Parity: "xor",
-	interp.Min: "umin fmin", interp.Max: "umax fmax", interp.SignedMin: "smin min", interp.SignedMax: "smax max",
+var combiners = byWord(map[sem.Combiner]string{
+	sem.Sum: "add fadd sum usum", sem.Difference: "sub fsub", sem.Product: "mul fmul product uproduct",
+	sem.Conjunction: "and all", sem.Disjunction: "or any", sem.Parity: "xor",
+	sem.Min: "umin fmin", sem.Max: "umax fmax", sem.SignedMin: "smin min", sem.SignedMax: "smax max",
 })
 
 // update returns what an atomicrmw stores.
-func update(b *interp.Builder, name string, old, x interp.Reg) interp.Reg {
+func update(b *sem.Builder, name string, old, x sem.Reg) sem.Reg {
 	if how, ok := combiners[name]; ok {
 		return b.Combine(how, old, x)
 	}
@@ -238,7 +238,7 @@ func update(b *interp.Builder, name string, old, x interp.Reg) interp.Reg {
 	case "xchg":
 		return x
 	case "nand":
-		return b.Not(b.Op(interp.And, old, x))
+		return b.Not(b.Op(sem.And, old, x))
 	}
-	return b.Opaque(interp.Opaque{Name: "atomicrmw " + name}, interp.Value{old, x}, interp.Type{b.Scalar(x)})[0]
+	return b.Opaque(sem.Opaque{Name: "atomicrmw " + name}, sem.Value{old, x}, sem.Type{b.Scalar(x)})[0]
 }

@@ -6,11 +6,12 @@ import (
 	"strconv"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 var (
 	_ ir.Composites = (*dialect)(nil)
-	_ ir.Integers   = (*dialect)(nil)
+	_ sem.Integers  = (*dialect)(nil)
 	_ ir.Composer   = (*builder)(nil)
 )
 
@@ -162,25 +163,4 @@ func (b *builder) Swizzle(name string, t ir.Global, of ir.Operand, lanes []int) 
 		args = append(args, ir.Operand{N: uint32(i)})
 	}
 	return b.value(opVectorShuffle, ir.Pure, name, t, args...)
-}
-
-var integerOpcodes = map[opcode]ir.IntOp{
-	opIAdd: ir.IntAdd, opISub: ir.IntSub, opIMul: ir.IntMul, opUDiv: ir.IntUDiv, opSDiv: ir.IntSDiv, opUMod: ir.IntURem,
-	opShiftLeftLogical: ir.IntShl, opShiftRightLogical: ir.IntLShr, opShiftRightArithmetic: ir.IntAShr,
-	opBitwiseAnd: ir.IntAnd, opBitwiseOr: ir.IntOr, opBitwiseXor: ir.IntXor, opIEqual: ir.IntEq, opINotEqual: ir.IntNe,
-	opULessThan: ir.IntULt, opULessThanEqual: ir.IntULe, opUGreaterThan: ir.IntUGt, opUGreaterThanEqual: ir.IntUGe,
-	opSLessThan: ir.IntSLt, opSLessThanEqual: ir.IntSLe, opSGreaterThan: ir.IntSGt, opSGreaterThanEqual: ir.IntSGe,
-	opSNegate: ir.IntNeg, opUConvert: ir.IntZeroExtend, opSConvert: ir.IntSignExtend, opBitcast: ir.IntSignExtend,
-}
-
-func (d *dialect) IntOp(m *ir.Module, f *ir.Func, in *ir.Instr) ir.IntOp {
-	op := integerOpcodes[opcodeOf(in)]
-	if op == ir.NoIntOp || in.Effect != ir.Pure {
-		return ir.NoIntOp
-	}
-	from, to := d.Type(m, m.TypeOf(f, in.Args[0])), d.Type(m, f.Values[in.Results[0]].Type)
-	if from.Class != ir.IntType || to.Class != ir.IntType && to.Class != ir.BoolType {
-		return ir.NoIntOp
-	}
-	return op
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // semantics gives one module its meaning.
@@ -17,7 +17,7 @@ type semantics struct {
 	funcs    map[ir.Global]*ir.Func
 	shapes   map[ir.Global]*shape
 	matrices map[pointerKey]matrixLayout // of the pointers that lead into a matrix
-	lengths  *interp.Builder             // works out the lengths of arrays
+	lengths  *sem.Builder                // works out the lengths of arrays
 }
 
 // A target is a decoration of an id, or of a member of it.
@@ -28,7 +28,7 @@ type target struct {
 
 const whole = -1
 
-func (d *dialect) Semantics(m *ir.Module) interp.Semantics {
+func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
 	s := &semantics{
 		m: m, d: d, marks: map[target]uint32{}, funcs: map[ir.Global]*ir.Func{},
 		shapes: map[ir.Global]*shape{}, matrices: map[pointerKey]matrixLayout{},
@@ -71,15 +71,15 @@ func (s *semantics) builtIn(g ir.Global) string {
 	return ""
 }
 
-func (s *semantics) Traits() interp.Traits {
-	return interp.Traits{FiniteFloats: !s.d.physical, NullIsInvalid: s.d.physical}
+func (s *semantics) Traits() sem.Traits {
+	return sem.Traits{FiniteFloats: !s.d.physical, NullIsInvalid: s.d.physical}
 }
 
 // Entries returns the entry points, and then the other functions, which are
 // internal unless they are exported or have a name in a module with no entry point.
-func (s *semantics) Entries() (entries []interp.Entry) {
+func (s *semantics) Entries() (entries []sem.Entry) {
 	taken, started := map[string]bool{}, map[*ir.Func]bool{}
-	add := func(e interp.Entry) {
+	add := func(e sem.Entry) {
 		if !taken[e.Name] && e.Func.Entry() != ir.NoBlock {
 			taken[e.Name], entries = true, append(entries, e)
 		}
@@ -87,7 +87,7 @@ func (s *semantics) Entries() (entries []interp.Entry) {
 	for _, d := range s.m.Decls {
 		if f := s.funcs[globalAt(d.Args, 1)]; opcodeOf(d.Instr) == opEntryPoint && f != nil {
 			model, size := enumName(kindExecutionModel, literalAt(d.Args, 0)), s.workgroup(f)
-			e := interp.Entry{Name: stringAt(d.Args[2:]), Func: f, Signature: s.signature(f), Lanes: size[0] * size[1] * size[2]}
+			e := sem.Entry{Name: stringAt(d.Args[2:]), Func: f, Signature: s.signature(f), Lanes: size[0] * size[1] * size[2]}
 			if started[f] = true; taken[e.Name] {
 				e.Name += " (" + model + ")"
 			}
@@ -96,7 +96,7 @@ func (s *semantics) Entries() (entries []interp.Entry) {
 	}
 	for _, f := range s.m.Funcs {
 		if _, linked := s.decoration(f.Global, whole, decorationLinkage); !started[f] {
-			add(interp.Entry{Name: f.Name, Func: f, Signature: s.signature(f), Internal: !linked && (len(started) > 0 || s.m.Globals[f.Global].Name == "")})
+			add(sem.Entry{Name: f.Name, Func: f, Signature: s.signature(f), Internal: !linked && (len(started) > 0 || s.m.Globals[f.Global].Name == "")})
 		}
 	}
 	return entries
@@ -104,7 +104,7 @@ func (s *semantics) Entries() (entries []interp.Entry) {
 
 func (s *semantics) signature(f *ir.Func) string {
 	if len(f.Params) == 0 && opcodeOf(defOf(s.m, f.Result)) == opTypeVoid {
-		return interp.ShaderSignature
+		return sem.ShaderSignature
 	}
 	text := []string{s.typeKey(f.Result)}
 	for _, p := range f.Params {
@@ -147,19 +147,19 @@ func (s *semantics) workgroup(f *ir.Func) (size [3]int) {
 	return size
 }
 
-func (s *semantics) Start(b *interp.Builder, e interp.Entry) interp.Value {
+func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 	s.lengths = b
 	size := s.workgroup(e.Func)
 	for _, d := range s.m.Decls {
 		if name := s.builtIn(d.Defines); name != "" && opcodeOf(d.Instr) == opVariable && s.computed(name) {
 			_, t := pointerOf(s.m, s.m.Globals[d.Defines].Type)
 			v := builtIn(b, name, size)
-			s.store(b, b.Operand(d.Defines.Operand())[0], t, matrixLayout{}, interp.Each(len(s.Type(t)), func(i int) interp.Reg {
+			s.store(b, b.Operand(d.Defines.Operand())[0], t, matrixLayout{}, sem.Each(len(s.Type(t)), func(i int) sem.Reg {
 				return b.Convert(v[i], s.Type(t)[i], false)
 			}))
 		}
 	}
-	var args interp.Value
+	var args sem.Value
 	for i, p := range e.Func.Params {
 		args = append(args, b.Argument(i, s.Type(e.Func.Values[p].Type))...)
 	}
@@ -172,56 +172,56 @@ func (s *semantics) computed(name string) bool {
 		slices.Contains([]string{"LocalInvocationId", "GlobalInvocationId", "LocalInvocationIndex", "NumSubgroups"}, name)
 }
 
-func builtIn(b *interp.Builder, name string, size [3]int) interp.Value {
-	number := func(n int) interp.Reg { return b.Const(interp.I32, uint64(n)) }
+func builtIn(b *sem.Builder, name string, size [3]int) sem.Value {
+	number := func(n int) sem.Reg { return b.Const(sem.I32, uint64(n)) }
 	size = [3]int{max(size[0], 1), max(size[1], 1), max(size[2], 1)}
 	switch name {
 	case "LocalInvocationId":
-		return interp.Each(3, func(axis int) interp.Reg { local, _ := b.Position(size, axis); return local })
+		return sem.Each(3, func(axis int) sem.Reg { local, _ := b.Position(size, axis); return local })
 	case "GlobalInvocationId":
-		return interp.Each(3, func(axis int) interp.Reg { _, global := b.Position(size, axis); return global })
+		return sem.Each(3, func(axis int) sem.Reg { _, global := b.Position(size, axis); return global })
 	case "LocalInvocationIndex":
-		return interp.Value{b.Lane()}
+		return sem.Value{b.Lane()}
 	case "NumSubgroups":
-		return interp.Value{number((size[0]*size[1]*size[2] + interp.SubgroupSize - 1) / interp.SubgroupSize)}
+		return sem.Value{number((size[0]*size[1]*size[2] + sem.SubgroupSize - 1) / sem.SubgroupSize)}
 	case "SubgroupSize":
-		return interp.Value{number(interp.SubgroupSize)}
+		return sem.Value{number(sem.SubgroupSize)}
 	case "SubgroupId":
-		return interp.Value{b.Op(interp.UDiv, b.Lane(), number(interp.SubgroupSize))}
+		return sem.Value{b.Op(sem.UDiv, b.Lane(), number(sem.SubgroupSize))}
 	case "SubgroupLocalInvocationId":
-		return interp.Value{b.SubgroupLane()}
+		return sem.Value{b.SubgroupLane()}
 	}
-	below, own := b.Below(), b.Op(interp.Shl, number(1), b.SubgroupLane())
-	above := b.Op(interp.Xor, b.Op(interp.Or, below, own), number(1<<interp.SubgroupSize-1))
-	parts := map[string]interp.Value{"Eq": {own}, "Ge": {own, above}, "Gt": {above}, "Le": {below, own}, "Lt": {below}}
-	return interp.Value{b.Fold(interp.Or, parts[name[len("Subgroup"):][:2]]), number(0), number(0), number(0)}
+	below, own := b.Below(), b.Op(sem.Shl, number(1), b.SubgroupLane())
+	above := b.Op(sem.Xor, b.Op(sem.Or, below, own), number(1<<sem.SubgroupSize-1))
+	parts := map[string]sem.Value{"Eq": {own}, "Ge": {own, above}, "Gt": {above}, "Le": {below, own}, "Lt": {below}}
+	return sem.Value{b.Fold(sem.Or, parts[name[len("Subgroup"):][:2]]), number(0), number(0), number(0)}
 }
 
-func (s *semantics) Constant(b *interp.Builder, g ir.Global) interp.Value {
+func (s *semantics) Constant(b *sem.Builder, g ir.Global) sem.Value {
 	def, t := defOf(s.m, g), s.m.Globals[g].Type
 	if def == nil {
-		interp.Refuse("%s is not defined", s.m.Globals[g])
+		sem.Refuse("%s is not defined", s.m.Globals[g])
 	}
 	switch opcodeOf(def) {
 	case opConstantTrue, opSpecConstantTrue:
-		return interp.Value{b.Const(interp.Bool, 1)}
+		return sem.Value{b.Const(sem.Bool, 1)}
 	case opConstantFalse, opSpecConstantFalse, opConstantNull:
-		return interp.Map(s.Type(t), b.Zero)
+		return sem.Map(s.Type(t), b.Zero)
 	case opConstant, opSpecConstant:
 		bits := uint64(def.Args[0].N)
 		if len(def.Args) > 1 {
 			bits |= uint64(def.Args[1].N) << 32
 		}
-		return interp.Value{b.Const(s.Type(t)[0], bits)}
+		return sem.Value{b.Const(s.Type(t)[0], bits)}
 	case opVariable, opUntypedVariableKHR:
-		return interp.Value{s.variable(b, g)}
+		return sem.Value{s.variable(b, g)}
 	case opFunction:
-		v := interp.Variable{Name: "function " + s.funcs[g].Name, Size: 1}
+		v := sem.Variable{Name: "function " + s.funcs[g].Name, Size: 1}
 		if s.funcs[g].Entry() != ir.NoBlock {
 			v.Func = s.funcs[g]
 		}
 		address, _ := b.Address(v)
-		return interp.Value{address}
+		return sem.Value{address}
 	case opSpecConstantOp:
 		return lowering{s, b, lookupOp(def.Args[0].N), def.Args[1:], t, ir.Pure}.lower()
 	case opUndef, opPoisonKHR, opConstantComposite, opSpecConstantComposite, opConstantCompositeReplicateEXT, opSpecConstantCompositeReplicateEXT:
@@ -234,11 +234,11 @@ func (s *semantics) Constant(b *interp.Builder, g ir.Global) interp.Value {
 			hash = hash*31 + uint64(o.N)
 		}
 	}
-	return interp.Value{b.Const(interp.I64, hash)}
+	return sem.Value{b.Const(sem.I64, hash)}
 }
 
 // variable returns the address of a global variable.
-func (s *semantics) variable(b *interp.Builder, g ir.Global) interp.Reg {
+func (s *semantics) variable(b *sem.Builder, g ir.Global) sem.Reg {
 	def := defOf(s.m, g)
 	class, t := pointerOf(s.m, s.m.Globals[g].Type)
 	v, initializer := s.describe(g, class, t), globalAt(def.Args, 1)
@@ -246,7 +246,7 @@ func (s *semantics) variable(b *interp.Builder, g ir.Global) interp.Reg {
 		t, initializer = initializer, globalAt(def.Args, 2)
 	}
 	if v.Name == "" || initializer != ir.NoGlobal && class != storageOutput {
-		v = interp.Variable{Name: fmt.Sprintf("%s#%d", s.m.Globals[g].Name, g), Size: s.shape(t).size}
+		v = sem.Variable{Name: fmt.Sprintf("%s#%d", s.m.Globals[g].Name, g), Size: s.shape(t).size}
 		v.PerLane = class != storageWorkgroup && !s.d.physical
 	}
 	address, fresh := b.Address(v)
@@ -256,9 +256,9 @@ func (s *semantics) variable(b *interp.Builder, g ir.Global) interp.Reg {
 			b.Initialize(address, offset, value[i])
 		}
 	}
-	if fresh && v.Name == "NumWorkgroups" && v.Fill == interp.Preset {
+	if fresh && v.Name == "NumWorkgroups" && v.Fill == sem.Preset {
 		for axis := range int64(3) {
-			b.Initialize(address, 4*axis, b.Const(interp.I32, 1))
+			b.Initialize(address, 4*axis, b.Const(sem.I32, 1))
 		}
 	}
 	return address
@@ -266,31 +266,31 @@ func (s *semantics) variable(b *interp.Builder, g ir.Global) interp.Reg {
 
 // describe says how the outside knows a variable. It gives no name to one that
 // only the module can see.
-func (s *semantics) describe(g ir.Global, class uint32, t ir.Global) interp.Variable {
+func (s *semantics) describe(g ir.Global, class uint32, t ir.Global) sem.Variable {
 	className, place := enumName(kindStorageClass, class), s.place(g, t)
 	set, _ := s.decoration(g, whole, decorationSet)
 	binding, bound := s.decoration(g, whole, decorationBinding)
 	switch {
 	case class == storagePrivate || class == storageWorkgroup || class == storageFunction:
-		return interp.Variable{}
+		return sem.Variable{}
 	case bound:
-		return interp.Buffer(uint64(set), uint64(binding))
+		return sem.Buffer(uint64(set), uint64(binding))
 	case class == storageOutput:
-		return interp.Variable{Name: "out." + place, PerLane: true, Observed: true}
+		return sem.Variable{Name: "out." + place, PerLane: true, Observed: true}
 	case class == storageInput && s.computed(place):
-		return interp.Variable{Name: place, PerLane: true}
+		return sem.Variable{Name: place, PerLane: true}
 	case class == storageInput && !s.d.physical && (place == "WorkgroupId" || place == "NumWorkgroups"):
-		return interp.Variable{Name: place, Fill: interp.Preset}
+		return sem.Variable{Name: place, Fill: sem.Preset}
 	case class == storageInput:
-		return interp.Variable{Name: place, Fill: interp.Given, PerLane: true}
+		return sem.Variable{Name: place, Fill: sem.Given, PerLane: true}
 	case class == storagePushConstant:
-		return interp.Variable{Name: "push", Fill: interp.Given}
+		return sem.Variable{Name: "push", Fill: sem.Given}
 	case strings.HasPrefix(className, "RayPayload") || strings.HasPrefix(className, "CallableData"):
-		return interp.Variable{}
+		return sem.Variable{}
 	case class == storageUniformConstant || class == storageUniform || class == storageBuffer || s.d.physical:
-		return interp.Variable{Name: className + "." + place, Fill: interp.Given, Observed: true}
+		return sem.Variable{Name: className + "." + place, Fill: sem.Given, Observed: true}
 	}
-	return interp.Variable{Name: className, Fill: interp.Given, Observed: true, PerLane: !containsAny(className, "Workgroup", "Buffer")}
+	return sem.Variable{Name: className, Fill: sem.Given, Observed: true, PerLane: !containsAny(className, "Workgroup", "Buffer")}
 }
 
 // place names an input or an output by its built-in or its location, or those

@@ -6,26 +6,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // A lowering is one instruction being given its meaning.
 type lowering struct {
 	*semantics
-	b      *interp.Builder
+	b      *sem.Builder
 	op     *opInfo
 	args   []ir.Operand
 	t      ir.Global // of the result
 	effect ir.Effect
 }
 
-func (l lowering) arg(i int) interp.Value    { return l.b.Operand(l.args[i]) }
-func (l lowering) at(i int) interp.Reg       { return l.arg(i)[0] }
-func (l lowering) typeAt(i int) ir.Global    { return l.m.TypeOf(l.b.Func(), l.args[i]) }
-func (l lowering) scalarType() interp.Scalar { return l.Type(l.t)[0] }
+func (l lowering) arg(i int) sem.Value    { return l.b.Operand(l.args[i]) }
+func (l lowering) at(i int) sem.Reg       { return l.arg(i)[0] }
+func (l lowering) typeAt(i int) ir.Global { return l.m.TypeOf(l.b.Func(), l.args[i]) }
+func (l lowering) scalarType() sem.Scalar { return l.Type(l.t)[0] }
 
-func (s *semantics) Lower(b *interp.Builder, in *ir.Instr) interp.Value {
+func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 	l := lowering{s, b, infoOf(in), in.Args, ir.NoGlobal, in.Effect}
 	if len(in.Results) > 0 {
 		l.t = b.Func().Values[in.Results[0]].Type
@@ -44,11 +44,11 @@ func (s *semantics) Lower(b *interp.Builder, in *ir.Instr) interp.Value {
 	return l.lower()
 }
 
-func (l lowering) lower() interp.Value {
+func (l lowering) lower() sem.Value {
 	if f := componentwise(l.op.code); f != nil && !l.onHandles() {
 		return l.each(f)
 	}
-	for _, family := range []func() (interp.Value, bool){l.composite, l.arithmetic, l.conversion, l.control} {
+	for _, family := range []func() (sem.Value, bool){l.composite, l.arithmetic, l.conversion, l.control} {
 		if v, ok := family(); ok {
 			return v
 		}
@@ -73,20 +73,20 @@ func (l lowering) onHandles() bool {
 }
 
 // values returns the scalars of the operands that are values.
-func (l lowering) values() (v interp.Value) {
+func (l lowering) values() (v sem.Value) {
 	for i, o := range l.args {
 		if o.Kind == ir.LocalRef || o.Kind == ir.GlobalRef && l.typeAt(i) != ir.NoGlobal {
 			v = append(v, l.arg(i)...)
 		} else if o.Kind == ir.Literal {
-			v = append(v, l.b.Const(interp.I32, uint64(o.N)))
+			v = append(v, l.b.Const(sem.I32, uint64(o.N)))
 		}
 	}
 	return v
 }
 
 // opaque lowers an instruction as uninterpreted.
-func (l lowering) opaque(name string) interp.Value {
-	op := interp.Opaque{Name: name}
+func (l lowering) opaque(name string) sem.Value {
+	op := sem.Opaque{Name: name}
 	switch {
 	case containsAny(name, "Clock", "RayQueryGet", "IsHelper", "HitObjectGet", "HitObjectIs"):
 		op.Stateful = true
@@ -99,18 +99,18 @@ func (l lowering) opaque(name string) interp.Value {
 }
 
 // A scalarFunc computes one component of a result from those of the operands.
-type scalarFunc func(b *interp.Builder, x []interp.Reg) interp.Reg
+type scalarFunc func(b *sem.Builder, x []sem.Reg) sem.Reg
 
 // each applies f to each component of the operands. An operand
 // that is a scalar serves for every component.
-func (l lowering) each(f scalarFunc) interp.Value {
-	operands := make([]interp.Value, len(l.args))
+func (l lowering) each(f scalarFunc) sem.Value {
+	operands := make([]sem.Value, len(l.args))
 	for i := range operands {
 		operands[i] = l.arg(i)
 	}
 	t := l.Type(l.t)
-	return interp.Each(len(t), func(i int) interp.Reg {
-		r := f(l.b, interp.Map(operands, func(v interp.Value) interp.Reg { return v[min(i, len(v)-1)] }))
+	return sem.Each(len(t), func(i int) sem.Reg {
+		r := f(l.b, sem.Map(operands, func(v sem.Value) sem.Reg { return v[min(i, len(v)-1)] }))
 		if s := l.b.Scalar(r); !s.IsFloat() && !t[i].IsFloat() {
 			return l.b.Convert(r, t[i], false)
 		}
@@ -135,23 +135,23 @@ func (l lowering) part(t ir.Global, indices []ir.Operand) (from, to int64) {
 	return from, from + l.shape(t).count
 }
 
-func (l lowering) composite() (interp.Value, bool) {
+func (l lowering) composite() (sem.Value, bool) {
 	b := l.b
 	if l.op.class == classComposite && l.op.code != opCopyObject && len(l.args) > 0 && (l.isCooperative(l.t) || l.isCooperative(l.typeAt(0))) {
 		return nil, false
 	}
 	switch l.op.code {
 	case opUndef:
-		return interp.Map(l.Type(l.t), b.Undef), true
+		return sem.Map(l.Type(l.t), b.Undef), true
 	case opPoisonKHR:
-		return interp.Map(l.Type(l.t), b.Poison), true
+		return sem.Map(l.Type(l.t), b.Poison), true
 	case opFreezeKHR:
-		return interp.Map(l.arg(0), b.Freeze), true
+		return sem.Map(l.arg(0), b.Freeze), true
 	case opCopyObject, opCopyLogical, opExpectKHR, opImage:
 		return l.arg(0), true
 	case opCompositeConstruct, opConstantComposite, opSpecConstantComposite, opSampledImage:
 		if l.isCooperative(l.t) {
-			return interp.Value{b.Convert(b.Retype(l.at(0), interp.Scalar{Bits: b.Scalar(l.at(0)).Bits}), interp.I64, false)}, true
+			return sem.Value{b.Convert(b.Retype(l.at(0), sem.Scalar{Bits: b.Scalar(l.at(0)).Bits}), sem.I64, false)}, true
 		}
 		return b.Operands(l.args), true
 	case opCompositeConstructReplicateEXT, opConstantCompositeReplicateEXT, opSpecConstantCompositeReplicateEXT:
@@ -164,22 +164,22 @@ func (l lowering) composite() (interp.Value, bool) {
 		return slices.Concat(l.arg(1)[:from], l.arg(0), l.arg(1)[to:]), true
 	case opVectorShuffle:
 		both := b.Operands(l.args[:2])
-		return interp.Map(l.args[2:], func(o ir.Operand) interp.Reg {
+		return sem.Map(l.args[2:], func(o ir.Operand) sem.Reg {
 			if o.N == noLiteral {
 				return b.Undef(l.scalarType())
 			}
 			return both[o.N]
 		}), true
 	case opVectorExtractDynamic:
-		return interp.Value{b.Extract(l.arg(0), l.at(1), b.Undef(l.scalarType()))}, true
+		return sem.Value{b.Extract(l.arg(0), l.at(1), b.Undef(l.scalarType()))}, true
 	case opVectorInsertDynamic:
-		outside := b.Compare(interp.Equal|interp.Greater, l.at(2), b.Like(l.at(2), float64(len(l.arg(0)))))
-		return interp.Map(b.Insert(l.arg(0), l.at(2), l.at(1)), func(r interp.Reg) interp.Reg { return b.UndefIf(outside, r) }), true
+		outside := b.Compare(sem.Equal|sem.Greater, l.at(2), b.Like(l.at(2), float64(len(l.arg(0)))))
+		return sem.Map(b.Insert(l.arg(0), l.at(2), l.at(1)), func(r sem.Reg) sem.Reg { return b.UndefIf(outside, r) }), true
 	case opTranspose:
 		return slices.Concat(transpose(l.columns(0))...), true
 	case opSelect:
 		cond, yes, no := l.arg(0), l.arg(1), l.arg(2)
-		return interp.Each(len(yes), func(i int) interp.Reg { return b.Select(cond[min(i, len(cond)-1)], yes[i], no[i]) }), true
+		return sem.Each(len(yes), func(i int) sem.Reg { return b.Select(cond[min(i, len(cond)-1)], yes[i], no[i]) }), true
 	}
 	return nil, false
 }
@@ -189,39 +189,39 @@ func (l lowering) isCooperative(t ir.Global) bool {
 	return def != nil && containsAny(def.Op.String(), "Cooperative", "VectorId")
 }
 
-func (l lowering) conversion() (interp.Value, bool) {
+func (l lowering) conversion() (sem.Value, bool) {
 	b, code := l.b, l.op.code
 	if l.op.class != classConversion || l.onHandles() {
 		return nil, false
 	}
 	to := l.scalarType()
-	convert := func(f func(x interp.Reg) interp.Reg) (interp.Value, bool) { return interp.Map(l.arg(0), f), true }
+	convert := func(f func(x sem.Reg) sem.Reg) (sem.Value, bool) { return sem.Map(l.arg(0), f), true }
 	switch code {
 	case opConvertFToU, opConvertFToS:
-		return convert(func(x interp.Reg) interp.Reg { return b.Freeze(b.Convert(x, to, code == opConvertFToS)) })
+		return convert(func(x sem.Reg) sem.Reg { return b.Freeze(b.Convert(x, to, code == opConvertFToS)) })
 	case opConvertSToF, opConvertUToF, opUConvert, opSConvert, opFConvert:
 		isFloat := code == opConvertSToF || code == opConvertUToF || code == opFConvert
 		if isFloat && (!to.IsFloat() || code == opFConvert && !b.Scalar(l.at(0)).IsFloat()) {
 			return nil, false // a float of 8 bits
 		}
-		return convert(func(x interp.Reg) interp.Reg { return b.Convert(x, to, code == opConvertSToF || code == opSConvert) })
+		return convert(func(x sem.Reg) sem.Reg { return b.Convert(x, to, code == opConvertSToF || code == opSConvert) })
 	case opQuantizeToF16:
-		return convert(func(x interp.Reg) interp.Reg {
+		return convert(func(x sem.Reg) sem.Reg {
 			y := b.Convert(b.Convert(x, half, false), to, false)
-			return b.Select(b.Compare(interp.Less, b.Math("fabs", y), b.Like(y, 0x1p-14)), b.Math("copysign", b.Zero(to), y), y)
+			return b.Select(b.Compare(sem.Less, b.Math("fabs", y), b.Like(y, 0x1p-14)), b.Math("copysign", b.Zero(to), y), y)
 		})
 	case opConvertPtrToU, opConvertUToPtr, opPtrCastToGeneric, opGenericCastToPtr, opGenericCastToPtrExplicit:
-		return convert(func(x interp.Reg) interp.Reg { return b.ConvertAddress(x, to) })
+		return convert(func(x sem.Reg) sem.Reg { return b.ConvertAddress(x, to) })
 	case opBitcast:
 		return b.Bitcast(l.arg(0), l.Type(l.t)), true
 	}
 	return nil, false
 }
 
-var half = interp.Scalar{Kind: interp.Float, Bits: 16}
+var half = sem.Scalar{Kind: sem.Float, Bits: 16}
 
 // control lowers calls, barriers and what has no meaning at run time.
-func (l lowering) control() (interp.Value, bool) {
+func (l lowering) control() (sem.Value, bool) {
 	b := l.b
 	switch l.op.code {
 	case opNop, opMemoryBarrier, opLifetimeStart, opLifetimeStop, opAssumeTrueKHR, opBeginInvocationInterlockEXT, opEndInvocationInterlockEXT:
@@ -236,12 +236,12 @@ func (l lowering) control() (interp.Value, bool) {
 		return b.CallAddress(l.at(0), b.Operands(l.args[1:]), l.Type(l.t)), true
 	case opControlBarrier:
 		if scope, _ := b.Known(l.at(0)); scope == scopeSubgroup {
-			b.Meet(l.op.name, nil)
+			b.Converge(l.op.name, nil)
 		} else {
 			b.Barrier()
 		}
 	case opEmitVertex, opEmitStreamVertex:
-		b.Opaque(interp.Opaque{Name: l.op.name, Event: true}, append(l.values(), l.outputs()...), nil)
+		b.Opaque(sem.Opaque{Name: l.op.name, Event: true}, append(l.values(), l.outputs()...), nil)
 	case opExtInst, opExtInstWithForwardRefsKHR:
 		return l.extended(), true
 	default:
@@ -252,7 +252,7 @@ func (l lowering) control() (interp.Value, bool) {
 
 // outputs loads the output variables, in the order of their names. One that the
 // code does not use is left out, since a pass may remove it.
-func (l lowering) outputs() (v interp.Value) {
+func (l lowering) outputs() (v sem.Value) {
 	used := map[string]ir.Global{}
 	for _, f := range l.m.Funcs {
 		for in := range instructions(f) {
@@ -272,7 +272,7 @@ func (l lowering) outputs() (v interp.Value) {
 }
 
 // extended lowers an instruction of an extended set.
-func (l lowering) extended() interp.Value {
+func (l lowering) extended() sem.Value {
 	set, number := l.d.sets[l.m.Globals[globalAt(l.args, 0)].Num], l.args[1].N
 	l.args = l.args[2:]
 	inst := set.numbered(number)
@@ -285,7 +285,7 @@ func (l lowering) extended() interp.Value {
 		if v := l.glsl(inst.name); v != nil {
 			return v
 		}
-	case set.name == "OpenCL.std" && interp.IsMath(inst.name, len(l.args)) && inst.name != "ldexp":
+	case set.name == "OpenCL.std" && sem.IsMath(inst.name, len(l.args)) && inst.name != "ldexp":
 		return l.each(mathFunc(inst.name))
 	}
 	return l.opaque(inst.name)

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // deepestType is how deep types may nest in a program that is run.
@@ -15,8 +15,8 @@ const deepestType = 256
 // offsets and strides, each scalar has its natural alignment.
 type shape struct {
 	code    opcode
-	scalars interp.Type // nil until asked for
-	count   int64       // of scalars, or more than any value has
+	scalars sem.Type // nil until asked for
+	count   int64    // of scalars, or more than any value has
 	size    int64
 	align   int64
 	length  int64 // of an array, vector or matrix; -1 if only known at run time
@@ -45,7 +45,7 @@ func (s *semantics) nestedShape(t ir.Global, depth int) *shape {
 	}
 	def := defOf(s.m, t)
 	if t != ir.NoGlobal && def == nil || depth > deepestType {
-		interp.Refuse("the type %s is not defined, or nests more than %d deep", s.m.Globals[t], deepestType)
+		sem.Refuse("the type %s is not defined, or nests more than %d deep", s.m.Globals[t], deepestType)
 	}
 	sh := &shape{code: opcodeOf(def), align: 1}
 	switch sh.code {
@@ -68,7 +68,7 @@ func (s *semantics) nestedShape(t ir.Global, depth int) *shape {
 		sh.count, sh.align = int64(len(sh.scalars)), int64(sh.scalars[0].Bits+7)/8
 		sh.size = sh.count * sh.align
 	}
-	sh.size, sh.count = min(sh.size, math.MaxInt32), min(sh.count, interp.MaxScalars+1)
+	sh.size, sh.count = min(sh.size, math.MaxInt32), min(sh.count, sem.MaxScalars+1)
 	s.shapes[t] = sh
 	return sh
 }
@@ -76,24 +76,24 @@ func (s *semantics) nestedShape(t ir.Global, depth int) *shape {
 func roundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
 
 // scalar returns the registers of a type that has no parts.
-func (s *semantics) scalar(t ir.Global, def *ir.Instr) (_ interp.Type, handle bool) {
+func (s *semantics) scalar(t ir.Global, def *ir.Instr) (_ sem.Type, handle bool) {
 	switch number := numberOf(s.m, t); opcodeOf(def) {
 	case opTypeBool:
-		return interp.Type{interp.Bool}, false
+		return sem.Type{sem.Bool}, false
 	case opTypePointer, opTypeUntypedPointerKHR:
-		return interp.Type{interp.Ptr}, false
+		return sem.Type{sem.Ptr}, false
 	case opTypeInt, opTypeFloat:
-		scalar := interp.Scalar{Bits: int(max(def.Args[0].N, 1))}
+		scalar := sem.Scalar{Bits: int(max(def.Args[0].N, 1))}
 		if number.fraction == 7 {
-			scalar.Kind = interp.BFloat
+			scalar.Kind = sem.BFloat
 		} else if number.fraction >= 10 {
-			scalar.Kind = interp.Float
+			scalar.Kind = sem.Float
 		}
-		return interp.Type{scalar}, false
+		return sem.Type{scalar}, false
 	case opTypeSampledImage:
-		return interp.Type{interp.I64, interp.I64}, true
+		return sem.Type{sem.I64, sem.I64}, true
 	}
-	return interp.Type{interp.I64}, true
+	return sem.Type{sem.I64}, true
 }
 
 func (s *semantics) sequence(sh *shape, t ir.Global, element *shape) {
@@ -102,11 +102,11 @@ func (s *semantics) sequence(sh *shape, t ir.Global, element *shape) {
 	if stride, ok := s.decoration(t, whole, decorationArrayStride); ok {
 		sh.stride = int64(stride)
 	} else if _, explicit := s.decoration(sh.parts[0], 0, decorationOffset); explicit && element.code == opTypeStruct && s.isBlock(sh.parts[0]) {
-		sh.stride = interp.ElementStride
+		sh.stride = sem.ElementStride
 	}
 	switch sh.code {
 	case opTypeRuntimeArray:
-		sh.length, sh.count = -1, interp.MaxScalars+1
+		sh.length, sh.count = -1, sem.MaxScalars+1
 		return
 	case opTypeArray:
 		n, _ := s.lengths.Known(s.lengths.Operand(def.Args[1])[0])
@@ -126,10 +126,10 @@ func (s *semantics) isBlock(t ir.Global) bool {
 	return isBlock || isBuffer
 }
 
-func (s *semantics) Type(t ir.Global) interp.Type {
+func (s *semantics) Type(t ir.Global) sem.Type {
 	sh := s.shape(t)
-	if sh.count > interp.MaxScalars {
-		interp.Refuse("a value may have at most %d scalars", interp.MaxScalars)
+	if sh.count > sem.MaxScalars {
+		sem.Refuse("a value may have at most %d scalars", sem.MaxScalars)
 	}
 	if sh.scalars == nil && sh.count > 0 {
 		for _, part := range sh.parts {
@@ -185,12 +185,12 @@ func (s *semantics) offsets(t ir.Global, matrices matrixLayout) (all []int64) {
 	return all
 }
 
-func (s *semantics) load(b *interp.Builder, address interp.Reg, t ir.Global, matrices matrixLayout) interp.Value {
+func (s *semantics) load(b *sem.Builder, address sem.Reg, t ir.Global, matrices matrixLayout) sem.Value {
 	offsets, scalars := s.offsets(t, matrices), s.Type(t)
-	return interp.Each(len(offsets), func(i int) interp.Reg { return b.Load(address, offsets[i], scalars[i]) })
+	return sem.Each(len(offsets), func(i int) sem.Reg { return b.Load(address, offsets[i], scalars[i]) })
 }
 
-func (s *semantics) store(b *interp.Builder, address interp.Reg, t ir.Global, matrices matrixLayout, v interp.Value) {
+func (s *semantics) store(b *sem.Builder, address sem.Reg, t ir.Global, matrices matrixLayout, v sem.Value) {
 	for i, offset := range s.offsets(t, matrices) {
 		b.Store(address, offset, v[i])
 	}
@@ -205,11 +205,11 @@ func (l lowering) pointee(i int) ir.Global {
 
 // loadFrom reads a t through an operand. The handle of a resource is the
 // address of its descriptor.
-func (l lowering) loadFrom(i int, t ir.Global) interp.Value {
+func (l lowering) loadFrom(i int, t ir.Global) sem.Value {
 	if class, _ := pointerOf(l.m, l.typeAt(i)); class == storageUniformConstant && l.shape(t).handle {
 		offsets := l.offsets(t, matrixLayout{})
-		return interp.Map(offsets, func(offset int64) interp.Reg {
-			return l.b.Retype(l.b.Offset(l.at(i), l.b.Const(interp.I64, uint64(offset))), interp.I64)
+		return sem.Map(offsets, func(offset int64) sem.Reg {
+			return l.b.Retype(l.b.Offset(l.at(i), l.b.Const(sem.I64, uint64(offset))), sem.I64)
 		})
 	}
 	return l.load(l.b, l.at(i), t, l.layoutAt(i))
@@ -217,7 +217,7 @@ func (l lowering) loadFrom(i int, t ir.Global) interp.Value {
 
 // memory lowers the instructions on variables and pointers, and reports
 // whether it knows this one.
-func (l lowering) memory(result []ir.Value) (interp.Value, bool) {
+func (l lowering) memory(result []ir.Value) (sem.Value, bool) {
 	b := l.b
 	switch code := l.op.code; code {
 	case opVariable, opUntypedVariableKHR:
@@ -226,11 +226,11 @@ func (l lowering) memory(result []ir.Value) (interp.Value, bool) {
 		if code == opUntypedVariableKHR {
 			t, initializer = globalAt(l.args, 1), l.args[2:]
 		}
-		address := b.Allocate(b.Const(interp.I64, uint64(l.shape(t).size)))
+		address := b.Allocate(b.Const(sem.I64, uint64(l.shape(t).size)))
 		if len(initializer) > 0 {
 			l.store(b, address, t, matrixLayout{}, b.Operand(initializer[0]))
 		}
-		return interp.Value{address}, true
+		return sem.Value{address}, true
 	case opLoad:
 		return l.loadFrom(0, l.t), true
 	case opStore:
@@ -246,15 +246,15 @@ func (l lowering) memory(result []ir.Value) (interp.Value, bool) {
 		return l.chain(globalAt(l.args, 0), 1, result), true
 	case opArrayLength:
 		block, member := l.shape(l.pointee(0)), l.args[1].N
-		bytes := b.Length(b.Offset(l.at(0), b.Const(interp.I64, uint64(block.offsets[member]))))
-		return interp.Value{b.Convert(b.Op(interp.UDiv, bytes, b.Const(interp.I32, uint64(l.shape(block.parts[member]).stride))), l.scalarType(), false)}, true
+		bytes := b.Length(b.Offset(l.at(0), b.Const(sem.I64, uint64(block.offsets[member]))))
+		return sem.Value{b.Convert(b.Op(sem.UDiv, bytes, b.Const(sem.I32, uint64(l.shape(block.parts[member]).stride))), l.scalarType(), false)}, true
 	case opPtrEqual:
-		return interp.Value{b.Compare(interp.Equal, l.at(0), l.at(1))}, true
+		return sem.Value{b.Compare(sem.Equal, l.at(0), l.at(1))}, true
 	case opPtrNotEqual:
-		return interp.Value{b.Compare(interp.Unequal, l.at(0), l.at(1))}, true
+		return sem.Value{b.Compare(sem.Unequal, l.at(0), l.at(1))}, true
 	case opPtrDiff:
-		bytes := b.Retype(b.Op(interp.Sub, l.at(0), l.at(1)), interp.I64)
-		return interp.Value{b.Convert(b.Op(interp.SDiv, bytes, b.Const(interp.I64, uint64(l.step(0, l.pointee(0))))), l.scalarType(), true)}, true
+		bytes := b.Retype(b.Op(sem.Sub, l.at(0), l.at(1)), sem.I64)
+		return sem.Value{b.Convert(b.Op(sem.SDiv, bytes, b.Const(sem.I64, uint64(l.step(0, l.pointee(0))))), l.scalarType(), true)}, true
 	default:
 		return nil, false
 	}
@@ -271,7 +271,7 @@ func (l lowering) step(i int, t ir.Global) int64 {
 
 // chain follows the indices after the operand base, which points to a t. In a
 // shader, an index out of bounds gives an address that must not be used.
-func (l lowering) chain(t ir.Global, base int, result []ir.Value) interp.Value {
+func (l lowering) chain(t ir.Global, base int, result []ir.Value) sem.Value {
 	b, address, matrices, next := l.b, l.at(base), l.layoutAt(base), base+1
 	if containsAny(l.op.name, "PtrAccess") {
 		address, next = b.Index(address, l.at(next), l.step(base, t)), next+1
@@ -280,27 +280,27 @@ func (l lowering) chain(t ir.Global, base int, result []ir.Value) interp.Value {
 		sh, index := l.shape(t), l.at(i)
 		if sh.code == opTypeStruct {
 			member, _ := b.Known(index)
-			address, t, matrices = b.Offset(address, b.Const(interp.I64, uint64(sh.offsets[member]))), sh.parts[member], l.member(t, int(member))
+			address, t, matrices = b.Offset(address, b.Const(sem.I64, uint64(sh.offsets[member]))), sh.parts[member], l.member(t, int(member))
 			continue
 		}
 		if sh.parts == nil { // a part of a cooperative matrix
-			address = b.Opaque(interp.Opaque{Name: l.op.name}, interp.Value{address, index}, interp.Type{interp.Ptr})[0]
+			address = b.Opaque(sem.Opaque{Name: l.op.name}, sem.Value{address, index}, sem.Type{sem.Ptr})[0]
 			continue
 		}
 		address, t = b.Index(address, index, l.stride(sh, matrices)), sh.parts[0]
 		if sh.length >= 0 && !l.d.physical {
-			address = b.PoisonIf(b.Compare(interp.Equal|interp.Greater, b.Convert(index, interp.I64, false), b.Const(interp.I64, uint64(sh.length))), address)
+			address = b.PoisonIf(b.Compare(sem.Equal|sem.Greater, b.Convert(index, sem.I64, false), b.Const(sem.I64, uint64(sh.length))), address)
 		}
 	}
 	if matrices.stride > 0 && len(result) > 0 {
 		l.matrices[pointerKey{b.Func(), result[0].Operand()}] = matrices
 	}
-	return interp.Value{address}
+	return sem.Value{address}
 }
 
 // atomic lowers an atomic instruction. Lanes run one at a time, so it is a
 // load and a store.
-func (l lowering) atomic() interp.Value {
+func (l lowering) atomic() sem.Value {
 	b, address := l.b, l.at(0)
 	switch l.op.code {
 	case opAtomicStore:
@@ -313,16 +313,16 @@ func (l lowering) atomic() interp.Value {
 	if l.op.code == opAtomicLoad {
 		return old
 	}
-	l.store(b, address, l.t, matrixLayout{}, interp.Each(len(old), func(i int) interp.Reg {
+	l.store(b, address, l.t, matrixLayout{}, sem.Each(len(old), func(i int) sem.Reg {
 		switch x := old[i]; l.op.code {
 		case opAtomicExchange:
 			return l.arg(3)[i]
 		case opAtomicCompareExchange, opAtomicCompareExchangeWeak:
-			return b.Select(b.Test(interp.Equal, x, l.at(5)), l.at(4), x)
+			return b.Select(b.Test(sem.Equal, x, l.at(5)), l.at(4), x)
 		case opAtomicIIncrement:
-			return b.Op(interp.Add, x, b.Like(x, 1))
+			return b.Op(sem.Add, x, b.Like(x, 1))
 		case opAtomicIDecrement:
-			return b.Op(interp.Sub, x, b.Like(x, 1))
+			return b.Op(sem.Sub, x, b.Like(x, 1))
 		default:
 			return combine(b, l.op.name, x, l.arg(3)[i])
 		}

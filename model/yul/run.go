@@ -2,50 +2,53 @@ package yul
 
 import (
 	"cmp"
+	"fmt"
+	"math/big"
 	"slices"
 
-	"github.com/holiman/uint256"
-
-	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
+	"github.com/cfgstep/cfgstep/model/sem/host"
 )
 
-var wordScalar = interp.Scalar{Kind: interp.Int, Bits: 8 * wordSize}
+var wordScalar = sem.Scalar{Kind: sem.Int, Bits: 8 * wordSize}
 
 // semantics runs the code of an object as one call of a contract.
 type semantics struct {
 	m       *ir.Module
 	program *Program
-	evm     evm // of the run in progress
+	images  map[*Object]*image
 }
 
 // Semantics returns the meaning of m.
-func (p *Program) Semantics(m *ir.Module) interp.Semantics { return &semantics{m: m, program: p} }
+func (p *Program) Semantics(m *ir.Module) sem.Semantics {
+	return &semantics{m: m, program: p, images: map[*Object]*image{}}
+}
 
-func (*semantics) Traits() interp.Traits { return interp.Traits{} }
+func (*semantics) Traits() sem.Traits { return sem.Traits{Contract: true} }
 
-func (*semantics) Type(t ir.Global) interp.Type {
+func (*semantics) Type(t ir.Global) sem.Type {
 	if t == addressType {
-		return interp.Type{interp.Ptr}
+		return sem.Type{sem.Ptr}
 	}
-	return interp.Type{wordScalar}
+	return sem.Type{wordScalar}
 }
 
 // Entries lists the code of each object, and then the functions, which the
 // optimizer is free to change. In a file of one contract, the code that serves
 // calls is main, whatever number solc has put in its name.
-func (s *semantics) Entries() (entries []interp.Entry) {
+func (s *semantics) Entries() (entries []sem.Entry) {
 	const inputsPerSelector = 14
 	roles := s.program.roles()
-	var internal []interp.Entry
+	var internal []sem.Entry
 	for _, f := range s.m.Funcs {
 		fn := s.program.Function(f)
 		if !fn.IsCode() {
-			internal = append(internal, interp.Entry{Name: "function " + f.Name, Func: f, Internal: true})
+			internal = append(internal, sem.Entry{Name: "function " + f.Name, Func: f, Internal: true})
 			continue
 		}
 		name := cmp.Or(roles[fn.Object], "object "+f.Name)
-		entries = append(entries, interp.Entry{Name: name, Func: f, Variety: inputsPerSelector * len(s.selectorsOf(fn.Object))})
+		entries = append(entries, sem.Entry{Name: name, Func: f, Variety: inputsPerSelector * len(s.selectorsOf(fn.Object))})
 		if last := len(entries) - 1; name == "main" {
 			entries[0], entries[last] = entries[last], entries[0]
 		}
@@ -66,46 +69,46 @@ func (p *Program) roles() map[*Object]string {
 	return map[*Object]string{top: "main"}
 }
 
-func (s *semantics) Start(b *interp.Builder, e interp.Entry) interp.Value {
+func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 	fn := s.program.Function(e.Func)
-	declareInputs(b)
-	image, selectors := fn.Object.image(), s.selectorsOf(fn.Object)
-	s.do(b, nil, 0, func(vm *evm, _ []uint256.Int) (z uint256.Int) {
-		vm.reset(image)
-		vm.readCalldata(selectors)
-		return z
-	})
-	args := interp.Each(len(fn.Params), func(i int) interp.Reg {
-		name := interp.ArgumentName(i)
+	host.DeclareEVMInputs(b)
+	selectors := sem.Map(s.selectorsOf(fn.Object), func(n uint64) sem.Reg { return b.Const(sem.I32, n) })
+	b.Host(host.EVMStart, string(s.imageOf(fn.Object).bytes), selectors, nil)
+	args := sem.Each(len(fn.Params), func(i int) sem.Reg {
+		name := sem.ArgumentName(i)
 		b.Number(name, wordScalar)
-		return s.do(b, nil, 1, func(vm *evm, _ []uint256.Int) uint256.Int { return vm.setting(name) })[0]
+		return b.Host(host.EVMArgument, name, nil, words(1))[0]
 	})
 	results := b.Call(e.Func, args, words(len(fn.Results)))
-	s.do(b, nil, 0, func(vm *evm, _ []uint256.Int) (z uint256.Int) {
-		vm.commit()
-		return z
-	})
+	b.Host(host.EVMCommit, "", nil, nil)
 	return results
 }
 
-func words(n int) interp.Type { return slices.Repeat(interp.Type{wordScalar}, n) }
-
-func (s *semantics) Constant(b *interp.Builder, g ir.Global) interp.Value {
-	return interp.Value{b.Big(wordScalar, LiteralOf(s.m, g.Operand()).Value.ToBig())}
+func (s *semantics) imageOf(o *Object) *image {
+	if s.images[o] == nil {
+		s.images[o] = o.image()
+	}
+	return s.images[o]
 }
 
-func (s *semantics) Lower(b *interp.Builder, in *ir.Instr) interp.Value {
+func words(n int) sem.Type { return slices.Repeat(sem.Type{wordScalar}, n) }
+
+func (s *semantics) Constant(b *sem.Builder, g ir.Global) sem.Value {
+	return sem.Value{b.Big(wordScalar, LiteralOf(s.m, g.Operand()).Value.ToBig())}
+}
+
+func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 	if in.Effect == ir.Call {
 		return b.Call(s.m.Funcs[s.program.Callee(in).Index], b.Operands(in.Args[1:]), words(len(in.Results)))
 	}
 	x := b.Operands(in.Args)
 	switch in.Op {
 	case variableOp:
-		return interp.Value{b.Allocate(b.Const(interp.I64, wordSize))}
+		return sem.Value{b.Allocate(b.Const(sem.I64, wordSize))}
 	case loadOp:
-		return interp.Value{b.Load(x[0], 0, wordScalar)}
+		return sem.Value{b.Load(x[0], 0, wordScalar)}
 	case selectOp:
-		return interp.Value{b.Select(b.Compare(interp.Unequal, x[0], b.Zero(wordScalar)), x[1], x[2])}
+		return sem.Value{b.Select(b.Compare(sem.Unequal, x[0], b.Zero(wordScalar)), x[1], x[2])}
 	case End:
 		return s.builtin(b, builtinNamed("stop"), nil)
 	}
@@ -118,42 +121,42 @@ func (s *semantics) Lower(b *interp.Builder, in *ir.Instr) interp.Value {
 	return nil
 }
 
-// relations are the builtins that the search for inputs tries to make true and false.
-var relations = map[string]interp.Relation{
-	"eq": interp.Equal, "iszero": interp.Equal, "lt": interp.Less, "gt": interp.Greater,
-	"slt": interp.Less | interp.Signed, "sgt": interp.Greater | interp.Signed,
-}
-
-func (s *semantics) builtin(b *interp.Builder, builtin *Builtin, x interp.Value) interp.Value {
+func (s *semantics) builtin(b *sem.Builder, builtin *Builtin, x sem.Value) sem.Value {
 	name := builtin.Name
-	if rel, ok := relations[name]; ok {
-		x = append(x, b.Zero(wordScalar))
-		return interp.Value{b.Convert(b.Test(rel, x[0], x[1]), wordScalar, false)}
+	if r, ok := arithmetic(b, name, x); ok {
+		return sem.Value{r}
 	}
-	if name == "call" || name == "callcode" || name == "delegatecall" || name == "staticcall" {
+	switch name {
+	case "pop":
+		return nil
+	case "memoryguard":
+		return sem.Value{b.Big(wordScalar, new(big.Int).SetBytes(builtin.Fixed))}
+	case "datasize", "dataoffset":
+		return sem.Value{s.locate(b, string(builtin.Fixed), name == "datasize")}
+	case "difficulty":
+		name = "prevrandao"
+	case "call", "callcode", "delegatecall", "staticcall":
 		x = x[1:] // the gas, which an optimizer changes
 	}
-	if do := meaningOf(builtin); do != nil {
-		return s.do(b, x, builtin.Out, do)
+	if host.Lookup(host.EVM+name) != nil {
+		return b.Host(host.EVM+name, string(builtin.Fixed), x, words(builtin.Out))
 	}
-	op := interp.Opaque{Name: name}
+	op := sem.Opaque{Name: name}
 	if builtin.IsVerbatim() {
-		op = interp.Opaque{Name: "verbatim " + hexText(builtin.Fixed), Event: true, Stateful: true}
+		op = sem.Opaque{Name: fmt.Sprintf("verbatim 0x%x", builtin.Fixed), Event: true, Stateful: true}
 	}
 	return b.Opaque(op, x, words(builtin.Out))
 }
 
-// A meaning is what a builtin does. One without a result returns zero.
-type meaning func(vm *evm, x []uint256.Int) uint256.Int
-
-func (s *semantics) do(b *interp.Builder, args interp.Value, results int, do meaning) interp.Value {
-	x := make([]uint256.Int, len(args))
-	return b.Native(args, words(results), func(c *interp.Context, in, out []uint64) {
-		for i := range x {
-			x[i] = uint256.Int(in[len(x[i])*i:])
-		}
-		s.evm.Context = c
-		z := do(&s.evm, x)
-		copy(out, z[:])
-	})
+// locate returns the size or the offset of a part of an object. Only the size of data is true.
+func (s *semantics) locate(b *sem.Builder, path string, wantsSize bool) sem.Reg {
+	n, size, isData := s.imageOf(s.program.Function(b.Func()).Object).span(path)
+	if wantsSize {
+		n = size
+	}
+	r := b.Const(wordScalar, uint64(n))
+	if wantsSize && isData {
+		return r
+	}
+	return b.Approximate(r, host.Bytecode)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/interp"
 )
 
@@ -56,7 +57,7 @@ func TestOnlyWhatIsMadeUpIsDoubted(t *testing.T) {
 		"mstore(0, gas()) sstore(0, add(1, mload(0)))":            "gas",
 		"mstore(0, gas()) mstore(32, 1) sstore(0, mload(32))":     "",
 		"mstore(0, gas()) mstore(0, 1) return(0, 32)":             "",
-		"sstore(0, codesize())":                                   bytecode,
+		"sstore(0, codesize())":                                   "the bytecode of an object",
 		"sstore(0, iszero(call(gas(), caller(), 0, 0, 0, 0, 0)))": "",
 	} {
 		if got := run(t, "{"+code+"}").Guessed(); got != want {
@@ -89,10 +90,10 @@ func TestTheSearchFindsRareInputs(t *testing.T) {
 		"eq(callvalue(), 5000)",
 	} {
 		program := func(value string) string { return "{ if " + guard + " { sstore(0, " + value + ") } }" }
-		if err := interp.Alike(t.Context(), read(t, program("1")), read(t, program("sub(2, 1)")), 32); err != nil {
+		if err := equiv.Alike(t.Context(), read(t, program("1")), read(t, program("sub(2, 1)")), 32); err != nil {
 			t.Errorf("%s: %v", guard, err)
 		}
-		err := interp.Alike(t.Context(), read(t, program("1")), read(t, program("2")), 32)
+		err := equiv.Alike(t.Context(), read(t, program("1")), read(t, program("2")), 32)
 		if err == nil || errors.Is(err, interp.ErrUnknown) || !strings.Contains(err.Error(), "storage 0x0 = 0x2") {
 			t.Errorf("%s: got %v", guard, err)
 		}

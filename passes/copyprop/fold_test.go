@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/passes/copyprop"
 	"github.com/cfgstep/cfgstep/passes/internal/passtest"
 )
@@ -24,7 +25,7 @@ func TestFoldingAgreesWithTheMachine(t *testing.T) {
 		_, after := passtest.Run(t, m, copyprop.Run)
 		f := after.Funcs[slices.IndexFunc(after.Funcs, func(f *ir.Func) bool { return strings.HasPrefix(f.Name, "f0") })]
 		for _, in := range f.Block(f.Entry()).Instrs {
-			if after.Dialect.(ir.Integers).IntOp(after, f, in) != ir.NoIntOp && after.Dialect.Type(after, after.TypeOf(f, in.Args[0])).Bits > 1 {
+			if after.Dialect.(sem.Integers).IntOp(after, f, in).Op != sem.NoOp && after.Dialect.Type(after, after.TypeOf(f, in.Args[0])).Bits > 1 {
 				t.Errorf("%s is not folded", after.Brief(f, in))
 			}
 		}

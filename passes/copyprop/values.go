@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/passes/internal/defuse"
 )
 
@@ -11,13 +12,13 @@ import (
 type values struct {
 	*defuse.Editor
 	composites ir.Composites // these are nil if it cannot
-	integers   ir.Integers
+	integers   sem.Integers
 }
 
 func newValues(e *defuse.Editor) values {
 	v := values{Editor: e}
 	v.composites, _ = e.Module().Dialect.(ir.Composites)
-	v.integers, _ = e.Module().Dialect.(ir.Integers)
+	v.integers, _ = e.Module().Dialect.(sem.Integers)
 	return v
 }
 
@@ -221,12 +222,12 @@ func (v values) calculate(in *ir.Instr) (ir.Operand, bool) {
 	m := v.Module()
 	op, t := v.integers.IntOp(m, v.Func(), in), v.TypeOf(in.Results[0].Operand())
 	bits := v.Describe(v.TypeOf(in.Args[0])).Bits
-	if op == ir.NoIntOp || bits < 1 || max(bits, v.Describe(t).Bits) > 64 {
+	if op.Op == sem.NoOp || bits < 1 || max(bits, v.Describe(t).Bits) > 64 {
 		return ir.Operand{}, false
 	}
 	a, okA := m.Dialect.Int(m, in.Args[0])
-	b, okB := m.Dialect.Int(m, in.Args[op.Operands()-1])
-	if n, defined := op.Apply(a, b, bits); okA && okB && defined {
+	b, okB := m.Dialect.Int(m, in.Args[len(in.Args)-1])
+	if n, defined := op.Fold(a, b, bits); okA && okB && defined {
 		return v.Build().Const(t, n), true
 	}
 	return ir.Operand{}, false

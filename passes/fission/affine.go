@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // An affine is start + stride×k + the terms, in iteration k, counted from 0.
@@ -80,9 +81,9 @@ func (v *evolution) wide(o ir.Operand) bool {
 }
 
 // intOp returns what in computes, which may be nil.
-func (s *splitter) intOp(in *ir.Instr) ir.IntOp {
+func (s *splitter) intOp(in *ir.Instr) sem.IntOp {
 	if in == nil || in.Kind != ir.Plain || len(in.Results) != 1 {
-		return ir.NoIntOp
+		return sem.IntOp{}
 	}
 	return s.integers.IntOp(s.Module(), s.Func(), in)
 }
@@ -98,28 +99,28 @@ func (v *evolution) expand(o ir.Operand, depth int) (affine, bool) {
 	if def.Kind == ir.Phi && v.Home(def.ID) == v.loop.header {
 		return v.counter(def, depth)
 	}
-	op := v.intOp(def)
-	if op == ir.NoIntOp || !v.wide(def.Args[0]) {
+	op := v.intOp(def).Op
+	if op == sem.NoOp || !v.wide(def.Args[0]) {
 		return affine{}, false
 	}
-	x, y := v.of(def.Args[0], depth+1), v.of(def.Args[op.Operands()-1], depth+1)
+	x, y := v.of(def.Args[0], depth+1), v.of(def.Args[len(def.Args)-1], depth+1)
 	switch {
-	case op == ir.IntAdd:
+	case op == sem.Add:
 		return x.plus(1, y), true
-	case op == ir.IntSub:
+	case op == sem.Sub:
 		return x.plus(-1, y), true
-	case op == ir.IntNeg:
+	case op == sem.Neg:
 		return affine{}.plus(-1, x), true
-	case op == ir.IntMul && x.constant():
+	case op == sem.Mul && x.constant():
 		return affine{}.plus(x.start, y), true
-	case op == ir.IntMul && y.constant():
+	case op == sem.Mul && y.constant():
 		return affine{}.plus(y.start, x), true
-	case op == ir.IntShl && y.constant() && 0 <= y.start && y.start <= 16:
+	case op == sem.Shl && y.constant() && 0 <= y.start && y.start <= 16:
 		return affine{}.plus(1<<y.start, x), true
-	case op == ir.IntZeroExtend:
+	case op == sem.OpZeroExtend:
 		return x, x.start >= 0 || len(x.terms) > 0
 	}
-	return x, op == ir.IntSignExtend
+	return x, op == sem.OpSignExtend
 }
 
 // counter expands a phi of the header to which each iteration adds one constant.
@@ -151,19 +152,19 @@ func (v *evolution) increment(o, base ir.Operand) (sum int64, ok bool) {
 			return sum, true
 		}
 		def := v.Def(o)
-		op := v.intOp(def)
-		if op != ir.IntAdd && op != ir.IntSub {
+		op := v.intOp(def).Op
+		if op != sem.Add && op != sem.Sub {
 			break
 		}
 		n, known := v.Int(def.Args[1])
-		if o = def.Args[0]; !known && op == ir.IntAdd {
+		if o = def.Args[0]; !known && op == sem.Add {
 			n, known = v.Int(def.Args[0])
 			o = def.Args[1]
 		}
 		if !known || n < -maxFactor || n > maxFactor {
 			break
 		}
-		if op == ir.IntSub {
+		if op == sem.Sub {
 			n = -n
 		}
 		sum += n
@@ -183,7 +184,7 @@ func (v *evolution) lastIteration() (int64, bool) {
 	branch := v.Block(l.exiting).Term()
 	test := v.Def(branch.Args[0])
 	op := v.intOp(test)
-	if !op.Compares() || !v.wide(test.Args[0]) {
+	if op.Op != sem.OpCompare || !v.wide(test.Args[0]) {
 		return 0, false
 	}
 	x, y := v.of(test.Args[0], 0), v.of(test.Args[1], 0)
@@ -192,7 +193,7 @@ func (v *evolution) lastIteration() (int64, bool) {
 	}
 	cross := (y.start - x.start) / (x.stride - y.stride)
 	for _, k := range []int64{0, cross, cross + 1} {
-		holds, _ := op.Apply(uint64(x.start+k*x.stride), uint64(y.start+k*y.stride), v.Describe(v.TypeOf(test.Args[0])).Bits)
+		holds, _ := op.Fold(uint64(x.start+k*x.stride), uint64(y.start+k*y.stride), v.Describe(v.TypeOf(test.Args[0])).Bits)
 		if k >= 0 && !l.has(branch.Targets[1-holds]) {
 			return k, true
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/defuse"
 	"github.com/cfgstep/cfgstep/passes/internal/locals"
@@ -33,7 +34,7 @@ const (
 type splitter struct {
 	*defuse.Editor
 	memory    ir.Memory
-	integers  ir.Integers
+	integers  sem.Integers
 	locals    *locals.Set
 	threshold int
 	budget    int                        // instructions that may still be copied
@@ -55,7 +56,7 @@ func Pass(threshold int) timeline.Pass {
 		}
 		d := r.Module().Dialect
 		memory, hasMemory := d.(ir.Memory)
-		integers, hasIntegers := d.(ir.Integers)
+		integers, hasIntegers := d.(sem.Integers)
 		if !hasMemory || !hasIntegers {
 			return rewire.Refuse("Addresses in %s cannot be analysed, so no split could be shown to be legal.", d.Name())
 		}

@@ -1,6 +1,9 @@
 package fission
 
-import "github.com/cfgstep/cfgstep/model/ir"
+import (
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
+)
 
 // mention names an instruction in a sentence, after "the" or a possessive.
 func (t *story) mention(in *ir.Instr) string {
@@ -42,21 +45,21 @@ func (t *story) cell(in *ir.Instr) string {
 	return string(text)
 }
 
-var signs = map[ir.IntOp]string{ir.IntAdd: " + ", ir.IntSub: " - ", ir.IntMul: "*"}
+var signs = map[sem.Op]string{sem.Add: " + ", sem.Sub: " - ", sem.Mul: "*"}
 
 // indexText spells an index with some levels of the arithmetic that gives it.
 func (t *story) indexText(o ir.Operand, levels int) string {
 	def := t.Def(o)
-	op := t.intOp(def)
+	op := t.intOp(def).Op
 	switch {
-	case levels > 0 && (op == ir.IntSignExtend || op == ir.IntZeroExtend) && def.Args[0] != o:
+	case levels > 0 && (op == sem.OpSignExtend || op == sem.OpZeroExtend) && def.Args[0] != o:
 		return t.indexText(def.Args[0], levels-1)
 	case levels == 0 || signs[op] == "":
 		return t.Text(o)
 	}
 	side := func(o ir.Operand) string {
 		text := t.indexText(o, levels-1)
-		if inner := t.intOp(t.Def(o)); levels > 1 && op != ir.IntAdd && (inner == ir.IntAdd || inner == ir.IntSub) {
+		if inner := t.intOp(t.Def(o)).Op; levels > 1 && op != sem.Add && (inner == sem.Add || inner == sem.Sub) {
 			return "(" + text + ")"
 		}
 		return text

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/flow"
-	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/passes/gotoelim"
@@ -124,8 +124,8 @@ func TestStructuredShadersKeepTheirLanes(t *testing.T) {
 		binary := filepath.Join(t.TempDir(), "a.spv")
 		peertest.Run(t, []byte(source), "glslang", "--stdin", "-S", "comp", "-V", "--target-env", passtest.Env, "-o", binary)
 		m := passtest.Read(t, peertest.Read(t, binary))
-		if _, after := eliminate(t, m); interp.Alike(t.Context(), m, after, 2) != nil {
-			t.Errorf("%s\n%v", body, interp.Alike(t.Context(), m, after, 2))
+		if _, after := eliminate(t, m); equiv.Alike(t.Context(), m, after, 2) != nil {
+			t.Errorf("%s\n%v", body, equiv.Alike(t.Context(), m, after, 2))
 		}
 	}
 }

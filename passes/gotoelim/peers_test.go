@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/model/rules"
@@ -61,7 +61,7 @@ func TestRandomGraphsOnLavapipe(t *testing.T) {
 }
 
 func TestCorpus(t *testing.T) {
-	lowered, refused, verdicts := 0, 0, map[interp.Verdict]int{}
+	lowered, refused, verdicts := 0, 0, map[equiv.Verdict]int{}
 	for i, file := range append(peertest.Corpus(t, "spirv"), peertest.Corpus(t, "llvm")...) {
 		if !slices.Contains([]string{"valid", "invalid-cfg", "accepted"}, file.Verdict) || i%peertest.Scale(12, 1) != 0 {
 			continue
@@ -102,20 +102,20 @@ func TestCorpus(t *testing.T) {
 
 // neverDiffers searches for an input on which an entry behaves differently.
 // That is slow for one that never ends, so the quick tests take no entry.
-func neverDiffers(t *testing.T, before, after *ir.Module, verdicts map[interp.Verdict]int) {
+func neverDiffers(t *testing.T, before, after *ir.Module, verdicts map[equiv.Verdict]int) {
 	t.Helper()
 	earlier, later := program(t, before), program(t, after)
 	for _, e := range earlier.Entries()[:peertest.Scale(0, len(earlier.Entries()))] {
-		search := interp.Search{Inputs: 1}
+		search := equiv.Searcher{Inputs: 1}
 		outcome, err := search.Compare(t.Context(), earlier.Routine(e.Name), later.Routine(e.Name))
-		if verdicts[outcome.Verdict]++; err != nil || outcome.Verdict > interp.Unknown {
+		if verdicts[outcome.Verdict]++; err != nil || outcome.Verdict > equiv.Unknown {
 			t.Errorf("%s has the verdict %v (%v)", e.Name, outcome.Verdict, err)
 		}
 	}
 }
 
 func TestYulCorpus(t *testing.T) {
-	verdicts := map[interp.Verdict]int{}
+	verdicts := map[equiv.Verdict]int{}
 	for i, file := range peertest.Corpus(t, "yul") {
 		if file.Verdict != "accepted" || i%peertest.Scale(4, 1) != 0 {
 			continue

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
@@ -195,7 +196,7 @@ func TestStepsOfSeveralFunctionsAtOnce(t *testing.T) {
 		group.Go(func() {
 			step, err := tl.At(n)
 			if err == nil {
-				err = interp.Alike(t.Context(), m, step, 3)
+				err = equiv.Alike(t.Context(), m, step, 3)
 			}
 			if err != nil {
 				t.Errorf("step %d: %v", n, err)

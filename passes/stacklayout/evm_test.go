@@ -33,7 +33,7 @@ func interpret(t *testing.T, m *ir.Module, calldata string) (outcome, bool) {
 		t.Fatal(err)
 	}
 	o := outcome{Storage: map[string]string{}, Logs: []string{}}
-	for _, report := range run.Reports() {
+	for _, report := range run.Reports {
 		switch report.Kind {
 		case "storage":
 			o.Storage[report.Key] = report.Text

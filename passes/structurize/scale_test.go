@@ -3,7 +3,7 @@ package structurize_test
 import (
 	"testing"
 
-	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/llvm"
 	"github.com/cfgstep/cfgstep/model/peertest"
@@ -119,7 +119,7 @@ func TestACycleWithMoreEntriesThanASwitchHasCases(t *testing.T) {
 	})
 	input := read(t, p.Shader(), "spv1.3")
 	_, m := structured(t, input)
-	if err := interp.Alike(t.Context(), input, m, 64); err != nil {
+	if err := equiv.Alike(t.Context(), input, m, 64); err != nil {
 		t.Error(err)
 	}
 }

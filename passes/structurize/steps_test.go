@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/load"
@@ -81,7 +82,7 @@ func TestEveryStepBehavesAlikeInEachLanguage(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if eachStep(t, input, func(m *ir.Module) error { return interp.Alike(t.Context(), input, m, 8) }) == 0 {
+			if eachStep(t, input, func(m *ir.Module) error { return equiv.Alike(t.Context(), input, m, 8) }) == 0 {
 				t.Error("an irreducible graph took no step")
 			}
 		}

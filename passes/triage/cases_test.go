@@ -147,7 +147,7 @@ func TestALaterModuleSettlesADoubt(t *testing.T) {
 	const module = "; ModuleID = 'a'\nsource_filename = \"a\"\n\n@t = private constant i32 7\ndefine i32 @f() {\n  %r = load i32, ptr @t\n  ret i32 %r\n}\n"
 	_, function, _ := strings.Cut(strings.ReplaceAll(module, "@t", "@u"), "7\n")
 	log := "*** IR Dump At Start ***\n" + module + "*** IR Dump After APass on f ***\n" + function
-	if r := search(t, open(t, log)); r.Verdict != triage.Suspect || r.Witness.Through != "@u"+interp.NotShown {
+	if r := search(t, open(t, log)); r.Verdict != triage.Suspect || r.Witness.Through != "@u, whose definition is not shown" {
 		t.Error(r.Summary())
 	}
 	log += "*** IR Dump After BPass on [module] ***\n" + strings.ReplaceAll(module, "@t", "@u")

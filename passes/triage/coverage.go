@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/equiv"
 )
 
 // coverage holds, by function and step, the edges that no run has taken.
@@ -16,7 +16,7 @@ type gaps struct {
 }
 
 // add takes in one comparison's runs of a step.
-func (c coverage) add(step int, functions []interp.Coverage) {
+func (c coverage) add(step int, functions []equiv.Coverage) {
 	for _, fn := range functions {
 		f, now := fn.Func, gaps{edges: fn.Edges}
 		if c[f.Name] == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
@@ -30,7 +31,7 @@ func (v Verdict) String() string {
 	return [...]string{"not judged", "same", "unknown", "suspect", "reconvergence", "differs", "invalid", "crash"}[v]
 }
 
-func verdictOf(v interp.Verdict) Verdict { return Same + Verdict(v) }
+func verdictOf(v equiv.Verdict) Verdict { return Same + Verdict(v) }
 
 // A Result is all that triage found. Its texts hold the file's names unescaped.
 type Result struct {
@@ -88,6 +89,8 @@ type Witness struct {
 	Maximal bool        // the module demands maximal reconvergence
 	Parting string      // the first value or branch that differs, as a sentence; may be empty
 	Changes []string    // the most telling changes that the step made
+
+	ends bool // only the earlier program finishes
 }
 
 // A Skip is some steps that were not judged, or a function that was not.
@@ -197,7 +200,7 @@ func (f *Finding) Detail() string {
 }
 
 func (w *Witness) change() string {
-	if w.What == interp.EndOfRun {
+	if w.ends {
 		return "the run used to finish, and now " + w.Values[1]
 	}
 	return fmt.Sprintf("%s was %s and is now %s", w.What, w.Values[0], w.Values[1])

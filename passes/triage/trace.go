@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
@@ -39,19 +41,19 @@ func Trace(ctx context.Context, t *timeline.Timeline, before, after int, functio
 		return nil, err
 	}
 	entries := w.entries(pair[0])
-	i := slices.IndexFunc(entries, func(e interp.Entry) bool { return pair[1].program.Routine(e.Name) != nil })
+	i := slices.IndexFunc(entries, func(e sem.Entry) bool { return pair[1].program.Routine(e.Name) != nil })
 	if i < 0 {
 		return nil, fmt.Errorf("steps %d and %d share no function that can be run", before, after)
 	}
 	routines := [2]*interp.Routine{pair[0].program.Routine(entries[i].Name), pair[1].program.Routine(entries[i].Name)}
 	in, err := routines[0].Parse(input)
 	if input == nil {
-		in, err = routines[0].Example(ctx)
+		in, err = equiv.Example(ctx, routines[0])
 	}
 	if err != nil {
 		return nil, err
 	}
-	o, err := interp.Replay(ctx, routines[0], routines[1], in)
+	o, err := equiv.Replay(ctx, routines[0], routines[1], in)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +71,7 @@ func Trace(ctx context.Context, t *timeline.Timeline, before, after int, functio
 
 // trace records both runs, and if they differ, finds where they part. It also
 // returns the comparison of their code, if it made one.
-func trace(ctx context.Context, pair [2]*version, routines [2]*interp.Routine, in *interp.Input, w *interp.Witness) (*Traces, *diff.Module, error) {
+func trace(ctx context.Context, pair [2]*version, routines [2]*interp.Routine, in *interp.Input, w *equiv.Witness) (*Traces, *diff.Module, error) {
 	tr, fuel := &Traces{Function: routines[1].Func.Name, Part: [2]int{-1, -1}}, traceFuel
 	for side, r := range routines {
 		var err error
@@ -85,8 +87,8 @@ func trace(ctx context.Context, pair [2]*version, routines [2]*interp.Routine, i
 		return tr, nil, nil
 	}
 	d := diff.Compare(pair[0].m, pair[1].m, diff.Options{SameIDs: pair[0].origin == pair[1].origin})
-	if w.Meeting != nil {
-		tr.Part, tr.Parting = meetingVisits(tr.Runs, w.Meeting), meetingText(w.Meeting)
+	if w.Regrouping != nil {
+		tr.Part, tr.Parting = meetingVisits(tr.Runs, w.Regrouping), meetingText(w.Regrouping)
 	} else {
 		tr.Part, tr.Parting = part(d, tr.Runs)
 	}
@@ -96,8 +98,8 @@ func trace(ctx context.Context, pair [2]*version, routines [2]*interp.Routine, i
 // shownResults is how many words, lines or events of a run a witness lists.
 const shownResults = 24
 
-func witnessOf(r *interp.Routine, w *interp.Witness) *Witness {
-	out := &Witness{Input: r.Settings(w.Input), What: w.What, Values: w.Values, Through: w.Through}
+func witnessOf(r *interp.Routine, w *equiv.Witness) *Witness {
+	out := &Witness{Input: r.Settings(w.Input), What: w.What, Values: w.Values, Through: w.Through.String(), ends: w.OnlyEndDiffers()}
 	if out.Input == nil {
 		out.Input = []interp.Setting{{Name: interp.SeedSetting, Value: "0"}}
 	}
@@ -108,11 +110,11 @@ func witnessOf(r *interp.Routine, w *interp.Witness) *Witness {
 }
 
 // explain puts a witness in words.
-func (w *walk) explain(pair [2]*version, routines [2]*interp.Routine, found *interp.Witness) (*Witness, error) {
+func (w *walk) explain(pair [2]*version, routines [2]*interp.Routine, found *equiv.Witness) (*Witness, error) {
 	const mostChanges = 3
 	out := witnessOf(routines[0], found)
-	if m := pair[0].m; found.Meeting != nil {
-		out.Meeting, out.Maximal = meetingText(found.Meeting), m.Dialect.Profile(m, routines[0].Func).Reconverges
+	if m := pair[0].m; found.Regrouping != nil {
+		out.Meeting, out.Maximal = meetingText(found.Regrouping), m.Dialect.Profile(m, routines[0].Func).Reconverges
 	}
 	if slices.ContainsFunc(w.findings, func(f Finding) bool { return f.Verdict >= verdictOf(found.Verdict) }) {
 		return out, nil // it will only be listed
@@ -121,7 +123,7 @@ func (w *walk) explain(pair [2]*version, routines [2]*interp.Routine, found *int
 	if err != nil || d == nil {
 		return out, err
 	}
-	if found.Meeting == nil {
+	if found.Regrouping == nil {
 		out.Parting = tr.Parting
 	}
 	changes := d.Changes()
@@ -135,7 +137,7 @@ func (w *walk) explain(pair [2]*version, routines [2]*interp.Routine, found *int
 	return out, nil
 }
 
-func meetingText(m *interp.Meeting) string {
+func meetingText(m *equiv.Regrouping) string {
 	where := func(side int) string {
 		return fmt.Sprintf("in %s with lanes {%s}", m.Funcs[side].Label(m.Blocks[side]), interp.LaneList(m.Lanes[side]))
 	}
@@ -143,7 +145,7 @@ func meetingText(m *interp.Meeting) string {
 }
 
 // meetingVisits returns the visits at which a meeting takes place.
-func meetingVisits(runs [2]*interp.Trace, m *interp.Meeting) (at [2]int) {
+func meetingVisits(runs [2]*interp.Trace, m *equiv.Regrouping) (at [2]int) {
 	for side, run := range runs {
 		at[side] = len(run.Visits)
 		for i, v := range slices.Backward(run.Visits) {

@@ -5,10 +5,11 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
@@ -34,8 +35,8 @@ type walk struct {
 // A subject is an entry as it could last be run.
 type subject struct {
 	*version
-	entry    interp.Entry
-	search   interp.Search
+	entry    sem.Entry
+	search   equiv.Searcher
 	unjudged []int    // the steps since then that changed it
 	stuck    *Finding // why the last of them could not be run
 	compared []int    // the steps at which it was
@@ -94,7 +95,7 @@ func (w *walk) visit(v *version) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.subjects)) {
-		if s := w.subjects[name]; !slices.ContainsFunc(v.program.Entries(), func(e interp.Entry) bool { return e.Name == name }) {
+		if s := w.subjects[name]; !slices.ContainsFunc(v.program.Entries(), func(e sem.Entry) bool { return e.Name == name }) {
 			w.skip(v.step, s.entry.Func.Name+" is gone")
 			delete(w.subjects, name)
 		}
@@ -112,8 +113,8 @@ func (w *walk) visit(v *version) error {
 // A function that only the module calls is judged through its callers, since a
 // compiler may change what it does. If it has none, it is run itself when it is
 // asked for or when only our own passes have worked on it.
-func (w *walk) entries(v *version) []interp.Entry {
-	var chosen, internal []interp.Entry
+func (w *walk) entries(v *version) []sem.Entry {
+	var chosen, internal []sem.Entry
 	reached := map[string]bool{}
 	for _, e := range v.program.Entries() {
 		switch {
@@ -139,12 +140,12 @@ func (w *walk) entries(v *version) []interp.Entry {
 			chosen = append(chosen, e)
 		}
 	}
-	slices.SortStableFunc(chosen, func(a, b interp.Entry) int { return size[a.Name] - size[b.Name] })
-	return append(chosen, slices.DeleteFunc(internal, func(e interp.Entry) bool { return reached[e.Func.Name] })...)
+	slices.SortStableFunc(chosen, func(a, b sem.Entry) int { return size[a.Name] - size[b.Name] })
+	return append(chosen, slices.DeleteFunc(internal, func(e sem.Entry) bool { return reached[e.Func.Name] })...)
 }
 
 // judgeEntry compares one entry with its last version, and reports whether it differs.
-func (w *walk) judgeEntry(v *version, e interp.Entry, tried *Evidence) (bool, error) {
+func (w *walk) judgeEntry(v *version, e sem.Entry, tried *Evidence) (bool, error) {
 	s, funcs := w.subjects[e.Name], v.reach(e.Func)
 	if i := slices.IndexFunc(funcs, func(f *ir.Func) bool { return f.Partial }); i >= 0 {
 		if w.last == nil || v.changed(w.last, funcs[i:i+1]) {
@@ -159,7 +160,7 @@ func (w *walk) judgeEntry(v *version, e interp.Entry, tried *Evidence) (bool, er
 		w.skip(v.step, e.Func.Name+" has another signature")
 	}
 	if s == nil || s.entry.Signature != e.Signature {
-		w.subjects[e.Name] = &subject{version: v, entry: e, search: interp.Search{Effort: w.effort}}
+		w.subjects[e.Name] = &subject{version: v, entry: e, search: equiv.Searcher{Effort: w.effort}}
 		return false, nil
 	}
 	s.unjudged = append(s.unjudged, w.unread...)
@@ -173,7 +174,7 @@ func (w *walk) judgeEntry(v *version, e interp.Entry, tried *Evidence) (bool, er
 	return w.compare(s, v, e, tried)
 }
 
-func (w *walk) compare(s *subject, v *version, e interp.Entry, tried *Evidence) (bool, error) {
+func (w *walk) compare(s *subject, v *version, e sem.Entry, tried *Evidence) (bool, error) {
 	routines := [2]*interp.Routine{s.program.Routine(e.Name), v.program.Routine(e.Name)}
 	o, err := w.outcome(s, routines)
 	if err != nil && w.ctx.Err() == nil { // the input may be meant for another entry
@@ -184,7 +185,7 @@ func (w *walk) compare(s *subject, v *version, e interp.Entry, tried *Evidence) 
 	}
 	f := w.blame(v.step, s.step, s.unjudged)
 	f.Verdict, f.Function = verdictOf(o.Verdict), e.Func.Name
-	if o.Verdict == interp.Unknown {
+	if o.Verdict == equiv.Unknown {
 		f.Why = "no run of the earlier program could be used: " + o.Why
 	}
 	if o.Witness != nil {
@@ -193,10 +194,10 @@ func (w *walk) compare(s *subject, v *version, e interp.Entry, tried *Evidence) 
 		}
 	}
 	var lack string // what a later step may put right
-	if o.Verdict == interp.Unknown && o.Unfinished > 0 {
+	if o.Verdict == equiv.Unknown && o.Unfinished > 0 {
 		f.Why, lack = "no run finished: "+o.Why, " cannot be run: "+o.Why
-	} else if o.Witness != nil && strings.HasSuffix(o.Witness.Through, interp.NotShown) {
-		lack = " depends on " + o.Witness.Through
+	} else if o.Witness != nil && o.Witness.Through.Kind == sem.NotShown {
+		lack = " depends on " + o.Witness.Through.String()
 	}
 	if lack != "" {
 		w.skip(v.step, e.Func.Name+lack)
@@ -210,19 +211,19 @@ func (w *walk) compare(s *subject, v *version, e interp.Entry, tried *Evidence) 
 	return f.Verdict == Differs, nil
 }
 
-func (w *walk) outcome(s *subject, routines [2]*interp.Routine) (interp.Outcome, error) {
+func (w *walk) outcome(s *subject, routines [2]*interp.Routine) (equiv.Outcome, error) {
 	if w.opt.Input == nil {
 		return s.search.Compare(w.ctx, routines[0], routines[1])
 	}
 	in, err := routines[0].Parse(w.opt.Input)
 	if err != nil {
-		return interp.Outcome{}, err
+		return equiv.Outcome{}, err
 	}
-	return interp.Replay(w.ctx, routines[0], routines[1], in)
+	return equiv.Replay(w.ctx, routines[0], routines[1], in)
 }
 
 // note adds the outcome of one comparison to the result.
-func (w *walk) note(f Finding, o interp.Outcome, tried *Evidence) {
+func (w *walk) note(f Finding, o equiv.Outcome, tried *Evidence) {
 	if f.Verdict > Same && !slices.ContainsFunc(w.findings, func(old Finding) bool { return old.Verdict == f.Verdict && old.Function == f.Function }) {
 		w.findings = append(w.findings, f)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
@@ -199,7 +200,7 @@ func (e *Editor) Int(o ir.Operand) (int64, bool) {
 		return 0, false
 	}
 	if width := e.Describe(e.TypeOf(o)).Bits; 0 < width && width <= 64 {
-		return ir.Signed(bits, width), true
+		return sem.AsSigned(bits, width), true
 	}
 	return int64(bits), int64(bits) >= 0
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/peertest"
@@ -157,7 +157,7 @@ func EveryStepAlike(t testing.TB, tl *timeline.Timeline) (judged int) {
 		if problems := rules.Check(m, rules.Options{}); rules.Errors(problems) > 0 {
 			t.Fatalf("step %d, %s\n%s", n, s.Reason, problems[0].Message)
 		}
-		if err := interp.Alike(t.Context(), At(t, tl, 0), m, 4); err != nil {
+		if err := equiv.Alike(t.Context(), At(t, tl, 0), m, 4); err != nil {
 			t.Fatalf("step %d, %s\n%.2000v", n, s.Reason, err)
 		}
 		judged++

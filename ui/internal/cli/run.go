@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/sem"
+	"github.com/cfgstep/cfgstep/model/sem/host"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -103,10 +105,10 @@ func (a *app) routine(ctx context.Context, files []string) (_ *interp.Routine, f
 	if err != nil {
 		return nil, nil, err
 	}
-	entries := slices.DeleteFunc(slices.Clone(p.Entries()), func(e interp.Entry) bool {
+	entries := slices.DeleteFunc(slices.Clone(p.Entries()), func(e sem.Entry) bool {
 		return e.Func.Name != a.function && (a.function != "" || e.Internal && len(p.Entries()) > 1)
 	})
-	if i := slices.IndexFunc(entries, func(e interp.Entry) bool { return e.Name == "main" || a.function != "" }); i >= 0 {
+	if i := slices.IndexFunc(entries, func(e sem.Entry) bool { return e.Name == "main" || a.function != "" }); i >= 0 {
 		entries = entries[i : i+1]
 	}
 	if len(entries) == 1 {
@@ -145,7 +147,7 @@ func (a *app) printRun(r *interp.Routine, run *interp.Run) error {
 func newRunRecord(r *interp.Routine, run *interp.Run) runRecord {
 	record := runRecord{
 		Function: r.Func.Name, Return: returnJSON(run.Returned()), Buffers: map[string][]*uint32{}, Memory: map[string][]*uint32{},
-		Printed: run.Printed(), Events: run.Events(), End: run.End.String(), Why: run.Why, Guessed: run.Guessed(),
+		Printed: run.Printed(), Events: run.EventTexts(), End: run.End.String(), Why: run.Why, Guessed: run.Guessed(),
 	}
 	for _, region := range run.Regions() {
 		lists := record.Memory
@@ -154,14 +156,14 @@ func newRunRecord(r *interp.Routine, run *interp.Run) runRecord {
 		}
 		addWords(lists, region)
 	}
-	for _, r := range run.Reports() {
+	for _, r := range run.Reports {
 		record.addReport(r)
 	}
 	return record
 }
 
 // addReport adds what a contract did. The data with which it halts is what it returns.
-func (record *runRecord) addReport(r interp.Report) {
+func (record *runRecord) addReport(r host.Report) {
 	if record.Storage == nil {
 		record.Storage = map[string]string{}
 	}

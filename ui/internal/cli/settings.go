@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/sem"
 )
 
 // inputFlags are the flags that give a program its input.
@@ -33,7 +34,7 @@ var bufferName = regexp.MustCompile(`^(0|[1-9]\d*):(0|[1-9]\d*)$`)
 // settings returns what the flags say, or nil if none is given.
 func (f *inputFlags) settings() (settings []interp.Setting, _ error) {
 	for i, value := range f.args {
-		settings = append(settings, interp.Setting{Name: interp.ArgumentName(i), Value: value})
+		settings = append(settings, interp.Setting{Name: sem.ArgumentName(i), Value: value})
 	}
 	for i, text := range append(f.buffers, f.inputs...) {
 		at := strings.LastIndexByte(text, '=')
@@ -64,7 +65,7 @@ func (f *inputFlags) settings() (settings []interp.Setting, _ error) {
 func settingFlags(settings []interp.Setting) (words []string) {
 	for i, s := range settings {
 		switch {
-		case s.Name == interp.ArgumentName(i) && (i == 0 || words[len(words)-2] == "--arg"):
+		case s.Name == sem.ArgumentName(i) && (i == 0 || words[len(words)-2] == "--arg"):
 			words = append(words, "--arg", s.Value)
 		case s.Name == interp.SeedSetting || s.Name == interp.LanesSetting:
 			words = append(words, "--"+s.Name, s.Value)

@@ -1,0 +1,144 @@
+package equiv
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/sem"
+)
+
+// shrinkSpend is the fuel for making one witness small.
+const shrinkSpend = 10_000_000
+
+// shrink returns a witness of the same kind with a simpler input.
+func (h *search) shrink(w *Witness) *Witness {
+	last := w
+	holds := func(in *interp.Input) bool {
+		before := h.start(in)
+		if !before.Usable() {
+			return false
+		}
+		_, v := h.judge.judge(before)
+		if v.strength() < w.strength() || v.Verdict != w.Verdict {
+			return false
+		}
+		last = v
+		return true
+	}
+	h.smallest(w.Input, holds)
+	holds(last.padded())
+	return last
+}
+
+// padded returns the input with zeros in the words that the runs wrote, and in
+// short gaps, so that a buffer of just those words serves on a device.
+func (w *Witness) padded() *interp.Input {
+	const gap = 64
+	in := w.Input.Clone()
+	for _, run := range w.Runs {
+		for _, o := range run.Observed {
+			if o.Global.Fill != sem.Given || run.Routine.Arguments[o.Name] != nil {
+				continue
+			}
+			next := int64(0)
+			for _, index := range o.Words(false) {
+				if index < 0 || index-next > gap {
+					next = index
+				}
+				for ; next <= index; next++ {
+					in.Words[interp.Place{Region: o.Name, Word: next}] = w.Input.Words[interp.Place{Region: o.Name, Word: next}]
+				}
+			}
+		}
+	}
+	return in
+}
+
+// A shrinker simplifies an input while something holds of it.
+type shrinker struct {
+	*search
+	best  *interp.Input
+	holds func(*interp.Input) bool
+	limit int
+}
+
+// smallest returns a simple input of which something still holds: without a
+// seed, with few words that are not zero, and with those small.
+func (h *search) smallest(in *interp.Input, holds func(*interp.Input) bool) *interp.Input {
+	s := &shrinker{h, in, holds, h.spent + shrinkSpend}
+	s.try(func(in *interp.Input) { in.Seed = 0 })
+	for range 2 {
+		s.clear()
+		for _, at := range s.best.Places() {
+			s.lower(at)
+		}
+	}
+	s.limit = math.MaxInt
+	s.try(func(in *interp.Input) { // what is still read comes back
+		maps.DeleteFunc(in.Words, func(_ interp.Place, w interp.InputWord) bool { return w.Bits == 0 && in.Seed == 0 })
+	})
+	if s.best.Lanes != 0 {
+		s.try(func(in *interp.Input) { in.Lanes = 0 })
+	}
+	return s.best
+}
+
+func (s *shrinker) try(change func(*interp.Input)) bool {
+	if s.spent >= s.limit || s.ctx.Err() != nil {
+		return false
+	}
+	in := s.best.Clone()
+	s.spent += len(in.Words)
+	if change(in); !s.holds(in) {
+		return false
+	}
+	s.best = in
+	return true
+}
+
+// clear sets ever shorter runs of words to zero.
+func (s *shrinker) clear() {
+	nonzero := func() []interp.Place {
+		return slices.DeleteFunc(s.best.Places(), func(at interp.Place) bool { return s.best.Words[at].Bits == 0 })
+	}
+	for size := len(nonzero()); size > 0 && s.spent < s.limit; size /= 2 {
+		for chunk := range slices.Chunk(nonzero(), size) {
+			s.try(func(in *interp.Input) {
+				for _, at := range chunk {
+					in.Words[at] = interp.InputWord{Float: in.Words[at].Float}
+				}
+			})
+		}
+	}
+}
+
+// lower makes one word smaller, or a float rounder.
+func (s *shrinker) lower(at interp.Place) {
+	w := s.best.Words[at]
+	set := func(bits uint32) bool {
+		return s.try(func(in *interp.Input) { in.Words[at] = interp.InputWord{Bits: bits, Float: w.Float} })
+	}
+	if w.Float {
+		for _, x := range []float64{1, math.Round(float64(math.Float32frombits(w.Bits)))} {
+			if bits := math.Float32bits(float32(x)); w.Bits == 0 || bits == w.Bits || set(bits) {
+				return
+			}
+		}
+		return
+	}
+	const small = 8
+	for bits := uint32(1); bits < min(w.Bits, small); bits++ {
+		if set(bits) {
+			return
+		}
+	}
+	for low, high := uint32(small-1), w.Bits; low+1 < high; {
+		if middle := low + (high-low)/2; set(middle) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package sem
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// A Func is the lowering of an ir.Func. Its blocks lie in reverse post-order,
+// so a lane with a lower pc may yet catch up with one ahead of it.
+type Func struct {
+	Source    *ir.Func // nil in the start of a routine
+	Facts     *flow.Facts
+	Code      []Instr
+	Template  []Cell   // the registers at the start of a call, with the constants
+	Scalars   []Scalar // by Reg
+	Values    []Value  // by ir.Value
+	Constants map[ir.Global]Value
+	Params    []Reg
+	Starts    []int32 // the pc of each block; 0 if it has no code
+	Positions []Position
+	Refused   bool // it has no meaning, and its code says so
+
+	// The operands that do not fit in an Instr.
+	Edges        []Edge
+	Switches     []SwitchTable
+	Calls        []CallSite
+	Opaques      []OpaqueCall
+	Hosts        []HostCall
+	Convergences []ConvergencePoint
+	Refusals     []string
+
+	known   []bool // by Reg: it is a constant
+	callees []*Func
+	waits   bool // it has a barrier
+}
+
+// A Position says that the code from PC on came from an instruction.
+type Position struct {
+	PC    int32
+	Block ir.BlockID
+	Index int32
+}
+
+// PositionAt returns the instruction that an operation came from.
+func (fn *Func) PositionAt(pc int32) Position {
+	return fn.Positions[sort.Search(len(fn.Positions), func(i int) bool { return fn.Positions[i].PC > pc })-1]
+}
+
+// An Edge leads from one block to another, and sets the phis there.
+type Edge struct {
+	From, To ir.BlockID
+	PC       int32 // of its target
+	Length   int32 // the operations of the block that it leaves
+	ID       int32 // among all edges of the program
+	Src, Dst []Reg // copied all at once
+}
+
+// A SwitchTable gives the edge of each case of a switch.
+type SwitchTable struct {
+	Site     int32 // its number among the comparisons
+	Values   []uint64
+	Edges    map[uint64]int32 // indices in Func.Edges
+	IDs      map[uint64]int32 // of those edges
+	Fallback int32
+}
+
+// A CallSite passes Args to Callee, or if that is nil, to the function whose
+// address is in Target. A return has only Args and their type.
+type CallSite struct {
+	Callee        *Func
+	Target        Reg
+	Args, Results []Reg
+	Returned      Type
+}
+
+// Cells returns the register of each cell of v.
+func (fn *Func) Cells(v Value) []Reg {
+	if !slices.ContainsFunc(v, func(r Reg) bool { return fn.Scalars[r].Bits > 64 }) {
+		return v
+	}
+	var all []Reg
+	for _, r := range v {
+		for i := range Reg(fn.Scalars[r].Limbs()) {
+			all = append(all, r+i)
+		}
+	}
+	return all
+}
+
+// TypeOf returns the type of a value.
+func (fn *Func) TypeOf(v Value) Type {
+	t := make(Type, len(v))
+	for i, r := range v {
+		t[i] = fn.Scalars[r]
+	}
+	return t
+}

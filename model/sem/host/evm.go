@@ -1,0 +1,190 @@
+package host
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/holiman/uint256"
+
+	"github.com/cfgstep/cfgstep/model/sem"
+)
+
+const wordSize = 32
+
+// maxMemory is more than the gas of a block can pay for.
+const maxMemory = 16 << 20
+
+// An evm is the state of one call of a contract.
+type evm struct {
+	*Call // the operation in progress
+
+	memory, calldata, returndata buffer
+	image                        string // stands for the contract's bytecode
+	codeAndArguments             buffer
+	storage, transient           map[uint256.Int]datum // what has been written
+	logs                         []entry
+	calls                        int
+	operands                     []uint256.Int // scratch
+}
+
+// A datum is a word and what it depends on.
+type datum struct {
+	value uint256.Int
+	taint sem.Taint
+}
+
+type entry struct {
+	text  string
+	taint sem.Taint
+}
+
+// A buffer is bytes, with a taint for each run of taintSpan.
+type buffer struct {
+	bytes  []byte
+	taints []sem.Taint
+	length sem.Taint // of how many there are
+}
+
+const taintSpan = 4
+
+func (b *buffer) grow(size int) {
+	b.bytes = append(b.bytes, make([]byte, size-len(b.bytes))...)
+	b.taints = append(b.taints, make([]sem.Taint, (size+taintSpan-1)/taintSpan-len(b.taints))...)
+}
+
+// write overwrites bytes that b has.
+func (b *buffer) write(at int, data []byte, taint sem.Taint) {
+	end := at + copy(b.bytes[at:], data)
+	for i := at / taintSpan; i*taintSpan < end && len(data) > 0; i++ {
+		if at <= i*taintSpan && (i+1)*taintSpan <= end {
+			b.taints[i] = sem.Taint{}
+		}
+		b.taints[i] = b.taints[i].Join(taint)
+	}
+}
+
+func (b *buffer) add(data []byte, taint sem.Taint) {
+	b.grow(len(b.bytes) + len(data))
+	b.write(len(b.bytes)-len(data), data, taint)
+}
+
+func (vm *evm) depend(taint sem.Taint) { vm.take(sem.Cell{Taint: taint}) }
+
+// read returns a copy of some bytes of b, which has zeros past its end.
+func (vm *evm) read(b *buffer, offset *uint256.Int, size int) []byte {
+	data := make([]byte, size)
+	vm.Spend(size/8, 0)
+	if offset.LtUint64(uint64(len(b.bytes))) && size > 0 {
+		at := int(offset.Uint64())
+		end := at + copy(data, b.bytes[at:])
+		for _, taint := range b.taints[at/taintSpan : (end+taintSpan-1)/taintSpan] {
+			vm.depend(taint)
+		}
+	}
+	return data
+}
+
+// touch makes memory cover a range, and returns the range.
+func (vm *evm) touch(offset, size *uint256.Int) (at, n int) {
+	if size.IsZero() {
+		return 0, 0
+	}
+	if offset.GtUint64(maxMemory) || size.GtUint64(maxMemory-offset.Uint64()) {
+		vm.Refuse(fmt.Sprintf("it touches memory beyond %d MiB, where a contract runs out of gas", maxMemory>>20))
+	}
+	at, n = int(offset.Uint64()), int(size.Uint64())
+	if more := (at+n+wordSize-1)/wordSize*wordSize - len(vm.memory.bytes); more > 0 {
+		vm.Spend(more/wordSize, 2*more)
+		vm.memory.grow(len(vm.memory.bytes) + more)
+	}
+	return at, n
+}
+
+func (vm *evm) load(offset, size *uint256.Int) []byte {
+	_, n := vm.touch(offset, size)
+	return vm.read(&vm.memory, offset, n)
+}
+
+func (vm *evm) store(offset *uint256.Int, data []byte) {
+	at, _ := vm.touch(offset, uint256.NewInt(uint64(len(data))))
+	vm.memory.write(at, data, vm.taken.Taint)
+}
+
+// copyFrom does what the builtins that copy do with their arguments: to, from and size.
+func (vm *evm) copyFrom(b *buffer, x []uint256.Int) {
+	_, n := vm.touch(&x[0], &x[2])
+	vm.store(&x[0], vm.read(b, &x[1], n))
+}
+
+// initial returns what a slot of storage held before the run. Those of mappings
+// and arrays share the words of the input that come after the small ones.
+func (vm *evm) initial(slot *uint256.Int) uint256.Int {
+	const small = 1 << 16
+	index := int64(slot.Uint64())
+	if !slot.LtUint64(small) {
+		index = small + wordFor(slot.Bytes())
+	}
+	return uint256.Int{vm.input(storageInput, 4*index, sem.I32)}
+}
+
+func (vm *evm) put(slots map[uint256.Int]datum, x []uint256.Int) {
+	const size = 128
+	if _, old := slots[x[0]]; !old {
+		vm.Spend(0, size)
+	}
+	slots[x[0]] = datum{x[1], vm.taken.Taint}
+}
+
+func (vm *evm) get(d datum) uint256.Int {
+	vm.depend(d.taint)
+	return d.value
+}
+
+func (vm *evm) log(x []uint256.Int) {
+	text := eventText(x[2:], vm.load(&x[0], &x[1]))
+	vm.Spend(len(text)/8, len(text))
+	vm.logs = append(vm.logs, entry{text, vm.taken.Taint})
+}
+
+// commit reports what a run that does not revert leaves behind.
+func (vm *evm) commit() {
+	for _, s := range []struct {
+		kind  string
+		slots map[uint256.Int]datum
+	}{{"storage", vm.storage}, {"transient", vm.transient}} {
+		for _, slot := range slices.SortedFunc(maps.Keys(s.slots), func(a, b uint256.Int) int { return a.Cmp(&b) }) {
+			var old uint256.Int
+			if s.kind == "storage" {
+				old = vm.initial(&slot)
+			}
+			if d := s.slots[slot]; d.value != old {
+				vm.Report(Report{Kind: s.kind, Key: slot.Hex(), Text: d.value.Hex(), Taint: d.taint})
+			}
+		}
+	}
+	for i, log := range vm.logs {
+		vm.Report(Report{Kind: "log", Key: fmt.Sprint(i + 1), Text: log.text, Taint: log.taint})
+	}
+}
+
+// halt ends the run. Only return and selfdestruct keep its effects.
+func (vm *evm) halt(how, detail string) {
+	vm.Report(Report{Kind: "outcome", Text: how + " " + detail, Taint: vm.taken.Taint})
+	if how == "return" || how == "selfdestruct" {
+		vm.commit()
+	}
+	vm.Finish()
+}
+
+// eventText returns some words and then some data.
+func eventText(words []uint256.Int, data []byte) string {
+	var texts []string
+	for i := range words {
+		texts = append(texts, words[i].Hex())
+	}
+	return strings.Join(append(texts, hexText(data)), " ")
+}
+
+func hexText(data []byte) string { return fmt.Sprintf("0x%x", data) }

@@ -1,0 +1,118 @@
+// Package host holds the operations that only the host can do: C's library,
+// and the memory, storage and surroundings of an EVM contract.
+//
+// A lowering names one of them with sem.Builder.Host. Each is a row of one
+// table, and acts only through the Machine that runs it.
+package host
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/sem"
+)
+
+// An Op carries out one operation.
+type Op func(c *Call)
+
+// table holds every operation by name.
+var table = map[string]Op{}
+
+func init() {
+	for _, family := range []map[string]Op{libc, evmOps()} {
+		maps.Copy(table, family)
+	}
+}
+
+// Lookup returns the operation of a name, or nil.
+func Lookup(name string) Op { return table[name] }
+
+// A Machine is the lane on which an operation runs.
+type Machine interface {
+	Load(pointer sem.Cell, offset int64, s sem.Scalar) sem.Cell
+	// Read takes a scalar of up to 64 bits from an input that has been declared.
+	Read(input string, offset int64, s sem.Scalar) sem.Cell
+	Input() Input
+	ApproxID(a sem.Approximation) sem.ApproxID
+
+	// Print adds to the text that the lane prints, which is a result.
+	Print(text string, from sem.Cell)
+	Report(r Report)
+
+	// Spend uses up fuel, and accounts for bytes of the host's memory. It does
+	// not return if either is used up.
+	Spend(ops, bytes int)
+	// Finish ends the lane once the operation is done.
+	Finish()
+	// Refuse ends the run unfinished, for a reason. It does not return.
+	Refuse(why string)
+}
+
+// Input is what a run starts from.
+type Input interface {
+	// Peek returns a scalar of up to 64 bits. What no run has drawn yet is zero.
+	Peek(name string, offset int64, s sem.Scalar) uint64
+	// Offer gives a seeded input a likely scalar, which pick makes of the seed,
+	// unless it has one already.
+	Offer(name string, s sem.Scalar, pick func(seed uint64) uint64)
+	// Written returns the bytes of an input, if the user wrote it out.
+	Written(name string) ([]byte, bool)
+}
+
+// A Report is a result that is not in memory, such as a slot of storage. Those
+// of two runs are compared by Kind and Key.
+type Report struct {
+	Kind, Key, Text string
+	Taint           sem.Taint
+}
+
+// Name returns what is reported, such as storage 0x1.
+func (r Report) Name() string { return strings.TrimSpace(r.Kind + " " + r.Key) }
+
+// A Call is an operation in progress, with the state that operations keep
+// through one run. All that an operation gives depends on all that it took: it
+// is undefined or approximate if any of that is.
+type Call struct {
+	Machine
+	site    *sem.HostCall
+	args    []sem.Cell
+	results []sem.Cell
+	taken   sem.Cell
+	evm     *evm
+}
+
+// Run carries out the operation of a site on the registers of a call.
+func (c *Call) Run(m Machine, fn *sem.Func, site *sem.HostCall, r []sem.Cell) {
+	op := table[site.Name]
+	if op == nil {
+		m.Refuse("there is no operation " + site.Name)
+	}
+	c.Machine = m
+	c.site = site
+	c.taken = sem.Cell{}
+	c.args = c.args[:0]
+	for _, reg := range site.Args {
+		arg := r[reg]
+		c.args = append(c.args, arg)
+		if fn.Scalars[reg].Kind == sem.Pointer {
+			arg.Taint = arg.ThroughAddress()
+		}
+		c.take(arg)
+	}
+	c.results = append(c.results[:0], make([]sem.Cell, len(site.Results))...)
+	c.Spend(8*len(site.Types), 0)
+	op(c)
+	for i, reg := range site.Results {
+		mask := sem.Mask(fn.Scalars[reg].Limb(0).Bits)
+		r[reg] = sem.Cell{Bits: c.results[i].Bits & mask, Taint: c.taken.Taint}
+		if c.taken.Undef != 0 {
+			r[reg].Undef = mask
+		}
+	}
+}
+
+// take makes all that the operation gives from now on depend on x.
+func (c *Call) take(x sem.Cell) {
+	c.taken.Undef |= x.Undef
+	c.taken.Taint = c.taken.Join(x.Taint)
+}

@@ -1,0 +1,146 @@
+package sem
+
+import (
+	"fmt"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// An address has an object's id in its upper half, and a signed offset below.
+// The id of a variable is a hash of its name, so that two programs agree on it.
+// An id that nothing has is an input of its own.
+const (
+	FirstVariable = 1 << 16
+	FirstLocal    = 1 << 30
+	FirstHeap     = 1 << 31
+)
+
+// ObjectOf returns the id of the object into which an address points.
+func ObjectOf(address uint64) uint32 { return uint32((address + 1<<31) >> 32) }
+
+// OffsetOf returns how far into its object an address points.
+func OffsetOf(address uint64) int64 { return int64(int32(address)) }
+
+// AddressOf returns where an object starts.
+func AddressOf(id uint32) uint64 { return uint64(id) << 32 }
+
+// Fill says what a variable holds where it was neither initialized nor written.
+type Fill uint8
+
+// The fills.
+const (
+	Unset  Fill = iota // undefined bits
+	Zeroed             // zeros
+	Given              // the input of the variable's name
+	Preset             // zeros; an input may replace these and the initial values
+)
+
+// A Variable is memory that lasts for a whole run.
+type Variable struct {
+	Name          string // the same in each version of the program, if it is an input or observed
+	Size          int64  // in bytes; 0 if any offset will do
+	Fill          Fill
+	PerLane       bool
+	Observed      bool // what is written to it is a result
+	ReadOnly      bool
+	Approximation Approximation // on which its contents and its being observed rest
+	Func          *ir.Func      // the function whose address it stands for
+}
+
+// IsInput reports whether the input of a run may give the variable its contents.
+func (v *Variable) IsInput() bool { return v.Fill >= Given }
+
+// A Global is a Variable of one Program.
+type Global struct {
+	Variable
+	ID      uint32
+	Approx  ApproxID
+	Initial []Initializer
+	Callee  *Func // the lowering of Func
+}
+
+// An Initializer gives some bytes of a variable their value at the start of a run.
+type Initializer struct {
+	Offset int64
+	Scalar Scalar // of up to 64 bits
+	Cell   Cell
+}
+
+// declare returns the variable of v's name, and whether it is new.
+func (p *Program) declare(v Variable) (*Global, bool) {
+	if old := p.Globals[v.Name]; old != nil {
+		return old, false
+	}
+	g := &Global{Variable: v, Approx: p.ApproxID(v.Approximation)}
+	g.ID = FirstVariable + uint32(HashText(v.Name)%(FirstLocal/2))
+	for p.ByID[g.ID] != nil {
+		g.ID++
+	}
+	if v.Func != nil {
+		g.Callee = p.function(v.Func)
+	}
+	p.Globals[v.Name] = g
+	p.ByID[g.ID] = g
+	return g, true
+}
+
+// Address returns the address of a variable. Variables of one name are the
+// same, and fresh reports that this is its first use.
+func (b *Builder) Address(v Variable) (address Reg, fresh bool) {
+	g, fresh := b.p.declare(v)
+	address, cells := b.constant(Ptr)
+	cells[0] = Cell{Bits: AddressOf(g.ID)}
+	if g.Callee != nil {
+		b.fn.callees = append(b.fn.callees, g.Callee)
+	} else if !g.Observed && !g.IsInput() {
+		cells[0].Approx = AddressApprox
+	}
+	return address, fresh
+}
+
+// Initialize sets what a variable holds at an offset when a run starts.
+func (b *Builder) Initialize(address Reg, offset int64, x Reg) {
+	if !b.fn.known[x] {
+		Refuse("an initial value is not a constant")
+	}
+	g, s := b.p.ByID[ObjectOf(b.fn.Template[address].Bits)], b.Scalar(x)
+	for i, c := range CellsAt(b.fn.Template, x, s.Bits) {
+		g.Initial = append(g.Initial, Initializer{offset + 8*int64(i), s.Limb(i), c})
+	}
+}
+
+// ArgumentName returns the name of the input that is a function's argument.
+func ArgumentName(position int) string { return fmt.Sprint("arg", position) }
+
+// Argument reads an argument from the input, in Semantics.Start. A pointer
+// points to an input of its own, which is observed.
+func (b *Builder) Argument(position int, t Type) Value {
+	name := ArgumentName(position)
+	address, _ := b.Address(Variable{Name: name, Fill: Given, Observed: true})
+	if len(t) == 1 && t[0].Kind == Pointer {
+		return Value{address}
+	}
+	b.routine.Arguments[name] = t
+	var offset int64
+	return Map(t, func(s Scalar) Reg {
+		r := b.Load(address, offset, s)
+		offset += 4 * int64(s.Words())
+		return r
+	})
+}
+
+// Number declares an input that is written as one number of any width.
+func (b *Builder) Number(name string, s Scalar) {
+	b.Address(Variable{Name: name, Fill: Given})
+	b.routine.Arguments[name] = Type{s}
+}
+
+// ElementStride is how far apart the buffers of an array of buffers lie in
+// their one input.
+const ElementStride = 1 << 20
+
+// Buffer returns the variable for a shader's resource, which is named SET:BINDING.
+func Buffer(set, binding uint64) Variable {
+	const largest = 1 << 28
+	return Variable{Name: fmt.Sprint(set, ":", binding), Size: largest, Fill: Given, Observed: true}
+}
