@@ -94,7 +94,7 @@ func TestTheSearchFindsRareInputs(t *testing.T) {
 			t.Errorf("%s: %v", guard, err)
 		}
 		err := equiv.Alike(t.Context(), read(t, program("1")), read(t, program("2")), 32)
-		if err == nil || errors.Is(err, interp.ErrUnknown) || !strings.Contains(err.Error(), "storage 0x0 = 0x2") {
+		if err == nil || errors.Is(err, equiv.ErrUnknown) || !strings.Contains(err.Error(), "storage 0x0 = 0x2") {
 			t.Errorf("%s: got %v", guard, err)
 		}
 	}
