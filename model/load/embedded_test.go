@@ -31,7 +31,7 @@ func TestListingsAreATimeline(t *testing.T) {
 		fence("", first) + fence("", "$ opt -S a.ll\n"+second):              "first second",
 		fence("", first) + fence("", graph) + fence("", second):             "first second picture",
 		fence("c", "int f() {}\n") + fence("", first) + fence("sh", "ls\n"): "first",
-		fence("", first) + fence("", cut):                                   "first a.md:10",
+		fence("", first) + fence("", cut):                                   "first a.md:11",
 		fence("llvm", cut) + fence("dot", graph):                            "picture a.md:5",
 		fence("", graph) + fence("js", "{ let x = 1 }\n"):                   "picture",
 	} {
