@@ -1,6 +1,8 @@
 package peertest
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,6 +43,22 @@ func Cases(t testing.TB, pattern string) []string {
 	return paths
 }
 
+// Shared returns the path of reference files in the folder shared beside the
+// checkout. That folder is no part of the project and nothing installs it, so a
+// clone without it skips the test. If it is there, it must be complete.
+func Shared(t testing.TB, name string) string {
+	t.Helper()
+	dir := filepath.Join(Root(t), "..", "shared")
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		t.Skipf("needs ../shared/%s", name)
+	}
+	path := filepath.Join(dir, name)
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "../shared/"+name)
+	}
+	return path
+}
+
 // A CorpusFile is one row of the corpus's manifest.
 type CorpusFile struct {
 	Name    string // relative to the corpus
@@ -54,11 +72,8 @@ type CorpusFile struct {
 // They are read in place, from shared/corpus beside the checkout.
 func Corpus(t testing.TB, language string) []CorpusFile {
 	t.Helper()
-	dir := filepath.Join(Root(t), "..", "shared", "corpus")
-	manifest, err := os.ReadFile(filepath.Join(dir, "MANIFEST.tsv"))
-	if err != nil {
-		Missing(t, "the corpus in ../shared/corpus")
-	}
+	dir := Shared(t, "corpus")
+	manifest := Read(t, filepath.Join(dir, "MANIFEST.tsv"))
 	var files []CorpusFile
 	for line := range strings.Lines(string(manifest)) {
 		if row := strings.Split(line, "\t"); strings.HasPrefix(row[0], language+"/") {

@@ -1,6 +1,6 @@
 // Package peertest supports cfgstep's own tests. It finds the outside tools
 // that judge results, and the reference files beside the checkout. A test that
-// lacks one is skipped, or fails if CFGSTEP_REQUIRE_PEERS is set.
+// lacks either is skipped. If CFGSTEP_REQUIRE_PEERS is set, a missing tool is a failure.
 package peertest
 
 import (
