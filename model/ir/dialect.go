@@ -46,6 +46,8 @@ type Profile struct {
 	DistinctTargets bool // the two sides of a branch differ
 	Reconverges     bool // maximal reconvergence is demanded
 	PhiPerEdge      bool // a phi may repeat a predecessor, with the same value
+	CountsEdges     bool // and it lists each predecessor as often as that branches to it
+	UniqueCases     bool // a repeated case is an error, and no mere warning
 	Open            bool // a name may be defined somewhere that we cannot see
 }
 

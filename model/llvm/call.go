@@ -43,7 +43,8 @@ func (r *reader) call(f *form) *typ {
 		f.kind = ir.Indirect
 		r.expectWord("to")
 		if r.target(); f.name == "invoke" {
-			r.unwind()
+			r.expectWord("unwind")
+			r.target()
 		} else {
 			r.targetList()
 		}

@@ -45,7 +45,14 @@ func (*dialect) Name() string { return "LLVM IR" }
 func (*dialect) Forms() []string { return []string{".ll"} }
 
 func (d *dialect) Profile(_ *ir.Module, f *ir.Func) ir.Profile {
-	return ir.Profile{Structured: declaresMerge(f), PhiPerEdge: true, FreeEntry: f.Partial, Open: f.Partial || d.info(f).open}
+	return ir.Profile{
+		Structured:  declaresMerge(f),
+		FreeEntry:   f.Partial,
+		PhiPerEdge:  true,
+		CountsEdges: d.info(f).read == f, // in an edited function, the writer repeats the entries
+		UniqueCases: true,
+		Open:        f.Partial || d.info(f).open,
+	}
 }
 
 func declaresMerge(f *ir.Func) bool {

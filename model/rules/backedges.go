@@ -32,11 +32,11 @@ func (s *structure) checkBackEdges() {
 		if decl != nil && s.defined(decl.Targets[0]) && s.defined(decl.Targets[1]) {
 			continue
 		}
-		s.noteBare(h)
-		if decl != nil || s.forgiven(h) || h == s.f.Entry() && !s.profile.FreeEntry {
+		s.noteUndeclaredLoop(h)
+		if decl != nil || s.gaps.headers[h] || h == s.f.Entry() && !s.profile.FreeEntry {
 			continue
 		}
-		if loop := s.strandedLoop(h); loop != ir.NoBlock {
+		if loop := s.loopWithoutLatch(h); loop != ir.NoBlock {
 			s.overshoots[loop] = Edge{s.latches[h][0], h} // checkLatch reports it
 		} else if p := s.add(backEdgeToLoop, h, ir.NoBlock); p != nil {
 			s.describeCycle(p, h)
@@ -44,10 +44,10 @@ func (s *structure) checkBackEdges() {
 	}
 }
 
-// strandedLoop returns a block of the undeclared cycle at h that declares a
+// loopWithoutLatch returns a block of the undeclared cycle at h that declares a
 // loop and has no back edge, or NoBlock. The two faults are one mistake.
-func (s *structure) strandedLoop(h ir.BlockID) ir.BlockID {
-	for b, steps := s.latches[h][0], 0; b != h && b != ir.NoBlock && steps < farthestLook; b, steps = s.dom.Idom(b), steps+1 {
+func (s *structure) loopWithoutLatch(h ir.BlockID) ir.BlockID {
+	for b, steps := s.latches[h][0], 0; b != h && b != ir.NoBlock && steps < searchLimit; b, steps = s.dom.Idom(b), steps+1 {
 		if k := s.nest.Of(b); k != nil && k.Kind == flow.LoopConstruct && k.Head == b && s.latches[b] == nil && s.cycles.Of(b) == s.cycles.Of(h) {
 			return b
 		}
@@ -67,9 +67,9 @@ func (s *structure) checkDeadLoops() {
 		}
 		if p := s.add(headerDominatesContinue, h, ir.NoBlock); p != nil {
 			next := decl.Targets[1]
-			p.on(next, h).in(decl).doubt(h).say("continue not inside",
-				"Loop %s is unreachable, but its continue target %s is not. Restore the branch to %[1]s, or delete its loop merge.", s.name(h), s.name(next))
-			s.doubtEntries(p, next)
+			p.on(next, h).in(decl).suspectHeaders(h).say("continue not inside", "Loop %s is unreachable, but its continue target %s is not.", s.name(h), s.name(next))
+			p.advise("A branch to the loop may have been lost.", newFix(DropDeclaration, h, ir.NoBlock, ir.NoBlock))
+			s.suspectEntries(p, next)
 		}
 	}
 }
@@ -102,17 +102,17 @@ func (s *structure) searchUnreachable(note func(Edge)) {
 	}
 }
 
-// noteBare records that the cycle at h lacks a usable loop merge. Its likely
+// noteUndeclaredLoop records that the cycle at h lacks a usable loop merge. Its likely
 // continue target is the last undeclared join on the way to its last latch.
-func (s *structure) noteBare(h ir.BlockID) {
+func (s *structure) noteUndeclaredLoop(h ir.BlockID) {
 	if s.cycles == nil {
 		s.cycles = flow.Loops(s.g)
 	}
 	latch := s.latches[h][len(s.latches[h])-1]
-	s.bare[h] = latch
-	for b, steps := latch, 0; b != h && b != ir.NoBlock && steps < farthestLook; b, steps = s.dom.Idom(b), steps+1 {
+	s.undeclaredLoops[h] = latch
+	for b, steps := latch, 0; b != h && b != ir.NoBlock && steps < searchLimit; b, steps = s.dom.Idom(b), steps+1 {
 		if len(s.g.Preds(b)) > 1 && s.mergeOf[b] == ir.NoBlock && s.cycles.Of(b) == s.cycles.Of(h) {
-			s.bare[h] = b
+			s.undeclaredLoops[h] = b
 			return
 		}
 	}
@@ -127,39 +127,43 @@ func (s *structure) describeCycle(p *finding, h ir.BlockID) {
 	edge, loop := s.arrow(p.Edges[0]), s.x.Loops().Of(h)
 	switch {
 	case !s.g.Reachable(h):
-		p.say("undeclared loop", "The edge %s closes a cycle, but %s is not a loop header. The cycle is unreachable, so it can be deleted.", edge, s.name(h))
-	case loop != nil && loop.Irreducible() && slices.Contains(few(loop.Entries, farthestLook), h):
-		p.on(few(loop.Entries, farthestLook)...).say("irreducible cycle",
-			"The edge %s closes an irreducible cycle: the cycle of %s is entered by both %s and %s. No loop merge can describe that. "+
-				"Send every edge into %s through one new header, or copy blocks.",
-			edge, s.names(loop.Blocks), s.arrow(s.wayIn(loop, loop.Entries[0])), s.arrow(s.wayIn(loop, loop.Entries[1])), s.names(loop.Entries))
+		p.say("undeclared loop", "The edge %s closes a cycle, but %s is not a loop header.", edge, s.name(h))
+		p.advise("The cycle is unreachable, so it never runs.")
+	case loop != nil && loop.Irreducible() && slices.Contains(firstN(loop.Entries, searchLimit), h):
+		p.on(firstN(loop.Entries, searchLimit)...).say("irreducible cycle", "The edge %s closes an irreducible cycle: the cycle of %s is entered by both %s and %s.", edge, s.names(loop.Blocks), s.arrow(s.entryEdge(loop, loop.Entries[0])), s.arrow(s.entryEdge(loop, loop.Entries[1])))
+		p.advise("No loop merge can describe that. The cycle needs a single header, or copies of its blocks.")
 	default:
-		p.say("undeclared loop", "The edge %s goes back to a block that is not a loop header. If the loop is meant, give %s a loop merge with %s.",
-			edge, s.name(h), s.suggestLoop(h))
+		p.say("undeclared loop", "The edge %s goes back to a block that is not a loop header.", edge)
+		p.advise("A loop needs a loop merge, and one continue target that all its back edges pass.", s.loopFixes(h)...)
 	}
 }
 
-// wayIn returns an edge from outside a cycle to one of its entries.
-func (c *checker) wayIn(cycle *flow.Loop, entry ir.BlockID) Edge {
+// entryEdge returns an edge from outside a cycle to one of its entries.
+func (c *checker) entryEdge(cycle *flow.Loop, entry ir.BlockID) Edge {
 	g := c.x.Graph()
 	i := slices.IndexFunc(g.Preds(entry), func(p ir.BlockID) bool { return g.Reachable(p) && !c.x.Loops().Contains(cycle, p) })
 	return Edge{g.Preds(entry)[i], entry}
 }
 
-// suggestLoop says what the loop merge of h should name.
-func (s *structure) suggestLoop(h ir.BlockID) string {
-	merge, next := "a new merge block", "a new continue target that all its back edges pass"
-	if len(s.latches[h]) == 1 {
-		next = "continue target " + s.name(s.bare[h])
+// loopFixes returns the loop merges that h might declare.
+func (s *structure) loopFixes(h ir.BlockID) (fixes []Fix) {
+	if len(s.latches[h]) > 1 || s.term(h) == nil {
+		return nil
 	}
-	loop := s.cycles.Of(h)
-	for _, b := range slices.Concat(s.latches[h][:1], few(loop.Blocks, farthestLook)) {
-		succs := s.g.Succs(b)
-		for _, to := range few(succs, farthestLook) {
-			if !s.cycles.Contains(loop, to) && !s.claimed(to) && s.dom.Dominates(h, to) {
-				return "merge " + s.name(to) + " and " + next
+	latch, loop := s.latches[h][0], s.cycles.Of(h)
+	var merges []ir.BlockID
+	for _, b := range slices.Concat([]ir.BlockID{latch}, firstN(loop.Blocks, searchLimit)) {
+		for _, to := range firstN(s.g.Succs(b), searchLimit) {
+			leaves := !s.cycles.Contains(loop, to) && !s.isDeclaredTarget(to) && s.dom.Dominates(h, to)
+			if leaves && !slices.Contains(merges, to) {
+				merges = append(merges, to)
 			}
 		}
 	}
-	return merge + " and " + next
+	for _, merge := range append(firstN(merges, longestList), ir.NoBlock) {
+		for _, next := range slices.Compact([]ir.BlockID{s.undeclaredLoops[h], latch}) {
+			fixes = append(fixes, Fix{Kind: DeclareLoop, Block: h, Old: ir.NoBlock, New: merge, Continue: next})
+		}
+	}
+	return fixes
 }

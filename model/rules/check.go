@@ -1,9 +1,12 @@
 // Package rules checks control flow: the shape of blocks, phis and dominance
 // in every language, and SPIR-V's rules of structure where they apply.
 //
-// A module has no errors exactly when spirv-val accepts its control flow. What
-// only the specification forbids is a warning. One mistake often breaks many
-// rules; it is reported once, at the edge or declaration that explains them.
+// An error is what spirv-val or LLVM's verifier rejects. What only the
+// specification forbids is a warning. A check has three stages:
+//
+//   - The checker finds each violation of a rule.
+//   - The blamer groups those that one wrong edge or declaration explains.
+//   - The adviser tries the fixes that the other two proposed.
 package rules
 
 import (
@@ -38,7 +41,8 @@ type Problem struct {
 	Edges    []Edge       // the guilty branches, the likeliest first
 	Instrs   []ir.InstrID
 	Brief    string // a few words to put on the edge or the block
-	Message  string
+	Message  string // the fault, then the sentence of Fix or else a general hint
+	Fix      *Fix   // an edit that was tried and removes the problem, or nil
 }
 
 // Options change which rules apply.
@@ -71,8 +75,9 @@ func CheckFunc(m *ir.Module, x *flow.Facts, opt Options) []Problem {
 	}
 	c := newChecker(m, x, profile)
 	c.checkGraph()
-	c.keepCauses()
+	c.found = blame(c)
 	c.checkBlocks()
+	advise(c, c.found)
 
 	problems := slices.Grow([]Problem(nil), len(c.found))
 	for _, p := range c.found {
@@ -93,11 +98,11 @@ func Broken(m *ir.Module, x *flow.Facts, opt Options) []string {
 		return nil
 	}
 	c := newChecker(m, x, profile)
-	c.trial = &trial{}
+	c.keysOnly = true
 	c.checkGraph()
 	c.checkBlocks()
 	var ids []string
-	for k := range c.known {
+	for k := range c.seen {
 		if k.severity == Error && !slices.Contains(ids, k.rule) {
 			ids = append(ids, k.rule)
 		}
@@ -117,7 +122,7 @@ func Errors(problems []Problem) int {
 	return n
 }
 
-// A checker makes one pass over one function.
+// A checker finds the violations in one function. It notes suspects and candidate fixes on them, and tries none.
 type checker struct {
 	m       *ir.Module
 	f       *ir.Func
@@ -125,23 +130,31 @@ type checker struct {
 	profile ir.Profile
 
 	found []*finding
-	known map[key]*finding // the values are nil in a trial
-	trial *trial           // nil if findings are to be described
+	seen  map[key]*finding // the values are nil if keysOnly is set
+
+	keysOnly bool // violations are recorded, and not described
+	gaps     gaps
 
 	place      []int32      // by block: its index in the file
-	doubted    []bool       // by block: its terminator is wrong, so its true successors are unknown
+	badTerm    []bool       // by block: its terminator is wrong, so its true successors are unknown
 	mergeOf    []ir.BlockID // by block: the header that declares it as merge
 	continueOf []ir.BlockID // by block: the loop header that declares it as continue target
 
-	bare    map[ir.BlockID]ir.BlockID // by header of a cycle that lacks a loop merge: its likely continue target
-	guesses map[ir.BlockID]ir.BlockID // by header that lacks a declaration: its likely merge
+	undeclaredLoops map[ir.BlockID]ir.BlockID // by header of a cycle that lacks a loop merge: its likely continue target
+	likelyMerges    map[ir.BlockID]ir.BlockID // by header that lacks a declaration: its likely merge
+}
+
+// gaps are what was taken out of a function on purpose. What follows directly from them is no violation.
+type gaps struct {
+	branch  bool                // some branch leads nowhere
+	headers map[ir.BlockID]bool // these lack their declaration
 }
 
 func newChecker(m *ir.Module, x *flow.Facts, profile ir.Profile) *checker {
 	n := len(x.Func.Labels)
-	c := &checker{m: m, f: x.Func, x: x, profile: profile, known: map[key]*finding{},
-		place: make([]int32, n), doubted: make([]bool, n), mergeOf: noBlocks(n), continueOf: noBlocks(n),
-		bare: map[ir.BlockID]ir.BlockID{}, guesses: map[ir.BlockID]ir.BlockID{}}
+	c := &checker{m: m, f: x.Func, x: x, profile: profile, seen: map[key]*finding{},
+		place: make([]int32, n), badTerm: make([]bool, n), mergeOf: noBlocks(n), continueOf: noBlocks(n),
+		undeclaredLoops: map[ir.BlockID]ir.BlockID{}, likelyMerges: map[ir.BlockID]ir.BlockID{}}
 	for i, b := range x.Graph().Blocks {
 		c.place[b] = int32(i)
 	}
@@ -171,6 +184,12 @@ func (c *checker) checkGraph() {
 	c.checkUses()
 }
 
+// has reports whether a violation was found.
+func (c *checker) has(k key) bool {
+	_, found := c.seen[k]
+	return found
+}
+
 func (c *checker) firstPlace(p Problem) int32 {
 	if len(p.Blocks) == 0 {
 		return -1
@@ -180,8 +199,8 @@ func (c *checker) firstPlace(p Problem) int32 {
 
 func (c *checker) defined(b ir.BlockID) bool { return c.f.Block(b) != nil }
 
-// claimed reports whether b is declared as a merge or a continue target.
-func (c *checker) claimed(b ir.BlockID) bool {
+// isDeclaredTarget reports whether b is declared as a merge or a continue target.
+func (c *checker) isDeclaredTarget(b ir.BlockID) bool {
 	return c.mergeOf[b] != ir.NoBlock || c.continueOf[b] != ir.NoBlock
 }
 

@@ -19,7 +19,7 @@ func TestCases(t *testing.T) {
 		"invalid_break_out_of_two_loops":                {"error structured-exit found jumps to outer_done, out of 2 loops"},
 		"invalid_selection_exit_skips_merge":            {"error structured-exit early jumps to outer_join, out of selection inner but not through its merge inner_join"},
 		"invalid_header_does_not_dominate_merge":        {"error header-dominates-merge entry → bypass → inner_join"},
-		"invalid_loop_and_selection_merge_in_one_block": {"error merge-position head holds more than one merge declaration. Split it"},
+		"invalid_loop_and_selection_merge_in_one_block": {"error merge-position head holds more than one merge declaration. Each declaration needs"},
 		"invalid_switch_fallthrough_order":              {"error fallthrough-order lists two after one. List three directly after one"},
 		"invalid_use_not_dominated_after_new_break":     {"error def-dominates-use next is defined in body and used in done, but the path guard → done"},
 		"invalid_phi_names_old_predecessor":             {"error phi-parents Phi r in join takes a value from left, with no such edge, and none from split"},
@@ -27,7 +27,7 @@ func TestCases(t *testing.T) {
 		"invalid_irreducible_two_entry_loop":            {"error back-edge-to-loop irreducible cycle: the cycle of ping and pong is entered by both entry → ping and entry → pong"},
 		"invalid_three_independent_violations": {"error merge-unique entry and a_inner", "error branch-needs-merge b_head",
 			"error structured-exit c_early jumps to c_outer_join"},
-		"llc_invalid_early_returns.output":              {"error header-dominates-merge Retarget the edge if_then → new_merge, or give if_else_new_exit"},
+		"llc_invalid_early_returns.output":              {"error header-dominates-merge Give if_else_new_exit a merge block of its own"},
 		"llc_invalid_switch_fallthrough_in_loop.output": {"error branch-needs-merge for_body_new_exit branches to unreachable and sw_epilog"},
 		"llc_invalid_return_from_nested_loops.output": {"error one-back-edge the edge new_header_new_exit → for_cond goes back past it",
 			"error switch-needs-merge new_header_new_exit"},
@@ -38,6 +38,15 @@ func TestCases(t *testing.T) {
 			problems := check(t, read(t, peertest.Read(t, path), "vulkan1.3"))
 			expect(t, problems, want[name]...)
 		})
+	}
+}
+
+func TestWholeModules(t *testing.T) {
+	for name, want := range map[string]string{
+		"debug_before_phi":  "error phi-position Move the phis to the start of m",
+		"global_uses_local": "error def-dominates-use A global declaration uses shallow",
+	} {
+		expect(t, check(t, read(t, peertest.Read(t, "testdata/"+name+".spvasm"), "vulkan1.3")), want)
 	}
 }
 
@@ -112,7 +121,7 @@ func TestLongNamesAndListsAreCut(t *testing.T) {
 }
 
 func TestEveryRuleHasAnExample(t *testing.T) {
-	examples := string(peertest.Read(t, "testdata/sketches.txt"))
+	examples := string(peertest.Read(t, "testdata/sketches.txt")) + string(peertest.Read(t, "testdata/llvm.txt"))
 	for _, r := range rules.All() {
 		if !strings.Contains(examples, " "+r.ID+" ") && r.ID != "limits" { // see TestLimits
 			t.Errorf("no sketch breaks %s", r.ID)

@@ -36,7 +36,7 @@ func (s *structure) checkEdge(k *flow.Construct, e Edge) {
 		s.checkContinueEdge(k, e)
 	case kind == FallThrough:
 		if s.inLiveCase(k, e.From) {
-			s.falls[k.Head] = append(s.falls[k.Head], e)
+			s.fallthroughs[k.Head] = append(s.fallthroughs[k.Head], e)
 		}
 	case kind == Irregular:
 		s.irregular(k, e)
@@ -67,7 +67,7 @@ func (s *structure) irregular(k *flow.Construct, e Edge) {
 	}
 	arrives := s.nest.Around(e.To)
 	switch {
-	case s.excused(e):
+	case s.followsFromMissingMerge(e):
 	case k != nil && k.Kind == flow.SwitchConstruct && k.Head == e.From: // checkSwitch reports it
 	case k == nil || arrives.Within(k):
 		s.illegalEntry(arrives, e)
@@ -96,10 +96,10 @@ func (s *structure) illegalEntry(k *flow.Construct, e Edge) {
 // if e leads there from that merge. Such a branch draws its target into k, so
 // that e only seems to enter. The order of the file tells which was meant.
 func (s *structure) skipOf(k *flow.Construct, e Edge) (Edge, bool) {
-	if !s.defined(k.Merge) || !s.dom.Dominates(k.Merge, e.From) || s.place[e.To] < s.place[k.Merge] || s.claimed(e.To) {
+	if !s.defined(k.Merge) || !s.dom.Dominates(k.Merge, e.From) || s.place[e.To] < s.place[k.Merge] || s.isDeclaredTarget(e.To) {
 		return e, false
 	}
-	for _, from := range few(s.x.Graph().Preds(e.To), farthestLook) {
+	for _, from := range firstN(s.x.Graph().Preds(e.To), searchLimit) {
 		if s.nest.Of(from).Within(k) && s.place[from] < s.place[k.Merge] {
 			return Edge{from, e.To}, true
 		}
@@ -119,18 +119,19 @@ func (c *checker) describeEntry(p *finding, k *flow.Construct, e Edge) {
 	if k.Kind == flow.CaseConstruct || k.Kind == flow.ContinueConstruct {
 		k = k.Parent
 	}
-	p.on(k.Head).doubt(k.Head)
+	p.on(k.Head).suspectHeaders(k.Head)
+	toHeader := newFix(Retarget, e.From, e.To, k.Head)
 	if p.Rule == continueEntry {
-		p.say("continues from outside", "%s branches to %s, the continue target of %s, from outside that loop. Send it to the header %s, or elsewhere.",
-			from, to, c.construct(k), c.name(k.Head))
+		p.say("continues from outside", "%s branches to %s, the continue target of %s, from outside that loop.", from, to, c.construct(k))
+		p.advise("A loop is entered only at its header.", toHeader)
 		return
 	}
 	also := ""
 	if cycle := c.x.Loops().Of(e.To); cycle != nil && cycle.Irreducible() && !c.x.Loops().Contains(cycle, e.From) {
 		also = ", which makes a cycle irreducible"
 	}
-	p.say("enters a "+noun(k.Kind), "%s jumps to %s, into the middle of %s%s. Enter through the header %s, or send the branch elsewhere.",
-		from, to, c.construct(k), also, c.name(k.Head))
+	p.say("enters a "+noun(k.Kind), "%s jumps to %s, into the middle of %s%s.", from, to, c.construct(k), also)
+	p.advise("A construct is entered only at its header.", toHeader)
 }
 
 // illegalExit reports an edge out of k. Edges from k to one block are one problem.
@@ -139,7 +140,7 @@ func (s *structure) illegalExit(k *flow.Construct, e Edge) {
 	if k == k.Loop && (k.Kind == flow.ContinueConstruct || k.Continue == k.Head) {
 		rule = continueExit
 	}
-	if s.excused(e) {
+	if s.followsFromMissingMerge(e) {
 		return
 	}
 	if p := s.addEdge(rule, k.Head, e.To, e); p != nil {
@@ -149,36 +150,38 @@ func (s *structure) illegalExit(k *flow.Construct, e Edge) {
 
 func (s *structure) describeExit(p *finding, k *flow.Construct, e Edge) {
 	from, to, inner := s.name(e.From), s.name(e.To), s.construct(k)
-	p.on(k.Head).doubt(declarer(k))
+	p.on(k.Head).suspectHeaders(declarer(k))
 	if k.Loop != nil {
-		p.doubt(declarer(k.Loop))
+		p.suspectHeaders(declarer(k.Loop))
 	}
 	if k.Switch != nil {
-		p.doubt(k.Switch.Head)
+		p.suspectHeaders(k.Switch.Head)
 	}
 	arrives, loops := s.nest.Around(e.To), s.loopsLeft(k, e.To)
+	leaveBy := func(merge ir.BlockID) Fix { return newFix(LeaveByMerge, e.From, e.To, merge) }
 	switch {
 	case p.Rule == continueExit:
-		p.say("leaves continue construct", "%s branches to %s from the continue construct of loop %s. That may only go back to %[3]s or on to the merge %[4]s.",
-			from, to, s.name(declarer(k)), s.name(k.Merge))
+		p.say("leaves continue construct", "%s branches to %s from the continue construct of loop %s.", from, to, s.name(declarer(k)))
+		p.advise("That may lead only to the loop's header or its merge.", newFix(Retarget, e.From, e.To, k.Merge))
 	case loops > 1:
 		count := strconv.Itoa(loops)
-		if loops == farthestLook {
+		if loops == searchLimit {
 			count += " or more"
 		}
-		p.say("leaves "+count+" loops", "%s jumps to %s, out of %s loops at once. From loop %s it may only break to %s or continue at %s. Set a flag, break to %[5]s and test the flag there.",
-			from, to, count, s.name(declarer(k.Loop)), s.name(k.Loop.Merge), s.name(k.Loop.Continue))
+		p.say("leaves "+count+" loops", "%s jumps to %s, out of %s loops at once. From loop %s it may only break to %s or continue at %s.", from, to, count, s.name(declarer(k.Loop)), s.name(k.Loop.Merge), s.name(k.Loop.Continue))
+		p.advise("Leaving several loops takes a flag that each merge tests.", leaveBy(k.Loop.Merge))
 	case loops == 1, k.Kind == flow.LoopConstruct:
-		p.say("skips loop merge", "%s jumps to %s, out of loop %s but not through its merge %s. Break to %[4]s, and go on to %[2]s from there.",
-			from, to, s.name(declarer(k.Loop)), s.name(k.Loop.Merge))
+		p.say("skips loop merge", "%s jumps to %s, out of loop %s but not through its merge %s.", from, to, s.name(declarer(k.Loop)), s.name(k.Loop.Merge))
+		p.advise("A loop is left only through its merge.", leaveBy(k.Loop.Merge))
 	case k.Kind == flow.CaseConstruct:
-		p.say("leaves its case", "%s jumps to %s, out of %s of switch %s. A case may only fall into another, break to %s, or break or continue a loop. Send it to %[5]s, or copy %[2]s into the case.",
-			from, to, inner, s.name(k.Parent.Head), s.name(k.Merge))
+		p.say("leaves its case", "%s jumps to %s, out of %s of switch %s. A case may only fall into another, break to %s, or break or continue a loop.", from, to, inner, s.name(k.Parent.Head), s.name(k.Merge))
+		p.advise("Code that cases share belongs after the merge, or is copied.", leaveBy(k.Merge))
 	case arrives != nil && arrives.Kind == flow.CaseConstruct && arrives.Head == e.To && k.Switch == arrives.Parent:
-		p.say("nested fall-through", "%s falls into case %s from inside %s. Go through its merge %s, and fall through from there.", from, to, inner, s.name(k.Merge))
+		p.say("nested fall-through", "%s falls into case %s from inside %s.", from, to, inner)
+		p.advise("A case falls through only after its inner constructs have merged.", leaveBy(k.Merge))
 	default:
-		p.say("skips a merge", "%s jumps to %s, out of %s but not through its merge %s. Branch to %[4]s, with a flag if the code there must be skipped.",
-			from, to, inner, s.name(k.Merge))
+		p.say("skips a merge", "%s jumps to %s, out of %s but not through its merge %s.", from, to, inner, s.name(k.Merge))
+		p.advise("Skipping the code after a merge takes a flag.", leaveBy(k.Merge))
 	}
 }
 
@@ -190,10 +193,10 @@ func declarer(k *flow.Construct) ir.BlockID {
 	return k.Head
 }
 
-// loopsLeft counts the loops round k that do not hold b, up to farthestLook.
+// loopsLeft counts the loops round k that do not hold b, up to searchLimit.
 func (s *structure) loopsLeft(k *flow.Construct, b ir.BlockID) int {
 	n := 0
-	for ; k != nil && k.Loop != nil && n < farthestLook; k = k.Parent {
+	for ; k != nil && k.Loop != nil && n < searchLimit; k = k.Parent {
 		if k = k.Loop; k.Kind == flow.ContinueConstruct {
 			k = k.Parent
 		}

@@ -19,15 +19,17 @@ type key struct {
 
 // A finding is a violation, which may yet turn out to follow from another.
 type finding struct {
-	key      key
-	suspects []cut  // besides its Edges: what might be the real mistake
-	fix      string // the rest of the message: what to do
-	also     string // and what else the mistake breaks
+	key        key
+	covers     []key    // its own, or those of all the violations that it was found to cause
+	suspects   []repair // besides its Edges: what might be the real mistake
+	candidates []Fix    // untried, the likeliest first
+	hint       string   // what to say if no candidate works; it names no edit of a particular block
+	also       string   // what else the mistake breaks
 	Problem
 }
 
 // add records an error, and returns it to be described. It returns nil if no
-// description is wanted: the error is known already, or this is a trial.
+// description is wanted: the error is known already, or only keys are wanted.
 func (c *checker) add(rule string, at, other ir.BlockID) *finding {
 	return c.record(key{rule, at, other, Error})
 }
@@ -41,7 +43,7 @@ func (c *checker) warn(rule string, at, other ir.BlockID) *finding {
 func (c *checker) addEdge(rule string, at, other ir.BlockID, e Edge) *finding {
 	k := key{rule, at, other, Error}
 	p := c.record(k)
-	if first := c.known[k]; first != nil && !slices.Contains(few(first.Edges, farthestLook), e) {
+	if first := c.seen[k]; first != nil && !slices.Contains(firstN(first.Edges, searchLimit), e) {
 		first.Edges = append(first.Edges, e)
 	}
 	if p != nil {
@@ -51,15 +53,15 @@ func (c *checker) addEdge(rule string, at, other ir.BlockID, e Edge) *finding {
 }
 
 func (c *checker) record(k key) *finding {
-	if _, seen := c.known[k]; seen {
+	if c.has(k) {
 		return nil
 	}
 	var p *finding
-	if c.trial == nil {
-		p = &finding{key: k, Problem: Problem{Rule: k.rule, Severity: k.severity, Func: c.f.Name}}
+	if !c.keysOnly {
+		p = &finding{key: k, covers: []key{k}, Problem: Problem{Rule: k.rule, Severity: k.severity, Func: c.f.Name}}
 		c.found = append(c.found, p)
 	}
-	c.known[k] = p
+	c.seen[k] = p
 	return p
 }
 
@@ -80,20 +82,30 @@ func (p *finding) in(in *ir.Instr) *finding {
 	return p
 }
 
-// say describes p. The format's first sentence states the fault, and the rest
-// the likely fix, which a better guess may later replace.
-func (p *finding) say(brief, format string, args ...string) {
+// say states the fault.
+func (p *finding) say(brief, format string, args ...string) *finding {
 	values := make([]any, len(args))
 	for i, a := range args {
 		values[i] = a
 	}
-	const divider = "\x00\x00"
 	p.Brief = brief
-	p.Message, p.fix, _ = strings.Cut(fmt.Sprintf(strings.Replace(format, ". ", "."+divider, 1), values...), divider)
+	p.Message = fmt.Sprintf(format, values...)
+	return p
 }
 
-// finish leaves each defined block once, and gives the problem a line.
+// advise proposes fixes, and gives the hint that is shown if none of them works.
+func (p *finding) advise(hint string, candidates ...Fix) {
+	p.hint = hint
+	p.candidates = candidates
+}
+
+// finish leaves each defined block once, gives the problem a line, and completes its message.
 func (c *checker) finish(p *finding) Problem {
+	advice := p.hint
+	if p.Fix != nil {
+		advice = p.Fix.Sentence(c.f)
+		p.on(p.Fix.New)
+	}
 	seen := map[ir.BlockID]bool{}
 	p.Blocks = slices.DeleteFunc(p.Blocks, func(b ir.BlockID) bool {
 		drop := seen[b] || !c.defined(b)
@@ -105,7 +117,7 @@ func (c *checker) finish(p *finding) Problem {
 			p.Line = int(c.f.Block(b).Line)
 		}
 	}
-	p.Message = strings.TrimSpace(p.Message+" "+p.fix) + p.also
+	p.Message = strings.TrimSpace(p.Message+" "+advice) + p.also
 	return p.Problem
 }
 

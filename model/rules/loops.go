@@ -10,9 +10,9 @@ import (
 
 // checkLoops checks each loop's continue target and back edge.
 func (s *structure) checkLoops() {
-	unsure := map[ir.BlockID]bool{} // loop headers whose back edge a doubted block may be
+	unsure := map[ir.BlockID]bool{} // loop headers whose back edge a block with a wrong terminator may be
 	for _, b := range s.g.RPO {
-		if k := s.nest.Of(b); s.doubted[b] && k != nil && k.Loop != nil {
+		if k := s.nest.Of(b); s.badTerm[b] && k != nil && k.Loop != nil {
 			if k.Loop.Kind == flow.ContinueConstruct || k.Loop.Continue == b {
 				unsure[declarer(k.Loop)] = true
 			}
@@ -48,7 +48,7 @@ func (s *structure) checkContinueTarget(k *flow.Construct) bool {
 		return true
 	}
 	report := s.add
-	if s.seemsToContinue(h, next) {
+	if s.entryPassesForLatch(h, next) {
 		report = s.warn
 	}
 	p := report(headerDominatesContinue, h, ir.NoBlock)
@@ -62,27 +62,27 @@ func (s *structure) checkContinueTarget(k *flow.Construct) bool {
 		p.Rule = continueEntry
 		s.describeEntry(p.in(s.term(p.Edges[0].From)), k, p.Edges[0])
 	case len(way.edges) == 0:
-		p.say("continue before loop", "The continue target %s of loop %s is passed on every path to %[2]s. It must be a block that only this loop leads to.",
-			s.name(next), s.name(h))
+		p.say("continue before loop", "The continue target %s of loop %s is passed on every path to %[2]s.", s.name(next), s.name(h))
+		p.advise("It must be a block that only this loop leads to.")
 	default:
-		p.say("continue not inside", "The continue target %s of loop %s is reached without passing %[2]s, on the path %[3]s. It must be a block that only this loop leads to.",
-			s.name(next), s.name(h), s.pathText(way))
+		p.say("continue not inside", "The continue target %s of loop %s is reached without passing %[2]s, on the path %[3]s.", s.name(next), s.name(h), s.pathText(way))
+		p.advise("It must be a block that only this loop leads to.")
 	}
-	p.on(h, next).in(s.declaration(h)).doubt(h)
+	p.on(h, next).in(s.declaration(h)).suspectHeaders(h)
 	if cycle := s.x.Loops().Of(h); cycle != nil && cycle.Header != h { // it is entered past its header
-		for _, from := range few(s.x.Graph().Preds(cycle.Header), longestList) {
+		for _, from := range firstN(s.x.Graph().Preds(cycle.Header), longestList) {
 			if !s.x.Loops().Contains(cycle, from) {
-				p.suspects = append(p.suspects, cut{Edge: Edge{from, cycle.Header}, home: h})
+				p.suspects = append(p.suspects, repair{Edge: Edge{from, cycle.Header}, dest: h})
 			}
 		}
 	}
 	return false
 }
 
-// seemsToContinue reports whether spirv-val takes the entry's jump to h for a
+// entryPassesForLatch reports whether spirv-val takes the entry's jump to h for a
 // back edge. It does if the entry is the continue target, because its search
 // then starts at a dead block that leads to h.
-func (s *structure) seemsToContinue(h, next ir.BlockID) bool {
+func (s *structure) entryPassesForLatch(h, next ir.BlockID) bool {
 	preds := s.g.Preds(h)
 	return next == s.f.Entry() && slices.Equal(s.g.Succs(next), []ir.BlockID{h}) && len(preds) > 1 &&
 		!slices.ContainsFunc(preds, func(p ir.BlockID) bool { return p != next && s.g.Reachable(p) })
@@ -103,45 +103,46 @@ func (s *structure) checkLatch(k *flow.Construct) {
 	switch {
 	case len(latches) > 1:
 		if p := s.addEdge(oneBackEdge, h, ir.NoBlock, e); p != nil {
-			p.on(latches...).say("extra back edge", "Loop %s has %s back edges, from %s, and may have one. Send %s to the continue target %s instead, or join them in one block.",
-				s.name(h), strconv.Itoa(len(latches)), s.names(latches), s.name(wrong), s.name(next))
-			s.doubtEntries(p, h)
+			p.on(latches...).say("extra back edge", "Loop %s has %s back edges, from %s, and may have one.", s.name(h), strconv.Itoa(len(latches)), s.names(latches))
+			p.advise("Every path to the next iteration must pass the continue target.", newFix(Retarget, wrong, h, next))
+			s.suspectEntries(p, h)
 		}
 	case !s.dom.Dominates(next, wrong):
 		if p := s.addEdge(continueDominatesBackEdge, h, ir.NoBlock, e); p != nil {
 			way := s.paths.around(next, wrong)
 			s.blamePath(p, way)
-			p.on(next).doubt(h).say("skips continue target", "The back edge %s is reached without passing the continue target %s, on the path %s. Route that path through %[2]s, or declare %[4]s as the continue target.",
-				s.arrow(e), s.name(next), s.pathText(way), s.name(wrong))
+			p.on(next).suspectHeaders(h).say("skips continue target", "The back edge %s is reached without passing the continue target %s, on the path %s.", s.arrow(e), s.name(next), s.pathText(way))
+			p.advise("Every path to the next iteration must pass the continue target.", newFix(SetContinue, h, next, wrong))
 		}
 	case next == h && wrong != h:
 		if p := s.add(backEdgePostDominatesContinue, h, ir.NoBlock); p != nil {
-			p.on(h, wrong).in(s.declaration(h)).doubt(h).say("wrong continue target",
-				"Loop %s is its own continue target, which only a loop of one block may be. Declare %s, which holds the back edge, instead.", s.name(h), s.name(wrong))
+			p.on(h, wrong).in(s.declaration(h)).suspectHeaders(h).say("wrong continue target", "Loop %s is its own continue target, which only a loop of one block may be.", s.name(h))
+			p.advise("The continue target must lead to the back edge on every path.", newFix(SetContinue, h, next, wrong))
 		}
 	}
 }
 
 func (s *structure) describeNoLatch(p *finding, k *flow.Construct) {
 	if e, ok := s.overshoots[k.Head]; ok {
-		p.Edges, p.suspects = []Edge{e}, []cut{{Edge: e, home: k.Head}}
-		p.on(k.Head, e.From, e.To).in(s.declaration(k.Head)).doubt(k.Head).say("misses its header",
-			"Loop %s has no back edge: the edge %s goes back past it, to a block that is not a loop header. "+
-				"Send that edge to %[1]s by way of the continue target %[3]s, or move the loop merge to %[4]s.",
-			s.name(k.Head), s.arrow(e), s.name(k.Continue), s.name(e.To))
+		p.Edges, p.suspects = []Edge{e}, []repair{{Edge: e, dest: k.Head}}
+		p.on(k.Head, e.From, e.To).in(s.declaration(k.Head)).suspectHeaders(k.Head).say("misses its header", "Loop %s has no back edge: the edge %s goes back past it, to a block that is not a loop header.", s.name(k.Head), s.arrow(e))
+		p.advise("Either that edge is wrong, or the loop merge is in the wrong block.", newFix(Retarget, e.From, e.To, k.Head), newFix(MoveDeclaration, k.Head, ir.NoBlock, e.To))
 		return
 	}
 	last := k.Continue
 	if last != k.Head {
 		last = s.dom.Subtree(last)[s.dom.Size(last)-1]
 	}
+	var candidates []Fix
 	if succs := s.x.Graph().Succs(last); len(succs) == 1 {
+		candidates = append(candidates, newFix(Retarget, last, succs[0], k.Head))
 		p.Edges = []Edge{{last, succs[0]}}
+	} else if term := s.term(last); term != nil && term.Kind == ir.Unreachable {
+		candidates = append(candidates, newFix(MakeJump, last, ir.NoBlock, k.Head))
 	}
-	s.doubtExits(p, last, k.Head)
-	p.on(k.Head, k.Continue, last).in(s.declaration(k.Head)).doubt(k.Head).say("no back edge",
-		"Loop %s has no back edge: its continue target %s never leads back to it. Branch from %s to %[1]s, even if that can never run, or delete the loop merge.",
-		s.name(k.Head), s.name(k.Continue), s.name(last))
+	s.suspectExits(p, last, k.Head)
+	p.on(k.Head, k.Continue, last).in(s.declaration(k.Head)).suspectHeaders(k.Head).say("no back edge", "Loop %s has no back edge: its continue target %s never leads back to it.", s.name(k.Head), s.name(k.Continue))
+	p.advise("A loop needs its back edge even if that can never run.", append(candidates, newFix(DropDeclaration, k.Head, ir.NoBlock, ir.NoBlock))...)
 }
 
 // checkContinueEnds checks that no path ends inside an outermost continue construct.
@@ -152,14 +153,13 @@ func (s *structure) checkContinueEnds(outer *flow.Construct) {
 			k = inner
 		}
 		latch := s.soleLatch(k)
-		if len(s.g.Succs(b)) > 0 || s.doubted[b] || latch == ir.NoBlock || s.dom.Dominates(latch, b) {
+		if len(s.g.Succs(b)) > 0 || s.badTerm[b] || latch == ir.NoBlock || s.dom.Dominates(latch, b) {
 			continue
 		}
 		if p := s.add(backEdgePostDominatesContinue, b, ir.NoBlock); p != nil {
-			p.on(b, k.Head, latch).in(s.term(b)).doubt(declarer(k)).say("ends in continue",
-				"%s ends a path inside the continue construct %s of loop %s, where every path must reach the back edge in %s. Move that code into the loop's body.",
-				s.name(b), s.name(k.Head), s.name(declarer(k)), s.name(latch))
-			s.doubtEntries(p, b)
+			p.on(b, k.Head, latch).in(s.term(b)).suspectHeaders(declarer(k)).say("ends in continue", "%s ends a path inside the continue construct %s of loop %s, where every path must reach the back edge in %s.", s.name(b), s.name(k.Head), s.name(declarer(k)), s.name(latch))
+			p.advise("Such code belongs in the loop's body.")
+			s.suspectEntries(p, b)
 		}
 	}
 }
@@ -172,9 +172,8 @@ func (s *structure) checkContinueEdge(k *flow.Construct, e Edge) {
 	case latch == ir.NoBlock, latch != e.From && s.dom.Dominates(latch, e.From): // reported at the latch
 	case e.From != latch:
 		if p := s.addEdge(backEdgePostDominatesContinue, e.From, e.To, e); p != nil {
-			p.on(loop.Head, latch).doubt(declarer(loop)).say("breaks too early",
-				"%s breaks to %s from the continue construct %s, which only its back-edge block %s may do. Move the test there, or into the loop's body.",
-				s.name(e.From), s.name(e.To), s.name(loop.Head), s.name(latch))
+			p.on(loop.Head, latch).suspectHeaders(declarer(loop)).say("breaks too early", "%s breaks to %s from the continue construct %s, which only its back-edge block %s may do.", s.name(e.From), s.name(e.To), s.name(loop.Head), s.name(latch))
+			p.advise("Any other test belongs in the loop's body.")
 		}
 	case k != loop && e.To != loop.Merge:
 		s.illegalExit(k, e)

@@ -79,25 +79,39 @@ func (c *checker) checkClass(b ir.BlockID, in *ir.Instr, want ir.TypeClass, role
 func (c *checker) checkLiterals(b ir.BlockID, in *ir.Instr) {
 	if cases := len(in.Targets) - 1; cases > mostCases && (c.profile.Ordered || c.profile.Structured) {
 		if p := c.add(limits, b, b); p != nil {
-			p.on(b).in(in).say("too many cases", "The switch in %s has %s cases, and SPIR-V allows %s. Split it in two.",
-				c.name(b), strconv.Itoa(cases), strconv.Itoa(mostCases))
+			p.on(b).in(in).say("too many cases", "The switch in %s has %s cases, and SPIR-V allows %s.", c.name(b), strconv.Itoa(cases), strconv.Itoa(mostCases))
+			p.advise("A second switch can take the rest.")
 		}
 	}
-	listed := make(map[uint64]ir.BlockID, len(in.Targets))
+	report := c.warn
+	if c.profile.UniqueCases {
+		report = c.add
+	}
+	listed := make(map[caseValue]ir.BlockID, len(in.Targets))
 	for i := 1; i < min(len(in.Args), len(in.Targets)); i++ {
-		value, ok := c.m.Dialect.Int(c.m, in.Args[i])
-		if !ok {
-			continue
-		}
+		value := c.caseValue(in.Args[i])
 		if first, twice := listed[value]; twice {
-			if p := c.warn(switchLiteralsUnique, b, ir.NoBlock); p != nil {
-				p.on(b, first, in.Targets[i]).in(in).say("repeated case", "The switch in %s lists %s twice, for %s and for %s. Delete one listing.",
+			if p := report(switchLiteralsUnique, b, ir.NoBlock); p != nil {
+				p.on(b, first, in.Targets[i]).in(in).say("repeated case", "The switch in %s lists %s twice, for %s and for %s.",
 					c.name(b), c.operand(in.Args[i]), c.name(first), c.name(in.Targets[i]))
 			}
 			return
 		}
 		listed[value] = in.Targets[i]
 	}
+}
+
+// A caseValue identifies a case by its bits, or by its operand if it has more than 64.
+type caseValue struct {
+	bits uint64
+	wide ir.Operand
+}
+
+func (c *checker) caseValue(o ir.Operand) caseValue {
+	if value, ok := c.m.Dialect.Int(c.m, o); ok {
+		return caseValue{bits: value}
+	}
+	return caseValue{wide: o}
 }
 
 func (c *checker) checkReturn(b ir.BlockID, in *ir.Instr) {
@@ -117,8 +131,7 @@ func (c *checker) checkReturn(b ir.BlockID, in *ir.Instr) {
 		return
 	}
 	if p := c.add(returnType, b, ir.NoBlock); p != nil {
-		p.on(b).in(in).say("wrong return",
-			"%s returns %s, but the function's result type is %s. Change the return or the type.", c.name(b), returns, c.typeName(want))
+		p.on(b).in(in).say("wrong return", "%s returns %s, but the function's result type is %s.", c.name(b), returns, c.typeName(want))
 	}
 }
 
@@ -132,8 +145,8 @@ func (c *checker) checkPhiTypes(b ir.BlockID, phi *ir.Instr) {
 			continue
 		}
 		if p := c.add(phiParents, b, b); p != nil {
-			p.on(b, phi.Targets[i]).in(phi).say("wrong phi type", "Phi %s in %s has type %s, but its value from %s, %s, has type %s. Convert that value in %[4]s.",
-				c.result(phi), c.name(b), c.typeName(want), c.name(phi.Targets[i]), c.operand(arg), c.typeName(c.m.TypeOf(c.f, arg)))
+			p.on(b, phi.Targets[i]).in(phi).say("wrong phi type", "Phi %s in %s has type %s, but its value from %s, %s, has type %s.", c.result(phi), c.name(b), c.typeName(want), c.name(phi.Targets[i]), c.operand(arg), c.typeName(c.m.TypeOf(c.f, arg)))
+			p.advise("A phi converts nothing.")
 		}
 	}
 }
@@ -147,9 +160,9 @@ func (c *checker) checkLoopControl(b ir.BlockID, in *ir.Instr) {
 	var fault string
 	switch {
 	case mask&dontUnroll != 0 && mask&(unroll|peelCount|partialCount) != 0:
-		fault = "combines DontUnroll with Unroll, PeelCount or PartialCount. Keep one of them."
+		fault = "combines DontUnroll with Unroll, PeelCount or PartialCount."
 	case mask&iterationMultiple != 0 && multiple < len(in.Args) && in.Args[multiple] == ir.Operand{Kind: ir.Literal}:
-		fault = "has an IterationMultiple of 0. Make it at least 1, or drop it."
+		fault = "has an IterationMultiple of 0. It must be at least 1."
 	default:
 		return
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// farthestLook bounds every search that serves only one problem's message.
-const farthestLook = 64
+// searchLimit bounds every search that serves only one problem's message.
+const searchLimit = 64
 
 // A pathFinder shows why one block does not dominate another, in logarithmic
 // time: it crosses whole dominator chains without listing them.
@@ -35,7 +35,7 @@ func (pf *pathFinder) around(avoid, target ir.BlockID) path {
 			way.blocks = append(way.blocks, ir.NoBlock)
 			break
 		}
-		top := pf.highestApart(at, avoid)
+		top := pf.highestNonDominator(at, avoid)
 		if top != at {
 			if !slices.Equal(pf.g.Preds(at), []ir.BlockID{top}) {
 				way.blocks = append(way.blocks, ir.NoBlock)
@@ -58,7 +58,7 @@ func (pf *pathFinder) entrance(b, avoid ir.BlockID) (from ir.BlockID, joins bool
 	from = ir.NoBlock
 	for i, p := range pf.g.Preds(b) {
 		switch {
-		case i >= farthestLook && from != ir.NoBlock:
+		case i >= searchLimit && from != ir.NoBlock:
 			return from, joins
 		case pf.dom.Dominates(avoid, p):
 			joins = true
@@ -69,8 +69,8 @@ func (pf *pathFinder) entrance(b, avoid ir.BlockID) (from ir.BlockID, joins bool
 	return from, joins
 }
 
-// highestApart returns the highest dominator of b that does not dominate other.
-func (pf *pathFinder) highestApart(b, other ir.BlockID) ir.BlockID {
+// highestNonDominator returns the highest dominator of b that does not dominate other.
+func (pf *pathFinder) highestNonDominator(b, other ir.BlockID) ir.BlockID {
 	for !pf.dom.Dominates(pf.dom.Idom(b), other) {
 		if pf.jump == nil {
 			pf.link()
@@ -115,11 +115,11 @@ func (c *checker) blamePath(p *finding, way path) {
 	for i, e := range way.edges {
 		switch {
 		case !c.branches(e):
-			p.doubt(e.From)
+			p.suspectHeaders(e.From)
 		case i == 0:
 			p.on(e.From, e.To).Edges = []Edge{e}
 		default:
-			p.doubtEdge(e.From, e.To)
+			p.suspectEdge(e.From, e.To)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (s *structure) checkSelections() {
 			if meet(decl.Targets); decl.Kind == ir.SelectionMerge {
 				declared = true
 				if !s.defined(decl.Targets[0]) {
-					s.lacking[b] = true
+					s.missingMerge[b] = true
 				}
 			}
 		}
@@ -37,12 +37,13 @@ func (s *structure) checkSelections() {
 		}
 		switch fresh := meet(term.Targets); {
 		case declared:
-		case s.forgiven(b):
-			s.lacking[b] = true
+		case s.gaps.headers[b]:
+			s.missingMerge[b] = true
 		case term.Kind == ir.Switch:
-			s.lacking[b] = true
+			s.missingMerge[b] = true
 			if p := s.add(switchNeedsMerge, b, ir.NoBlock); p != nil {
-				p.on(b).in(term).say("needs a merge", "The switch in %s has no selection merge. %s", s.name(b), s.suggestMerge(p, b))
+				p.on(b).in(term).say("needs a merge", "The switch in %s has no selection merge.", s.name(b))
+				s.adviseMerge(p, b)
 			}
 		default:
 			s.checkBranch(b, term, fresh == 2)
@@ -53,59 +54,58 @@ func (s *structure) checkSelections() {
 // checkBranch checks a two-way branch that has no selection merge.
 func (s *structure) checkBranch(b ir.BlockID, term *ir.Instr, fresh bool) {
 	yes, no := term.Targets[0], term.Targets[1]
-	if yes == no || s.doubted[b] || !fresh && (s.claimed(yes) || s.claimed(no)) || s.excused(Edge{b, yes}) || s.excused(Edge{b, no}) {
+	if yes == no || s.badTerm[b] || !fresh && (s.isDeclaredTarget(yes) || s.isDeclaredTarget(no)) || s.followsFromMissingMerge(Edge{b, yes}) || s.followsFromMissingMerge(Edge{b, no}) {
 		return
 	}
 	var p *finding
 	if fresh {
-		s.lacking[b] = true
+		s.missingMerge[b] = true
 		p = s.add(branchNeedsMerge, b, ir.NoBlock)
 	} else {
 		p = s.warn(branchNeedsMerge, b, ir.NoBlock)
 	}
 	if p != nil {
-		s.doubtExits(p, b, ir.NoBlock)
+		s.suspectExits(p, b, ir.NoBlock)
 		if loop := s.nest.Of(b); loop != nil {
-			p.doubt(loop.Head)
+			p.suspectHeaders(loop.Head)
 		}
-		p.on(b).in(term).say("needs a merge", "%s branches to %s and %s with no selection merge. %s",
-			s.name(b), s.name(yes), s.name(no), s.suggestMerge(p, b))
+		p.on(b).in(term).say("needs a merge", "%s branches to %s and %s with no selection merge.", s.name(b), s.name(yes), s.name(no))
+		s.adviseMerge(p, b)
 	}
 }
 
-// suggestMerge says in a sentence what b should declare.
-func (s *structure) suggestMerge(p *finding, b ir.BlockID) string {
+// adviseMerge proposes merges for b: the joins that it dominates, the last first, and then its own successors.
+func (s *structure) adviseMerge(p *finding, b ir.BlockID) {
 	if s.declaration(b) != nil {
-		return "Its loop merge does not count: move the branch to a new block inside the loop, and declare a merge there."
+		p.advise("Its loop merge does not count: the branch needs a block of its own inside the loop, with a selection merge.")
+		return
 	}
-	for _, join := range slices.Backward(s.dom.Children(b)) {
-		if len(s.g.Preds(join)) > 1 && !s.claimed(join) {
-			p.on(join)
-			return "Declare " + s.name(join) + ", where the paths meet, as its merge."
+	var joins, sides []Fix
+	for _, child := range slices.Backward(s.dom.Children(b)) {
+		fix := newFix(DeclareSelection, b, ir.NoBlock, child)
+		switch {
+		case s.isDeclaredTarget(child):
+		case len(s.g.Preds(child)) > 1:
+			joins = append(joins, fix)
+		case len(s.g.Succs(child)) > 0: // a side that ends at once is the body of the selection
+			sides = append(sides, fix)
 		}
 	}
-	if succs := s.g.Succs(b); len(succs) == 2 {
-		for i, side := range succs {
-			if other := succs[1-i]; len(s.g.Succs(other)) == 0 && len(s.g.Preds(other)) == 1 && s.dom.Idom(side) == b && !s.claimed(side) {
-				p.on(side)
-				return "Nothing follows " + s.name(other) + ", so declare " + s.name(side) + " as its merge."
-			}
-		}
-	}
-	return "Declare one, adding a block where the paths should meet if need be."
+	candidates := firstN(append(joins, sides...), longestList)
+	p.advise("It needs one, which may have to be a new block where its paths meet.", candidates...)
 }
 
-// excused reports whether a missing declaration, which is reported, would make
+// followsFromMissingMerge reports whether a missing declaration, which is reported, would make
 // an edge legal by naming its target as merge or continue target.
-func (s *structure) excused(e Edge) bool {
+func (s *structure) followsFromMissingMerge(e Edge) bool {
 	above := s.dom.Idom(e.To)
-	if _, header := s.bare[e.To]; header && s.g.IsBack(e.From, e.To) {
+	if _, header := s.undeclaredLoops[e.To]; header && s.g.IsBack(e.From, e.To) {
 		return true
 	}
-	if s.claimed(e.To) || above == ir.NoBlock {
+	if s.isDeclaredTarget(e.To) || above == ir.NoBlock {
 		return false
 	}
-	if s.lacking[above] && above != e.From && s.guessMerge(above, e.To) {
+	if s.missingMerge[above] && above != e.From && s.guessMerge(above, e.To) {
 		return true
 	}
 	if h := s.wrapperOf(above); h != ir.NoBlock && s.guessMerge(h, e.To) {
@@ -115,15 +115,15 @@ func (s *structure) excused(e Edge) bool {
 		return false
 	}
 	loop := s.cycles.Of(above)
-	next, bare := s.bare[loop.Header]
-	return bare && (e.To == next || !s.cycles.Contains(loop, e.To) && s.guessMerge(loop.Header, e.To))
+	next, undeclaredLoops := s.undeclaredLoops[loop.Header]
+	return undeclaredLoops && (e.To == next || !s.cycles.Contains(loop, e.To) && s.guessMerge(loop.Header, e.To))
 }
 
 // wrapperOf returns a switch that lacks its merge, has one target and
 // dominates b, or NoBlock. Such a switch exists to be broken out of.
 func (s *structure) wrapperOf(b ir.BlockID) ir.BlockID {
-	for steps := 0; len(s.lacking) > 0 && b != ir.NoBlock && steps < farthestLook; b, steps = s.dom.Idom(b), steps+1 {
-		if len(s.x.Graph().Succs(b)) == 1 && s.lacking[b] && s.term(b).Kind == ir.Switch {
+	for steps := 0; len(s.missingMerge) > 0 && b != ir.NoBlock && steps < searchLimit; b, steps = s.dom.Idom(b), steps+1 {
+		if len(s.x.Graph().Succs(b)) == 1 && s.missingMerge[b] && s.term(b).Kind == ir.Switch {
 			return b
 		}
 	}
@@ -132,8 +132,8 @@ func (s *structure) wrapperOf(b ir.BlockID) ir.BlockID {
 
 // guessMerge reports whether b may be the merge that h lacks. The first guess stands.
 func (s *structure) guessMerge(h, b ir.BlockID) bool {
-	if _, guessed := s.guesses[h]; !guessed {
-		s.guesses[h] = b
+	if _, guessed := s.likelyMerges[h]; !guessed {
+		s.likelyMerges[h] = b
 	}
-	return s.guesses[h] == b
+	return s.likelyMerges[h] == b
 }

@@ -19,8 +19,10 @@ type sketch struct {
 	want          []string
 }
 
-func sketches(t testing.TB) (all []sketch) {
-	for _, entry := range strings.Split(string(peertest.Read(t, "testdata/sketches.txt")), "\n== ")[1:] {
+func sketches(t testing.TB) []sketch { return sketchesIn(t, "testdata/sketches.txt") }
+
+func sketchesIn(t testing.TB, path string) (all []sketch) {
+	for _, entry := range strings.Split(string(peertest.Read(t, path)), "\n== ")[1:] {
 		lines := strings.Split(strings.TrimSpace(entry), "\n")
 		all = append(all, sketch{lines[0], lines[1], lines[2:]})
 	}

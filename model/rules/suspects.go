@@ -7,84 +7,84 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// doubt makes suspects of the merge declarations of some headers.
-func (p *finding) doubt(headers ...ir.BlockID) *finding {
+// suspectHeaders makes suspects of the merge declarations of some headers.
+func (p *finding) suspectHeaders(headers ...ir.BlockID) *finding {
 	for _, h := range headers {
-		p.doubtEdge(h, ir.NoBlock)
+		p.suspectEdge(h, ir.NoBlock)
 	}
 	return p
 }
 
-// doubtEdge makes a suspect of a branch.
-func (p *finding) doubtEdge(from, to ir.BlockID) {
-	p.suspects = append(p.suspects, cut{Edge: Edge{from, to}, home: ir.NoBlock})
+// suspectEdge makes a suspect of a branch.
+func (p *finding) suspectEdge(from, to ir.BlockID) {
+	p.suspects = append(p.suspects, repair{Edge: Edge{from, to}, dest: ir.NoBlock})
 }
 
-// doubtExits makes suspects of the first few branches out of b. They may have
-// been meant for home, which may be NoBlock.
-func (c *checker) doubtExits(p *finding, b, home ir.BlockID) {
-	for _, to := range few(c.x.Graph().Succs(b), longestList) {
-		p.suspects = append(p.suspects, cut{Edge: Edge{b, to}, home: home})
+// suspectExits makes suspects of the first few branches out of b. They may have
+// been meant for dest, which may be NoBlock.
+func (c *checker) suspectExits(p *finding, b, dest ir.BlockID) {
+	for _, to := range firstN(c.x.Graph().Succs(b), longestList) {
+		p.suspects = append(p.suspects, repair{Edge: Edge{b, to}, dest: dest})
 	}
 }
 
-// doubtEntries makes suspects of the first few structured edges into b.
-func (c *checker) doubtEntries(p *finding, b ir.BlockID) {
-	for _, from := range few(c.x.Graph().Preds(b), 2*longestList) {
-		p.doubtEdge(from, b)
+// suspectEntries makes suspects of the first few structured edges into b.
+func (c *checker) suspectEntries(p *finding, b ir.BlockID) {
+	for _, from := range firstN(c.x.Graph().Preds(b), 2*longestList) {
+		p.suspectEdge(from, b)
 	}
 	for _, h := range []ir.BlockID{c.mergeOf[b], c.continueOf[b]} {
 		if h != ir.NoBlock {
-			p.doubt(h)
+			p.suspectHeaders(h)
 		}
 	}
 }
 
-func few[T any](list []T, n int) []T { return list[:min(n, len(list))] }
+func firstN[T any](list []T, n int) []T { return list[:min(n, len(list))] }
 
-// afford returns how many trials a function of this size may have.
-func (c *checker) afford() int { return min(max(100_000/len(c.x.Graph().Blocks), 12), 64) }
+// trialBudget returns how many trials a function of this size may have.
+func (bl *blamer) trialBudget() int { return min(max(100_000/len(bl.x.Graph().Blocks), 12), 64) }
 
-// suspects returns the cuts that are worth a trial, the most promising first.
-func (c *checker) suspects() []cut {
-	ranked := few(c.rankSuspects(), c.afford())
-	cuts := c.adoptions(ranked)
-	if len(c.found) == 1 {
-		return cuts
+// suspects returns the repairs that are worth a trial, the most promising first.
+func (bl *blamer) suspects() []repair {
+	ranked := firstN(bl.rankSuspects(), bl.trialBudget())
+	repairs := bl.orphanRepairs(ranked)
+	if len(bl.open) == 1 {
+		return repairs
 	}
 	for _, s := range ranked {
 		if s.To == ir.NoBlock {
-			cuts = append(cuts, c.declarationCuts(s.From)...)
+			repairs = append(repairs, bl.moveOrDrop(s.From)...)
 		} else {
-			cuts = append(cuts, s)
+			repairs = append(repairs, s)
 		}
 	}
-	return few(cuts, c.afford())
+	return firstN(repairs, bl.trialBudget())
 }
 
 // rankSuspects returns the suspects, those that most findings point at first.
-func (c *checker) rankSuspects() []cut {
-	votes := map[cut]int{}
-	var all []cut
-	vote := func(s cut, weight int) {
+func (bl *blamer) rankSuspects() []repair {
+	votes := map[repair]int{}
+	var all []repair
+	vote := func(s repair, weight int) {
 		if votes[s] == 0 {
 			all = append(all, s)
 		}
 		votes[s] += weight
 	}
-	for _, p := range c.found {
-		for _, e := range few(p.Edges, longestList) {
-			vote(cut{Edge: e, home: ir.NoBlock}, 2)
-			c.doubtEntries(p, e.To)
+	for _, p := range bl.open {
+		for _, e := range firstN(p.Edges, longestList) {
+			vote(repair{Edge: e, dest: ir.NoBlock}, 2)
+			bl.suspectEntries(p, e.To)
 		}
 		for _, s := range p.suspects {
-			if s.home != ir.NoBlock {
-				vote(s, len(c.found)) // a whole repair is rarely on offer, and mostly right
+			if s.dest != ir.NoBlock {
+				vote(s, len(bl.open)) // a whole repair is rarely on offer, and mostly right
 			} else {
 				vote(s, 1)
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b cut) int { return cmp.Compare(votes[b], votes[a]) })
+	slices.SortStableFunc(all, func(a, b repair) int { return cmp.Compare(votes[b], votes[a]) })
 	return all
 }

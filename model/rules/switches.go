@@ -35,19 +35,20 @@ func (s *structure) checkSwitch(k *flow.Construct) {
 	sound := true
 	for _, t := range s.x.Graph().Succs(h) {
 		if t != k.Merge && !s.dom.Dominates(h, t) {
-			s.strayCase(k, t)
+			s.undominatedCase(k, t)
 			continue
 		}
-		if s.dom.Idom(t) != h || len(s.falls[t]) == 0 {
+		if s.dom.Idom(t) != h || len(s.fallthroughs[t]) == 0 {
 			continue
 		}
-		e := s.falls[t][0]
-		if i := slices.IndexFunc(s.falls[t], func(other Edge) bool { return other.To != e.To }); i >= 0 {
+		e := s.fallthroughs[t][0]
+		if i := slices.IndexFunc(s.fallthroughs[t], func(other Edge) bool { return other.To != e.To }); i >= 0 {
 			sound = false
-			if p := s.addEdge(caseOneFallthrough, t, ir.NoBlock, s.falls[t][i]); p != nil {
+			second := s.fallthroughs[t][i]
+			if p := s.addEdge(caseOneFallthrough, t, ir.NoBlock, second); p != nil {
 				p.Edges = append(p.Edges, e)
-				p.on(t, e.To, h).say("second fall-through", "Case %s of switch %s falls into both %s and %s, and may fall into one. Send one of those branches to the merge %s.",
-					s.name(t), s.name(h), s.name(e.To), s.name(s.falls[t][i].To), s.name(k.Merge))
+				p.on(t, e.To, h).say("second fall-through", "Case %s of switch %s falls into both %s and %s, and may fall into one.", s.name(t), s.name(h), s.name(e.To), s.name(second.To))
+				p.advise("", newFix(Retarget, second.From, second.To, k.Merge), newFix(Retarget, e.From, e.To, k.Merge))
 			}
 		} else if first, taken := fallsFrom[e.To]; taken {
 			sound = false
@@ -56,27 +57,27 @@ func (s *structure) checkSwitch(k *flow.Construct) {
 			fallsFrom[e.To] = e
 		}
 	}
-	if sound && !s.doubted[h] {
+	if sound && !s.badTerm[h] {
 		s.checkCaseOrder(k)
 	}
 }
 
 func (s *structure) sharedCase(k *flow.Construct, first, second Edge) {
 	// The case that is listed just before the target is the likelier to be meant.
-	if targets := s.term(k.Head).Targets; len(targets) <= farthestLook {
+	if targets := s.term(k.Head).Targets; len(targets) <= searchLimit {
 		if i := slices.Index(targets[1:], first.To); i > 0 && targets[i] == s.nest.Of(second.From).Head {
 			first, second = second, first
 		}
 	}
 	if p := s.addEdge(caseOnePredecessor, first.To, ir.NoBlock, second); p != nil {
 		p.Edges = append(p.Edges, first)
-		p.on(first.From, k.Head).say("second fall-through", "Cases %s and %s of switch %s both fall into %s, and only one may. Copy %[4]s for one of them, or move it after the merge %[5]s.",
-			s.name(s.nest.Of(first.From).Head), s.name(s.nest.Of(second.From).Head), s.name(k.Head), s.name(first.To), s.name(k.Merge))
+		p.on(first.From, k.Head).say("second fall-through", "Cases %s and %s of switch %s both fall into %s, and only one may.", s.name(s.nest.Of(first.From).Head), s.name(s.nest.Of(second.From).Head), s.name(k.Head), s.name(first.To))
+		p.advise("Code that cases share belongs after the merge, or is copied.")
 	}
 }
 
-// strayCase reports a target of switch k that its header does not dominate.
-func (s *structure) strayCase(k *flow.Construct, t ir.BlockID) {
+// undominatedCase reports a target of switch k that its header does not dominate.
+func (s *structure) undominatedCase(k *flow.Construct, t ir.BlockID) {
 	e := Edge{k.Head, t}
 	if s.g.IsBack(e.From, e.To) && s.latches[t] != nil && s.declaration(t) == nil {
 		return // reported as a back edge
@@ -84,8 +85,8 @@ func (s *structure) strayCase(k *flow.Construct, t ir.BlockID) {
 	if p := s.addEdge(switchDominatesCases, k.Head, t, e); p != nil {
 		way := s.paths.around(k.Head, t)
 		s.blamePath(p, path{edges: append([]Edge{e}, way.edges...)})
-		p.doubt(k.Head).say("case not inside", "Switch %s lists %s, which is also reached without passing the switch, on the path %s. List a new block that branches to %[2]s.",
-			s.name(k.Head), s.name(t), s.pathText(way))
+		p.suspectHeaders(k.Head).say("case not inside", "Switch %s lists %s, which is also reached without passing the switch, on the path %s.", s.name(k.Head), s.name(t), s.pathText(way))
+		p.advise("A case must be a block of its own, even if it only branches on.")
 	}
 }
 
@@ -105,19 +106,19 @@ func (s *structure) checkCaseOrder(k *flow.Construct) {
 		}
 		if first[t] != i {
 			if p := s.warn(caseLabelsAdjacent, k.Head, ir.NoBlock); p != nil {
-				p.on(k.Head, t).in(s.term(k.Head)).say("cases listed apart", "Switch %s lists %s in several places, with %s in between. Put its listings together.",
-					s.name(k.Head), s.name(t), s.name(runs[i-1]))
+				p.on(k.Head, t).in(s.term(k.Head)).say("cases listed apart", "Switch %s lists %s in several places, with %s in between.", s.name(k.Head), s.name(t), s.name(runs[i-1]))
+				p.advise("The listings of one case belong together.")
 			}
 		}
-		if len(s.falls[t]) == 0 || s.dom.Idom(t) != k.Head {
+		if len(s.fallthroughs[t]) == 0 || s.dom.Idom(t) != k.Head {
 			continue
 		}
-		rule, edges := fallthroughOrder, s.falls[t][:1:1]
+		rule, edges := fallthroughOrder, s.fallthroughs[t][:1:1]
 		if edges[0].To == byDefault && hidden {
-			if len(s.falls[byDefault]) == 0 {
+			if len(s.fallthroughs[byDefault]) == 0 {
 				continue
 			}
-			rule, edges = fallthroughDefaultOrder, append(edges, s.falls[byDefault][0])
+			rule, edges = fallthroughDefaultOrder, append(edges, s.fallthroughs[byDefault][0])
 		}
 		var p *finding
 		if next := edges[len(edges)-1].To; i+1 == len(runs) || runs[i+1] != next {
@@ -146,8 +147,8 @@ func (s *structure) describeOrder(p *finding, h ir.BlockID, edges []Edge, later 
 	}
 	p.Edges = edges
 	if len(later) > 0 && s.defined(later[0]) {
-		p.doubtEdge(h, later[0])
+		p.suspectEdge(h, later[0])
 	}
-	p.on(h, t, next).in(s.term(h)).say("falls out of order", "Case %s falls%s into %s, but switch %s lists %s. List %[3]s directly after %[1]s; no branch needs to change.",
-		s.name(t), via, s.name(next), s.name(h), fault)
+	p.on(h, t, next).in(s.term(h)).say("falls out of order", "Case %s falls%s into %s, but switch %s lists %s.", s.name(t), via, s.name(next), s.name(h), fault)
+	p.advise("A case is listed directly before the case that it falls into.", newFix(ListCaseAfter, h, t, next))
 }

@@ -27,6 +27,7 @@ func Lookup(id string) (Rule, bool) {
 const (
 	everywhere       = "all"
 	inSPIRV          = "SPIR-V"
+	inLLVM           = "LLVM IR"
 	fromSPIRV16      = "SPIR-V 1.6"
 	whenStructured   = "structured"
 	whenReconverging = "maximal reconvergence"
@@ -38,6 +39,11 @@ const (
 	entryNotTarget                = "entry-not-target"
 	blockOrder                    = "block-order"
 	defDominatesUse               = "def-dominates-use"
+	definedOnce                   = "defined-once"
+	ehPadPosition                 = "eh-pad-position"
+	ehEdges                       = "eh-edges"
+	ehOperands                    = "eh-operands"
+	ehNesting                     = "eh-nesting"
 	phiPosition                   = "phi-position"
 	phiParents                    = "phi-parents"
 	variablePosition              = "variable-position"
@@ -92,6 +98,8 @@ var table = []Rule{
 		"In SSA form a value has one definition. If some path reaches a use without passing it, the use has no value on that " +
 			"path. A phi counts as using its operand at the end of the matching predecessor. A new edge, such as a break, often " +
 			"causes this; a phi where the paths join repairs it."},
+	{definedOnce, inSPIRV, "An id has one definition.",
+		"Each use and each branch names its target by id. If two instructions or labels define one id, there is no telling which is meant. This usually follows from copying a block without giving the copy new ids."},
 	{phiPosition, everywhere, "Phis come first in their block, and not in the entry.",
 		"A phi picks a value according to the edge by which its block was entered, and all phis of a block pick at once, " +
 			"before other code runs. The entry block is entered by no edge, so a phi there has nothing to pick by."},
@@ -113,10 +121,18 @@ var table = []Rule{
 			"condition still run together afterwards. SPIR-V 1.6 removes the question by forbidding it."},
 	{switchLiteralsUnique, everywhere, "A switch lists each value once.",
 		"If a value is listed twice, the switch does not say which target it selects, and two drivers may choose " +
-			"differently. spirv-val does not look for this, so it is a warning."},
+			"differently. It is an error in LLVM IR. spirv-val does not look for it, so in SPIR-V it is a warning."},
 	{returnType, everywhere, "A return fits the function's result type.",
 		"Callers rely on the function's type. A function that returns void returns no value, and any other returns a value " +
 			"of exactly its result type on every path."},
+	{ehPadPosition, inLLVM, "An exception pad comes first in its block, after the phis, and not in the entry.",
+		"A landingpad, catchswitch, catchpad or cleanuppad is where the unwinder hands control back to the function, so no code can run before it. A catchswitch also ends its block, which therefore holds nothing else but phis."},
+	{ehEdges, inLLVM, "Unwind edges go to exception pads, and ordinary edges do not.",
+		"A pad expects an exception, and any other block expects none. Only an invoke may unwind to a landingpad. A catchpad is reached only from the handler list of its own catchswitch."},
+	{ehOperands, inLLVM, "Exception handling has a personality, one exception type, and tokens of the right kind.",
+		"The personality routine decides which pad runs, and every landingpad and resume of a function uses its one type. A catchpad names its catchswitch, a catchret its catchpad, and a cleanupret its cleanuppad."},
+	{ehNesting, inLLVM, "An unwind edge enters one pad, and all edges that leave a pad agree.",
+		"Pads nest like the handlers of try statements. An exception may leave several at once, but it enters only one, and never the one that it came from. The unwinder's tables hold a single next pad for each, so a call in a cleanup must unwind to the same place as its cleanupret."},
 	{mergeUnique, everywhere, "No block is the merge of two headers.",
 		"Reaching a merge block closes one construct, as one closing brace does. When two nested constructs end at the same " +
 			"place, the inner one needs a block of its own, which may hold nothing but a branch to the outer merge."},

@@ -12,6 +12,7 @@ type builder struct {
 	cases      map[declaration]ir.Global
 	decorated  map[uint32][]decoration // by id; nil until first needed
 	composites map[string]ir.Global    // constants, by content; nil until first needed
+	slotTypes  map[ir.Global]ir.Global
 }
 
 // A declaration is a type or a constant of at most two operands, by content.
@@ -28,7 +29,7 @@ func newDeclaration(code opcode, t ir.Global, args []ir.Operand) declaration {
 }
 
 func (*dialect) Builder(e *ir.Editor) ir.Builder {
-	return &builder{e: e, cases: map[declaration]ir.Global{}}
+	return &builder{e: e, cases: map[declaration]ir.Global{}, slotTypes: map[ir.Global]ir.Global{}}
 }
 
 // existing returns the global that the module declares in this way, or NoGlobal.
@@ -66,7 +67,9 @@ func (b *builder) define(code opcode, t ir.Global, args []ir.Operand) ir.Global 
 }
 
 func (b *builder) IntType() ir.Global {
-	if t := cmp.Or(b.existing(opTypeInt, ir.NoGlobal, literals(32, 0)...), b.existing(opTypeInt, ir.NoGlobal, literals(32, 1)...)); t != ir.NoGlobal {
+	unsigned := b.existing(opTypeInt, ir.NoGlobal, literals(32, 0)...)
+	signed := b.existing(opTypeInt, ir.NoGlobal, literals(32, 1)...)
+	if t := cmp.Or(unsigned, signed); t != ir.NoGlobal {
 		return t
 	}
 	return b.global(opTypeInt, ir.NoGlobal, literals(32, 0)...)

@@ -21,6 +21,10 @@ type dialect struct {
 	physical     bool               // every pointer is an address
 	storable     idSet              // by Global: the composite types that a variable may hold
 	reconverging idSet              // by Global
+	logical      bool               // no pointer is one
+	redefined    idSet              // the ids that the file defines more than once
+	usedByGlobal map[uint32]int32   // by id that no global has: the line of a declaration that uses it
+	strayControl *ir.Instr          // the first control instruction among the declarations
 	spelling     func() *spelling
 	members      func() map[member]string
 
@@ -39,6 +43,7 @@ func (d *dialect) learn(m *ir.Module) {
 			d.declare(literalAt(args, 0))
 		case opMemoryModel:
 			d.fragment = false
+			d.logical = literalAt(args, 0) == addressingLogical
 			d.physical = literalAt(args, 0) == addressingPhysical32 || literalAt(args, 0) == addressingPhysical64
 		case opTypeVector, opTypeMatrix, opTypeArray, opTypeCooperativeMatrixKHR, opTypeCooperativeMatrixNV, opTypeVectorIdEXT:
 			d.learnComposite(m, decl.Defines, args[:min(1, len(args))])

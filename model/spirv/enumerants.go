@@ -9,7 +9,9 @@ const (
 	capInt8                          = 39
 	capVariablePointersStorageBuffer = 4441
 	capVariablePointers              = 4442
+	capBindlessTexture               = 5390
 
+	addressingLogical    = 0
 	addressingPhysical32 = 1
 	addressingPhysical64 = 2
 
@@ -40,6 +42,7 @@ const (
 	decorationSet            = 34
 	decorationOffset         = 35
 	decorationLinkage        = 41
+	decorationNonUniform     = 5300
 	decorationAliasedPointer = 5356
 
 	modeLocalSize            = 17

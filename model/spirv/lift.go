@@ -67,6 +67,7 @@ func lift(s *stream) (*ir.Module, error) {
 		l.m.Decls = append(l.m.Decls, ir.Decl{Instr: in, Defines: globalOf(in)})
 	}
 	d.learn(l.m)
+	d.learnFlaws(l.m)
 	for _, sp := range spans[1:] {
 		f := l.function(sp)
 		f.Partial = d.fragment && f.Global == ir.NoGlobal // some blocks, pasted
@@ -169,6 +170,9 @@ func (l *lifter) survey() []span {
 		sp := &spans[len(spans)-1]
 		if defines(op, words) {
 			id := l.checked(words[op.leading()-1])
+			if l.d.defined.has(id) {
+				l.d.redefined.add(id)
+			}
 			l.d.defined.add(id)
 			switch {
 			case isLabel(op, words):

@@ -215,7 +215,7 @@ func (p *promoter) annotate(v *variable) (told bool) {
 		}
 	}
 	for _, phi := range v.phis {
-		if b := phi.join.Block; !mayBeHandler(p.Func(), p.Input.Graph(), b) {
+		if b := phi.join.Block; !p.HasPad(b) {
 			if in, ok := annotator.DebugValue(mark, p.Instr(phi.id).Results[0].Operand()); ok {
 				p.Add(b, p.Block(b).BodyStart(), in)
 			}

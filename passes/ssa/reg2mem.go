@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/defuse"
@@ -26,7 +25,8 @@ func Demote(r *timeline.Recorder) error {
 			}
 		}
 	}
-	if e, err = defuse.New(r); err != nil {
+	e, err = defuse.New(r)
+	if err != nil {
 		return err
 	}
 	r.Phase("values")
@@ -45,10 +45,11 @@ func Demote(r *timeline.Recorder) error {
 	return nil
 }
 
-// mayBeHandler reports whether b may catch an exception, in which case no code
-// can go between its phis and its first instruction.
-func mayBeHandler(f *ir.Func, g *flow.Graph, b ir.BlockID) bool {
-	return slices.ContainsFunc(g.Preds(b), func(p ir.BlockID) bool { return f.Block(p).Term().Kind == ir.Indirect })
+// hasFixedEdge reports whether an edge into b is a call or an indirect jump.
+func hasFixedEdge(e *defuse.Editor, b ir.BlockID) bool {
+	return slices.ContainsFunc(e.Input.Graph().Preds(b), func(p ir.BlockID) bool {
+		return e.Block(p).Term().Kind == ir.Indirect
+	})
 }
 
 func decline(e *defuse.Editor, in *ir.Instr, reason string) {
@@ -58,7 +59,7 @@ func decline(e *defuse.Editor, in *ir.Instr, reason string) {
 }
 
 func demotePhis(e *defuse.Editor, b ir.BlockID, phis []*ir.Instr) error {
-	if mayBeHandler(e.Func(), e.Input.Graph(), b) {
+	if hasFixedEdge(e, b) || e.HasPad(b) {
 		decline(e, phis[0], fmt.Sprintf("The phis of %s stay, since an edge into it is a call or an indirect jump, on which no store fits.", e.Name(b)))
 		return nil
 	}
@@ -81,10 +82,12 @@ type demoter struct {
 	nextVar int // an index of the entry block
 }
 
-// farUsers returns the instructions outside def's block that use it, in file order.
+// farUsers returns the instructions outside def's block that use it, in file order. It leaves out phis and exception
+// pads, since no load may precede them.
 func (d *demoter) farUsers(def *ir.Instr) []ir.InstrID {
 	users := slices.DeleteFunc(d.Users(def.Results[0]), func(id ir.InstrID) bool {
-		return d.Home(id) == d.Home(def.ID) || d.Instr(id).Effect == ir.Debug || d.Instr(id).Kind == ir.Phi
+		in := d.Instr(id)
+		return d.Home(id) == d.Home(def.ID) || in.Effect == ir.Debug || in.Kind == ir.Phi || d.IsPad(in)
 	})
 	slices.SortFunc(users, d.Compare)
 	return users
@@ -104,20 +107,31 @@ func (d *demoter) demote(def *ir.Instr) {
 		decline(d.Editor, def, fmt.Sprintf("%s is used outside %s, but stays a value, since the result of %s has to be used directly.", name, d.Name(home), def.Op))
 		return
 	}
-	addr := d.Add(d.Func().Entry(), d.nextVar, d.Build().Variable(d.ValueStem(v)+"_var", t)).Results[0]
+	slot, variable := d.NewSlot(v)
+	d.Add(d.Func().Entry(), d.nextVar, variable)
 	d.nextVar++
-	at := slices.Index(d.Block(home).Instrs, def) + 1
-	about := []ir.InstrID{def.ID, d.Add(home, max(at, d.Block(home).BodyStart()), d.Build().Store(addr.Operand(), v.Operand())).ID}
+	afterDef := max(slices.Index(d.Block(home).Instrs, def)+1, d.Block(home).BodyStart())
+	store := d.addAll(home, afterDef, slot.Store(v.Operand()))
+	about := []ir.InstrID{def.ID, store.ID}
 	var blocks []ir.BlockID
 	var load *ir.Instr
 	for _, id := range users {
 		if b := d.Home(id); load == nil || d.Home(load.ID) != b {
 			at := min(slices.Index(d.Block(b).Instrs, d.Instr(id)), d.Block(b).BodyEnd())
-			load = d.Add(b, at, d.Build().Load(d.ValueStem(v), t, addr.Operand()))
-			blocks, about = append(blocks, b), append(about, load.ID)
+			load = d.addAll(b, at, slot.Load())
+			blocks = append(blocks, b)
+			about = append(about, load.ID)
 		}
 		d.Swap(id, v, load.Results[0].Operand())
 	}
 	d.Emit(d.About(fmt.Sprintf("%s is defined in %s and used in %s, so it is stored in %s and loaded where it is needed.",
-		name, d.Name(home), d.Names(blocks), d.ValueName(addr)), about...))
+		name, d.Name(home), d.Names(blocks), d.ValueName(slot.Addr)), about...))
+}
+
+// addAll inserts code at an index of b, and returns its last instruction.
+func (d *demoter) addAll(b ir.BlockID, at int, code []ir.Instr) (last *ir.Instr) {
+	for i, in := range code {
+		last = d.Add(b, at+i, in)
+	}
+	return last
 }

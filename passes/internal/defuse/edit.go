@@ -78,6 +78,9 @@ const wide = 64
 // If a wide phi is among them, that phi and the deletion wait for Flush.
 func (e *Editor) Forward(id ir.InstrID, o ir.Operand) {
 	v, waits := e.Instr(id).Results[0], false
+	if heir, ok := o.Value(); ok {
+		e.Inherit(heir, v)
+	}
 	for _, user := range e.users[v] {
 		switch in := e.Instr(user); {
 		case in == nil:

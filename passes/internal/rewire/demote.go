@@ -19,21 +19,35 @@ func (w *Rewirer) DemotePhis(b ir.BlockID, why string) error {
 		if !w.Module().Dialect.Type(w.Module(), result.Type).Storable {
 			return RefuseAt(b, "%s, but no variable can hold the type of its phi %s.", why, result)
 		}
-		addr := w.NewVariable(stem("v", result)+"_var", result.Type)
+		slot := w.addSlot(phi.Results[0])
 		stored := map[ir.BlockID]bool{}
 		for i, p := range phi.Targets {
 			if !stored[p] {
 				stored[p] = true
-				w.AtEnd(p, w.Build().Store(addr.Operand(), phi.Args[i]))
+				w.insertAll(p, w.Block(p).BodyEnd(), slot.Store(phi.Args[i]))
 			}
 		}
-		w.Replace(b, w.IndexOf(b, phi.ID), w.loadInto(phi.Results[0], addr))
+		w.replaceByLoad(b, phi, slot)
 		w.Emit(timeline.Step{
-			Reason: fmt.Sprintf("%s, so its phi %s becomes the variable %s, which each predecessor sets.", why, result, w.ValueName(addr)),
+			Reason: fmt.Sprintf("%s, so its phi %s becomes the variable %s, which each predecessor sets.", why, result, w.ValueName(slot.Addr)),
 			Blocks: []ir.BlockID{b}, Instrs: []ir.InstrID{phi.ID},
 		})
 	}
 	return nil
+}
+
+// replaceByLoad makes a phi's result come from its slot.
+func (w *Rewirer) replaceByLoad(b ir.BlockID, phi *ir.Instr, slot Slot) {
+	at := w.IndexOf(b, phi.ID)
+	if slot.held == w.Func().Values[slot.value].Type {
+		w.Replace(b, at, w.loadInto(slot.value, slot.Addr))
+		return
+	}
+	code := slot.Load()
+	load, conversion := code[0], code[1]
+	conversion.Results = phi.Results
+	w.Replace(b, at, conversion)
+	w.Insert(b, at, load)
 }
 
 // loadInto returns a load whose result is a value that exists. A builder gives

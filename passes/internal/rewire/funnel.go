@@ -96,6 +96,7 @@ func (w *Rewirer) splitPhis(from []ir.BlockID, via, to ir.BlockID) {
 		if slices.ContainsFunc(moved.Args, func(o ir.Operand) bool { return o != value }) {
 			old := w.Func().Values[phi.Results[0]]
 			moved.Results = []ir.Value{w.NewValue(stem("v", old)+"_in", old.Type)}
+			w.Inherit(moved.Results[0], phi.Results[0])
 			value = w.Append(via, moved).Results[0].Operand()
 		}
 		kept.Args, kept.Targets = append(kept.Args, value), append(kept.Targets, via)

@@ -74,13 +74,19 @@ func (w *Rewirer) NewBefore(name string, next ir.BlockID) ir.BlockID {
 	return w.NewBlock(name, w.Func().Prev(next))
 }
 
-// NewVariable adds a variable to the entry block, and returns its address.
+// NewVariable adds a variable to the entry block, and returns its address. It is for
+// scalars; a value of any type goes through a Slot.
 func (w *Rewirer) NewVariable(name string, t ir.Global) ir.Value {
+	return w.addVariable(w.Build().Variable(name, t))
+}
+
+func (w *Rewirer) addVariable(variable ir.Instr) ir.Value {
 	if entry := w.Func().Entry(); w.variables != entry {
 		w.variables, w.nextVar = entry, w.Block(entry).BodyStart()
 	}
+	w.Insert(w.variables, w.nextVar, variable)
 	w.nextVar++
-	return w.Insert(w.variables, w.nextVar-1, w.Build().Variable(name, t)).Results[0]
+	return variable.Results[0]
 }
 
 // AtEnd adds an instruction to the end of b's body.

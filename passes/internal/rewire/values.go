@@ -44,7 +44,11 @@ func (w *Rewirer) RepairValues(skippable func(def, use ir.BlockID) bool) error {
 // paths. why says what avoids a definition, up to the name of its block.
 func (w *Rewirer) RepairValuesFor(g *flow.Graph, dom *flow.DomTree, why string, skippable func(def, use ir.BlockID) bool) error {
 	f := w.Func()
-	r := &valueRepair{w, dom, make([]ir.BlockID, len(f.Values)), make([]*ir.Instr, len(f.Values)), map[ir.Value][]use{}, why, map[ir.Value][]use{}}
+	r := &valueRepair{
+		Rewirer: w, dom: dom, why: why,
+		home: make([]ir.BlockID, len(f.Values)), def: make([]*ir.Instr, len(f.Values)),
+		lost: map[ir.Value][]use{}, marks: map[ir.Value][]use{},
+	}
 	var values []ir.Value
 	for _, b := range g.RPO {
 		for _, in := range f.Block(b).Instrs {
@@ -112,21 +116,22 @@ func (r *valueRepair) repair(v ir.Value, uses []use, skippable func(def, use ir.
 	needy, byBlock := groupUses(uses)
 	if isMark := func(u use) bool { return slices.Contains(r.marks[v], u) }; slices.ContainsFunc(uses, isMark) {
 		r.dropMarks(v, needy)
-		if needy, byBlock = groupUses(slices.DeleteFunc(uses, isMark)); needy == nil {
+		needy, byBlock = groupUses(slices.DeleteFunc(uses, isMark))
+		if needy == nil {
 			return nil
 		}
 	}
-	var supply func() ir.Instr
+	var supply func() []ir.Instr
 	var how string
 	switch {
 	case r.recomputes(v):
-		supply = func() ir.Instr { return r.Build().Clone(def) }
+		supply = func() []ir.Instr { return []ir.Instr{r.Build().Clone(def)} }
 		how = "No variable should hold its type, so it is computed again there."
 	case r.typeOf(v).Storable:
-		addr := r.NewVariable(stem("v", symbol)+"_var", symbol.Type)
-		r.Insert(home, max(r.IndexOf(home, def.ID)+1, r.Block(home).BodyStart()), r.Build().Store(addr.Operand(), v.Operand()))
-		supply = func() ir.Instr { return r.Build().Load(stem("v", symbol), symbol.Type, addr.Operand()) }
-		how = "It now goes through the variable " + r.ValueName(addr) + "."
+		slot := r.addSlot(v)
+		r.insertAll(home, max(r.IndexOf(home, def.ID)+1, r.Block(home).BodyStart()), slot.Store(v.Operand()))
+		supply = slot.Load
+		how = "It now goes through the variable " + r.ValueName(slot.Addr) + "."
 	default:
 		return RefuseAt(home, "%s would no longer dominate the use of %s in %s, and that value can be neither stored nor computed again.",
 			r.Name(home), symbol, r.Names(needy))
@@ -170,15 +175,15 @@ func groupUses(uses []use) (blocks []ir.BlockID, byBlock map[ir.BlockID][]use) {
 	return blocks, byBlock
 }
 
-// serve puts an instruction that yields v into b, and points the uses at it.
-func (r *valueRepair) serve(v ir.Value, b ir.BlockID, uses []use, supply ir.Instr) {
+// serve puts code that yields v into b, and points the uses at it.
+func (r *valueRepair) serve(v ir.Value, b ir.BlockID, uses []use, supply []ir.Instr) {
 	first := r.Block(b).BodyEnd()
 	for _, u := range uses {
 		at := r.IndexOf(u.block, u.id)
 		user := r.Block(u.block).Instrs[at].Copy()
 		for i, arg := range user.Args {
 			if arg == v.Operand() && (user.Kind != ir.Phi || user.Targets[i] == b) {
-				user.Args[i] = supply.Results[0].Operand()
+				user.Args[i] = supply[len(supply)-1].Results[0].Operand()
 			}
 		}
 		r.Replace(u.block, at, user)
@@ -186,5 +191,5 @@ func (r *valueRepair) serve(v ir.Value, b ir.BlockID, uses []use, supply ir.Inst
 			first = min(first, at)
 		}
 	}
-	r.note(b, r.Insert(b, first, supply), true)
+	r.note(b, r.insertAll(b, first, supply), true)
 }

@@ -1,0 +1,94 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/flow"
+	"github.com/cfgstep/cfgstep/model/ir"
+)
+
+// An adviser picks the fix of each finding from the candidates that the rules and the blame proposed. It makes a
+// candidate's edit in a copy of the function, and checks the copy against every rule. A user may follow one piece of
+// advice or all of them, so a fix must work both alone and after those that were chosen before it.
+type adviser struct {
+	base   *checker
+	fixed  *checker            // of the function with every fix so far
+	edited map[ir.BlockID]bool // the blocks that those fixes change
+	budget int                 // trials left
+}
+
+// advise gives a Fix to each finding for which a candidate works, as far as the budget goes. c has checked its function.
+func advise(c *checker, findings []*finding) {
+	const blocksInAll, fewest, most = 20_000, 4, 128
+	if len(findings) == 0 || c.f.Partial {
+		return
+	}
+	a := adviser{base: c, fixed: c, edited: map[ir.BlockID]bool{}}
+	a.budget = min(max(blocksInAll/max(len(c.x.Graph().Blocks), 1), fewest), most)
+	for _, p := range findings {
+		for _, fix := range p.candidates {
+			if a.accept(fix, p) {
+				p.Fix = &fix
+				break
+			}
+		}
+	}
+}
+
+// accept reports whether a fix works for p, and if so, counts it as made.
+func (a *adviser) accept(fix Fix, p *finding) bool {
+	if a.edited[fix.Block] {
+		return false
+	}
+	after := a.try(a.base, fix, p)
+	if after != nil && a.fixed != a.base {
+		after = a.try(a.fixed, fix, p)
+	}
+	if after == nil {
+		return false
+	}
+	a.fixed = after
+	for b := range after.f.Blocks() {
+		if b != a.base.f.Block(b.ID) {
+			a.edited[b.ID] = true
+		}
+	}
+	return true
+}
+
+// try checks a function with a fix applied. It returns nil unless all that p stands for is gone, nothing else is newly
+// wrong, and no block has become unreachable, which would only hide its problems.
+func (a *adviser) try(before *checker, fix Fix, p *finding) *checker {
+	if a.budget == 0 {
+		return nil
+	}
+	a.budget--
+	e := before.editor()
+	fix.Apply(e)
+	after := newChecker(before.m, flow.Analyze(e.Snapshot().Funcs[0]), before.profile)
+	after.keysOnly = true
+	after.checkGraph()
+	after.checkBlocks()
+	if slices.ContainsFunc(p.covers, after.has) {
+		return nil
+	}
+	for k := range after.seen {
+		asError := key{k.rule, k.at, k.other, Error}
+		if !before.has(k) && !before.has(asError) {
+			return nil
+		}
+	}
+	for _, b := range before.x.Structural().RPO {
+		if !after.x.Structural().Reachable(b) {
+			return nil
+		}
+	}
+	return after
+}
+
+// editor returns an editor that is open on a copy of the function.
+func (c *checker) editor() *ir.Editor {
+	e := ir.NewEditor(&ir.Module{Funcs: []*ir.Func{c.f}, Bound: c.m.Bound})
+	e.Open(0)
+	return e
+}
