@@ -19,6 +19,9 @@ func mayImport(from, to string) bool {
 	layer := func(pkg string) int { return slices.Index(layers, strings.Split(pkg, "/")[0]) }
 	within := func(pkg, dir string) bool { return pkg == dir || strings.HasPrefix(pkg, dir+"/") }
 	for _, language := range []string{"model/spirv", "model/llvm", "model/yul", "model/shape"} {
+		if within(from, language) && (to == "model/interp" || to == "model/equiv") {
+			return false
+		}
 		if within(to, language) {
 			return within(from, language) || from == "model/load" || from == "passes/stacklayout"
 		}
@@ -28,6 +31,10 @@ func mayImport(from, to string) bool {
 		return strings.HasSuffix(from, "test")
 	case to == "passes":
 		return layer(from) > layer(to) || strings.HasSuffix(from, "test")
+	case within(from, "model/sem"):
+		return to == "model/ir" || to == "model/flow" || to == "model/sem"
+	case from == "model/interp":
+		return to == "model/ir" || to == "model/flow" || within(to, "model/sem")
 	case from == "model/ir":
 		return false
 	}

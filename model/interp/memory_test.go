@@ -57,7 +57,7 @@ func TestWideOperationsUseMoreFuel(t *testing.T) {
 	ops := func(width string) int {
 		return run(t, llvmMain(t, strings.ReplaceAll("%p = alloca T\nstore T 3, ptr %p\n%x = load T, ptr %p\n%y = mul T %x, %x\nret i32 0", "T", width))).Ops
 	}
-	if narrow, wide := ops("i64"), ops("i256"); wide < narrow+100 {
+	if narrow, wide := ops("i64"), ops("i256"); wide < 8*narrow {
 		t.Errorf("64 bits take %d operations, and 256 bits %d", narrow, wide)
 	}
 }
