@@ -18,7 +18,6 @@ require (
 	github.com/spf13/pflag v1.0.9
 	golang.org/x/crypto v0.60.0
 	golang.org/x/text v0.44.0
-	gonum.org/v1/gonum v0.17.0
 	pgregory.net/rapid v1.3.0
 )
 

@@ -33,40 +33,40 @@ func (b builder) Const(_ ir.Global, bits uint64) ir.Operand {
 	return b.constants[c].Operand()
 }
 
-func (b builder) value(name string, o op, effect ir.Effect, args ...ir.Operand) ir.Instr {
-	return ir.Instr{Op: o, Effect: effect, Args: args, Results: []ir.Value{b.e.NewValue(name, anyType)}}
+func (b builder) value(name string, o op, args ...ir.Operand) ir.Instr {
+	return ir.Instr{Op: o, Effect: o.effect, Args: args, Results: []ir.Value{b.e.NewValue(name, anyType)}}
 }
 
 func (b builder) Variable(name string, _ ir.Global) ir.Instr {
-	return b.value(name, op{"variable", "variable"}, ir.Variable)
+	return b.value(name, variableOp)
 }
 
 func (b builder) Load(name string, _ ir.Global, addr ir.Operand) ir.Instr {
-	return b.value(name, op{"load", "load %s"}, ir.Load, addr)
+	return b.value(name, loadOp, addr)
 }
 
 func (builder) Store(addr, v ir.Operand) ir.Instr {
-	return ir.Instr{Op: op{"store", "%s = %s"}, Effect: ir.Store, Args: []ir.Operand{addr, v}}
+	return ir.Instr{Op: storeOp, Effect: ir.Store, Args: []ir.Operand{addr, v}}
 }
 
 func (b builder) Equal(name string, x, y ir.Operand) ir.Instr {
-	return b.value(name, op{"equal", "%s == %s"}, ir.Pure, x, y)
+	return b.value(name, equalOp, x, y)
 }
 
 func (b builder) Not(name string, x ir.Operand) ir.Instr {
-	return b.value(name, op{"not", "!%s"}, ir.Pure, x)
+	return b.value(name, notOp, x)
 }
 
 func (b builder) And(name string, x, y ir.Operand) ir.Instr {
-	return b.value(name, op{"and", "%s && %s"}, ir.Pure, x, y)
+	return b.value(name, andOp, x, y)
 }
 
 func (b builder) Or(name string, x, y ir.Operand) ir.Instr {
-	return b.value(name, op{"or", "%s || %s"}, ir.Pure, x, y)
+	return b.value(name, orOp, x, y)
 }
 
 func (b builder) Select(name string, cond, yes, no ir.Operand) ir.Instr {
-	return b.value(name, op{"select", "%s ? %s : %s"}, ir.Pure, cond, yes, no)
+	return b.value(name, selectOp, cond, yes, no)
 }
 
 func (b builder) Clone(in *ir.Instr) ir.Instr {

@@ -22,16 +22,37 @@ func ReadDOT(data []byte, firstLine int) (*ir.Module, error) {
 		}
 		return nil, fault
 	}
-	r := dotReader{m: newModule(dotDialect{}), funcNames: map[string]int{}, constants: map[constant]ir.Global{}}
-	at := &cursor{text, int32(firstLine + 1)}
-	for _, parsed := range graphs {
-		g, err := newGraph(parsed, at)
-		if err != nil {
-			return nil, err
+	file := &dotFile{text: text}
+	r := dotReader{m: newModule(dotDialect{file: file}), funcNames: map[string]int{}, constants: map[constant]ir.Global{}}
+	for _, g := range graphs {
+		if len(g.nodes) == 0 {
+			return nil, &ir.ReadError{Line: int(g.line), Msg: "the graph has no nodes"}
 		}
+		r.source = &graphSource{graph: g}
 		r.graph(g)
+		file.graphs = append(file.graphs, r.source)
 	}
+	file.m = r.m
 	return r.m, nil
+}
+
+// A dotFile is what the writer needs to keep a file as its user wrote it.
+type dotFile struct {
+	text   []byte
+	m      *ir.Module // as read
+	graphs []*graphSource
+}
+
+// A graphSource is a graph with the functions that were read from it.
+type graphSource struct {
+	*graph
+	author author
+	funcs  []funcSource // one, unless spirv-cfg wrote the graph
+}
+
+type funcSource struct {
+	f      *ir.Func       // as read
+	blocks []*blockSource // by BlockID
 }
 
 // An author is what wrote a graph. Tools have conventions of their own.
@@ -47,41 +68,47 @@ type dotReader struct {
 	m         *ir.Module
 	funcNames map[string]int
 	constants map[constant]ir.Global
+	source    *graphSource
 
-	author author
-	f      *ir.Func
-	blocks map[*node]ir.BlockID
+	f           *ir.Func
+	blockOfNode map[*node]ir.BlockID
+	blockOfName map[string]ir.BlockID
+	values      map[string]ir.Value
 }
 
 func (r *dotReader) graph(g *graph) {
-	nodes := g.nodes
+	nodes := slices.Clone(g.nodes)
 	if len(g.declared) == len(nodes) {
-		nodes = g.declared
+		copy(nodes, g.declared)
 	}
-	name, fromOpt := strings.CutPrefix(g.name, "CFG for '")
-	switch {
-	case g.byID["legend_merge_src"] != nil:
-		r.author = bySPIRVCFG
+	if g.byID["legend_merge_src"] != nil {
+		r.source.author = bySPIRVCFG
 		r.spirvFunctions(slices.DeleteFunc(nodes, func(n *node) bool { return strings.HasPrefix(n.id, "legend_") }))
-	case fromOpt:
-		r.author = byOpt
-		r.function(strings.TrimSuffix(name, "' function"), nodes)
-	default:
-		r.author = byHand
-		entry := cmp.Or(g.byID[g.root], entryOf(nodes))
-		r.function(unescapeID(g.name), slices.Insert(slices.DeleteFunc(nodes, func(n *node) bool { return n == entry }), 0, entry))
+		return
 	}
+	entry := g.byID[g.root.value]
+	name, fromOpt := strings.CutPrefix(g.name, "CFG for '")
+	if fromOpt {
+		r.source.author = byOpt
+		name = strings.TrimSuffix(name, "' function")
+		entry = cmp.Or(entry, nodes[0])
+	} else {
+		name = unescapeID(name)
+		entry = cmp.Or(entry, entryOf(nodes))
+	}
+	others := slices.DeleteFunc(nodes, func(n *node) bool { return n == entry })
+	r.function(name, slices.Insert(others, 0, entry))
 }
 
 // spirvFunctions cuts the nodes before each that is labelled as an entry.
 func (r *dotReader) spirvFunctions(nodes []*node) {
 	for len(nodes) > 0 {
 		end := 1
-		for end < len(nodes) && !strings.Contains(nodes[end].label, "\nFn ") {
+		for end < len(nodes) && !strings.Contains(nodes[end].label.value, "\nFn ") {
 			end++
 		}
-		var name string
-		nodes[0].label, name, _ = strings.Cut(nodes[0].label, "\nFn ")
+		title, name, _ := strings.Cut(nodes[0].label.value, "\nFn ")
+		nodes[0].label.value = title
 		r.function(strings.TrimSuffix(name, " entry"), nodes[:end])
 		nodes = nodes[end:]
 	}
@@ -90,23 +117,28 @@ func (r *dotReader) spirvFunctions(nodes []*node) {
 // entryOf guesses where control starts. It takes the first node that has an
 // edge out, unless a node that no edge enters leads there.
 func entryOf(nodes []*node) *node {
-	first := nodes[max(0, slices.IndexFunc(nodes, func(n *node) bool { return len(n.out) > 0 }))]
+	var first *node
 	preds := map[*node][]*node{}
 	for _, n := range nodes {
 		for _, e := range n.out {
-			preds[e.to] = append(preds[e.to], n)
+			if !e.hasStyle("invis") {
+				first = cmp.Or(first, n)
+				preds[e.to.node] = append(preds[e.to.node], n)
+			}
 		}
 	}
-	leads := map[*node]bool{first: true}
+	first = cmp.Or(first, nodes[0])
+	leadsToFirst := map[*node]bool{first: true}
 	for work := []*node{first}; len(work) > 0; work = work[1:] {
 		for _, p := range preds[work[0]] {
-			if !leads[p] {
-				leads[p], work = true, append(work, p)
+			if !leadsToFirst[p] {
+				leadsToFirst[p] = true
+				work = append(work, p)
 			}
 		}
 	}
 	for _, n := range nodes {
-		if leads[n] && len(preds[n]) == 0 {
+		if leadsToFirst[n] && len(preds[n]) == 0 {
 			return n
 		}
 	}
@@ -117,77 +149,122 @@ func entryOf(nodes []*node) *node {
 func (r *dotReader) function(name string, nodes []*node) {
 	r.f = &ir.Func{Name: uniqueName(r.funcNames, cmp.Or(name, "main"))}
 	r.m.Funcs = append(r.m.Funcs, r.f)
-	r.blocks = make(map[*node]ir.BlockID, len(nodes))
-	labels, titles := make([]label, len(nodes)), map[string]int{}
+	r.blockOfNode = make(map[*node]ir.BlockID, len(nodes))
+	r.blockOfName = make(map[string]ir.BlockID, len(nodes))
+	r.values = map[string]ir.Value{}
+
+	blocks := make([]*blockSource, len(nodes))
 	for i, n := range nodes {
-		labels[i] = r.label(n)
-		titles[labels[i].lines[0]]++
+		l := r.label(n)
+		blocks[i] = &blockSource{node: n, ports: l.ports, title: l.lines[0], code: l.lines[1:]}
 	}
-	names := map[string]int{}
-	for i, n := range nodes {
-		l := &labels[i]
-		if id := cmp.Or(unescapeID(n.id), "_"); titles[l.lines[0]] > 1 && l.lines[0] != id {
-			l.lines = slices.Insert(l.lines, 0, id) // a shared title is no name
-		}
-		r.blocks[n] = r.f.AddLabel(newSymbol(r.m, uniqueName(names, l.lines[0]), ir.NoGlobal))
+	nameBlocks(blocks)
+	sortAsListed(blocks[1:], parseLabel(r.source.order.value, "", false).lines)
+	for _, b := range blocks {
+		r.blockOfNode[b.node] = r.blockNamed(b.name)
 	}
-	for i, n := range nodes {
-		r.block(n, labels[i])
+	for _, b := range blocks {
+		r.block(b)
 	}
+	r.source.funcs = append(r.source.funcs, funcSource{r.f, blocks})
+}
+
+// sortAsListed puts the blocks that have one of some names first, in that order.
+func sortAsListed(blocks []*blockSource, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	rank := map[string]int{}
+	for i, name := range names {
+		rank[name] = i - len(names)
+	}
+	slices.SortStableFunc(blocks, func(a, b *blockSource) int { return rank[a.name] - rank[b.name] })
 }
 
 // label returns a node's label, whose first line is a title and the rest code.
 func (r *dotReader) label(n *node) label {
-	l := parseLabel(n)
-	if r.author == byOpt && len(l.lines) > 0 {
+	l := parseLabel(n.label.text(), n.id, n.isRecord)
+	if n.own.value != "" {
+		l.lines = parseLabel(n.own.value, n.id, false).lines
+	} else if r.source.author == byOpt && len(l.lines) > 0 {
 		l.lines[0] = strings.TrimSuffix(l.lines[0], ":")
 		l.lines = withoutBranch(l.lines)
 	}
 	if len(l.lines) == 0 {
-		l.lines = []string{cmp.Or(unescapeID(n.id), "_")}
+		l.lines = []string{n.plainID()}
 	}
 	return l
 }
 
-func unescapeID(id string) string { return strings.ReplaceAll(id, `\\`, `\`) }
+// A blockReader adds the instructions of one block.
+type blockReader struct {
+	*ir.Block
+	f         *ir.Func
+	condition []ir.Operand // the one that a line has named, if any
+}
 
-func (r *dotReader) block(n *node, l label) {
-	b := &ir.Block{ID: r.blocks[n], Line: n.line}
-	r.f.Append(b)
-	name, code := r.f.Label(b.ID), l.lines[1:]
-	if len(code) == 0 {
-		code = []string{defaultAction(name)}
+func (b *blockReader) emit(in ir.Instr) {
+	in.Line = cmp.Or(in.Line, b.Line)
+	emit(b.f, b.Block, in)
+}
+
+func (b *blockReader) choose(v ir.Value, node string) {
+	b.emit(ir.Instr{Op: choice{node}, Effect: ir.Other, Results: []ir.Value{v}})
+}
+
+func (r *dotReader) block(source *blockSource) {
+	source.block = &ir.Block{ID: r.blockOfNode[source.node], Line: source.line}
+	r.f.Append(source.block)
+	b := &blockReader{Block: source.block, f: r.f}
+
+	merges, arms := r.sortEdges(source)
+	term, arms := r.terminator(arms, merges)
+	code := source.code
+	if term.Kind == ir.Return && code[len(code)-1] == "unreachable" {
+		term.Kind = ir.Unreachable
+		code = code[:len(code)-1]
 	}
 	for _, line := range code {
-		emit(r.f, b, ir.Instr{Op: opaque{"action", line}, Effect: ir.Other, Line: n.line})
+		r.readLine(b, line)
 	}
-	merges, arms := r.sortEdges(n, l)
-	end := r.terminator(arms, merges)
-	if end.Kind == ir.Return && code[len(code)-1] == "unreachable" {
-		b.Instrs, end.Kind = b.Instrs[:len(b.Instrs)-1], ir.Unreachable
+	if len(term.Args) > 0 && b.condition == nil {
+		v := r.value(choiceName(source.name))
+		b.choose(v, source.title)
+		b.condition = []ir.Operand{v.Operand()}
 	}
-	if end.Line == 0 {
-		end.Line = n.line
+	copy(term.Args, b.condition)
+
+	for _, merge := range merges {
+		b.emit(r.mergeInstr(merge))
+		source.exits = append(source.exits, merge...)
 	}
-	if len(end.Args) > 0 {
-		v := ir.Value(len(r.f.Values))
-		r.f.Values = append(r.f.Values, newSymbol(r.m, name+"?", anyType))
-		emit(r.f, b, ir.Instr{Op: choice{name}, Effect: ir.Other, Results: []ir.Value{v}, Line: n.line})
-		end.Args[0] = v.Operand()
-	}
-	for _, in := range append(merges, end) {
-		emit(r.f, b, in)
+	b.emit(term)
+	for _, a := range arms {
+		source.exits = append(source.exits, a.edge)
 	}
 }
 
-func defaultAction(block string) string { return "do " + block }
-
 // target returns the block of a node. That of another function is undefined.
 func (r *dotReader) target(n *node) ir.BlockID {
-	if _, ok := r.blocks[n]; !ok {
-		r.blocks[n] = r.f.AddLabel(newSymbol(r.m, n.id, ir.NoGlobal))
+	if _, ok := r.blockOfNode[n]; !ok {
+		r.blockOfNode[n] = r.f.AddLabel(newSymbol(r.m, n.id, ir.NoGlobal))
 	}
-	return r.blocks[n]
+	return r.blockOfNode[n]
+}
+
+func (r *dotReader) blockNamed(name string) ir.BlockID {
+	if _, ok := r.blockOfName[name]; !ok {
+		r.blockOfName[name] = r.f.AddLabel(newSymbol(r.m, name, ir.NoGlobal))
+	}
+	return r.blockOfName[name]
+}
+
+func (r *dotReader) value(name string) ir.Value {
+	if _, ok := r.values[name]; !ok {
+		r.values[name] = ir.Value(len(r.f.Values))
+		r.f.Values = append(r.f.Values, newSymbol(r.m, name, anyType))
+	}
+	return r.values[name]
 }
 
 func (r *dotReader) constant(c constant) ir.Operand {
@@ -198,7 +275,10 @@ func (r *dotReader) constant(c constant) ir.Operand {
 	return r.constants[c].Operand()
 }
 
-type dotDialect struct{ untyped }
+type dotDialect struct {
+	untyped
+	file *dotFile
+}
 
 func (dotDialect) Name() string    { return "DOT" }
 func (dotDialect) Forms() []string { return []string{".dot"} }

@@ -11,20 +11,21 @@ type label struct {
 	ports map[string]string // the text of a record's fields that have a <port>
 }
 
-// parseLabel undoes the escapes of a label. The fields of a record are lines.
-func parseLabel(n *node) label {
+// parseLabel undoes the escapes in the label of the node with an id. The fields
+// of a record are lines.
+func parseLabel(text, id string, record bool) label {
 	var l label
 	var line strings.Builder
 	var port string
-	record := strings.HasSuffix(n.shape, "record")
-	for text := n.label; text != ""; text = text[1:] {
+	for ; text != ""; text = text[1:] {
 		switch c := text[0]; {
 		case c == '\\' && len(text) > 1:
-			switch text = text[1:]; text[0] {
+			text = text[1:]
+			switch text[0] {
 			case 'l', 'n', 'r':
 				l.add(&line, &port)
 			case 'N':
-				line.WriteString(n.id)
+				line.WriteString(unescapeID(id))
 			default:
 				line.WriteByte(text[0])
 			}
@@ -32,7 +33,8 @@ func parseLabel(n *node) label {
 			l.add(&line, &port)
 		case record && c == '<':
 			name, _, _ := strings.Cut(text[1:], ">")
-			port, text = strings.TrimSpace(name), text[min(len(name)+1, len(text)-1):]
+			port = strings.TrimSpace(name)
+			text = text[min(len(name)+1, len(text)-1):]
 		default:
 			line.WriteByte(c)
 		}
@@ -60,12 +62,13 @@ func (l *label) add(line *strings.Builder, port *string) {
 // end lines, and other tags are dropped.
 func fromHTML(markup string) string {
 	var text strings.Builder
-	for rest := markup[1 : len(markup)-1]; rest != ""; {
+	for rest := markup; rest != ""; {
 		var plain, tag string
 		plain, rest, _ = strings.Cut(rest, "<")
 		tag, rest, _ = strings.Cut(rest, ">")
 		text.WriteString(strings.ReplaceAll(plain, `\`, `\\`))
-		if tag = strings.ToLower(tag); strings.HasPrefix(tag, "br") || tag == "/td" {
+		tag = strings.ToLower(tag)
+		if strings.HasPrefix(tag, "br") || tag == "/td" {
 			text.WriteByte('\n')
 		}
 	}
@@ -86,7 +89,8 @@ func withoutBranch(lines []string) []string {
 		if strings.HasPrefix(line, "br ") || strings.HasPrefix(line, "switch ") {
 			break
 		}
-		code, lines = append(code, line), lines[n:]
+		code = append(code, line)
+		lines = lines[n:]
 	}
 	return code
 }

@@ -3,10 +3,8 @@ package shape
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/graph/formats/dot"
-	"gonum.org/v1/gonum/graph/formats/dot/ast"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 )
@@ -28,83 +26,272 @@ func IsDOT(data []byte) bool {
 	if len(words) > 0 && words[0] == "strict" {
 		words = words[1:]
 	}
-	return len(words) > 0 && (words[0] == "digraph" || words[0] == "graph" && opens && (len(words) == 1 || len(words) == 2 && !quoted))
-}
-
-// parse returns the graphs in prepared text.
-func parse(text []byte, firstLine int) ([]*ast.Graph, *ir.ReadError) {
-	file, err := dot.ParseBytes(text)
-	if err == nil {
-		return file.Graphs, nil
-	}
-	// The parser's error type is internal, so the place is taken from its text.
-	e := &ir.ReadError{}
-	e.Msg, _, _ = strings.Cut(err.Error(), "\n")
-	if _, err := fmt.Sscanf(e.Msg, "%d:%d:", &e.Line, &e.Col); err == nil {
-		_, e.Msg, _ = strings.Cut(e.Msg, "error: ")
-		e.Line += firstLine
-	}
-	if _, got, ok := strings.Cut(e.Msg, "; got: "); ok {
-		e.Msg = unexpected(strings.TrimPrefix(got, "unknown/invalid token "))
-	}
-	e.Msg = fmt.Sprintf("in DOT: %.200s", e.Msg)
-	return nil, e
-}
-
-// unexpected says what is wrong where the parser stopped at a token.
-func unexpected(token string) string {
-	switch strings.ToLower(token) {
-	case "end-of-file":
-		return "the text ends before the graph's closing }"
-	case `","`:
-		return `"," cannot stand here; write ; between edges, and {a b} for several nodes`
-	case `"node"`, `"edge"`, `"graph"`, `"digraph"`, `"subgraph"`, `"strict"`:
-		return token + " is a keyword; as a name it needs quotes"
-	}
-	return token + " cannot stand here"
-}
-
-// unquote returns an identifier without its quotes. Escapes other than \" stay,
-// since their meaning depends on the attribute.
-func unquote(id string) string {
-	if len(id) >= 2 && id[0] == '"' {
-		return strings.ReplaceAll(id[1:len(id)-1], `\"`, `"`)
-	}
-	return id
-}
-
-// A cursor finds the lines of identifiers, which the parser does not keep. It
-// must be given them in the order of the text.
-type cursor struct {
-	rest []byte
-	line int32
-}
-
-// pass moves beyond the next occurrence of id, and returns its line.
-func (c *cursor) pass(id string) int32 {
-	id, _, _ = strings.Cut(id, "\n")
-	for from := 0; ; from++ {
-		i := bytes.Index(c.rest[from:], []byte(id))
-		if i < 0 { // it was continued over lines, so from here on the place is lost
-			c.rest = nil
-			return c.line
-		}
-		from += i
-		end := from + len(id)
-		if isWordAt(c.rest, from-1) && isWordAt(c.rest, from) || isWordAt(c.rest, end) && isWordAt(c.rest, end-1) {
-			from = end - 1
-			continue
-		}
-		c.line += int32(bytes.Count(c.rest[:from], []byte("\n")))
-		c.rest = c.rest[end:]
-		return c.line
-	}
-}
-
-func isWordAt(text []byte, i int) bool {
-	if i < 0 || i >= len(text) {
+	if len(words) == 0 {
 		return false
 	}
-	c := text[i]
-	return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+	isUndirected := words[0] == "graph" && opens && (len(words) == 1 || len(words) == 2 && !quoted)
+	return words[0] == "digraph" || isUndirected
+}
+
+// A span is the place of some text in a file.
+type span struct{ start, end int }
+
+// A parser reads prepared text by recursive descent, and builds each graph as
+// it goes, as Graphviz does. It records where everything stands, so that the
+// writer can change a statement and leave the rest of the file alone.
+type parser struct {
+	text    []byte
+	token   string // the next one; empty at the end of the text
+	at      span   // of token
+	line    int32  // of token
+	lastEnd int    // of the token before
+	err     *ir.ReadError
+
+	g *graph
+}
+
+// parse returns the graphs in prepared text. firstLine is added to line numbers.
+func parse(text []byte, firstLine int) ([]*graph, *ir.ReadError) {
+	p := &parser{text: text, line: int32(firstLine + 1)}
+	p.advance()
+	var graphs []*graph
+	for len(graphs) == 0 || p.token != "" {
+		graphs = append(graphs, p.graph())
+	}
+	return graphs, p.err
+}
+
+// advance moves to the next token that is neither space nor comment.
+func (p *parser) advance() {
+	p.lastEnd = p.at.end
+	start := p.at.end
+	for start < len(p.text) && (p.text[start] <= ' ' || commentLen(p.text[start:]) > 0) {
+		start += max(commentLen(p.text[start:]), 1)
+	}
+	p.token = ""
+	if start == len(p.text) || p.err != nil {
+		return
+	}
+	p.line += int32(bytes.Count(p.text[p.at.start:start], []byte("\n")))
+	p.at = span{start, start + tokenLen(p.text[start:])}
+	p.token = string(p.text[p.at.start:p.at.end])
+}
+
+// fail records the first error, and makes it seem that the text ends here.
+func (p *parser) fail(format string, args ...any) {
+	if p.err == nil {
+		at := p.at.start
+		if p.token == "" {
+			at = p.at.end
+		}
+		column := at - bytes.LastIndexByte(p.text[:at], '\n')
+		p.err = &ir.ReadError{Line: int(p.line), Col: column, Msg: "in DOT: " + fmt.Sprintf(format, args...)}
+	}
+	p.token = ""
+}
+
+func (p *parser) failAtToken() {
+	switch {
+	case p.token == "":
+		p.fail("the text ends before the graph's closing }")
+	case p.isKeyword():
+		p.fail("%q is a keyword; as a name it needs quotes", p.token)
+	default:
+		p.fail("%.100q cannot stand here", p.token)
+	}
+}
+
+func (p *parser) is(token string) bool { return strings.EqualFold(p.token, token) }
+
+func (p *parser) isKeyword() bool {
+	return slices.ContainsFunc([]string{"node", "edge", "graph", "digraph", "subgraph", "strict"}, p.is)
+}
+
+func (p *parser) accept(token string) bool {
+	if !p.is(token) {
+		return false
+	}
+	p.advance()
+	return true
+}
+
+func (p *parser) expect(token string) {
+	if !p.accept(token) {
+		p.failAtToken()
+	}
+}
+
+// id reads an identifier, and returns it without its quotes or angle brackets.
+// Escapes other than \" stay, since their meaning depends on the attribute.
+func (p *parser) id() string {
+	token := p.token
+	switch {
+	case token == "" || p.isKeyword():
+	case token[0] == '"' || token[0] == '<':
+		return p.strings()
+	case isWordAt(p.text, p.at.start) || isNumeral([]byte(token)):
+		p.advance()
+		return token
+	}
+	p.failAtToken()
+	return ""
+}
+
+var unquote = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, "\\\n", "", "\\\r\n", "").Replace
+
+// strings reads a string, or several that + joins.
+func (p *parser) strings() string {
+	var joined strings.Builder
+	for more := true; more; more = p.accept("+") {
+		switch token := p.token; {
+		case token == "" || token[0] != '"' && token[0] != '<':
+			p.failAtToken()
+		case p.at.end == len(p.text):
+			p.fail("this string runs to the end of the text")
+		case token[0] == '"':
+			joined.WriteString(unquote(token[1 : len(token)-1]))
+		default:
+			joined.WriteString(token[1 : len(token)-1])
+		}
+		p.advance()
+	}
+	return joined.String()
+}
+
+func (p *parser) graph() *graph {
+	g := newGraph()
+	p.g = g
+	g.start = p.at.start
+	g.line = p.line
+	if p.accept("strict") {
+		g.strict = span{g.start, p.at.start}
+	}
+	if p.is("graph") {
+		p.fail("control flow needs directions: write digraph for graph, and -> for --")
+	}
+	p.expect("digraph")
+	if !p.is("{") {
+		g.name = p.id()
+	}
+	p.body(g.top)
+	g.end = p.lastEnd
+	p.accept(";")
+	return g
+}
+
+// body reads the braces of a graph or subgraph, and the statements between them.
+func (p *parser) body(s *subgraph) {
+	p.expect("{")
+	for p.token != "" && !p.is("}") {
+		switch {
+		case p.accept(";"):
+		case p.is("node"):
+			s.nodeDefaults = p.defaults(s.nodeDefaults)
+		case p.is("edge"):
+			s.edgeDefaults = p.defaults(s.edgeDefaults)
+		case p.is("graph"):
+			p.g.setAttrs(s, p.defaults(nil))
+		case p.startsAssignment():
+			p.g.setAttrs(s, attrs{p.attr()})
+		default:
+			p.statement(s)
+		}
+	}
+	p.expect("}")
+}
+
+func (p *parser) startsAssignment() bool {
+	ahead := *p
+	ahead.advance()
+	return ahead.is("=")
+}
+
+// defaults reads a statement such as node [shape=box], and returns old with it applied.
+func (p *parser) defaults(old attrs) attrs {
+	keyword := *p
+	p.advance()
+	if !p.is("[") {
+		*p = keyword
+		p.failAtToken()
+	}
+	return p.attrLists(slices.Clone(old))
+}
+
+// attrLists reads any lists of attributes, and sets them in list.
+func (p *parser) attrLists(list attrs) attrs {
+	for p.accept("[") {
+		for p.token != "" && !p.is("]") {
+			list.set(p.attr())
+			if len(list) > maxAttrs {
+				p.fail("there may be at most %d attributes on one thing", maxAttrs)
+			}
+			if !p.accept(",") {
+				p.accept(";")
+			}
+		}
+		p.expect("]")
+	}
+	return list
+}
+
+func (p *parser) attr() attr {
+	start := p.at.start
+	a := attr{key: p.id()}
+	p.expect("=")
+	a.html = strings.HasPrefix(p.token, "<")
+	a.value = p.id()
+	a.span = span{start, p.lastEnd}
+	return a
+}
+
+// statement reads nodes or subgraphs, any edges between them, and their attributes.
+func (p *parser) statement(s *subgraph) {
+	stmt := &statement{in: s, line: p.line}
+	stmt.start = p.at.start
+	for more := true; more; more = p.accept("->") {
+		link := p.link(s)
+		if len(stmt.links) > 0 && len(link) > 1 && p.is("->") {
+			p.fail(`write ; between edges: to Graphviz, "a -> b, c -> d" means a -> {b c} -> d`)
+		}
+		stmt.links = append(stmt.links, link)
+	}
+	stmt.attrs = p.attrLists(nil)
+	p.accept(";")
+	stmt.end = p.lastEnd
+	if p.err != nil {
+		return
+	}
+	p.g.add(stmt)
+	if p.g.work > maxEdges {
+		p.err = &ir.ReadError{Line: int(stmt.line), Msg: fmt.Sprintf("a graph may have at most %d edges", maxEdges)}
+		p.token = ""
+	}
+}
+
+// link reads what stands at one end of an edge: a subgraph, or a list of nodes.
+func (p *parser) link(s *subgraph) []operand {
+	start := p.at.start
+	if p.is("{") || p.is("subgraph") {
+		var name string
+		if p.accept("subgraph") && !p.is("{") {
+			name = p.id()
+		}
+		child := s.child(name)
+		p.body(child)
+		return []operand{{span: span{start, p.lastEnd}, subgraph: child}}
+	}
+	var nodes []operand
+	for more := true; more; more = p.accept(",") {
+		start, line := p.at.start, p.line
+		o := operand{node: p.g.mention(s, p.id(), line, start)}
+		if p.accept(":") {
+			o.port = p.id()
+		}
+		if p.accept(":") {
+			p.id() // a compass point
+		}
+		o.span = span{start, p.lastEnd}
+		nodes = append(nodes, o)
+	}
+	return nodes
 }

@@ -4,14 +4,17 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// The limits on DOT. The parser recurses on subgraphs and on chains of edges.
+// The limits on DOT. The parser recurses on subgraphs.
 const (
 	maxSize    = 64 << 20 // bytes
 	maxNesting = 100      // of subgraphs
+	maxAttrs   = 256      // different ones, on one node, edge or list of defaults
 	maxEdges   = 500_000
 	maxNames   = 250_000 // different ones, outside lists of attributes
 )
@@ -27,7 +30,7 @@ func commentLen(text []byte) int {
 	default:
 		return 0
 	}
-	_, rest, _ := bytes.Cut(text[1:], []byte(end))
+	_, rest, _ := bytes.Cut(text[len(end):], []byte(end))
 	return len(text) - len(rest)
 }
 
@@ -49,33 +52,34 @@ func stringLen(text []byte) int {
 	return len(text)
 }
 
-// prepare checks the limits, and returns a copy of data for the parser, with the
-// same lines. In it, comments are blank, and so are the commas of {a, b}, which
-// Graphviz allows and its grammar does not. Names such as if.then, %5 and 1a are
-// quoted, since the grammar would refuse them or cut them in two.
+// prepare checks the limits, and returns a copy of data that Graphviz would read
+// as its author meant it, with the same lines. Names such as if.then, %5 and 1a
+// are quoted, since the grammar would refuse them or cut them in two. Other
+// arrows become ->, and no-break spaces between tokens become plain ones.
 func prepare(data []byte, firstLine int) ([]byte, error) {
 	if len(data) > maxSize {
 		return nil, &ir.ReadError{Msg: fmt.Sprintf("DOT of more than %d MiB is not read", maxSize>>20)}
 	}
-	text, names := make([]byte, 0, len(data)), map[string]bool{}
-	depth, edges, inList, inAttrs := 0, 0, false, false
+	text := make([]byte, 0, len(data))
+	names := map[string]bool{}
+	var depth, edges int
+	inAttrs := false
 	for rest := data; len(rest) > 0; {
 		token := rest[:tokenLen(rest)]
 		rest = rest[len(token):]
 		switch c := token[0]; {
-		case commentLen(token) > 0, c == ',' && inList:
-			token = bytes.Map(blank, token)
+		case commentLen(token) > 0:
+		case unusualSpaceLen(token) > 0:
+			token = []byte(" ")
 		case c == '{':
 			depth++
-			inList = depth > 1 && isList(rest)
 		case c == '}':
-			depth, inList = depth-1, false
+			depth--
 		case c == '[', c == ']':
 			inAttrs = c == '['
 		case arrowLen(token) > 0:
-			if edges++; len(token) > len("->") {
-				token = []byte("->")
-			}
+			edges++
+			token = []byte("->")
 		case c == '"', c == '<', !isPunctuation(c):
 			if !inAttrs && !names[string(token)] {
 				names[string(token)] = true
@@ -85,19 +89,29 @@ func prepare(data []byte, firstLine int) ([]byte, error) {
 			}
 		}
 		if depth > maxNesting || edges > maxEdges || len(names) > maxNames {
-			return nil, &ir.ReadError{Line: firstLine + 1 + bytes.Count(text, []byte("\n")),
-				Msg: fmt.Sprintf("DOT may have at most %d names, %d edges, and subgraphs %d deep", maxNames, maxEdges, maxNesting)}
+			return nil, &ir.ReadError{
+				Line: firstLine + 1 + bytes.Count(text, []byte("\n")),
+				Msg: fmt.Sprintf("DOT may have at most %d names, %d edges, and subgraphs %d deep",
+					maxNames, maxEdges, maxNesting),
+			}
 		}
 		text = append(text, token...)
 	}
 	return text, nil
 }
 
-func blank(r rune) rune {
-	if r == '\n' {
-		return r
+// unusualSpaceLen returns the length of the space outside ASCII that text starts with, or 0.
+func unusualSpaceLen(text []byte) int {
+	r, size := utf8.DecodeRune(text)
+	if size > 1 && (unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff') {
+		return size
 	}
-	return ' '
+	return 0
+}
+
+func isWordAt(text []byte, i int) bool {
+	c := text[i]
+	return c == '_' || c >= utf8.RuneSelf || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
 func isPunctuation(c byte) bool { return c <= ' ' || strings.IndexByte(`{}[];,=:"<>\+`, c) >= 0 }
@@ -118,10 +132,10 @@ func tokenLen(text []byte) int {
 		return stringLen(text)
 	}
 	for i, c := range text {
-		if isWordAt(text, i) && c != "→"[0] {
+		if isWordAt(text, i) && c < utf8.RuneSelf {
 			continue
 		}
-		n := max(commentLen(text[i:]), arrowLen(text[i:]))
+		n := max(commentLen(text[i:]), arrowLen(text[i:]), unusualSpaceLen(text[i:]))
 		switch {
 		case n == 0 && !isPunctuation(c):
 		case i > 0:
@@ -134,7 +148,7 @@ func tokenLen(text []byte) int {
 }
 
 // needsQuotes reports whether a word has a letter or a digit, but is neither an
-// identifier nor a whole number.
+// identifier nor a numeral.
 func needsQuotes(word []byte) bool {
 	letters, digits := 0, 0
 	for i, c := range word {
@@ -144,11 +158,12 @@ func needsQuotes(word []byte) bool {
 			letters++
 		}
 	}
-	return letters+digits > 0 && (letters+digits < len(word) || letters > 0 && word[0] <= '9')
+	isIdentifier := letters+digits == len(word) && word[0] > '9'
+	return letters+digits > 0 && !isIdentifier && !isNumeral(word)
 }
 
-// isList reports whether the subgraph that goes on with text has only nodes.
-func isList(text []byte) bool {
-	end := bytes.IndexAny(text, "{}>→")
-	return end >= 0 && text[end] == '}'
+// isNumeral reports whether a word is a number, such as 7, -1 or .5.
+func isNumeral(word []byte) bool {
+	digits := bytes.Replace(bytes.TrimPrefix(word, []byte("-")), []byte("."), nil, 1)
+	return len(digits) > 0 && len(bytes.Trim(digits, "0123456789")) == 0
 }

@@ -4,11 +4,11 @@
 // the node branches. Nothing is known of either, so a pass can only keep them
 // in order; that is enough for every pass over control flow. Their Ops are
 // named action and choice, and those that passes add are named variable, load,
-// store, equal, not, and, or and select. Machine IR is only viewed.
+// store, equal, not, and, or and select. DOT is written by patching the
+// text that was read. Machine IR is only viewed.
 package shape
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -23,7 +23,46 @@ const (
 
 // An op is an operation that a pass added, or a global's definition. Its form
 // has a verb for each operand.
-type op struct{ name, form string }
+type op struct {
+	name, form string
+	effect     ir.Effect
+}
+
+// The operations that passes add.
+var (
+	variableOp = op{"variable", "variable", ir.Variable}
+	loadOp     = op{"load", "load %s", ir.Load}
+	storeOp    = op{"store", "%s = %s", ir.Store}
+	equalOp    = op{"equal", "%s == %s", ir.Pure}
+	notOp      = op{"not", "!%s", ir.Pure}
+	andOp      = op{"and", "%s && %s", ir.Pure}
+	orOp       = op{"or", "%s || %s", ir.Pure}
+	selectOp   = op{"select", "%s ? %s : %s", ir.Pure}
+
+	// ops has the store last, since its form fits the line of a variable too.
+	ops = []op{variableOp, loadOp, equalOp, notOp, andOp, orOp, selectOp, storeOp}
+)
+
+func (o op) hasResult() bool { return o.effect != ir.Store }
+
+// line returns the form of a whole instruction, with a verb for any result.
+func (o op) line() string {
+	if o.hasResult() {
+		return "%s = " + o.form
+	}
+	return o.form
+}
+
+// fill returns a form with a text for each verb.
+func fill(form string, texts ...string) string {
+	var out strings.Builder
+	for _, text := range texts {
+		before, after, _ := strings.Cut(form, "%s")
+		out.WriteString(before + text)
+		form = after
+	}
+	return out.String() + form
+}
 
 func (o op) String() string { return o.name }
 
@@ -50,8 +89,8 @@ func (c constant) String() string { return strconv.FormatInt(int64(c), 10) }
 
 func newModule(d ir.Dialect) *ir.Module {
 	return &ir.Module{Dialect: d, Bound: 1, Globals: []ir.GlobalDef{
-		anyType: {Symbol: ir.Symbol{Name: "any"}, Def: &ir.Instr{Op: op{"type", "any"}}},
-		undef:   {Symbol: ir.Symbol{Name: "undef", Type: anyType}, Def: &ir.Instr{Op: op{"undef", "undef"}}},
+		anyType: {Symbol: ir.Symbol{Name: "any"}, Def: &ir.Instr{Op: op{name: "type", form: "any"}}},
+		undef:   {Symbol: ir.Symbol{Name: "undef", Type: anyType}, Def: &ir.Instr{Op: op{name: "undef", form: "undef"}}},
 	}}
 }
 
@@ -106,11 +145,11 @@ func (untyped) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 	case choice:
 		text = "choose"
 	case op:
-		args := make([]any, len(in.Args))
+		args := make([]string, len(in.Args))
 		for i, arg := range in.Args {
 			args[i] = m.OperandText(f, arg)
 		}
-		text = fmt.Sprintf(o.form, args...)
+		text = fill(o.form, args...)
 	case constant:
 		text = o.String()
 	}

@@ -43,6 +43,8 @@ func TestTypedByHand(t *testing.T) {
 		"digraph { root=b; a -> b -> a }":                                                                 "b: goto a; a: goto b",
 		"// c\nDiGraph g { a -> {b, c} /* ; */ }":                                                         "a: if a? goto b else c; b: return; c: return",
 		"digraph { if.then->%5 -> loop-head→1a --> -2 [penwidth=1.5] }":                                   "if.then: goto %5; %5: goto loop-head; loop-head: goto 1a; 1a: goto -2; -2: return",
+		"digraph {\n\u00a0\u00a0a\u00a0-> <b>; b -> \"c\" + \"d\" }":                                      "a: goto b; b: goto cd; cd: return",
+		`digraph { a -> c2 -> c; c2 [label=c] }`:                                                          "a: goto c2; c2: goto c; c: return",
 		"strict digraph { a -> b; a -> b }":                                                               "a: goto b; b: return",
 		"digraph { a -> b [label=no]; a -> c [label=yes] }":                                               "a: if a? goto c else b; b: return; c: return",
 		"digraph { a -> b [style=invis]; a -> c }":                                                        "a: goto c; b: return; c: return",
@@ -67,9 +69,10 @@ func TestErrorsHaveTheirLine(t *testing.T) {
 		"digraph {\n a -> b\n a -> ;\n}": "line 13:",
 		"digraph {\n}":                   "line 11: the graph has no nodes",
 		"digraph {\n a -> b":             "line 12:8: in DOT: the text ends before",
-		"digraph {\n a.1 -> b, c }":      `line 12: in DOT: "," cannot stand here`,
+		"digraph {\n a.1 -> b, c -> d }": `line 12: in DOT: write ; between edges`,
+		"digraph {\n a [label=\"b]\n}":   `line 12:11: in DOT: this string runs to the end`,
 		"digraph { a -> Node }":          `line 11:16: in DOT: "Node" is a keyword`,
-		"digraph { a - > b }":            `line 11:13: in DOT: "- " cannot stand here`,
+		"digraph { a - > b }":            `line 11:13: in DOT: "-" cannot stand here`,
 	} {
 		if _, err := shape.ReadDOT([]byte(text), 10); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q gives %v, want %s", text, err, want)

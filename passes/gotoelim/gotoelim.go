@@ -102,6 +102,7 @@ func prepare(w *rewire.Rewirer) error {
 	}
 	w.Phase("switches")
 	lowerSwitches(w, flow.Analyze(w.Func()))
+	w.Prune(flow.New(w.Func())) // what only a repeated case led to
 	return nil
 }
 

@@ -140,7 +140,7 @@ func (a *app) showGraph(s subject) error {
 	opt := graph.Options{Detail: graph.Full, Native: s.native, HideDebug: !s.debug}
 	switch s.format {
 	case "dot":
-		return export.DOT(a.out, graph.Describe(s.m, s.Facts, a.problems(s), opt), nil)
+		return export.DOT(a.out, s.m, s.Func, graph.Describe(s.m, s.Facts, a.problems(s), opt))
 	case "mermaid":
 		return export.Mermaid(a.out, graph.Describe(s.m, s.Facts, a.problems(s), opt), nil)
 	}

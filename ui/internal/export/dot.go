@@ -14,27 +14,44 @@ import (
 // dotText escapes text within quotes, where Graphviz also reads entities.
 var dotText = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `&`, `&amp;`).Replace
 
-// DOT writes d in the language of Graphviz: only some blocks, or all if only is nil.
-func DOT(w io.Writer, d *graph.Diagram, only []ir.BlockID) error {
+// A dotSource is a dialect that is read from DOT. It gives the attributes by
+// which a picture of its programs reads back as the same program.
+type dotSource interface {
+	PictureAttrs(m *ir.Module, f *ir.Func, b *ir.Block) (node string, edges map[ir.BlockID]string)
+}
+
+// DOT writes d, the unfolded diagram of f, in the language of Graphviz.
+func DOT(w io.Writer, m *ir.Module, f *ir.Func, d *graph.Diagram) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "digraph \"%s\" {\n", dotText(theme.Inert(d.Name)))
 	fmt.Fprintln(out, "  node [shape=box, fontname=monospace];\n  edge [fontname=monospace];")
-	boxes, edges := part(d, only)
-	for n, box := range boxes {
-		if box == nil {
-			continue
-		}
+	source, readsBack := m.Dialect.(dotSource)
+	if readsBack {
+		fmt.Fprintln(out, "  root=b0;")
+	}
+	edgeAttrs := make([]map[ir.BlockID]string, len(d.Boxes))
+	for n := range d.Boxes {
+		box := &d.Boxes[n]
 		fmt.Fprintf(out, `  b%d [label="`, n)
 		for _, row := range rows(box) {
 			fmt.Fprint(out, dotText(row), `\l`)
 		}
-		if fmt.Fprint(out, `"`, dotColor(box.Style)); box.Stub {
+		fmt.Fprint(out, `"`, dotColor(box.Style))
+		if box.Stub {
 			fmt.Fprint(out, ", style=dashed")
+		} else if readsBack {
+			var nodeAttr string
+			nodeAttr, edgeAttrs[n] = source.PictureAttrs(m, f, f.Block(box.Block))
+			fmt.Fprint(out, ", ", nodeAttr)
 		}
 		fmt.Fprintln(out, "];")
 	}
-	for _, e := range edges {
-		fmt.Fprintf(out, "  b%d -> b%d [label=\"%s\"%s];\n", e.From, e.To, dotText(e.Label()), dotColor(e.Style))
+	for _, e := range d.Edges {
+		fmt.Fprintf(out, `  b%d -> b%d [label="%s"%s`, e.From, e.To, dotText(e.Label()), dotColor(e.Style))
+		if attr, ok := edgeAttrs[e.From][d.Boxes[e.To].Block]; ok {
+			fmt.Fprint(out, ", ", attr)
+		}
+		fmt.Fprintln(out, "];")
 	}
 	fmt.Fprintln(out, "}")
 	return out.Flush()

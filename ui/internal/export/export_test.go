@@ -32,7 +32,7 @@ func ring() *graph.Diagram {
 
 func TestGraphvizDrawsNamesAsText(t *testing.T) {
 	var out bytes.Buffer
-	if err := DOT(&out, ring(), nil); err != nil {
+	if err := DOT(&out, &ir.Module{}, nil, ring()); err != nil {
 		t.Fatal(err)
 	}
 	type drawn struct {
