@@ -18,9 +18,9 @@ type Memory interface {
 	Conceals(m *Module, in *Instr) bool
 	// IsVariable reports whether g is the address of a global variable.
 	IsVariable(m *Module, g Global) bool
-	// Apart returns a test of two different addresses of f that no Path made:
+	// NoAlias returns a test of two different addresses of f that no Path made:
 	// is all that can be reached from one out of reach of the other?
-	Apart(m *Module, f *Func) func(a, b Operand) bool
+	NoAlias(m *Module, f *Func) func(a, b Operand) bool
 }
 
 // A Path leads from an address to a part of what is there.

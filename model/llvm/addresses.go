@@ -58,9 +58,9 @@ func (*dialect) IsVariable(m *ir.Module, g ir.Global) bool {
 	return f.class == declaration && (f.name == "global" || f.name == "constant")
 }
 
-// Apart holds for two of the allocas, global variables and noalias parameters,
+// NoAlias holds for two of the allocas, global variables and noalias parameters,
 // and for any parameter and an alloca or a noalias parameter.
-func (d *dialect) Apart(m *ir.Module, f *ir.Func) func(a, b ir.Operand) bool {
+func (d *dialect) NoAlias(m *ir.Module, f *ir.Func) func(a, b ir.Operand) bool {
 	own, params := map[ir.Operand]bool{}, map[ir.Operand]bool{}
 	for _, in := range f.Block(f.Entry()).Instrs {
 		if formOf(in).name == "alloca" {

@@ -119,9 +119,9 @@ func descriptors(m *ir.Module) map[uint32]descriptor {
 	return all
 }
 
-// Apart holds for two variables, unless one is Aliased or they share a binding,
+// NoAlias holds for two variables, unless one is Aliased or they share a binding,
 // and for a function's own variable and a parameter.
-func (*dialect) Apart(m *ir.Module, f *ir.Func) func(a, b ir.Operand) bool {
+func (*dialect) NoAlias(m *ir.Module, f *ir.Func) func(a, b ir.Operand) bool {
 	own, decorated := map[ir.Operand]bool{}, descriptors(m)
 	for _, in := range f.Block(f.Entry()).Instrs {
 		if in.Effect == ir.Variable {

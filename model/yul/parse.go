@@ -37,7 +37,7 @@ type definition struct {
 	params, results []*expr
 	body            []*stmt
 	end             int32
-	returns         gate
+	returns         flowNode
 }
 
 // An object is the syntax of an Object.

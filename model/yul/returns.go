@@ -2,61 +2,63 @@ package yul
 
 import "slices"
 
-// A gate stands for a point in the code, and opens if control can come there.
-// It waits for some of the gates that feed it: for one where paths join, and
-// after a call for two, the point before it and the end of the callee. So
-// finding every function that can return takes linear time, recursion included.
-// The nil gate never opens.
-type gate struct {
-	waits int
-	feeds []*gate
+// Which functions can return is a reachability problem on an and-or graph. Each
+// point in the code is a node. Where paths join, it is reached if any predecessor
+// is. After a call it is reached if both the point before the call and the end of
+// the callee are. Each node counts the predecessors that it still needs, so one
+// worklist settles all functions in linear time, recursion included.
+
+// A flowNode is a point in the code. The nil node is never reached.
+type flowNode struct {
+	pending int
+	succs   []*flowNode
 }
 
-func newGate(waits int, inputs ...*gate) *gate {
-	g := &gate{waits: waits}
+func newFlowNode(pending int, inputs ...*flowNode) *flowNode {
+	g := &flowNode{pending: pending}
 	for _, in := range inputs {
-		in.feed(g)
+		in.addSucc(g)
 	}
 	return g
 }
 
-func (g *gate) feed(next *gate) {
+func (g *flowNode) addSucc(next *flowNode) {
 	if g != nil {
-		g.feeds = append(g.feeds, next)
+		g.succs = append(g.succs, next)
 	}
 }
 
 // findReturns sets CanReturn of the functions of one object.
 func findReturns(defs []*definition) {
-	start := newGate(0)
+	start := newFlowNode(0)
 	for _, d := range defs {
-		d.returns.waits = 1
-		wiring{leave: &d.returns}.block(d.body, start).feed(&d.returns)
+		d.returns.pending = 1
+		jumpTargets{leave: &d.returns}.block(d.body, start).addSucc(&d.returns)
 	}
-	for open := []*gate{start}; len(open) > 0; open = open[1:] {
-		for _, g := range open[0].feeds {
-			if g.waits--; g.waits == 0 {
+	for open := []*flowNode{start}; len(open) > 0; open = open[1:] {
+		for _, g := range open[0].succs {
+			if g.pending--; g.pending == 0 {
 				open = append(open, g)
 			}
 		}
 	}
 	for _, d := range defs[1:] {
-		d.CanReturn = d.returns.waits <= 0
+		d.CanReturn = d.returns.pending <= 0
 	}
 }
 
-// A wiring holds the gates that leave and continue go to. Its methods take the
-// gate before some code, and return the gate after it.
-type wiring struct{ leave, post *gate }
+// A jumpTargets holds the nodes that leave and continue go to. Its methods take the
+// flowNode before some code, and return the gate after it.
+type jumpTargets struct{ leave, post *flowNode }
 
-func (w wiring) block(body []*stmt, at *gate) *gate {
+func (w jumpTargets) block(body []*stmt, at *flowNode) *flowNode {
 	for _, s := range body {
 		at = w.statement(s, at)
 	}
 	return at
 }
 
-func (w wiring) statement(s *stmt, at *gate) *gate {
+func (w jumpTargets) statement(s *stmt, at *flowNode) *flowNode {
 	at = w.expression(s.value, w.block(s.init, at))
 	switch s.text {
 	case "{":
@@ -64,22 +66,22 @@ func (w wiring) statement(s *stmt, at *gate) *gate {
 	case "if":
 		w.block(s.body, at)
 	case "switch":
-		after := newGate(1)
+		after := newFlowNode(1)
 		for _, c := range s.body {
-			w.block(c.body, at).feed(after)
+			w.block(c.body, at).addSucc(after)
 		}
 		if s.body[len(s.body)-1].value == nil {
 			return after
 		}
 	case "for":
-		w.post = newGate(1)
-		w.block(s.body, at).feed(w.post)
+		w.post = newFlowNode(1)
+		w.block(s.body, at).addSucc(w.post)
 		w.block(s.post, w.post)
 	case "leave":
-		at.feed(w.leave)
+		at.addSucc(w.leave)
 		return nil
 	case "continue":
-		at.feed(w.post)
+		at.addSucc(w.post)
 		return nil
 	case "break":
 		return nil
@@ -87,7 +89,7 @@ func (w wiring) statement(s *stmt, at *gate) *gate {
 	return at
 }
 
-func (w wiring) expression(e *expr, at *gate) *gate {
+func (w jumpTargets) expression(e *expr, at *flowNode) *flowNode {
 	if e == nil {
 		return at
 	}
@@ -96,7 +98,7 @@ func (w wiring) expression(e *expr, at *gate) *gate {
 	}
 	switch {
 	case e.callee != nil:
-		return newGate(2, at, &e.callee.returns)
+		return newFlowNode(2, at, &e.callee.returns)
 	case e.builtin != nil && e.builtin.traits&halts != 0:
 		return nil
 	}

@@ -32,16 +32,16 @@ type propagator struct {
 	joiner *locals.Joiner
 	names  *names
 
-	forgets   [][]forgetting // by block
-	forgotten map[*place]bool
-	planned   map[ir.InstrID]*place // what each store was taken to write
-	replaced  map[ir.InstrID]bool
-	quiet     bool // only edits make steps
-	again     bool
+	kills        [][]kill // by block
+	killedAtJoin map[*place]bool
+	planned      map[ir.InstrID]*place // what each store was taken to write
+	replaced     map[ir.InstrID]bool
+	quiet        bool // only edits make steps
+	again        bool
 }
 
-// A forgetting is a place that a store may have written on the way to a block.
-type forgetting struct {
+// A kill is a place that a store may have written on the way to a block.
+type kill struct {
 	place *place
 	store ir.InstrID
 }
@@ -90,10 +90,10 @@ func (p *propagator) placeOf(in *ir.Instr) *place {
 	return nil
 }
 
-// plan works out what each block forgets.
-func (p *propagator) plan() {
+// planKills works out what each block forgets.
+func (p *propagator) planKills() {
 	dom := p.Input.Dom()
-	p.forgets, p.forgotten, p.planned = make([][]forgetting, p.Input.Graph().Len()), map[*place]bool{}, map[ir.InstrID]*place{}
+	p.kills, p.killedAtJoin, p.planned = make([][]kill, p.Input.Graph().Len()), map[*place]bool{}, map[ir.InstrID]*place{}
 	for _, v := range p.set.Vars {
 		if v.Escape != "" || len(v.Loads) == 0 {
 			continue
@@ -111,7 +111,7 @@ func (p *propagator) plan() {
 		inside := func(b ir.BlockID) bool { return dom.Dominates(top, b) } // elsewhere nothing is known of v anyway
 		for _, at := range places {
 			for _, join := range p.joiner.Joins(stores[at], inside) {
-				p.forgets[join.Block], p.forgotten[at] = append(p.forgets[join.Block], forgetting{at, join.Store}), true
+				p.kills[join.Block], p.killedAtJoin[at] = append(p.kills[join.Block], kill{at, join.Store}), true
 			}
 		}
 	}
@@ -142,7 +142,7 @@ func (p *propagator) top(v *locals.Var) ir.BlockID {
 
 // sweep walks the function once, and reports whether another walk may find more.
 func (p *propagator) sweep() bool {
-	p.plan()
+	p.planKills()
 	p.again = false
 	var ids []ir.InstrID
 	for _, b := range p.Walk() {
@@ -183,10 +183,10 @@ func (p *propagator) visit(in *ir.Instr) {
 func (p *propagator) enter(b ir.BlockID) {
 	idom := p.Input.Dom().Idom(b)
 	backedUp := p.table.enter(b, idom)
-	forgets := p.forgets[b]
-	if len(forgets) == 0 {
+	kills := p.kills[b]
+	if len(kills) == 0 {
 		if backedUp && idom != ir.NoBlock && !p.quiet {
-			p.tell(timeline.Step{Blocks: []ir.BlockID{b, idom},
+			p.emitWithTable(timeline.Step{Blocks: []ir.BlockID{b, idom},
 				Reason: fmt.Sprintf("%s can be reached without the blocks just walked, so it starts from what was known at the end of %s.", p.Name(b), p.Name(idom))}, nil)
 		}
 		return
@@ -195,9 +195,9 @@ func (p *propagator) enter(b ir.BlockID) {
 	var names []string
 	var stores []ir.InstrID
 	loops := true
-	for i, f := range forgets {
+	for i, f := range kills {
 		loop := p.loopWriting(b, f.store)
-		p.table.add(fact{kind: forgot, place: f.place, instr: f.store, join: b, loop: loop})
+		p.table.add(fact{kind: killed, place: f.place, instr: f.store, join: b, loop: loop})
 		if loops = loops && loop; i < listed {
 			names, stores = append(names, p.spell(f.place)), append(stores, f.store)
 		}
@@ -205,8 +205,8 @@ func (p *propagator) enter(b ir.BlockID) {
 	if p.quiet {
 		return
 	}
-	if len(forgets) > listed {
-		names = append(names, fmt.Sprint(len(forgets)-listed, " more"))
+	if len(kills) > listed {
+		names = append(names, fmt.Sprint(len(kills)-listed, " more"))
 	}
 	list := phrase.And(names)
 	reason := fmt.Sprintf("Paths join at %s, and at least one of them stores %s, so that is forgotten.", p.Name(b), list)
@@ -228,11 +228,11 @@ func (p *propagator) store(in *ir.Instr) {
 	if at == nil {
 		return
 	}
-	if planned := p.planned[in.ID]; planned != at && p.forgotten[planned] {
+	if planned := p.planned[in.ID]; planned != at && p.killedAtJoin[planned] {
 		p.again = true
 	}
 	if !at.exact {
-		p.table.add(fact{kind: smeared, place: at, instr: in.ID})
+		p.table.add(fact{kind: clobbered, place: at, instr: in.ID})
 		p.observe(fmt.Sprintf("The store to %s has an index that is not a constant in range, so all that it might hit is forgotten.", p.spell(at)), at, in.ID)
 		return
 	}
@@ -243,12 +243,12 @@ func (p *propagator) store(in *ir.Instr) {
 // observe ends a step that changes only the table.
 func (p *propagator) observe(reason string, at *place, about ir.InstrID) {
 	if !p.quiet {
-		p.tell(p.About(reason, about), at)
+		p.emitWithTable(p.About(reason, about), at)
 	}
 }
 
-// tell ends a step, with the table beside it and the rows of a place marked.
-func (p *propagator) tell(s timeline.Step, about *place) {
+// emitWithTable ends a step, with the table beside it and the rows of a place marked.
+func (p *propagator) emitWithTable(s timeline.Step, about *place) {
 	s.Notes = p.names.notes(p.table.newest, about, ir.NoBlock)
 	p.Emit(s)
 }

@@ -30,15 +30,15 @@ func (p *propagator) load(in *ir.Instr) {
 	r, from, known := p.known(at, p.typeOf(in))
 	if (!known || from[0].kind == loaded) && p.swizzles(in, at, from) {
 		p.Delete(in.ID)
-		p.tell(p.About(fmt.Sprintf("Nothing uses the load %s any more, so it is deleted.", p.nameOf(in)), in.ID), at)
+		p.emitWithTable(p.About(fmt.Sprintf("Nothing uses the load %s any more, so it is deleted.", p.nameOf(in)), in.ID), at)
 		return
 	}
 	if known {
 		reason := fmt.Sprintf("%s, so the load %s becomes %s.", p.source(at, from), p.nameOf(in), p.replace(in, r))
-		p.tell(p.About(reason, append([]ir.InstrID{in.ID}, instrsOf(from)...)...), at)
+		p.emitWithTable(p.About(reason, append([]ir.InstrID{in.ID}, instrsOf(from)...)...), at)
 		return
 	}
-	why, culprits := p.obstacle(at, p.typeOf(in))
+	why, culprits := p.whyUnknown(at, p.typeOf(in))
 	p.keep(in, at, why, culprits...)
 	p.table.add(fact{kind: loaded, place: at, value: in.Results[0].Operand(), instr: in.ID})
 }
@@ -125,7 +125,7 @@ func (p *propagator) swizzles(load *ir.Instr, at *place, whole []*fact) bool {
 			quote := p.Quote(user)
 			how := p.replace(user, r)
 			reason := fmt.Sprintf("%s takes only what was known of %s when it was loaded, so it becomes %s.", quote, p.spell(at), how)
-			p.tell(p.About(reason, append([]ir.InstrID{id, load.ID}, instrsOf(from)...)...), at)
+			p.emitWithTable(p.About(reason, append([]ir.InstrID{id, load.ID}, instrsOf(from)...)...), at)
 		}
 	}
 	return len(users) > 0 && len(p.Users(load.Results[0])) == 0
@@ -164,8 +164,8 @@ func (p *propagator) replace(in *ir.Instr, r recipe) string {
 	return p.Text(to)
 }
 
-// obstacle says in a clause why the t at a place is not known, and by whose fault.
-func (p *propagator) obstacle(at *place, t ir.Global) (why string, culprits []ir.InstrID) {
+// whyUnknown says in a clause why the t at a place is not known, and by whose fault.
+func (p *propagator) whyUnknown(at *place, t ir.Global) (why string, culprits []ir.InstrID) {
 	_, write := p.table.lookup(at)
 	if lanes := p.lanesOf(t); write != nil && write.kind == stored && lanes != nil {
 		var from []*fact
@@ -173,17 +173,17 @@ func (p *propagator) obstacle(at *place, t ir.Global) (why string, culprits []ir
 			lane := p.table.child(at, i)
 			holder, write := p.table.lookup(lane)
 			if holder == nil {
-				return p.unknown(lane, write)
+				return p.whyClobbered(lane, write)
 			}
 			from = append(from, holder)
 		}
 		return "its components come from different values that are not all constants", instrsOf(from)
 	}
-	return p.unknown(at, write)
+	return p.whyClobbered(at, write)
 }
 
-// unknown is obstacle, given the last write that may have touched the place.
-func (p *propagator) unknown(at *place, write *fact) (why string, culprits []ir.InstrID) {
+// whyClobbered is obstacle, given the last write that may have touched the place.
+func (p *propagator) whyClobbered(at *place, write *fact) (why string, culprits []ir.InstrID) {
 	name := p.spell(at)
 	if write == nil {
 		return "on some path to it nothing has been stored in " + name + " yet", nil
@@ -192,7 +192,7 @@ func (p *propagator) unknown(at *place, write *fact) (why string, culprits []ir.
 	switch {
 	case write.kind == stored:
 		why = fmt.Sprintf("it reads all of %s, which was not stored as one value", name)
-	case write.kind == smeared || !write.place.exact:
+	case write.kind == clobbered || !write.place.exact:
 		why = fmt.Sprintf("the store to %s in %s has a variable index and may have hit it", p.spell(write.place), block)
 	case !write.loop:
 		why = fmt.Sprintf("paths join at %s, and only some of them pass the store in %s", p.Name(write.join), block)
@@ -232,6 +232,6 @@ func (p *propagator) keep(load *ir.Instr, at *place, why string, culprits ...ir.
 func (p *propagator) fold(in *ir.Instr) {
 	if r, why := p.values.fold(in); why != "" {
 		quote := p.Quote(in)
-		p.tell(p.About(fmt.Sprintf("%s %s, so it becomes %s.", quote, why, p.replace(in, r)), in.ID), nil)
+		p.emitWithTable(p.About(fmt.Sprintf("%s %s, so it becomes %s.", quote, why, p.replace(in, r)), in.ID), nil)
 	}
 }

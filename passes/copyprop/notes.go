@@ -29,7 +29,7 @@ func (n *names) notes(newest *fact, about *place, join ir.BlockID) func() timeli
 		for _, f := range facts {
 			notes.Table = append(notes.Table, timeline.Note{
 				Text: f.place.spell(n.m) + " = " + n.valueText(f), Key: f.place.key,
-				Marked: slices.Contains(marked, f) || f.kind == forgot && f.join == join,
+				Marked: slices.Contains(marked, f) || f.kind == killed && f.join == join,
 			})
 		}
 		if more {
@@ -60,7 +60,7 @@ func (n *names) valueText(f *fact) string {
 		return n.m.OperandText(n.f, f.value)
 	case f.kind == loaded:
 		return n.m.OperandText(n.f, f.value) + " (as loaded)"
-	case f.kind == smeared:
+	case f.kind == clobbered:
 		return "? (variable index)"
 	case f.loop:
 		return "? (loop at " + n.f.Label(f.join) + ")"

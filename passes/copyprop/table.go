@@ -1,5 +1,12 @@
 package copyprop
 
+// The table says what each part of each variable holds at the current point of the
+// walk. A variable is a tree of places, such as s, s.p and s.p.x. Each place points
+// to the latest write of itself and to the latest write below it, so the last write
+// that may touch a place is found along one path from the root. Every such pointer is
+// set through an undo log. Leaving a subtree of the dominator tree unwinds the log,
+// as a scoped hash table does in value numbering.
+
 import (
 	"slices"
 
@@ -62,10 +69,10 @@ type fact struct {
 type factKind uint8
 
 const (
-	stored  factKind = iota // place holds value
-	loaded                  // likewise, since a load that was kept says so
-	smeared                 // a store with a variable index may have hit place
-	forgot                  // a store on some path to join may have
+	stored    factKind = iota // place holds value
+	loaded                    // likewise, since a load that was kept says so
+	clobbered                 // a store with a variable index may have hit place
+	killed                    // a store on some path to join may have
 )
 
 func later(a, b *fact) *fact {
@@ -77,23 +84,23 @@ func later(a, b *fact) *fact {
 
 // A table holds what is known at one point of a walk down the dominator tree.
 type table struct {
-	roots  []*place // by variable
-	places int
-	newest *fact
-	clock  int
-	trail  []overwritten
-	scopes []scope // the dominators of the current block
+	roots   []*place // by variable
+	places  int
+	newest  *fact
+	clock   int
+	undoLog []undoEntry
+	scopes  []scope // the dominators of the current block
 }
 
-type overwritten struct {
+type undoEntry struct {
 	slot **fact
 	old  *fact
 }
 
 // A scope is the table as it was before a block.
 type scope struct {
-	block ir.BlockID
-	trail int
+	block   ir.BlockID
+	undoLog int
 }
 
 func newTable(vars int) *table { return &table{roots: make([]*place, vars)} }
@@ -124,22 +131,22 @@ func (t *table) child(p *place, i int) *place {
 // enter goes back to the end of idom and opens a scope for b. It reports
 // whether that took back any fact.
 func (t *table) enter(b, idom ir.BlockID) (backedUp bool) {
-	keep := len(t.trail)
+	keep := len(t.undoLog)
 	for n := len(t.scopes) - 1; n >= 0 && t.scopes[n].block != idom; n-- {
-		keep, t.scopes = t.scopes[n].trail, t.scopes[:n]
+		keep, t.scopes = t.scopes[n].undoLog, t.scopes[:n]
 	}
-	backedUp = keep < len(t.trail)
-	for _, o := range slices.Backward(t.trail[keep:]) {
+	backedUp = keep < len(t.undoLog)
+	for _, o := range slices.Backward(t.undoLog[keep:]) {
 		*o.slot = o.old
 	}
-	t.trail, t.scopes = t.trail[:keep], append(t.scopes, scope{b, keep})
+	t.undoLog, t.scopes = t.undoLog[:keep], append(t.scopes, scope{b, keep})
 	return backedUp
 }
 
 func (t *table) add(f fact) *fact {
 	t.clock++
 	f.time, f.prev = t.clock, t.newest
-	set := func(slot **fact) { t.trail, *slot = append(t.trail, overwritten{slot, *slot}), &f }
+	set := func(slot **fact) { t.undoLog, *slot = append(t.undoLog, undoEntry{slot, *slot}), &f }
 	if set(&t.newest); f.kind == loaded {
 		set(&f.place.read)
 		return &f

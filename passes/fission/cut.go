@@ -6,8 +6,8 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// maxTold limits the pairs of one cut that each get a step.
-const maxTold = 32
+// maxExplained limits the pairs of one cut that each get a step.
+const maxExplained = 32
 
 // A pair is two accesses in different groups, x's the earlier, not both loads.
 type pair struct{ x, y *access }
@@ -26,7 +26,12 @@ func (t *story) findCut() bool {
 	blockers := t.blockers(list)
 	var last *pair
 	for i := range groups + 1 {
-		if t.cut = groups/2 + (i+1)/2*(i%2*2-1); t.cut < 1 || t.cut >= groups {
+		offset := (i + 1) / 2 // from the middle: 0, +1, -1, +2, -2 and so on
+		if i%2 == 0 {
+			offset = -offset
+		}
+		t.cut = groups/2 + offset
+		if t.cut < 1 || t.cut >= groups {
 			continue
 		}
 		t.tried[t.cut] = true
@@ -39,8 +44,8 @@ func (t *story) findCut() bool {
 			t.say("That cut is illegal, so the next one is tried, with " + halves + ".")
 		}
 		t.Phase("check dependences")
-		if last = blockers[t.cut]; t.tellPairs(list, last) {
-			return t.affordable()
+		if last = blockers[t.cut]; t.explainPairs(list, last) {
+			return t.chargeBudget()
 		}
 	}
 	why := "the %s and the %s must keep their order"
@@ -67,7 +72,7 @@ func (t *story) blockers(list []*access) []*pair {
 	for _, x := range list {
 		reach := x.group
 		for _, y := range list {
-			if y.group <= reach || !paired(x, y) || t.judge(x, y).legal() {
+			if y.group <= reach || !paired(x, y) || t.testDependence(x, y).legal() {
 				continue
 			}
 			for p := (&pair{x, y}); reach < y.group; {
@@ -80,9 +85,9 @@ func (t *story) blockers(list []*access) []*pair {
 	return blockers
 }
 
-// tellPairs gives the verdicts of the pairs across the cut, up to the one that
+// explainPairs gives the verdicts of the pairs across the cut, up to the one that
 // forbids it, and reports whether there is none.
-func (t *story) tellPairs(list []*access, blocker *pair) bool {
+func (t *story) explainPairs(list []*access, blocker *pair) bool {
 	var first, second []*access
 	for _, a := range list {
 		if a.group < t.cut {
@@ -91,33 +96,33 @@ func (t *story) tellPairs(list []*access, blocker *pair) bool {
 			second = append(second, a)
 		}
 	}
-	if len(first)*len(second) > maxTold {
+	if len(first)*len(second) > maxExplained {
 		if blocker != nil {
-			return t.tellPair(blocker.x, blocker.y)
+			return t.explainPair(blocker.x, blocker.y)
 		}
 		t.row(0, "  ✓ every pair")
 		t.say(fmt.Sprintf("None of the %d accesses of the second loop touches a cell before one of the %d of the first does, unless both only read it.", len(second), len(first)))
 		return true
 	}
-	told := false
+	explained := false
 	for _, x := range first {
 		for _, y := range second {
 			if paired(x, y) {
-				if told = true; !t.tellPair(x, y) {
+				if explained = true; !t.explainPair(x, y) {
 					return false
 				}
 			}
 		}
 	}
-	if !told {
+	if !explained {
 		t.row(0, "  ✓ no pair to test")
 		t.say("No store on one side of the cut faces a load or a store on the other, so the order cannot matter.")
 	}
 	return true
 }
 
-func (t *story) tellPair(x, y *access) (legal bool) {
-	v := t.judge(x, y)
+func (t *story) explainPair(x, y *access) (legal bool) {
+	v := t.testDependence(x, y)
 	short, clause := v.words(t.letter(x.group), t.letter(y.group))
 	mark := "✓"
 	if !v.legal() {

@@ -1,5 +1,13 @@
 package fission
 
+// Dependence testing. After the split, every iteration of the first loop runs
+// before any of the second. So a store and another access on opposite sides of the
+// cut keep their meaning unless the second loop's access reached some cell first.
+// Each index is an affine function of the iteration number, start + stride × i, and
+// two accesses meet where their functions are equal. The classic tests solve that
+// equation by its shape: ZIV if neither index moves, strong SIV if both have one
+// stride, weak-zero SIV if one is fixed, and otherwise the GCD and range tests.
+
 import (
 	"fmt"
 	"slices"
@@ -7,18 +15,18 @@ import (
 	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
-// A verdict says whether an access x can stay in the first loop and an access
+// A dependence says whether an access x can stay in the first loop and an access
 // y in the second. That is so unless y may touch a cell before x does.
-type verdict struct {
-	kind verdictKind
+type dependence struct {
+	kind dependenceKind
 	n    int64 // a distance in iterations, an iteration or a divisor
 }
 
-type verdictKind uint8
+type dependenceKind uint8
 
-// The verdicts, from the most telling. Those from yFirst on forbid the split.
+// The kinds, from the strongest result to the weakest. Those from yFirst on forbid the split.
 const (
-	otherMemory verdictKind = iota
+	otherMemory dependenceKind = iota
 	fixedApart
 	offStride
 	tooFar
@@ -39,37 +47,37 @@ const (
 	mayAlias
 )
 
-func (v verdict) legal() bool { return v.kind < yFirst }
+func (v dependence) legal() bool { return v.kind < yFirst }
 
 // distance returns how many iterations after y it is that x reaches a cell.
-func (v verdict) distance() (int64, bool) {
+func (v dependence) distance() (int64, bool) {
 	return v.n, v.kind == xFirst || v.kind == xFirstInBody || v.kind == yFirst || v.kind == yFirstInBody
 }
 
-// judge compares two accesses index by index. Both must agree at every index
+// testDependence compares two accesses index by index. Both must agree at every index
 // to meet, so one that keeps them apart or in order is enough.
-func (s *splitter) judge(x, y *access) verdict {
+func (s *splitter) testDependence(x, y *access) dependence {
 	if x.root != y.root {
 		if s.apart == nil {
-			s.apart = s.memory.Apart(s.Module(), s.Func())
+			s.apart = s.memory.NoAlias(s.Module(), s.Func())
 		}
 		if s.apart(x.root, y.root) {
-			return verdict{kind: otherMemory}
+			return dependence{kind: otherMemory}
 		}
-		return verdict{kind: mayAlias}
+		return dependence{kind: mayAlias}
 	}
 	if x.indices == nil || y.indices == nil {
-		return verdict{kind: undecided}
+		return dependence{kind: undecided}
 	}
 	if x.width != y.width {
 		return mixedWidths(x, y)
 	}
-	best := verdict{kind: alwaysSame}
+	best := dependence{kind: alwaysSame}
 	for i := range min(len(x.indices), len(y.indices)) {
 		v := compare(x, y, x.indices[i], y.indices[i])
 		d, isDistance := v.distance()
 		if other, both := best.distance(); isDistance && both && d != other {
-			v = verdict{kind: neverTogether}
+			v = dependence{kind: neverTogether}
 		}
 		if v.kind < best.kind {
 			best = v
@@ -80,7 +88,7 @@ func (s *splitter) judge(x, y *access) verdict {
 
 // mixedWidths is the GCD test on bytes, for accesses of different sizes such as
 // two fields of a struct: do they keep to different parts of each element?
-func mixedWidths(x, y *access) verdict {
+func mixedWidths(x, y *access) dependence {
 	a, b := affine{}.plus(x.width, x.indices[0]), affine{}.plus(y.width, y.indices[0])
 	period := commonDivisor(a, b)
 	gap := b.start - a.start
@@ -89,11 +97,11 @@ func mixedWidths(x, y *access) verdict {
 	}
 	switch {
 	case period == 0 && (gap >= x.width || -gap >= y.width):
-		return verdict{kind: fixedApart}
+		return dependence{kind: fixedApart}
 	case period != 0 && gap >= x.width && period-gap >= y.width:
-		return verdict{otherBytes, period}
+		return dependence{otherBytes, period}
 	}
-	return verdict{kind: undecided}
+	return dependence{kind: undecided}
 }
 
 // commonDivisor returns a number that divides whatever a and b differ by,
@@ -118,14 +126,14 @@ func cancel(a, b affine) bool {
 
 // compare tests one index of x against the same one of y. They are equal in
 // iterations j of x and k of y if a.stride×j − b.stride×k = gap.
-func compare(x, y *access, a, b affine) verdict {
+func compare(x, y *access, a, b affine) dependence {
 	gap, divisor := b.start-a.start, commonDivisor(a, b)
 	switch {
 	case !cancel(a, b):
 	case divisor == 0 && gap != 0:
-		return verdict{kind: fixedApart}
+		return dependence{kind: fixedApart}
 	case divisor == 0:
-		return verdict{kind: alwaysSame}
+		return dependence{kind: alwaysSame}
 	case a.stride == b.stride:
 		return sameStride(x, y, gap, a.stride)
 	case b.stride == 0:
@@ -134,12 +142,12 @@ func compare(x, y *access, a, b affine) verdict {
 		return oneFixed(y, -gap, b.stride, func(k int64) bool { return k >= x.runs || k == x.runs-1 && x.place < y.place })
 	}
 	if gap%divisor != 0 {
-		return verdict{noCommonMultiple, divisor}
+		return dependence{noCommonMultiple, divisor}
 	}
 	if len(a.terms)+len(b.terms) == 0 && max(x.runs, y.runs) <= maxStart && (a.below(x.runs, b, y.runs) || b.below(y.runs, a, x.runs)) {
-		return verdict{kind: rangesApart}
+		return dependence{kind: rangesApart}
 	}
-	return verdict{kind: undecided}
+	return dependence{kind: undecided}
 }
 
 // below reports whether a, over its iterations, is less than all that b is over its own.
@@ -151,31 +159,31 @@ func (a affine) below(runs int64, b affine, otherRuns int64) bool {
 }
 
 // sameStride is the strong SIV test.
-func sameStride(x, y *access, gap, stride int64) verdict {
+func sameStride(x, y *access, gap, stride int64) dependence {
 	switch d := gap / stride; {
 	case gap%stride != 0:
-		return verdict{offStride, abs(stride)}
+		return dependence{offStride, abs(stride)}
 	case d >= x.runs || -d >= y.runs:
-		return verdict{tooFar, abs(d)}
+		return dependence{tooFar, abs(d)}
 	case d > 0:
-		return verdict{yFirst, d}
+		return dependence{yFirst, d}
 	case d < 0:
-		return verdict{xFirst, d}
+		return dependence{xFirst, d}
 	case x.place < y.place:
-		return verdict{kind: xFirstInBody}
+		return dependence{kind: xFirstInBody}
 	}
-	return verdict{kind: yFirstInBody}
+	return dependence{kind: yFirstInBody}
 }
 
 // oneFixed is the weak-zero SIV test.
-func oneFixed(moving *access, gap, stride int64, inOrder func(iteration int64) bool) verdict {
+func oneFixed(moving *access, gap, stride int64, inOrder func(iteration int64) bool) dependence {
 	switch k := gap / stride; {
 	case gap%stride != 0 || k < 0 || k >= moving.runs:
-		return verdict{kind: fixedMissed}
+		return dependence{kind: fixedMissed}
 	case inOrder(k):
-		return verdict{fixedInOrder, k}
+		return dependence{fixedInOrder, k}
 	default:
-		return verdict{fixedHit, k}
+		return dependence{fixedHit, k}
 	}
 }
 
@@ -186,9 +194,9 @@ func gcd(a, b int64) int64 {
 	return abs(a)
 }
 
-// words returns a verdict in short, for the table, and as a clause. x and y
+// words returns a dependence in short, for the table, and as a clause. x and y
 // name the groups of the two accesses.
-func (v verdict) words(x, y string) (short, clause string) {
+func (v dependence) words(x, y string) (short, clause string) {
 	apart := phrase.Count(int(abs(v.n)), "iteration")
 	switch v.kind {
 	case otherMemory:

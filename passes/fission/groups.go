@@ -1,5 +1,10 @@
 package fission
 
+// A loop's instructions are partitioned by the connected components of its def-use
+// graph. The component of the branches is the control set, which both loops keep.
+// Every other component is a group, which goes whole into one loop. No value then
+// flows from one group to another, and only memory can make a cut illegal.
+
 import (
 	"fmt"
 	"slices"
@@ -56,10 +61,10 @@ func (s *splitter) operands(b *body, in *ir.Instr) (places []int) {
 	return places
 }
 
-// spread assigns to a group all that is connected to some instructions by use,
+// collectConnected assigns to a group all that is connected to some instructions by use,
 // and returns it in order. The control set does not take the users of its phis,
 // since each loop will have its own counters.
-func (t *story) spread(group int, work ...int) (members []ir.InstrID) {
+func (t *story) collectConnected(group int, work ...int) (members []ir.InstrID) {
 	b := t.body
 	var places []int
 	for ; len(work) > 0; work = work[1:] {
@@ -88,9 +93,9 @@ func (t *story) findControl() bool {
 			branches = append(branches, at)
 		}
 	}
-	b.control = t.spread(inControl, branches...)
+	b.control = t.collectConnected(inControl, branches...)
 	shown := slices.DeleteFunc(slices.Clone(b.control), func(id ir.InstrID) bool { return t.Instr(id).Kind == ir.Jump || t.Instr(id).Kind.IsMerge() })
-	t.remarks = append(t.remarks, remark{controlNote, shown})
+	t.annotations = append(t.annotations, annotation{controlNote, shown})
 	t.row(0, "control: %s", phrase.Count(len(shown), "instruction"))
 	t.say("The branches, and all that is connected to them by use, form the control set, which both loops will need.", shown...)
 	for _, id := range b.control {
@@ -112,8 +117,8 @@ func (t *story) findGroups() bool {
 			continue
 		}
 		g := len(b.groups)
-		members := t.spread(g, at)
-		b.groups, t.remarks = append(b.groups, members), append(t.remarks, remark{t.groupNote(g), members})
+		members := t.collectConnected(g, at)
+		b.groups, t.annotations = append(b.groups, members), append(t.annotations, annotation{t.groupNote(g), members})
 		t.row(t.colour(g), "group %s: %s", t.letter(g), phrase.Count(len(members), "instruction"))
 		t.say(fmt.Sprintf("The %s and all that is connected to it by use must stay together, as group %s.", t.mention(t.Instr(members[len(members)-1])), t.letter(g)), members...)
 	}

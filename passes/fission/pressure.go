@@ -1,5 +1,10 @@
 package fission
 
+// Register pressure is the most values that are live at once in a loop. It has three
+// parts: values that only pass by, values from outside that the loop uses, and the
+// peak of the loop's own. The first two are live all through the loop. So liveness
+// is computed once for the function, and after a split only inside the two halves.
+
 import (
 	"slices"
 

@@ -10,8 +10,8 @@ import (
 	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
-// affordable charges the copy to the budget, or refuses the split.
-func (t *story) affordable() bool {
+// chargeBudget charges the copy to the budget, or refuses the split.
+func (t *story) chargeBudget() bool {
 	cost := 0
 	for _, b := range t.body.blocks {
 		cost += len(t.Block(b).Instrs)
@@ -26,8 +26,8 @@ func (t *story) affordable() bool {
 	return true
 }
 
-// A twin is the copy of a loop.
-type twin struct {
+// A clonedLoop is the copy of a loop.
+type clonedLoop struct {
 	*loop
 	instrs map[ir.InstrID]ir.InstrID
 	values map[ir.Value]ir.Value
@@ -108,7 +108,7 @@ func (t *story) preheader(l *loop) {
 	t.sayAt(fmt.Sprintf("The copy needs one place to be entered from, so all that led to %s now leads to the new block %s.", t.Name(l.header), t.Name(pre)), pre, l.header)
 }
 
-func (c twin) copies(ids []ir.InstrID) []ir.InstrID {
+func (c clonedLoop) copies(ids []ir.InstrID) []ir.InstrID {
 	copies := make([]ir.InstrID, len(ids))
 	for i, id := range ids {
 		copies[i] = c.instrs[id]
@@ -116,7 +116,7 @@ func (c twin) copies(ids []ir.InstrID) []ir.InstrID {
 	return copies
 }
 
-func (t *story) clone(l *loop) twin {
+func (t *story) clone(l *loop) clonedLoop {
 	entry, blockOf := l.entries[0], map[ir.BlockID]ir.BlockID{}
 	var blocks []ir.BlockID
 	for _, b := range l.blocks {
@@ -124,7 +124,7 @@ func (t *story) clone(l *loop) twin {
 		blocks = append(blocks, blockOf[b])
 	}
 	between := t.NewBefore(t.Stem(t.exit(l)), l.header)
-	c := twin{&loop{exiting: blockOf[l.exiting], entries: l.entries}, map[ir.InstrID]ir.InstrID{}, map[ir.Value]ir.Value{}}
+	c := clonedLoop{&loop{exiting: blockOf[l.exiting], entries: l.entries}, map[ir.InstrID]ir.InstrID{}, map[ir.Value]ir.Value{}}
 	c.setBlocks(blocks)
 	t.copyCode(l, c, blockOf, between)
 	t.Add(between, 0, rewire.Jump(l.header))
@@ -133,8 +133,8 @@ func (t *story) clone(l *loop) twin {
 		t.retarget(phi.ID, entry, between)
 	}
 	l.entries = []ir.BlockID{between}
-	for _, r := range t.remarks {
-		t.remarks = append(t.remarks, remark{r.note, c.copies(r.instrs)})
+	for _, r := range t.annotations {
+		t.annotations = append(t.annotations, annotation{r.note, c.copies(r.instrs)})
 	}
 	t.emit(timeline.Step{
 		Transient: true, Blocks: []ir.BlockID{c.header, l.header},
@@ -143,8 +143,8 @@ func (t *story) clone(l *loop) twin {
 	return c
 }
 
-// copyCode fills the blocks of a twin. What left the loop goes to between.
-func (t *story) copyCode(l *loop, c twin, blockOf map[ir.BlockID]ir.BlockID, between ir.BlockID) {
+// copyCode fills the blocks of a cloned loop. What left the loop goes to between.
+func (t *story) copyCode(l *loop, c clonedLoop, blockOf map[ir.BlockID]ir.BlockID, between ir.BlockID) {
 	var code []ir.Instr
 	for _, b := range l.blocks {
 		for _, in := range t.Block(b).Instrs {

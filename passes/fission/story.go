@@ -16,13 +16,13 @@ type story struct {
 	cut   int          // how many groups go to the first loop
 	tried map[int]bool // the cuts
 
-	rows    []timeline.Note
-	told    int // how many rows the last step had
-	remarks []remark
+	rows        []timeline.Note
+	explained   int // how many rows the last step had
+	annotations []annotation
 }
 
-// A remark stands beside some instructions.
-type remark struct {
+// An annotation stands beside some instructions.
+type annotation struct {
 	note   timeline.Note
 	instrs []ir.InstrID
 }
@@ -33,14 +33,14 @@ func (t *story) row(group int, format string, args ...any) {
 }
 
 func (t *story) emit(s timeline.Step) {
-	rows, fresh, remarks, title := t.rows, t.told, t.remarks, "Loop at "+t.Name(t.body.header)
-	t.told = len(rows)
+	rows, fresh, annotations, title := t.rows, t.explained, t.annotations, "Loop at "+t.Name(t.body.header)
+	t.explained = len(rows)
 	s.Notes = func() timeline.Notes {
 		notes := timeline.Notes{Title: title, Table: slices.Clone(rows), Instrs: map[ir.InstrID]timeline.Note{}}
 		for i := fresh; i < len(rows); i++ {
 			notes.Table[i].Marked = true
 		}
-		for _, r := range remarks {
+		for _, r := range annotations {
 			for _, id := range r.instrs {
 				notes.Instrs[id] = r.note
 			}

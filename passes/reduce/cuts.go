@@ -9,7 +9,7 @@ import (
 )
 
 // A cut is one way of making a function smaller. It may leave phis and uses
-// dangling, for mend to put right, and need not check that it keeps the rules.
+// dangling, for repair to put right, and need not check that it keeps the rules.
 type cut struct {
 	perInstr bool // its sites are instructions rather than blocks
 	apply    func(c *cutter, b *ir.Block, instr ir.InstrID)
@@ -24,7 +24,7 @@ var cuts = []cut{
 	onBlocks((*cutter).stop),
 	onBlocks((*cutter).skip),
 	onBlocks((*cutter).startAt),
-	{perInstr: true, apply: func(c *cutter, _ *ir.Block, id ir.InstrID) { c.doomed[id] = true }},
+	{perInstr: true, apply: func(c *cutter, _ *ir.Block, id ir.InstrID) { c.toDelete[id] = true }},
 	onBlocks(func(c *cutter, b *ir.Block) { c.keepOne(b, 0) }),
 	onBlocks(func(c *cutter, b *ir.Block) { c.keepOne(b, len(b.Targets())-1) }),
 	onBlocks((*cutter).isolate),
@@ -58,7 +58,7 @@ func (k cut) sites(m *ir.Module) (sites []site) {
 	return sites
 }
 
-// applied returns m with the cut made at some sites, or nil if that cannot be mended.
+// applied returns m with the cut made at some sites, or nil if that cannot be repaired.
 func (k cut) applied(m *ir.Module, sites []site) *ir.Module {
 	e := ir.NewEditor(m)
 	for len(sites) > 0 && e.Build() != nil {
@@ -70,7 +70,7 @@ func (k cut) applied(m *ir.Module, sites []site) *ir.Module {
 				k.apply(c, b, sites[0].instr)
 			}
 		}
-		if (e.Func() != c.old.Func || len(c.doomed)+len(c.dropped) > 0) && !c.mend() {
+		if (e.Func() != c.old.Func || len(c.toDelete)+len(c.dropped) > 0) && !c.repair() {
 			return nil
 		}
 	}
@@ -82,10 +82,10 @@ type cutter struct {
 	*ir.Editor
 	old *flow.Facts // before any cut
 
-	doomed  map[ir.InstrID]bool       // instructions to drop, if they can be
-	dropped map[ir.BlockID]bool       // blocks to delete, if nothing leads to them
-	same    map[ir.Value]ir.Operand   // what stands for a phi that is gone
-	host    map[ir.BlockID]ir.BlockID // the block that absorbed another
+	toDelete   map[ir.InstrID]bool       // instructions to drop, if they can be
+	dropped    map[ir.BlockID]bool       // blocks to delete, if nothing leads to them
+	same       map[ir.Value]ir.Operand   // what stands for a phi that is gone
+	mergedInto map[ir.BlockID]ir.BlockID // the block that absorbed another
 }
 
 func newCutter(e *ir.Editor) *cutter {
@@ -120,7 +120,7 @@ func (c *cutter) stop(b *ir.Block) {
 	}
 	term, m, result := ir.Instr{Kind: ir.Return}, c.Module(), c.Func().Result
 	if result != ir.NoGlobal && m.Dialect.Type(m, result).Class != ir.VoidType {
-		if value, ok := c.filler(result); ok {
+		if value, ok := c.placeholder(result); ok {
 			term.Args = []ir.Operand{value}
 		} else {
 			term.Kind = ir.Unreachable
@@ -235,7 +235,7 @@ func (c *cutter) absorb(b *ir.Block) {
 		}
 	}
 	c.RemoveBlock(next)
-	c.host[next] = b.ID
+	c.mergedInto[next] = b.ID
 }
 
 // bypass leads the edges into a block, and the declarations of it, to its only successor.

@@ -8,14 +8,14 @@ func (l *layouter) throughBlock(b *block, tight bool) {
 	wanted := b.exit.layout
 	for i, op := range slices.Backward(b.ops) {
 		l.spend(stepCost)
-		l.set(&op.place, append(l.survivors(op, wanted, tight || op.recursive), op.in...))
+		l.set(&op.place, append(l.liveThrough(op, wanted, tight || op.recursive), op.in...))
 		before := l.trim(op.layout)
 		if i == 0 {
 			l.set(&b.entry, before)
 		}
-		l.tellCrossing(op, before, wanted)
+		l.explainCrossing(op, before, wanted)
 		if !tight && l.tooDeep(before, wanted) {
-			l.tellTight(op)
+			l.explainTight(op)
 			l.throughBlock(b, true)
 			return
 		}
@@ -23,22 +23,22 @@ func (l *layouter) throughBlock(b *block, tight bool) {
 	}
 }
 
-// survivors returns what must lie under the inputs of an operation, in the
+// liveThrough returns what must lie under the inputs of an operation, in the
 // order from which the wanted stack is reached with the least shuffling. It
-// puts blanks under the outputs, shuffles, and sees where each blank lands.
-// In tight mode what is free does not survive, but is pushed afterwards.
-func (l *layouter) survivors(op *operation, wanted stack, tight bool) stack {
+// puts placeholders under the outputs, shuffles, and sees where each one lands.
+// In tight mode what can be pushed again does not survive, but is pushed afterwards.
+func (l *layouter) liveThrough(op *operation, wanted stack, tight bool) stack {
 	target, kept := slices.Clone(wanted), make(stack, 0, len(wanted)+len(op.in))
 	for i, x := range wanted {
-		if !op.out.has(x) && (!tight || !l.free(x)) {
-			target[i], kept = blank, append(kept, x)
+		if !op.out.has(x) && (!tight || !l.rematerializable(x)) {
+			target[i], kept = placeholder, append(kept, x)
 		}
 	}
-	moves, settled := l.shuffle(append(slices.Repeat(stack{blank}, len(kept)), op.out...), target)
+	moves, settled := l.shuffle(append(slices.Repeat(stack{placeholder}, len(kept)), op.out...), target)
 	if !settled {
 		return kept
 	}
-	// A blank is followed by its negative starting place, which no slot is.
+	// A placeholder is followed by its negative starting place, which no slot is.
 	origins := make(stack, len(kept), len(kept)+len(op.out))
 	for i := range origins {
 		origins[i] = ^slot(i)
@@ -59,7 +59,7 @@ func (l *layouter) survivors(op *operation, wanted stack, tight bool) stack {
 func (l *layouter) trim(s stack) stack {
 	for len(s) > 0 {
 		rest := s[:len(s)-1]
-		if near := rest[max(len(rest)-(dupReach-1), 0):]; !l.free(s.top()) && !near.has(s.top()) {
+		if near := rest[max(len(rest)-(dupReach-1), 0):]; !l.rematerializable(s.top()) && !near.has(s.top()) {
 			break
 		}
 		s = rest

@@ -6,6 +6,8 @@ import "slices"
 const outOfReach = 1000
 
 // combine returns a layout from which both sides of a branch get theirs.
+// It keeps the bottom that they share. Of the other slots it tries as many orders as
+// there are slots, one swap apart, and takes the one that both sides reach most cheaply.
 func (l *layouter) combine(zero, other stack) stack {
 	n := 0
 	for n < min(len(zero), len(other)) && zero[n] == other[n] {
@@ -17,15 +19,15 @@ func (l *layouter) combine(zero, other stack) stack {
 	}
 	var order stack
 	for _, x := range slices.Concat(zero, other) {
-		if !l.free(x) && !order.has(x) {
+		if !l.rematerializable(x) && !order.has(x) {
 			order = append(order, x)
 		}
 	}
-	price := func() int { return l.swaps(order, zero) + l.swaps(order, other) }
-	best, least := slices.Clone(order), price()
+	cost := func() int { return l.swaps(order, zero) + l.swaps(order, other) }
+	best, least := slices.Clone(order), cost()
 	for i := 1; i < len(order); i++ {
 		order[0], order[i] = order[i], order[0]
-		if p := price(); p < least {
+		if p := cost(); p < least {
 			best, least = append(best[:0], order...), p
 		}
 	}
@@ -36,7 +38,7 @@ func (l *layouter) combine(zero, other stack) stack {
 func (l *layouter) shrink(s stack) stack {
 	for i := len(s) - 1; i >= 0; i-- {
 		lowest := min(max(len(s)-1-(swapReach+1), 0), i)
-		if l.spend(1); l.free(s[i]) || s[lowest:i].has(s[i]) {
+		if l.spend(1); l.rematerializable(s[i]) || s[lowest:i].has(s[i]) {
 			s[i] = s.top()
 			s = s[:len(s)-1]
 			i = len(s)
@@ -47,21 +49,21 @@ func (l *layouter) shrink(s stack) stack {
 
 // swaps prices a shuffle by its swaps, and by what it cannot reach.
 func (l *layouter) swaps(from, to stack) int {
-	return l.price(from, to, func(m move) int {
-		price := 0
+	return l.cost(from, to, func(m move) int {
+		cost := 0
 		if m.kind == swap {
-			price++
+			cost++
 		}
 		if l.excess(m) > 0 {
-			price += outOfReach
+			cost += outOfReach
 		}
-		return price
+		return cost
 	})
 }
 
-// price sums the prices of a shuffle's moves. One that does not settle costs
+// cost sums the prices of a shuffle's moves. One that does not settle costs
 // more than any that does.
-func (l *layouter) price(from, to stack, of func(move) int) (sum int) {
+func (l *layouter) cost(from, to stack, of func(move) int) (sum int) {
 	moves, settled := l.shuffle(from, to)
 	if !settled {
 		return 2 * maxMoves * outOfReach

@@ -46,8 +46,8 @@ func (l *layouter) reach(p *place, from, to stack) {
 	p.start, p.moves, p.emitted = from, slices.Clone(moves), l.steps+1
 	if p.fault = l.findFault(p, to, settled); p.fault != nil {
 		l.faults = append(l.faults, p.fault)
-		l.tellFault(p.fault)
+		l.explainFault(p.fault)
 	} else if len(moves) > 0 {
-		l.tellShuffle(p, to)
+		l.explainShuffle(p, to)
 	}
 }

@@ -15,9 +15,9 @@ type graph struct {
 	arguments stack // with which it is called: the return address, then the last parameter
 	results   stack // its return variables
 
-	blocks []*block // in file order
-	spread []*block // breadth-first, the zero side first
-	places []*place // in file order: each block's label, operations and exit
+	blocks       []*block // in file order
+	breadthFirst []*block // breadth-first, the zero side first
+	places       []*place // in file order: each block's label, operations and exit
 }
 
 // A place is a point of the code at which the stack has a layout.
@@ -68,10 +68,10 @@ type block struct {
 	cond         slot
 	succs, preds []*block // a branch lists its zero side first
 
-	finished  bool
-	tolerant  bool // junk may stay on the stack from here on
-	inherited *junkPile
-	pile      *junkPile // inherited, with what this block adds
+	finished   bool
+	allowsJunk bool // junk may stay on the stack from here on
+	inherited  *junkPile
+	pile       *junkPile // inherited, with what this block adds
 }
 
 func (p *place) isLabel() bool { return p == &p.block.entry }
@@ -88,8 +88,8 @@ func (b *block) first() *place {
 
 // link keeps those of the blocks that the first leads to, and numbers them.
 func (g *graph) link(all []*block) {
-	g.spread = search(all[0], func(b *block) []*block { return b.succs })
-	for _, b := range g.spread {
+	g.breadthFirst = search(all[0], func(b *block) []*block { return b.succs })
+	for _, b := range g.breadthFirst {
 		b.index = 1
 	}
 	g.blocks = slices.DeleteFunc(all, func(b *block) bool { return b.index == 0 })

@@ -1,5 +1,11 @@
 package stacklayout
 
+// Code that never returns need not clean up its stack, so dead slots may stay at
+// the bottom as junk where that costs less gas than popping them. All paths into a
+// block must agree on the height of that junk. It is therefore added only in a block
+// that ends the run, or behind a bridge: an edge that is the only way into the part
+// of the graph below it.
+
 import "slices"
 
 // maxJunk is the most junk that is kept under a layout. Without a bound, a
@@ -40,12 +46,12 @@ func (p *place) final() stack { return p.layout.onJunk(p.pileAt().heightAt(lastS
 // all paths to a block bring the same pile.
 func (l *layouter) keepJunk() {
 	l.phase(junkPhase)
-	l.markTolerant()
-	if entry := l.blocks[0]; !l.IsCode() && !l.CanReturn && entry.tolerant {
+	l.markJunkAllowed()
+	if entry := l.blocks[0]; !l.IsCode() && !l.CanReturn && entry.allowsJunk {
 		entry.inherited = l.pileUp(&entry.entry, nil, l.arguments, entry.entry.layout)
 	}
-	for _, b := range l.spread {
-		if b.pile = b.inherited; b.tolerant {
+	for _, b := range l.breadthFirst {
+		if b.pile = b.inherited; b.allowsJunk {
 			b.pile = l.pileUp(b.first(), b.inherited, b.entry.final(), b.first().final())
 		}
 		for _, to := range b.succs {
@@ -60,18 +66,18 @@ func (l *layouter) pileUp(at *place, pile *junkPile, from, to stack) *junkPile {
 		return pile
 	}
 	l.at = at
-	height, plain := pile.heightAt(lastStep), l.price(from, to, l.gas)
+	height, plain := pile.heightAt(lastStep), l.cost(from, to, l.gas)
 	best, least := 0, plain
 	for n := 1; n <= min(len(from), maxJunk)-height; n++ {
-		if price := l.price(from, to.onJunk(n), l.gas); price < least {
-			best, least = n, price
+		if cost := l.cost(from, to.onJunk(n), l.gas); cost < least {
+			best, least = n, cost
 		}
 	}
 	if best == 0 {
 		return pile
 	}
 	pile = &junkPile{height + best, l.steps + 1, pile}
-	l.tellJunk(at, best, plain, least)
+	l.explainJunk(at, best, plain, least)
 	return pile
 }
 
@@ -79,24 +85,24 @@ func (l *layouter) gas(m move) int {
 	switch {
 	case l.excess(m) > 0:
 		return outOfReach
-	case m.kind == pop, m.kind == supply && m.depth < 0 && !l.free(m.slot):
+	case m.kind == pop, m.kind == supply && m.depth < 0 && !l.rematerializable(m.slot):
 		return 2 // POP, or PUSH0 for a return variable that is not set yet
 	}
 	return 3
 }
 
-// markTolerant marks the blocks that lead to no return, and either end the run
+// markJunkAllowed marks the blocks that lead to no return, and either end the run
 // or are entered by a bridge.
-func (g *graph) markTolerant() {
+func (g *graph) markJunkAllowed() {
 	exit := &block{}
 	for _, b := range g.blocks {
-		if b.tolerant = b.kind == ends || b.kind == terminates; b.kind == returns {
+		if b.allowsJunk = b.kind == ends || b.kind == terminates; b.kind == returns {
 			exit.preds = append(exit.preds, b)
 		}
 	}
 	g.markBridges()
 	for _, b := range search(exit, func(b *block) []*block { return b.preds }) {
-		b.tolerant = false
+		b.allowsJunk = false
 	}
 }
 
@@ -126,7 +132,7 @@ func (g *graph) markBridges() {
 		if len(top.rest) == 0 {
 			path = path[:len(path)-1]
 			parent := path[len(path)-1].b.index
-			low[parent], b.tolerant = min(low[parent], low[b.index]), b.tolerant || low[b.index] > number[parent]
+			low[parent], b.allowsJunk = min(low[parent], low[b.index]), b.allowsJunk || low[b.index] > number[parent]
 			continue
 		}
 		next := top.rest[0]

@@ -1,5 +1,11 @@
 package stacklayout
 
+// Layouts are found by a backward dataflow analysis. A block is visited once its
+// forward successors are finished. Its exit layout is what they need, and crossing
+// its operations from last to first gives its entry layout. A backward jump at first
+// sees an empty layout at the loop's header. So after each round, a loop whose latch
+// lacks a slot that the header needs is reopened and visited again, until none does.
+
 import "slices"
 
 // A queue holds blocks, and takes them at either end.
@@ -22,7 +28,7 @@ func (q *queue) take() (b *block) {
 // propagate gives each block layouts that serve its successors, and goes round
 // loops until every backward jump supplies what its target needs.
 func (l *layouter) propagate() {
-	latches := slices.DeleteFunc(slices.Clone(l.spread), func(b *block) bool { return !b.jumpsBack() })
+	latches := slices.DeleteFunc(slices.Clone(l.breadthFirst), func(b *block) bool { return !b.jumpsBack() })
 	l.phase(propagatePhase)
 	for q := (&queue{front: []*block{l.blocks[0]}}); !q.empty(); {
 		for !q.empty() {
@@ -35,12 +41,12 @@ func (l *layouter) propagate() {
 		for _, latch := range latches {
 			if missing := l.missing(latch); len(missing) > 0 {
 				q.front = append(q.front, latch)
-				l.tellRevisit(latch, missing, l.reopen(latch))
+				l.explainRevisit(latch, missing, l.reopen(latch))
 			}
 		}
 	}
 	if len(latches) > 0 {
-		l.tellSettled(latches)
+		l.explainSettled(latches)
 	}
 }
 
@@ -71,7 +77,7 @@ func (l *layouter) visit(b *block) {
 	if l.set(&b.exit, exit); len(b.ops) == 0 {
 		l.set(&b.entry, exit)
 	}
-	l.tellExit(b)
+	l.explainExit(b)
 	l.throughBlock(b, false)
 }
 
@@ -112,7 +118,7 @@ func (l *layouter) reopen(latch *block) []*block {
 // code can run on an edge. What a target did not ask for is junk to it.
 func (l *layouter) stitch() {
 	l.phase(stitchPhase)
-	for _, b := range l.spread {
+	for _, b := range l.breadthFirst {
 		if b.kind != branches {
 			continue
 		}
@@ -125,6 +131,6 @@ func (l *layouter) stitch() {
 			}
 			l.set(&to.entry, entry)
 		}
-		l.tellStitch(b)
+		l.explainStitch(b)
 	}
 }

@@ -46,7 +46,7 @@ func (r *replay) shuffle(p *place) error {
 			r.now[top], r.now[top-m.depth] = r.now[top-m.depth], r.now[top]
 		case r.copies(m) && m.depth <= min(15, top):
 			r.now = append(r.now, r.now[top-m.depth])
-		case m.kind == supply && !r.copies(m) && (r.free(m.slot) || p.index == 0 && r.results.has(m.slot)):
+		case m.kind == supply && !r.copies(m) && (r.rematerializable(m.slot) || p.index == 0 && r.results.has(m.slot)):
 			r.now = append(r.now, m.slot)
 		default:
 			return fmt.Errorf("%s is impossible on %s", r.mnemonic(m), r.text(r.now))

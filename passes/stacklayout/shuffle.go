@@ -1,5 +1,19 @@
 package stacklayout
 
+// The shuffler finds the opcodes that turn one stack into another. It is greedy:
+// it counts how many copies of each slot the target lacks or has too many of, makes
+// the first move that applies, and counts again. The moves, in order of preference:
+//
+//	pop     the top, if the target has no use for it
+//	swap    the top down to a position that wants it
+//	supply  by DUP or PUSH the slot that belongs where a surplus one lies
+//	swap    up the slot that belongs on top
+//	supply  the next slot, if the stack is too short
+//	swap    any two slots that are out of order
+//
+// Before the stack grows, a slot that would sink out of DUP16's reach is dealt with
+// first. A move may still be out of reach; the caller prices or reports it.
+
 import "slices"
 
 // The limits of the machine, and of one shuffle.
@@ -47,7 +61,7 @@ func (t slotTable) excess(m move) int {
 	switch {
 	case m.kind == swap:
 		return max(m.depth-swapReach, 0)
-	case m.kind == supply && !t.free(m.slot):
+	case m.kind == supply && !t.rematerializable(m.slot):
 		return max(m.depth-dupReach, 0)
 	}
 	return 0
@@ -57,7 +71,7 @@ func (t slotTable) excess(m move) int {
 // shuffle after another.
 type shuffler struct {
 	now, target stack
-	lack        []int32 // by slot: how many more copies the target needs
+	deficit     []int32 // by slot: how many more copies the target needs
 	moves       []move
 	queue       []int // of positions to supply
 	queued      []bool
@@ -65,7 +79,7 @@ type shuffler struct {
 }
 
 func newShuffler(t slotTable, budget int) *shuffler {
-	return &shuffler{lack: make([]int32, len(t)), budget: budget}
+	return &shuffler{deficit: make([]int32, len(t)), budget: budget}
 }
 
 func (s *shuffler) spend(work int) {
@@ -83,43 +97,43 @@ func (s *shuffler) shuffle(from, to stack) (moves []move, settled bool) {
 	s.now, s.target, s.moves = append(s.now[:0], from...), to, s.moves[:0]
 	for len(s.moves) < maxMoves {
 		s.count()
-		if !s.act() {
+		if !s.nextMove() {
 			return s.moves, true
 		}
 	}
 	return s.moves, false
 }
 
-// count fills in lack for the slots of both stacks. A position whose target is
+// count fills in deficit for the slots of both stacks. A position whose target is
 // junk needs whatever sits there.
 func (s *shuffler) count() {
 	s.spend(len(s.now) + len(s.target))
 	for _, x := range s.target {
-		s.lack[x] = 0
+		s.deficit[x] = 0
 	}
 	for _, x := range s.now {
-		s.lack[x] = 0
+		s.deficit[x] = 0
 	}
 	for _, x := range s.now {
-		s.lack[x]--
+		s.deficit[x]--
 	}
 	for i, x := range s.target {
 		if x == junk && i < len(s.now) {
 			x = s.now[i]
 		}
-		s.lack[x]++
+		s.deficit[x]++
 	}
 }
 
-// suits reports whether the slot at one position may end at another.
-func (s *shuffler) suits(from, to int) bool {
+// compatible reports whether the slot at one position may end at another.
+func (s *shuffler) compatible(from, to int) bool {
 	return to < len(s.target) && (s.target[to] == junk || s.target[to] == s.now[from])
 }
 
-func (s *shuffler) wrong(i int) bool      { return !s.suits(i, i) }
-func (s *shuffler) spare(i int) bool      { return s.lack[s.now[i]] < 0 }
+func (s *shuffler) misplaced(i int) bool  { return !s.compatible(i, i) }
+func (s *shuffler) surplus(i int) bool    { return s.deficit[s.now[i]] < 0 }
 func (s *shuffler) takesJunk(i int) bool  { return i < len(s.target) && s.target[i] == junk }
-func (s *shuffler) disposable(i int) bool { return s.takesJunk(i) && s.lack[s.now[i]] <= 0 }
+func (s *shuffler) disposable(i int) bool { return s.takesJunk(i) && s.deficit[s.now[i]] <= 0 }
 
 // find returns the lowest position from one up that passes a test, or -1.
 func (s *shuffler) find(from int, test func(int) bool) int {
@@ -131,24 +145,24 @@ func (s *shuffler) find(from int, test func(int) bool) int {
 	return -1
 }
 
-// act applies the first case that fits, and reports whether there was one.
-func (s *shuffler) act() bool {
+// nextMove applies the first case that fits, and reports whether there was one.
+func (s *shuffler) nextMove() bool {
 	top, short := len(s.now)-1, len(s.now) < len(s.target)
-	if s.find(0, s.wrong) < 0 {
+	if s.find(0, s.misplaced) < 0 {
 		return short && s.provide(len(s.now), isNext)
 	}
-	if s.spare(top) && !s.takesJunk(top) {
+	if s.surplus(top) && !s.takesJunk(top) {
 		return s.pop(isSpare)
 	}
-	if s.wrong(top) || s.takesJunk(top) {
-		if i := s.find(0, func(i int) bool { return s.wrong(i) && s.now[i] != s.now[top] && s.suits(top, i) }); i >= 0 {
+	if s.misplaced(top) || s.takesJunk(top) {
+		if i := s.find(0, func(i int) bool { return s.misplaced(i) && s.now[i] != s.now[top] && s.compatible(top, i) }); i >= 0 {
 			return s.sendDown(i)
 		}
 	}
-	if i := s.find(0, func(i int) bool { return i < len(s.target) && s.wrong(i) && s.spare(i) }); i >= 0 {
+	if i := s.find(0, func(i int) bool { return i < len(s.target) && s.misplaced(i) && s.surplus(i) }); i >= 0 {
 		return s.provide(i, replacesSpare)
 	}
-	if i := s.find(0, func(i int) bool { return s.wrong(i) && s.suits(i, top) }); i >= 0 && s.wrong(top) {
+	if i := s.find(0, func(i int) bool { return s.misplaced(i) && s.compatible(i, top) }); i >= 0 && s.misplaced(top) {
 		return s.swap(i, belongsOnTop)
 	}
 	if short {
@@ -161,7 +175,7 @@ func (s *shuffler) act() bool {
 func (s *shuffler) sendDown(to int) bool {
 	top := len(s.now) - 1
 	if top-to > swapReach {
-		if i := s.find(top-swapReach, s.spare); i >= 0 && i < top {
+		if i := s.find(top-swapReach, s.surplus); i >= 0 && i < top {
 			s.swap(i, makesRoom)
 			return !s.takesJunk(top) || s.pop(makesRoom)
 		}
@@ -173,10 +187,10 @@ func (s *shuffler) sendDown(to int) bool {
 func (s *shuffler) reorder() bool {
 	top := len(s.now) - 1
 	partner := func(from int) int {
-		if i := s.find(from, func(i int) bool { return s.wrong(i) && s.suits(top, i) }); i >= 0 {
+		if i := s.find(from, func(i int) bool { return s.misplaced(i) && s.compatible(top, i) }); i >= 0 {
 			return i
 		}
-		return s.find(from, func(i int) bool { return s.wrong(i) && s.now[i] != s.now[top] })
+		return s.find(from, func(i int) bool { return s.misplaced(i) && s.now[i] != s.now[top] })
 	}
 	if i := partner(top - swapReach); i >= 0 {
 		return s.swap(i, reorders)
@@ -206,12 +220,12 @@ func (s *shuffler) supply(to int, why cause) bool {
 	s.queued[to] = true
 	for next := 0; next < len(s.queue); next++ {
 		to = s.queue[next]
-		if x := s.target[to]; s.lack[x] > 0 {
+		if x := s.target[to]; s.deficit[x] > 0 {
 			return s.push(x, why)
 		}
 		s.spend(len(s.now))
 		for i := range min(len(s.now), len(s.target)) {
-			if s.suits(i, to) && s.wrong(i) && !s.queued[i] {
+			if s.compatible(i, to) && s.misplaced(i) && !s.queued[i] {
 				s.queue, s.queued[i] = append(s.queue, i), true
 			}
 		}
@@ -225,17 +239,17 @@ func (s *shuffler) rescue() bool {
 	for i := 0; top-i >= dupReach; i++ {
 		x := s.now[i]
 		switch {
-		case !s.wrong(i):
-			if s.lack[x] > 0 && x != junk && !s.now[i+1:].has(x) && s.target.has(x) {
+		case !s.misplaced(i):
+			if s.deficit[x] > 0 && x != junk && !s.now[i+1:].has(x) && s.target.has(x) {
 				return s.push(x, rescues)
 			}
 		case i >= len(s.target):
-		case s.suits(top, i):
+		case s.compatible(top, i):
 			return s.swap(i, rescues)
 		case s.supply(i, rescues):
 			return true
 		default:
-			if j := s.find(i+1, func(j int) bool { return s.suits(j, i) }); j >= 0 {
+			if j := s.find(i+1, func(j int) bool { return s.compatible(j, i) }); j >= 0 {
 				return s.swap(j, rescues)
 			}
 		}

@@ -14,7 +14,7 @@ type slot int32
 // The slots that every function has.
 const (
 	junk          slot = iota // anything at all
-	blank                     // stands for whichever slot outlasts an operation
+	placeholder               // stands for whichever slot outlasts an operation
 	returnAddress             // of the function
 )
 
@@ -23,7 +23,7 @@ type slotKind uint8
 const (
 	computed    slotKind = iota // a result of a call, or the return address
 	variable                    // one that the source names
-	literal                     // this and the next are free: they can be pushed at any time
+	literal                     // this and the next are rematerializable: they can be pushed at any time
 	returnLabel                 // of one call
 )
 
@@ -62,7 +62,7 @@ func (s stack) onJunk(n int) stack {
 type slotTable []slotInfo
 
 func newSlotTable() slotTable {
-	return slotTable{junk: {name: "JUNK"}, blank: {}, returnAddress: {name: "RET"}}
+	return slotTable{junk: {name: "JUNK"}, placeholder: {}, returnAddress: {name: "RET"}}
 }
 
 func (t *slotTable) add(info slotInfo) slot {
@@ -70,7 +70,7 @@ func (t *slotTable) add(info slotInfo) slot {
 	return slot(len(*t) - 1)
 }
 
-func (t slotTable) free(x slot) bool { return x == junk || t[x].kind >= literal }
+func (t slotTable) rematerializable(x slot) bool { return x == junk || t[x].kind >= literal }
 
 func (t slotTable) names(s stack) []string {
 	names := make([]string, len(s))

@@ -112,12 +112,12 @@ func (l *layouter) run() (err error) {
 			err = &timeline.Refused{Blocks: []ir.BlockID{l.at.block.source}, Reason: l.abortText()}
 		}
 	}()
-	l.tellGraph()
+	l.explainGraph()
 	l.propagate()
 	l.stitch()
 	l.keepJunk()
 	l.emit()
-	l.tellResult()
+	l.explainResult()
 	return nil
 }
 

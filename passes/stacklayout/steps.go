@@ -10,8 +10,8 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
-// A telling is what one step says.
-type telling struct {
+// An explanation is what one step says.
+type explanation struct {
 	timeline.Step
 	at    *place   // the line that it is about, if any
 	also  []*block // whose labels it is about
@@ -25,9 +25,9 @@ func (l *layouter) phase(name string) {
 	}
 }
 
-// tell records a step, if anybody listens. Its notes are made on demand, from
+// explain records a step, if anybody listens. Its notes are made on demand, from
 // the versions of the layouts.
-func (l *layouter) tell(compose func() telling) {
+func (l *layouter) explain(compose func() explanation) {
 	l.steps++
 	if l.recorder == nil {
 		return
@@ -54,20 +54,20 @@ func (l *layouter) tell(compose func() telling) {
 	l.recorder.Emit(t.Step)
 }
 
-func say(at *place, format string, args ...any) telling {
-	return telling{Step: timeline.Step{Reason: fmt.Sprintf(format, args...)}, at: at}
+func say(at *place, format string, args ...any) explanation {
+	return explanation{Step: timeline.Step{Reason: fmt.Sprintf(format, args...)}, at: at}
 }
 
-func (l *layouter) tellGraph() {
+func (l *layouter) explainGraph() {
 	l.phase(graphPhase)
-	l.tell(func() telling {
+	l.explain(func() explanation {
 		return say(l.places[0], "%s is %s in %s, and starts with the stack %s.", l.Func.Name,
 			phrase.Count(len(l.places)-2*len(l.blocks), "operation"), phrase.Count(len(l.blocks), "block"), l.brief(l.arguments))
 	})
 }
 
-func (l *layouter) tellExit(b *block) {
-	l.tell(func() telling {
+func (l *layouter) explainExit(b *block) {
+	l.explain(func() explanation {
 		exit := l.brief(b.exit.layout)
 		switch {
 		case b.kind == returns:
@@ -89,8 +89,8 @@ func (l *layouter) tellExit(b *block) {
 	})
 }
 
-func (l *layouter) tellCrossing(op *operation, before, wanted stack) {
-	l.tell(func() telling {
+func (l *layouter) explainCrossing(op *operation, before, wanted stack) {
+	l.explain(func() explanation {
 		made := ""
 		if len(before) < len(op.layout) {
 			made = ", which can be made from " + l.brief(before)
@@ -99,15 +99,15 @@ func (l *layouter) tellCrossing(op *operation, before, wanted stack) {
 	})
 }
 
-func (l *layouter) tellTight(op *operation) {
-	l.tell(func() telling {
+func (l *layouter) explainTight(op *operation) {
+	l.explain(func() explanation {
 		return say(&op.place, "A shuffle around %s would reach too deep, so %s is done again, keeping no literal or label for later.",
 			l.operationText(op), op.block.name)
 	})
 }
 
-func (l *layouter) tellRevisit(latch *block, missing stack, reopened []*block) {
-	l.tell(func() telling {
+func (l *layouter) explainRevisit(latch *block, missing stack, reopened []*block) {
+	l.explain(func() explanation {
 		const most = 6
 		slices.SortFunc(reopened, func(a, b *block) int { return a.index - b.index })
 		t := say(&latch.exit, "%s needs %s, which the jump back from %s does not supply, so %s are reopened.",
@@ -118,16 +118,16 @@ func (l *layouter) tellRevisit(latch *block, missing stack, reopened []*block) {
 	})
 }
 
-func (l *layouter) tellSettled(latches []*block) {
-	l.tell(func() telling {
+func (l *layouter) explainSettled(latches []*block) {
+	l.explain(func() explanation {
 		t := say(&latches[0].exit, "Every backward jump supplies all that its target needs, so the layouts have settled.")
 		t.also = latches[1:]
 		return t
 	})
 }
 
-func (l *layouter) tellStitch(b *block) {
-	l.tell(func() telling {
+func (l *layouter) explainStitch(b *block) {
+	l.explain(func() explanation {
 		zero, other := b.succs[0], b.succs[1]
 		t := say(&b.exit, "Both sides start with what %s leaves, which is %s to %s and %s to %s.",
 			b.name, l.brief(other.entry.layout), other.name, l.brief(zero.entry.layout), zero.name)
@@ -136,8 +136,8 @@ func (l *layouter) tellStitch(b *block) {
 	})
 }
 
-func (l *layouter) tellJunk(at *place, n, plain, least int) {
-	l.tell(func() telling {
+func (l *layouter) explainJunk(at *place, n, plain, least int) {
+	l.explain(func() explanation {
 		gain := fmt.Sprintf("cuts its first shuffle from %d gas to %d", plain, least)
 		if plain >= outOfReach {
 			gain = "leaves less of its first shuffle out of reach"
@@ -146,8 +146,8 @@ func (l *layouter) tellJunk(at *place, n, plain, least int) {
 	})
 }
 
-func (l *layouter) tellShuffle(p *place, target stack) {
-	l.tell(func() telling {
+func (l *layouter) explainShuffle(p *place, target stack) {
+	l.explain(func() explanation {
 		const most = 6
 		var opcodes []string
 		for _, m := range p.moves[:min(len(p.moves), most)] {
@@ -163,8 +163,8 @@ func (l *layouter) tellShuffle(p *place, target stack) {
 	})
 }
 
-func (l *layouter) tellFault(f *fault) {
-	l.tell(func() telling {
+func (l *layouter) explainFault(f *fault) {
+	l.explain(func() explanation {
 		t, g := say(f.place, "%s", l.message(f)), l.graph
 		t.Kind, t.Failed = timeline.Refusal, l.Called
 		t.title, t.table = "The stack, top first", func() []timeline.Note { return g.depths(f) }
@@ -172,8 +172,8 @@ func (l *layouter) tellFault(f *fault) {
 	})
 }
 
-func (l *layouter) tellResult() {
-	l.tell(func() telling {
+func (l *layouter) explainResult() {
+	l.explain(func() explanation {
 		moves, unused := 0, ""
 		for _, p := range l.places {
 			moves += len(p.moves)

@@ -56,7 +56,7 @@ func (g *graph) where(p *place) string {
 
 // copies reports whether a move is a DUP, which is preferred even for a literal.
 func (t slotTable) copies(m move) bool {
-	return m.kind == supply && m.depth >= 0 && (m.depth <= dupReach || !t.free(m.slot))
+	return m.kind == supply && m.depth >= 0 && (m.depth <= dupReach || !t.rematerializable(m.slot))
 }
 
 // mnemonic returns a move as an opcode, which may be one that the EVM lacks.
@@ -68,7 +68,7 @@ func (t slotTable) mnemonic(m move) string {
 		return "POP"
 	case t.copies(m):
 		return fmt.Sprint("DUP", m.depth+1)
-	case m.slot == junk || !t.free(m.slot):
+	case m.slot == junk || !t.rematerializable(m.slot):
 		return "PUSH 0"
 	}
 	return "PUSH " + t[m.slot].name
@@ -97,7 +97,7 @@ func (g *graph) causes(p *place) (notes []timeline.Note) {
 			top = g.slotTable[s.top()].name
 		}
 		why := strings.NewReplacer("{top}", top, "{slot}", g.slotTable[m.slot].name).Replace(causeTexts[m.why])
-		if m.kind == supply && m.depth < 0 && !g.free(m.slot) {
+		if m.kind == supply && m.depth < 0 && !g.rematerializable(m.slot) {
 			why = g.slotTable[m.slot].name + " starts as 0"
 		}
 		notes, s = append(notes, timeline.Note{Text: fmt.Sprintf("%-7s %s", g.mnemonic(m), why)}), m.apply(s)

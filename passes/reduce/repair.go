@@ -1,5 +1,12 @@
 package reduce
 
+// A cut only redirects edges or marks instructions. The repair then makes the
+// function well formed again, in four stages: it deletes the blocks that became
+// unreachable, deletes the marked instructions, gives each phi one entry for each
+// predecessor, and puts a constant in place of each value that no longer dominates
+// its use. Each stage compares with the function before the cut, and leaves alone
+// what was already wrong there.
+
 import (
 	"slices"
 
@@ -7,23 +14,23 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// mend puts right what the cuts broke, and nothing that was broken before,
+// repair puts right what the cuts broke, and nothing that was broken before,
 // which may be the very fault to keep. It reports whether it could.
-func (c *cutter) mend() bool {
+func (c *cutter) repair() bool {
 	c.prune()
-	c.dropDoomed()
+	c.deleteMarked()
 	now := flow.Analyze(c.Snapshot().Funcs[c.Module().FuncNamed(c.Func().Name)])
 	for _, b := range now.Graph().Blocks {
-		if !c.mendPhis(b, now.Graph()) {
+		if !c.repairPhis(b, now.Graph()) {
 			return false
 		}
 	}
 	was, is := definers(c.old.Func), definers(c.Func())
 	for _, b := range now.Graph().Blocks {
 		lost := func(v ir.Value, use ir.BlockID) bool {
-			return was[v] != ir.NoBlock && (is[v] == ir.NoBlock || reaches(c.old, was[v], use) && !reaches(now, is[v], use))
+			return was[v] != ir.NoBlock && (is[v] == ir.NoBlock || available(c.old, was[v], use) && !available(now, is[v], use))
 		}
-		if !c.mendUses(b, lost) {
+		if !c.repairUses(b, lost) {
 			return false
 		}
 	}
@@ -55,9 +62,9 @@ func (c *cutter) prune() {
 	}
 }
 
-// dropDoomed removes the doomed instructions, but for those that are still
-// used and have no filler, and the first of a pinned block.
-func (c *cutter) dropDoomed() {
+// deleteMarked removes the marked instructions, but for those that are still
+// used and have no placeholder, and the first of a pinned block.
+func (c *cutter) deleteMarked() {
 	m, f, used := c.Module(), c.Func(), map[ir.Operand]bool{}
 	use := func(in *ir.Instr) {
 		for _, o := range in.Args {
@@ -67,18 +74,18 @@ func (c *cutter) dropDoomed() {
 	blocks := slices.Collect(f.Blocks())
 	for _, b := range blocks {
 		for _, in := range b.Instrs {
-			if !c.doomed[in.ID] {
+			if !c.toDelete[in.ID] {
 				use(in)
 			}
 		}
 	}
 	for _, b := range slices.Backward(blocks) {
 		first := slices.IndexFunc(b.Instrs, func(in *ir.Instr) bool { return in.Kind != ir.Phi })
-		if first >= 0 && c.doomed[b.Instrs[first].ID] && c.isPinned(b.ID) {
-			delete(c.doomed, b.Instrs[first].ID)
+		if first >= 0 && c.toDelete[b.Instrs[first].ID] && c.isPinned(b.ID) {
+			delete(c.toDelete, b.Instrs[first].ID)
 		}
 		c.dropInstrs(b.ID, func(in *ir.Instr) bool {
-			gone := c.doomed[in.ID] && !slices.ContainsFunc(in.Results, func(v ir.Value) bool {
+			gone := c.toDelete[in.ID] && !slices.ContainsFunc(in.Results, func(v ir.Value) bool {
 				return used[v.Operand()] && !m.Dialect.Type(m, f.Values[v].Type).Storable
 			})
 			if !gone {
@@ -89,76 +96,76 @@ func (c *cutter) dropDoomed() {
 	}
 }
 
-// hostOf returns the block that now holds the end of b.
-func (c *cutter) hostOf(b ir.BlockID) ir.BlockID {
-	for host, moved := c.host[b]; moved; host, moved = c.host[b] {
-		b = host
+// mergedBlock returns the block that now holds the end of b.
+func (c *cutter) mergedBlock(b ir.BlockID) ir.BlockID {
+	for mergedInto, moved := c.mergedInto[b]; moved; mergedInto, moved = c.mergedInto[b] {
+		b = mergedInto
 	}
 	return b
 }
 
-// mendPhis drops the entries of edges that went, and adds some for those that came.
-func (c *cutter) mendPhis(b ir.BlockID, g *flow.Graph) bool {
+// repairPhis drops the entries of edges that went, and adds some for those that came.
+func (c *cutter) repairPhis(b ir.BlockID, g *flow.Graph) bool {
 	had := map[ir.BlockID]bool{}
 	for _, from := range c.old.Graph().Preds(b) {
-		had[c.hostOf(from)] = true
+		had[c.mergedBlock(from)] = true
 	}
 	for i, phi := range slices.Backward(c.Block(b).Instrs) {
 		if phi.Kind != ir.Phi {
 			continue
 		}
-		mended := ir.Instr{Op: phi.Op, Kind: ir.Phi, Results: phi.Results}
+		repaired := ir.Instr{Op: phi.Op, Kind: ir.Phi, Results: phi.Results}
 		for j, from := range phi.Targets {
-			from = c.hostOf(from)
+			from = c.mergedBlock(from)
 			if slices.Contains(g.Preds(b), from) || !had[from] && (c.Block(from) != nil || c.old.Func.Block(from) == nil) {
-				mended.Args, mended.Targets = append(mended.Args, phi.Args[j]), append(mended.Targets, from)
+				repaired.Args, repaired.Targets = append(repaired.Args, phi.Args[j]), append(repaired.Targets, from)
 			}
 		}
 		for _, from := range g.Preds(b) {
-			if !had[from] && !slices.Contains(mended.Targets, from) {
-				value, ok := c.filler(c.Func().Values[phi.Results[0]].Type)
+			if !had[from] && !slices.Contains(repaired.Targets, from) {
+				value, ok := c.placeholder(c.Func().Values[phi.Results[0]].Type)
 				if !ok {
 					return false
 				}
-				mended.Args, mended.Targets = append(mended.Args, value), append(mended.Targets, from)
+				repaired.Args, repaired.Targets = append(repaired.Args, value), append(repaired.Targets, from)
 			}
 		}
-		if len(mended.Targets) == 0 && len(phi.Targets) > 0 {
+		if len(repaired.Targets) == 0 && len(phi.Targets) > 0 {
 			c.Remove(b, i)
-		} else if !slices.Equal(mended.Targets, phi.Targets) {
-			c.Replace(b, i, mended)
+		} else if !slices.Equal(repaired.Targets, phi.Targets) {
+			c.Replace(b, i, repaired)
 		}
 	}
 	return true
 }
 
-// mendUses gives a filler to each use in b of a value that is lost.
-func (c *cutter) mendUses(b ir.BlockID, lost func(v ir.Value, use ir.BlockID) bool) bool {
+// repairUses gives a placeholder to each use in b of a value that is lost.
+func (c *cutter) repairUses(b ir.BlockID, lost func(v ir.Value, use ir.BlockID) bool) bool {
 	for i, in := range slices.Backward(c.Block(b).Instrs) {
-		mended := in.Copy()
+		repaired := in.Copy()
 		for j, o := range in.Args {
 			use := b
 			if in.Kind == ir.Phi {
 				use = in.Targets[j]
 			}
 			var ok bool
-			if mended.Args[j], ok = c.standIn(o, use, lost); !ok && in.Effect != ir.Debug {
+			if repaired.Args[j], ok = c.replacement(o, use, lost); !ok && in.Effect != ir.Debug {
 				return false
 			}
 		}
 		switch {
-		case slices.Equal(mended.Args, in.Args):
+		case slices.Equal(repaired.Args, in.Args):
 		case in.Effect == ir.Debug:
 			c.Remove(b, i)
 		default:
-			c.Replace(b, i, mended)
+			c.Replace(b, i, repaired)
 		}
 	}
 	return true
 }
 
-// standIn returns the operand to use in place of o, if there is one.
-func (c *cutter) standIn(o ir.Operand, use ir.BlockID, lost func(ir.Value, ir.BlockID) bool) (ir.Operand, bool) {
+// replacement returns the operand to use in place of o, if there is one.
+func (c *cutter) replacement(o ir.Operand, use ir.BlockID, lost func(ir.Value, ir.BlockID) bool) (ir.Operand, bool) {
 	for range len(c.same) {
 		if other, ok := c.same[ir.Value(o.N)]; ok && o.Kind == ir.LocalRef {
 			o = other
@@ -170,14 +177,14 @@ func (c *cutter) standIn(o ir.Operand, use ir.BlockID, lost func(ir.Value, ir.Bl
 	case o.Kind == ir.LabelRef && c.Block(b) == nil && c.old.Func.Block(b) != nil, o.Kind == ir.Mention && lost(ir.Value(o.N), use):
 		return ir.Operand{}, false
 	case o.Kind == ir.LocalRef && lost(ir.Value(o.N), use):
-		return c.filler(c.Func().Values[o.N].Type)
+		return c.placeholder(c.Func().Values[o.N].Type)
 	}
 	return o, true
 }
 
-// filler returns a constant of a type, if a value of it may be made up. It is
+// placeholder returns a constant of a type, if a value of it may be made up. It is
 // zero where it can be, which adds no undefined behaviour to a branch.
-func (c *cutter) filler(t ir.Global) (ir.Operand, bool) {
+func (c *cutter) placeholder(t ir.Global) (ir.Operand, bool) {
 	switch info := c.Module().Dialect.Type(c.Module(), t); {
 	case !info.Storable:
 		return ir.Operand{}, false
@@ -200,7 +207,7 @@ func definers(f *ir.Func) []ir.BlockID {
 	return blocks
 }
 
-// reaches reports whether what one block defines may be used in another.
-func reaches(x *flow.Facts, def, use ir.BlockID) bool {
+// available reports whether what one block defines may be used in another.
+func available(x *flow.Facts, def, use ir.BlockID) bool {
 	return x.Func.Block(use) == nil || !x.Graph().Reachable(use) || x.Dom().Dominates(def, use)
 }
