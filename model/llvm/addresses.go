@@ -23,7 +23,8 @@ func (*dialect) Path(m *ir.Module, f *ir.Func, in *ir.Instr) (ir.Path, bool) {
 		return ir.Path{}, false
 	}
 	indices := min(2, len(in.Args))
-	return ir.Path{Base: in.Args[0], Type: formOf(in).typ.global(), Step: in.Args[1:indices], Indices: in.Args[indices:]}, true
+	return ir.Path{Base: in.Args[0], Type: formOf(in).typ.global(), Step: in.Args[1:indices],
+		Indices: in.Args[indices:]}, true
 }
 
 const declareRecord = "#dbg_declare"

@@ -138,7 +138,9 @@ func (a *anonymizer) rename(sigil byte, s ir.Symbol, prefix string) string {
 func (a *anonymizer) global(s ir.Symbol) string {
 	switch {
 	case strings.HasPrefix(s.Name, "llvm."): // LLVM corrects the types in an intrinsic's name as it reads
-		s.Name = mangledStruct.ReplaceAllStringFunc(s.Name, func(types string) string { return a.numbered(types, ".s") })
+		s.Name = mangledStruct.ReplaceAllStringFunc(s.Name, func(types string) string {
+			return a.numbered(types, ".s")
+		})
 	case !harmlessGlobal.MatchString(s.Name):
 		return a.rename('@', s, "g")
 	}

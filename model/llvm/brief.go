@@ -56,7 +56,8 @@ func (*dialect) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 		return ""
 	case op.class == declaration || op.class == unknownOp || op.class == constantDef || op.class == typeDef:
 		return m.Dialect.Text(m, f, in)
-	case op.name == "call" && strings.HasPrefix(callee(m, in.Args), "llvm.spv.assign."): // the back end's notes on types
+	// The back end's notes on types.
+	case op.name == "call" && strings.HasPrefix(callee(m, in.Args), "llvm.spv.assign."):
 		return ""
 	case op.name == "alloca":
 		return b.variable()

@@ -33,7 +33,7 @@ func (r *reader) call(f *form) *typ {
 	} else {
 		f.typ = r.signature(written, func(t *typ) { r.argumentOf(f, t) })
 	}
-	for k := r.tok.kind; (k == tHash || k == tString || k == tWord && r.tok.text != "to") && !r.atEnd(f); k = r.tok.kind {
+	for r.atCallAttribute(f) {
 		r.attribute(f)
 	}
 	if r.accept('[') {
@@ -42,7 +42,8 @@ func (r *reader) call(f *form) *typ {
 	if f.name != "call" {
 		f.kind = ir.Indirect
 		r.expectWord("to")
-		if r.target(); f.name == "invoke" {
+		r.target()
+		if f.name == "invoke" {
 			r.expectWord("unwind")
 			r.target()
 		} else {
@@ -50,6 +51,12 @@ func (r *reader) call(f *form) *typ {
 		}
 	}
 	return f.typ.elems[0]
+}
+
+// atCallAttribute reports whether an attribute follows the arguments of a call.
+func (r *reader) atCallAttribute(f *form) bool {
+	k := r.tok.kind
+	return (k == tHash || k == tString || k == tWord && r.tok.text != "to") && !r.atEnd(f)
 }
 
 func (r *reader) argument(f *form) { r.argumentOf(f, r.typ()) }
@@ -91,7 +98,8 @@ func (r *reader) metadata(f *form, depth int) {
 	case r.acceptWord("null"):
 	case r.atMetadataList():
 		closing := tokenKind('}')
-		if r.take(); !r.accept('{') {
+		r.take()
+		if !r.accept('{') {
 			r.expect('(')
 			closing = ')'
 		}
@@ -117,7 +125,8 @@ func callee(m *ir.Module, args []ir.Operand) string {
 
 // convergentPrefixes name the intrinsics that are convergent even in a dump
 // that lacks their declarations.
-var convergentPrefixes = []string{"llvm.experimental.convergence.", "llvm.spv.wave.", "llvm.dx.wave.", "dx.op.wave", "dx.op.quad", "dx.op.barrier"}
+var convergentPrefixes = []string{"llvm.experimental.convergence.", "llvm.spv.wave.", "llvm.dx.wave.", "dx.op.wave",
+	"dx.op.quad", "dx.op.barrier"}
 
 func (r *reader) callEffect(in *ir.Instr) ir.Effect {
 	name := callee(r.m, in.Args)
@@ -131,7 +140,8 @@ func (r *reader) callEffect(in *ir.Instr) ir.Effect {
 	switch {
 	case strings.HasPrefix(name, "llvm.dbg."):
 		return ir.Debug
-	case all&convergent != 0 || slices.ContainsFunc(convergentPrefixes, func(p string) bool { return strings.HasPrefix(name, p) }):
+	case all&convergent != 0 ||
+		slices.ContainsFunc(convergentPrefixes, func(p string) bool { return strings.HasPrefix(name, p) }):
 		return ir.Convergent
 	case all&speculatable != 0 && all&noMemory != 0 && strings.HasPrefix(name, "llvm."):
 		return ir.Pure
@@ -170,8 +180,12 @@ func (r *reader) foldMerge(f *form, kind ir.Kind, labels int) {
 		}
 	}
 	f.open, f.close = r.aroundArguments(string(r.text), r.args)
-	f.name, f.class, f.kind = callee(r.m, r.args), controlOp, kind
-	r.text, r.args, r.targets = append(r.text[:0], f.name...), append(r.args[:0], controls...), append(r.targets, targets...)
+	f.name = callee(r.m, r.args)
+	f.class = controlOp
+	f.kind = kind
+	r.text = append(r.text[:0], f.name...)
+	r.args = append(r.args[:0], controls...)
+	r.targets = append(r.targets, targets...)
 	f.attached, f.weights = len(r.text), [2]int{}
 }
 
@@ -204,9 +218,13 @@ func (r *reader) foldSwitch(f *form) {
 		args = append(args, call.Args[1+2*i])
 	}
 	f.more().open, f.more().close = r.aroundArguments(formOf(call).text, call.Args)
-	f.name, f.kind, f.typ = "switch", ir.Switch, formOf(call).typ
+	f.name = "switch"
+	f.kind = ir.Switch
+	f.typ = formOf(call).typ
 	shift := f.attached - len(f.name)
 	r.text = slices.Replace(r.text, 0, f.attached, []byte(f.name)...)
-	f.attached, f.weights = len(f.name), [2]int{max(f.weights[0]-shift, 0), max(f.weights[1]-shift, 0)}
-	r.args, r.code = append(r.args[:0], args...), slices.Delete(r.code, at, at+1)
+	f.attached = len(f.name)
+	f.weights = [2]int{max(f.weights[0]-shift, 0), max(f.weights[1]-shift, 0)}
+	r.args = append(r.args[:0], args...)
+	r.code = slices.Delete(r.code, at, at+1)
 }

@@ -71,14 +71,16 @@ func (r *reader) operand(t *typ) {
 	default:
 		o = r.constant(t)
 	}
-	r.args, r.text = append(r.args, o), append(r.text, argHole)
+	r.args = append(r.args, o)
+	r.text = append(r.text, argHole)
 }
 
 // constant reads a constant, and leaves no trace of it in text or args.
 func (r *reader) constant(t *typ) ir.Operand {
 	if t.is(intType) {
 		if bits, ok := smallInt(r.tok.text, t.n); ok {
-			g := r.internConstant(internKey{typ: t.id, bits: bits}, t, nil, func() *form { return intForm(t, bits, r.tok.text) })
+			g := r.internConstant(internKey{typ: t.id, bits: bits}, t, nil,
+				func() *form { return intForm(t, bits, r.tok.text) })
 			r.skip()
 			return g.Operand()
 		}
@@ -297,7 +299,8 @@ func (r *reader) expression(f *form, t *typ) *typ {
 	r.expect('(')
 	var own *typ
 	r.list(')', func() {
-		if r.acceptWord("inrange"); r.tok.kind == tNumber {
+		r.acceptWord("inrange")
+		if r.tok.kind == tNumber {
 			d := f.more()
 			d.indices = append(d.indices, r.number())
 			return
@@ -307,7 +310,8 @@ func (r *reader) expression(f *form, t *typ) *typ {
 			f.typ = operand
 			return
 		}
-		if r.operand(operand); r.acceptWord("to") {
+		r.operand(operand)
+		if r.acceptWord("to") {
 			own = r.typ()
 		} else if own == nil {
 			own = operand

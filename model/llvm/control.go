@@ -14,7 +14,8 @@ func (r *reader) blockName() {
 		r.expected("a label")
 	}
 	r.space()
-	r.targets, r.text = append(r.targets, r.label(r.symbol())), append(r.text, targetHole)
+	r.targets = append(r.targets, r.label(r.symbol()))
+	r.text = append(r.text, targetHole)
 	r.skip()
 }
 
@@ -30,7 +31,8 @@ func (r *reader) control(f *form) *typ {
 	case "phi":
 		f.kind, result = ir.Phi, r.phi(f)
 	case "br":
-		if f.kind = ir.Jump; r.tok.text != "label" {
+		f.kind = ir.Jump
+		if r.tok.text != "label" {
 			f.kind = ir.Branch
 			r.typed()
 			r.expect(',')
@@ -102,7 +104,8 @@ func (r *reader) exception(f *form) *typ {
 	case "catchret", "cleanupret":
 		f.kind = ir.Indirect
 		r.expectWord("from")
-		if r.operand(token); r.acceptWord("to") {
+		r.operand(token)
+		if r.acceptWord("to") {
 			r.target()
 		} else {
 			r.unwind()

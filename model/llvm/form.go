@@ -102,10 +102,11 @@ const (
 )
 
 var opcodes = byWord(map[class]string{
-	unaryOp:     "fneg freeze",
-	binaryOp:    "add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem",
-	compareOp:   "icmp fcmp",
-	castOp:      "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint ptrtoaddr inttoptr bitcast addrspacecast",
+	unaryOp:   "fneg freeze",
+	binaryOp:  "add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem",
+	compareOp: "icmp fcmp",
+	castOp: "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint ptrtoaddr inttoptr bitcast " +
+		"addrspacecast",
 	listOp:      "select extractelement insertelement shufflevector extractvalue insertvalue",
 	memoryOp:    "alloca load store getelementptr cmpxchg atomicrmw fence va_arg",
 	callOp:      "call tail musttail notail invoke callbr",

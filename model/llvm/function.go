@@ -57,7 +57,8 @@ func (r *reader) function(f *form) {
 		r.begin()
 		closing := r.tok.line
 		r.take()
-		b.f.Tail = append(b.f.Tail, r.numbered(r.declared(&form{name: "}", class: declaration, key: "}", detail: noDetail}, closing)))
+		b.f.Tail = append(b.f.Tail,
+			r.numbered(r.declared(&form{name: "}", class: declaration, key: "}", detail: noDetail}, closing)))
 	}
 	r.body = nil
 	f.comments = r.endStatement()
@@ -217,7 +218,8 @@ func (r *reader) blocksUntil(end tokenKind) {
 			r.expected("the } that closes " + spell('@', r.m.Globals[r.f.Global].Symbol))
 		case t.text == "uselistorder":
 			r.useList()
-			r.f.Tail = append(r.f.Tail, r.numbered(r.declared(&form{name: t.text, class: useListOp, key: t.text, detail: noDetail}, t.line)))
+			r.f.Tail = append(r.f.Tail,
+				r.numbered(r.declared(&form{name: t.text, class: useListOp, key: t.text, detail: noDetail}, t.line)))
 		default:
 			if r.block == nil {
 				r.unlabelled()
@@ -311,7 +313,8 @@ func (r *reader) value(s ir.Symbol, t *typ) ir.Value {
 	v := r.values.intern(s, r.f.Values)
 	if v == len(r.f.Values) {
 		s.Type = t.global()
-		r.f.Values, r.defined = append(r.f.Values, s), append(r.defined, false)
+		r.f.Values = append(r.f.Values, s)
+		r.defined = append(r.defined, false)
 	}
 	return ir.Value(v)
 }
@@ -321,7 +324,8 @@ func (r *reader) define(s ir.Symbol, t *typ, at token) ir.Value {
 	if r.defined[v] {
 		r.failAt(at, "%s is defined twice", spell('%', s))
 	}
-	if r.defined[v] = true; t != nil {
+	r.defined[v] = true
+	if t != nil {
 		r.f.Values[v].Type = t.id
 	}
 	r.count(s)

@@ -17,7 +17,8 @@ var harmlessMetadata = wordSet(`!tbaa !tbaa.struct !alias.scope !noalias !noalia
 	!make.implicit !absolute_symbol !associated !nosanitize !captures !nofree !reqd_work_group_size
 	!work_group_size_hint !intel_reqd_sub_group_size !kernel_arg_addr_space !hlsl.controlflow.hint !dx.controlflow.hints
 	!amdgpu.uniform !amdgpu.noclobber !amdgpu.no.fine.grained.memory !amdgpu.no.remote.memory !structurizecfg.uniform
-	!llvm.module.flags !opencl.ocl.version !opencl.spir.version !nvvm.annotations !dx.version !dx.valver !dx.shaderModel`)
+	!llvm.module.flags !opencl.ocl.version !opencl.spir.version !nvvm.annotations
+	!dx.version !dx.valver !dx.shaderModel`)
 
 // harmlessStrings may stand wherever a string may.
 var harmlessStrings = wordSet(`true false none all any A G P llvm.metadata
@@ -56,7 +57,8 @@ var (
 	harmlessPhrases = regexp.MustCompile(`^((PIC|PIE) Level|Code Model)$`)
 
 	// loopProperty matches the strings of !llvm.loop.
-	loopProperty = regexp.MustCompile(`^llvm\.loop([._](mustprogress|unroll|and|jam|vectorize|interleave|distribute|licm|` +
+	loopProperty = regexp.MustCompile(`^llvm\.loop([._](mustprogress|unroll|and|jam|vectorize|` +
+		`interleave|distribute|licm|` +
 		`versioning|pipeline|peeled|isvectorized|parallel|accesses|disable|enable|full|count|width|runtime|predicate|` +
 		`scalable|nonforced|followup|all|vectorized|epilogue|unrolled|remainder|unswitch|partial|estimated|trip))+$`)
 
@@ -64,15 +66,19 @@ var (
 	targetAttributes = wordSet("target-cpu tune-cpu target-features")
 
 	// triplePart matches the architectures, vendors, systems and environments of target triples.
-	triplePart = regexp.MustCompile(`^(x86_64h?|i[3-6]86|aarch64(_be|_32)?|arm64(e|ec|_32)?|(arm|thumb)(eb)?(v[\d.]+[a-z]{0,2}(\.main|\.base)?)?|` +
-		`(riscv|wasm|nvptx|spir|spirv|loongarch)(32|64)?|(powerpc|ppc)(64)?(le)?|mips(64)?(el)?|sparc(v9)?|s390x|amdgcn|r600|dxil|` +
-		`bpf(el|eb)?|avr|msp430|hexagon|m68k|xtensa|ve|evm|eravm|unknown|none|pc|apple|amd|nvidia|ibm|intel|ms|w64|linux|` +
-		`windows|darwin|macosx?|ios|(free|net|open)bsd|fuchsia|aix|solaris|wasi(p\d)?|emscripten|cuda|amdhsa|amdpal|mesa3d|` +
-		`vulkan|shadermodel|dx|(gnu|musl|android)?(eabi(hf)?)?|msvc|elf|macho|simulator|compute|vertex|pixel|library)v?[\d.]*$`)
+	triplePart = regexp.MustCompile(`^(x86_64h?|i[3-6]86|aarch64(_be|_32)?|arm64(e|ec|_32)?|` +
+		`(arm|thumb)(eb)?(v[\d.]+[a-z]{0,2}(\.main|\.base)?)?|` +
+		`(riscv|wasm|nvptx|spir|spirv|loongarch)(32|64)?|(powerpc|ppc)(64)?(le)?|` +
+		`mips(64)?(el)?|sparc(v9)?|s390x|amdgcn|r600|dxil|` +
+		`bpf(el|eb)?|avr|msp430|hexagon|m68k|xtensa|ve|evm|eravm|` +
+		`unknown|none|pc|apple|amd|nvidia|ibm|intel|ms|w64|` +
+		`linux|windows|darwin|macosx?|ios|(free|net|open)bsd|fuchsia|aix|solaris|wasi(p\d)?|emscripten|` +
+		`cuda|amdhsa|amdpal|mesa3d|vulkan|shadermodel|dx|` +
+		`(gnu|musl|android)?(eabi(hf)?)?|msvc|elf|macho|simulator|compute|vertex|pixel|library)v?[\d.]*$`)
 
 	// register matches what may stand in braces among the constraints of inline assembly.
-	register = regexp.MustCompile(`^\{(memory|dirflag|fpsr|fpcr|e?flags|cc|@cc[a-z]{1,3}|[re]?([a-d][xlh]|[sd]i|[sb]p)|lr|vcc|exec|` +
-		`st(\(\d\))?|([xyz]?mm|\$?[a-z])\d{1,3}[bwd]?)\}$`)
+	register = regexp.MustCompile(`^\{(memory|dirflag|fpsr|fpcr|e?flags|cc|@cc[a-z]{1,3}|lr|vcc|exec|` +
+		`[re]?([a-d][xlh]|[sd]i|[sb]p)|st(\(\d\))?|([xyz]?mm|\$?[a-z])\d{1,3}[bwd]?)\}$`)
 
 	// harmlessGlobal matches the names that mean something to a compiler. A SPIR-V
 	// built-in counts if only built-in types are mangled into its name.

@@ -13,7 +13,8 @@ func (r *reader) instruction() {
 	named := first.kind == tLocal
 	if named {
 		name = r.symbol()
-		if r.skip(); r.tok.kind != '=' {
+		r.skip()
+		if r.tok.kind != '=' {
 			r.expected(`"="`)
 		}
 		r.skip()
@@ -46,7 +47,8 @@ func (r *reader) instruction() {
 	if f.class == callOp && f.kind == ir.Plain {
 		r.calls = append(r.calls, in)
 	}
-	if r.code = append(r.code, in); in.Kind.IsTerminator() {
+	r.code = append(r.code, in)
+	if in.Kind.IsTerminator() {
 		r.closeBlock()
 	}
 }
@@ -61,7 +63,9 @@ func (r *reader) internForm(f *form) *form {
 	if shared == nil {
 		key := string(r.text)
 		shared = new(*f)
-		shared.text, shared.args, shared.edges = key[:size], len(r.args), len(r.targets)
+		shared.text = key[:size]
+		shared.args = len(r.args)
+		shared.edges = len(r.targets)
 		shared.key = r.keyOf(shared)
 		r.forms[key] = shared
 	}
@@ -88,7 +92,8 @@ func (r *reader) effect(f *form) ir.Effect {
 		return ir.Debug
 	case f.class == callOp:
 		return ir.Call
-	case f.class == unknownOp || f.class == exceptionOp || f.name == "freeze" || f.flags&(volatile|atomic|specialSlot) != 0:
+	case f.class == unknownOp || f.class == exceptionOp || f.name == "freeze" ||
+		f.flags&(volatile|atomic|specialSlot) != 0:
 		return ir.Other
 	case f.class != memoryOp || f.name == "getelementptr":
 		return ir.Pure
@@ -188,7 +193,8 @@ func (r *reader) listOperation(f *form) *typ {
 	for r.comma() {
 		i := r.number()
 		d := f.more()
-		d.indices, part = append(d.indices, i), part.elem(i)
+		d.indices = append(d.indices, i)
+		part = part.elem(i)
 	}
 	if f.name == "extractvalue" {
 		return part

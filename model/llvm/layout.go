@@ -41,7 +41,8 @@ func newTarget(layout dataLayout, hasMachine bool) target {
 	}
 	for spec := range strings.SplitSeq(string(layout), "-") {
 		fields := strings.Split(spec, ":")
-		if t.bigEndian = t.bigEndian || spec == "E"; len(fields) < 2 || fields[0] == "" {
+		t.bigEndian = t.bigEndian || spec == "E"
+		if len(fields) < 2 || fields[0] == "" {
 			continue
 		}
 		n, _ := strconv.ParseUint(fields[1], 10, 16) // a malformed number is 0
@@ -61,7 +62,8 @@ func (t target) pointerBits(space uint64) int { return cmp.Or(t.pointers[space],
 func (t target) alignment(letter string, width int64) int64 {
 	size := int64(1) << bits.Len64(uint64(max(width+7, 8)/8-1))
 	if letter == "i" {
-		if width = 8 * size; width > 64 && t.align["i128"] > 0 {
+		width = 8 * size
+		if width > 64 && t.align["i128"] > 0 {
 			width = 128
 		} else if width > 64 {
 			width = 64

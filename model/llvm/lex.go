@@ -56,7 +56,10 @@ func (l *lexer) next() tokenKind {
 	from, line := l.pos, l.line
 	start := l.skipSpace()
 	t := &l.tok
-	t.pos, t.line, t.spaced, t.first = int32(start), l.line, start > from, l.line > line || from == 0
+	t.pos = int32(start)
+	t.line = l.line
+	t.spaced = start > from
+	t.first = l.line > line || from == 0
 	t.kind, l.pos = l.scan(start)
 	t.text = l.src[start:l.pos]
 	return t.kind

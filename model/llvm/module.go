@@ -101,7 +101,8 @@ func (r *reader) property() {
 	switch value := r.quoted(); {
 	case name == "datalayout":
 		r.d.layout = dataLayout(value)
-	case name == "triple" && r.d.layout == "" && (strings.HasPrefix(value, "amdgcn") || strings.HasPrefix(value, "r600")):
+	case name == "triple" && r.d.layout == "" &&
+		(strings.HasPrefix(value, "amdgcn") || strings.HasPrefix(value, "r600")):
 		r.d.layout = "A5" // the verifier demands it of these targets
 	}
 }
@@ -152,7 +153,9 @@ func (r *reader) typeDefinition(f *form) ir.Global {
 	if body.kind != structType && body.kind != opaqueType {
 		r.failAt(at, "type %s is used before its definition, so it must be a struct", t.text)
 	}
-	t.kind, t.elems, t.packed = body.kind, body.elems, body.packed
+	t.kind = body.kind
+	t.elems = body.elems
+	t.packed = body.packed
 	return t.id
 }
 
@@ -206,7 +209,8 @@ func (r *reader) linkage(f *form) {
 func (r *reader) aliasee(f *form) *typ {
 	t := f.typ // before LLVM 3.8, the only type written
 	if r.accept(',') {
-		if t = nil; r.atType() {
+		t = nil
+		if r.atType() {
 			t = r.typ()
 		}
 	}

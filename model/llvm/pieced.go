@@ -16,16 +16,6 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// An IncompleteError says that a module cannot be written, because the dumps
-// that it was pieced together from lack something that it needs.
-type IncompleteError struct {
-	Missing string // such as "the type %struct.S"
-}
-
-func (e *IncompleteError) Error() string {
-	return "this is no whole module, since the dumps lack " + e.Missing + "; make the log with -print-module-scope"
-}
-
 // needs is what the functions that were printed alone use and the module lacks.
 type needs struct {
 	declarations map[ir.Global]string
@@ -40,7 +30,7 @@ func (w *writer) declareNeeds() error {
 		w.needAddressedBlocks()
 	}
 	if w.needs.missing != "" {
-		return &IncompleteError{Missing: w.needs.missing}
+		return &ir.IncompleteError{Missing: w.needs.missing, Draft: w.out}
 	}
 	for _, text := range slices.Sorted(maps.Values(w.needs.declarations)) {
 		w.put("\n" + text + "\n")

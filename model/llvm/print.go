@@ -37,7 +37,8 @@ func (p *printer) instr(in *ir.Instr) {
 		return
 	case in.Kind == ir.Switch:
 		p.switchOn(in, f)
-	case f != opaque && in.Kind == f.kind && (in.Kind == ir.Plain || len(in.Args) == f.args && len(in.Targets) == f.edges):
+	case f != opaque && in.Kind == f.kind &&
+		(in.Kind == ir.Plain || len(in.Args) == f.args && len(in.Targets) == f.edges):
 		p.template(in, f)
 		return
 	default:
@@ -48,7 +49,10 @@ func (p *printer) instr(in *ir.Instr) {
 
 // template fills in the holes of f.
 func (p *printer) template(in *ir.Instr, f *form) {
-	text, from, arg, target := f.text, 0, 0, 0
+	text := f.text
+	from := 0
+	arg := 0
+	target := 0
 	for i := range len(text) {
 		if text[i] > targetHole {
 			continue
@@ -138,7 +142,8 @@ func (p *printer) switchOn(in *ir.Instr, f *form) {
 		}
 		p.typed(in.Args[i])
 		p.put(", label ")
-		if p.label(p.f, b); i == 0 {
+		p.label(p.f, b)
+		if i == 0 {
 			p.put(" [")
 		}
 	}
@@ -152,7 +157,8 @@ func (p *printer) keepsIntrinsic(in *ir.Instr, f *form) bool {
 	if f.kind != ir.Switch || f.open == "" {
 		return false
 	}
-	return p.edit == nil || p.edit.structured && len(f.typ.elems) > 1 && f.typ.elems[1].id == p.m.TypeOf(p.f, in.Args[0])
+	return p.edit == nil ||
+		p.edit.structured && len(f.typ.elems) > 1 && f.typ.elems[1].id == p.m.TypeOf(p.f, in.Args[0])
 }
 
 func (p *printer) switchIntrinsic(in *ir.Instr, f *form) {

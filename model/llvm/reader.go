@@ -71,7 +71,8 @@ func resume(m *ir.Module) *reader {
 	d := *m.Dialect.(*dialect)
 	d.interned, d.funcs = maps.Clone(d.interned), maps.Clone(d.funcs)
 	d.names = symbols{maps.Clone(d.names.globals), maps.Clone(d.names.named), maps.Clone(d.names.groups)}
-	return readerOf(&ir.Module{Globals: slices.Clone(m.Globals), Decls: slices.Clip(m.Decls), Funcs: slices.Clone(m.Funcs), Bound: m.Bound}, &d)
+	return readerOf(&ir.Module{Globals: slices.Clone(m.Globals), Decls: slices.Clip(m.Decls),
+		Funcs: slices.Clone(m.Funcs), Bound: m.Bound}, &d)
 }
 
 func readerOf(m *ir.Module, d *dialect) *reader {
@@ -241,7 +242,11 @@ func (r *reader) limitNesting(depth int) {
 }
 
 // begin starts the template of a statement.
-func (r *reader) begin() { r.text, r.args, r.targets = r.text[:0], r.args[:0], r.targets[:0] }
+func (r *reader) begin() {
+	r.text = r.text[:0]
+	r.args = r.args[:0]
+	r.targets = r.targets[:0]
+}
 
 var (
 	topLevelWords = wordSet("define declare attributes target source_filename module uselistorder uselistorder_bb")
@@ -249,9 +254,9 @@ var (
 	// continuations are the words that go on with a statement from a new line.
 	continuations = wordSet(`align alwaysinline cold comdat convergent gc local_unnamed_addr memory noinline
 		noreturn nounwind readnone readonly section syncscope unnamed_addr uwtable willreturn
-		allockind allocsize argmemonly builtin hot inlinehint minsize mustprogress naked nobuiltin nocallback noduplicate
-		nofree nomerge nonlazybind norecurse nosync optnone optsize partition returns_twice speculatable ssp sspreq
-		sspstrong strictfp vscale_range writeonly
+		allockind allocsize argmemonly builtin hot inlinehint minsize mustprogress naked nobuiltin nocallback
+		noduplicate nofree nomerge nonlazybind norecurse nosync optnone optsize partition returns_twice speculatable
+		ssp sspreq sspstrong strictfp vscale_range writeonly
 		unordered monotonic acquire release acq_rel seq_cst`)
 )
 
@@ -336,7 +341,8 @@ func (r *reader) attribute(f *form) {
 		d.groups = append(d.groups, r.take())
 		r.piece.refers = true
 	case t.kind == tString:
-		if r.take(); r.accept('=') {
+		r.take()
+		if r.accept('=') {
 			r.quoted()
 		}
 	case t.kind != tWord || t.text == "blockaddress" || t.text == "label":
@@ -348,7 +354,8 @@ func (r *reader) attribute(f *form) {
 			r.number()
 		case r.tok.kind == '(':
 			start := len(r.text)
-			if r.opaque(f); t.text == "memory" && string(r.text[start:]) == "(none)" {
+			r.opaque(f)
+			if t.text == "memory" && string(r.text[start:]) == "(none)" {
 				f.flags |= noMemory
 			}
 		}
@@ -368,7 +375,8 @@ func (r *reader) opaque(f *form) {
 			depth++
 			r.take()
 		case t.kind == ')' || t.kind == ']' || t.kind == '}':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				r.fail("unexpected %s", r.found())
 			}
 			r.take()

@@ -85,7 +85,8 @@ func (r *rewriter) skipTokens(n int) {
 func (r *rewriter) skipAttachment(unwanted func(kind string) bool) bool {
 	at := r.afterComma()
 	kind := r.ahead(at)
-	if kind.kind != tMeta || kind.text == "!" || isNumbered(kind) || r.ahead(at+1).kind != tMeta || !unwanted(kind.text) {
+	if kind.kind != tMeta || kind.text == "!" || isNumbered(kind) || r.ahead(at+1).kind != tMeta ||
+		!unwanted(kind.text) {
 		return false
 	}
 	r.skipTokens(at + 1)

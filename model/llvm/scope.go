@@ -52,7 +52,8 @@ func (sc *scope) find(s ir.Symbol, symbols []ir.Symbol) (*scopeSlot, uint32) {
 	}
 	for i := hash; ; i++ {
 		slot := &sc.slots[int(i)&(len(sc.slots)-1)]
-		if slot.index == 0 || slot.hash == hash && symbols[slot.index-1].Name == s.Name && symbols[slot.index-1].Num == s.Num {
+		if slot.index == 0 ||
+			slot.hash == hash && symbols[slot.index-1].Name == s.Name && symbols[slot.index-1].Num == s.Num {
 			return slot, hash
 		}
 	}

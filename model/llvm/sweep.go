@@ -16,8 +16,7 @@ func (d *dialect) Sweep(m *ir.Module, wanted func(*ir.Func) bool) *ir.Module {
 	declKeys, funcKeys := make([]string, len(m.Decls)), map[*ir.Func]string{}
 	for i, decl := range m.Decls {
 		names := mentions(d.Text(m, nil, decl.Instr))
-		if name := formOf(decl.Instr).name; len(names) == 0 || name == "target" || name == "source_filename" || name == "module" ||
-			strings.HasPrefix(names[0], "@llvm.") || names[0][0] == '!' && !isDigit(names[0][1]) {
+		if isRoot(formOf(decl.Instr), names) {
 			work = append(work, names...)
 			continue
 		}
@@ -32,18 +31,29 @@ func (d *dialect) Sweep(m *ir.Module, wanted func(*ir.Func) bool) *ir.Module {
 	}
 	for ; len(work) > 0; work = work[1:] {
 		if key := work[0]; !marked[key] && statements[key] != nil {
-			marked[key], work = true, append(append(work, "$"+key[1:]), statements[key]()...) // a comdat may go by its owner's name
+			marked[key] = true
+			work = append(append(work, "$"+key[1:]), statements[key]()...) // a comdat may go by its owner's name
 		}
 	}
 	out := *m
 	out.Funcs = slices.DeleteFunc(slices.Clone(m.Funcs), func(f *ir.Func) bool { return !marked[funcKeys[f]] })
 	out.Decls = nil
 	for i, decl := range m.Decls {
-		if formOf(decl.Instr).class != useListOp && (declKeys[i] == "" || marked[declKeys[i]]) { // a use list must list every use
+		// A use list must list every use.
+		if formOf(decl.Instr).class != useListOp && (declKeys[i] == "" || marked[declKeys[i]]) {
 			out.Decls = append(out.Decls, decl)
 		}
 	}
 	return &out
+}
+
+// isRoot reports whether a statement stays even if nothing mentions it. The first of its names is its own.
+func isRoot(f *form, names []string) bool {
+	if len(names) == 0 || f.name == "target" || f.name == "source_filename" || f.name == "module" {
+		return true
+	}
+	namedMetadata := names[0][0] == '!' && !isDigit(names[0][1])
+	return namedMetadata || strings.HasPrefix(names[0], "@llvm.")
 }
 
 func (d *dialect) mentionsOf(m *ir.Module, f *ir.Func) (names []string) {

@@ -195,7 +195,8 @@ func (r *reader) vectorOf(elem *typ, n uint64, scalable bool) *typ {
 	if scalable {
 		format = "<vscale x %d x %s>"
 	}
-	return r.internType(typ{kind: vectorType, n: n, scalable: scalable, elems: []*typ{elem}, text: fmt.Sprintf(format, n, elem.text)})
+	return r.internType(typ{kind: vectorType, n: n, scalable: scalable, elems: []*typ{elem},
+		text: fmt.Sprintf(format, n, elem.text)})
 }
 
 func (r *reader) structOf(fields []*typ, packed bool) *typ {
@@ -215,7 +216,8 @@ func (r *reader) funcOf(elems []*typ, variadic bool) *typ {
 	if variadic {
 		dots = []string{"..."}
 	}
-	return r.internType(typ{kind: funcType, variadic: variadic, elems: elems, text: elems[0].text + " (" + joinTypes(elems[1:], dots...) + ")"})
+	return r.internType(typ{kind: funcType, variadic: variadic, elems: elems,
+		text: elems[0].text + " (" + joinTypes(elems[1:], dots...) + ")"})
 }
 
 // namedType returns the type with a name, which may be defined later or never.
@@ -275,11 +277,13 @@ func (r *reader) baseType() *typ {
 	case '[':
 		r.take()
 		n, elem := r.lengthAndElem(']')
-		return r.internType(typ{kind: arrayType, n: n, elems: []*typ{elem}, text: fmt.Sprintf("[%d x %s]", n, elem.text)})
+		return r.internType(typ{kind: arrayType, n: n, elems: []*typ{elem},
+			text: fmt.Sprintf("[%d x %s]", n, elem.text)})
 	case '{':
 		return r.structOf(r.fields(), false)
 	case '<':
-		if r.take(); r.tok.kind == '{' {
+		r.take()
+		if r.tok.kind == '{' {
 			t := r.structOf(r.fields(), true)
 			r.expect('>')
 			return t
@@ -319,7 +323,8 @@ func (r *reader) targetType() *typ {
 			parts = append(parts, fmt.Sprint(r.number()))
 		} else {
 			elem := r.typ()
-			t.elems, parts = append(t.elems, elem), append(parts, elem.text)
+			t.elems = append(t.elems, elem)
+			parts = append(parts, elem.text)
 		}
 	}
 	r.expect(')')
@@ -332,7 +337,8 @@ func (r *reader) targetType() *typ {
 func (r *reader) signature(result *typ, param func(*typ)) *typ {
 	elems, variadic := []*typ{result}, false
 	r.list(')', func() {
-		if variadic = r.acceptWord("..."); !variadic {
+		variadic = r.acceptWord("...")
+		if !variadic {
 			t := r.typ()
 			elems = append(elems, t)
 			param(t)

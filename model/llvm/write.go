@@ -27,7 +27,7 @@ func (d *dialect) Write(m *ir.Module, form string) ([]byte, error) {
 	instrs := len(m.Decls)
 	for _, f := range m.Funcs {
 		if f.Partial {
-			return nil, &IncompleteError{Missing: "some blocks of " + f.Name}
+			return nil, &ir.IncompleteError{Missing: "some blocks of " + f.Name}
 		}
 		if info := d.info(f); info.read != f {
 			w.edits[f.Global] = newEdited(f, info.firstNumber)

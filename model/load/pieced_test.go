@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cfgstep/cfgstep/model/llvm"
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/peertest"
 )
@@ -33,7 +33,7 @@ func writeSteps(t *testing.T, log []byte, nth int) (written int, missing []strin
 			t.Fatal(err)
 		}
 		text, err := m.Dialect.Write(m, ".ll")
-		if incomplete, ok := errors.AsType[*llvm.IncompleteError](err); ok {
+		if incomplete, ok := errors.AsType[*ir.IncompleteError](err); ok {
 			missing = append(missing, incomplete.Missing)
 			continue
 		}

@@ -55,14 +55,16 @@ func (a *assembler) reserve() {
 	ids := min(max(int(a.bound), numbers+names+1), 2*uses)
 	a.named = newNameTable(names)
 	a.spelled, a.typeOf = newIDTable[string](ids), newIDTable[uint32](ids)
-	a.words, a.statements = make([]uint32, 0, uses+lines+lines/4), make([]statement, 0, lines)
+	a.words = make([]uint32, 0, uses+lines+lines/4)
+	a.statements = make([]statement, 0, lines)
 }
 
 // leadingNumber returns the id that s starts with and its length, or zeros.
 // Like %01, a number that cannot be an id is a name.
 func leadingNumber(s string) (id uint32, size int) {
 	for ; size < len(s) && isDigit(s[size]); size++ {
-		if id = id*10 + uint32(s[size]-'0'); id == 0 || id >= maxBound {
+		id = id*10 + uint32(s[size]-'0')
+		if id == 0 || id >= maxBound {
 			return 0, 0
 		}
 	}
@@ -96,7 +98,8 @@ func (a *assembler) statement() {
 		a.unknown(first)
 	case first.text[0] == '%':
 		if t := a.advance(); t.text != "=" {
-			a.fail(first, "expected an instruction, found %.40q: it is an operand too many, or lacks \" = \" after it", first.text)
+			a.fail(first, "expected an instruction, found %.40q: it is an operand too many, or lacks \" = \" after it",
+				first.text)
 			return
 		}
 		a.instruction(a.advance(), first)
@@ -350,7 +353,8 @@ func (a *assembler) remember(words []uint32) {
 	case op == nil || len(words) < 3:
 	case op.typed:
 		*a.typeOf.at(words[2]) = words[1]
-	case (op.code == opTypeInt || op.code == opTypeFloat) && a.numbers[words[1]].bits == 0: // uses go to the first definition
+	// Uses go to the first definition.
+	case (op.code == opTypeInt || op.code == opTypeFloat) && a.numbers[words[1]].bits == 0:
 		a.numbers[words[1]] = declaredNumber(op.code, words[2:])
 	case op.code == opExtInstImport:
 		a.sets[words[1]] = lookupSet(decodeString(words[2:]))

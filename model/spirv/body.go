@@ -73,7 +73,8 @@ func (l *lifter) fill(b *ir.Block, list []*ir.Instr) {
 			list[end-1].Kind = ir.Halt
 		}
 	}
-	if b.Instrs = list[:end:end]; end < len(list) {
+	b.Instrs = list[:end:end]
+	if end < len(list) {
 		b.Stray = list[end:]
 	}
 }
@@ -111,7 +112,9 @@ func halts(code opcode) bool {
 func (l *lifter) control(in *ir.Instr, code opcode, args []uint32) bool {
 	switch n := len(args); {
 	case code == opPhi && n%2 == 0 && in.Results != nil:
-		in.Kind, in.Args, in.Targets = ir.Phi, l.operands.take(n/2), l.targets.take(n/2)
+		in.Kind = ir.Phi
+		in.Args = l.operands.take(n / 2)
+		in.Targets = l.targets.take(n / 2)
 		for i := range in.Args {
 			in.Args[i], in.Targets[i] = l.operand(args[2*i]), l.labelFor(args[2*i+1])
 		}
@@ -139,7 +142,9 @@ func (l *lifter) control(in *ir.Instr, code opcode, args []uint32) bool {
 
 // layOut takes args as some values, then some labels, then literals.
 func (l *lifter) layOut(in *ir.Instr, k ir.Kind, args []uint32, values, labels int) {
-	in.Kind, in.Args, in.Targets = k, l.operands.take(len(args)-labels), l.targets.take(labels)
+	in.Kind = k
+	in.Args = l.operands.take(len(args) - labels)
+	in.Targets = l.targets.take(labels)
 	for i, w := range args {
 		switch {
 		case i < values:
@@ -161,7 +166,9 @@ func (l *lifter) cases(in *ir.Instr, args []uint32) bool {
 		return false
 	}
 	n := 1 + (len(args)-2)/(size+1)
-	in.Kind, in.Args, in.Targets = ir.Switch, l.operands.take(n), l.targets.take(n)
+	in.Kind = ir.Switch
+	in.Args = l.operands.take(n)
+	in.Targets = l.targets.take(n)
 	in.Args[0], in.Targets[0] = selector, l.labelFor(args[1])
 	for i, rest := 1, args[2:]; i < n; i, rest = i+1, rest[size+1:] {
 		def := l.instrs.put(ir.Instr{Op: &caseLiteral, Args: l.operands.take(size), Line: in.Line})

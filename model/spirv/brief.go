@@ -156,7 +156,8 @@ func operator(code opcode) string {
 		return "+"
 	case opISub, opFSub, opSNegate, opFNegate:
 		return "-"
-	case opIMul, opFMul, opVectorTimesScalar, opMatrixTimesScalar, opVectorTimesMatrix, opMatrixTimesVector, opMatrixTimesMatrix:
+	case opIMul, opFMul, opVectorTimesScalar, opMatrixTimesScalar, opVectorTimesMatrix, opMatrixTimesVector,
+		opMatrixTimesMatrix:
 		return "*"
 	case opUDiv, opSDiv, opFDiv:
 		return "/"

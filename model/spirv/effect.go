@@ -21,14 +21,18 @@ func (d *dialect) effect(op *opInfo, args []uint32) ir.Effect {
 	case opExtInst, opExtInstWithForwardRefsKHR:
 		return extEffect(d.sets[args[0]], args[1])
 	case opNop, opUndef, opSizeOf, opAccessChain, opInBoundsAccessChain, opPtrAccessChain, opInBoundsPtrAccessChain,
-		opUntypedAccessChainKHR, opUntypedInBoundsAccessChainKHR, opUntypedPtrAccessChainKHR, opUntypedInBoundsPtrAccessChainKHR,
+		opUntypedAccessChainKHR, opUntypedInBoundsAccessChainKHR, opUntypedPtrAccessChainKHR,
+		opUntypedInBoundsPtrAccessChainKHR,
 		opRawAccessChainNV, opArrayLength, opUntypedArrayLengthKHR, opPtrEqual, opPtrNotEqual, opPtrDiff,
-		opSampledImage, opImage, opImageTexelPointer, opImageSparseTexelsResident, opImageQueryFormat, opImageQueryOrder,
-		opImageQuerySize, opImageQuerySizeLod, opImageQueryLevels, opImageQuerySamples, opCompositeConstructReplicateEXT,
+		opSampledImage, opImage, opImageTexelPointer, opImageSparseTexelsResident, opImageQueryFormat,
+		opImageQueryOrder,
+		opImageQuerySize, opImageQuerySizeLod, opImageQueryLevels, opImageQuerySamples,
+		opCompositeConstructReplicateEXT,
 		opSDot, opUDot, opSUDot, opSDotAccSat, opUDotAccSat, opSUDotAccSat, opConvertUToAccelerationStructureKHR,
 		opCooperativeMatrixLengthKHR, opExpectKHR:
 		return ir.Pure
-	case opImageQueryLod, opImageSampleFootprintNV, opBeginInvocationInterlockEXT, opEndInvocationInterlockEXT, opSetMeshOutputsEXT:
+	case opImageQueryLod, opImageSampleFootprintNV, opBeginInvocationInterlockEXT, opEndInvocationInterlockEXT,
+		opSetMeshOutputsEXT:
 		return ir.Convergent
 	}
 	const firstExtension = 4096 // later opcodes of these classes are not all pure
@@ -80,7 +84,8 @@ func extEffect(set *extSet, number uint32) ir.Effect {
 			return ir.Pure
 		}
 	case "OpenCL.std":
-		if !containsAny(inst.name, "vload", "vstore", "printf", "prefetch", "fract", "frexp", "lgamma_r", "modf", "remquo", "sincos") {
+		if !containsAny(inst.name, "vload", "vstore", "printf", "prefetch", "fract", "frexp", "lgamma_r", "modf",
+			"remquo", "sincos") {
 			return ir.Pure
 		}
 	case "SPV_AMD_shader_trinary_minmax":
@@ -113,7 +118,8 @@ func markVolatile(m *ir.Module) {
 		}
 		if s := resultOf(m, f, in); s != nil {
 			class, _ := pointerOf(m, s.Type)
-			if (class != noLiteral || s.Type == ir.NoGlobal) && (marked(s.Type.Operand()) || slices.ContainsFunc(in.Args, marked)) {
+			if (class != noLiteral || s.Type == ir.NoGlobal) &&
+				(marked(s.Type.Operand()) || slices.ContainsFunc(in.Args, marked)) {
 				volatile.add(s.Num)
 			}
 		}

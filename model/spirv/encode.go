@@ -16,16 +16,26 @@ type encoder struct {
 
 func newEncoder(m *ir.Module) *encoder {
 	d := dialectOf(m)
-	return &encoder{splitter: splitter{sets: d.sets}, m: m, d: d, words: make([]uint32, 0, 8), symbols: make([]*ir.Symbol, 0, 8)}
+	return &encoder{splitter: splitter{sets: d.sets}, m: m, d: d, words: make([]uint32, 0, 8),
+		symbols: make([]*ir.Symbol, 0, 8)}
 }
 
 func (e *encoder) start(op *opInfo) {
-	e.op, e.words, e.symbols, e.leading = op, e.words[:0], e.symbols[:0], 0
+	e.op = op
+	e.words = e.words[:0]
+	e.symbols = e.symbols[:0]
+	e.leading = 0
 }
 
-func (e *encoder) id(s *ir.Symbol) { e.words, e.symbols = append(e.words, s.Num), append(e.symbols, s) }
+func (e *encoder) id(s *ir.Symbol) {
+	e.words = append(e.words, s.Num)
+	e.symbols = append(e.symbols, s)
+}
 
-func (e *encoder) literal(w uint32) { e.words, e.symbols = append(e.words, w), append(e.symbols, nil) }
+func (e *encoder) literal(w uint32) {
+	e.words = append(e.words, w)
+	e.symbols = append(e.symbols, nil)
+}
 
 func (e *encoder) args(f *ir.Func, args []ir.Operand) {
 	for _, o := range args {
@@ -57,7 +67,8 @@ func (e *encoder) encode(f *ir.Func, in *ir.Instr) {
 			e.id(&e.m.Globals[s.Type].Symbol)
 		}
 		e.id(s)
-		if e.leading = len(e.words); e.op.class == classConstantCreation {
+		e.leading = len(e.words)
+		if e.op.class == classConstantCreation {
 			e.number = numberOf(e.m, s.Type)
 		}
 	}

@@ -152,7 +152,8 @@ func stringWords(words []uint32) int {
 func decodeString(words []uint32) string {
 	b := make([]byte, 0, 64)
 	for _, w := range words {
-		if b = binary.LittleEndian.AppendUint32(b, w); w>>24 == 0 {
+		b = binary.LittleEndian.AppendUint32(b, w)
+		if w>>24 == 0 {
 			break
 		}
 	}

@@ -141,7 +141,8 @@ func (e *enum) parts(list []*enumerant, value uint32) ([]*enumerant, bool) {
 			return list, false
 		}
 		list = append(list, found)
-		if value -= part; value == 0 {
+		value -= part
+		if value == 0 {
 			return list, true
 		}
 	}
@@ -183,7 +184,8 @@ func (s *extSet) numbered(number uint32) *extInst {
 	if s == nil {
 		return nil
 	}
-	i, ok := slices.BinarySearchFunc(s.instrs, number, func(x extInst, n uint32) int { return cmp.Compare(x.number, n) })
+	i, ok := slices.BinarySearchFunc(s.instrs, number,
+		func(x extInst, n uint32) int { return cmp.Compare(x.number, n) })
 	if !ok {
 		return nil
 	}

@@ -34,10 +34,13 @@ var endsToken = [256]bool{' ': true, '\t': true, '\r': true, '\n': true, ';': tr
 // advance returns the current token and moves on.
 func (l *lexer) advance() token {
 	l.skipBlanks()
-	src, at, line := l.src, l.at, l.line
+	src := l.src
+	at := l.at
+	line := l.line
 	end := at
 	for end < len(src) && !endsToken[src[end]] {
-		if end++; src[end-1] == '"' {
+		end++
+		if src[end-1] == '"' {
 			end = stringEnd(src, end)
 			l.line = line + strings.Count(src[at:end], "\n")
 			break
@@ -47,7 +50,9 @@ func (l *lexer) advance() token {
 		end++
 	}
 	t := l.token
-	l.token, l.peek, l.at = l.peek, token{src[at:end], at, line}, end
+	l.token = l.peek
+	l.peek = token{src[at:end], at, line}
+	l.at = end
 	return t
 }
 
@@ -116,7 +121,8 @@ func isNameByte(c byte) bool { return isDigit(c) || c == '_' || 'a' <= c|0x20 &&
 // IsText reports whether data, after blanks and comments, starts like SPIR-V assembly.
 func IsText(data []byte) bool {
 	for {
-		if data = bytes.TrimLeft(data, " \t\r\n"); !bytes.HasPrefix(data, []byte(";")) {
+		data = bytes.TrimLeft(data, " \t\r\n")
+		if !bytes.HasPrefix(data, []byte(";")) {
 			break
 		}
 		_, data, _ = bytes.Cut(data, []byte("\n"))

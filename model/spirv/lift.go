@@ -60,7 +60,9 @@ func lift(s *stream) (*ir.Module, error) {
 	if l.err != nil {
 		return nil, l.err
 	}
-	l.at, l.number, l.placed = 0, 0, 0
+	l.at = 0
+	l.number = 0
+	l.placed = 0
 	l.m.Decls = make([]ir.Decl, 0, spans[0].instrs)
 	for l.at < spans[0].end {
 		in := l.global()
@@ -82,7 +84,8 @@ func lift(s *stream) (*ir.Module, error) {
 	d.bound, d.reconverging = l.m.Bound, reconverging(l.m)
 	d.nameSymbols(l.m, s.spelled, len(l.ids.dense))
 	if s.text {
-		if d.header.bound = d.bound; d.version == 0 {
+		d.header.bound = d.bound
+		if d.version == 0 {
 			d.version = lowestVersion(l.m, s)
 		}
 	}
@@ -165,7 +168,8 @@ func (l *lifter) survey() []span {
 	for l.at < len(l.words) && l.wellSized() {
 		op, words := l.read(l.at)
 		if op.code == opFunction || !inside && isLabel(op, words) {
-			spans, inside = append(spans, span{at: l.at}), true
+			spans = append(spans, span{at: l.at})
+			inside = true
 		}
 		sp := &spans[len(spans)-1]
 		if defines(op, words) {
@@ -187,7 +191,8 @@ func (l *lifter) survey() []span {
 			}
 		}
 		l.skip(words)
-		if sp.instrs, sp.end = sp.instrs+1, l.at; inside {
+		sp.instrs, sp.end = sp.instrs+1, l.at
+		if inside {
 			sp.bodyEnd, inside = l.at, op.code != opFunctionEnd
 		}
 	}
@@ -264,7 +269,9 @@ func (l *lifter) global() *ir.Instr {
 			t := l.globalFor(words[0])
 			l.m.Globals[g].Type = t
 		}
-		in.Op, l.m.Globals[g].Def, args = l.definitions.put(definition{op, g}), in, words[op.leading():]
+		in.Op = l.definitions.put(definition{op, g})
+		l.m.Globals[g].Def = in
+		args = words[op.leading():]
 	}
 	l.plain(in, op, words, args)
 	if in.Effect == ir.Variable {
@@ -289,7 +296,8 @@ func (l *lifter) plain(in *ir.Instr, op *opInfo, words, args []uint32) {
 			continue
 		}
 		for i := f.at; i < f.end; i++ {
-			if in.Args[i].N = args[i]; l.rawIDs.has(uint32(offset + i)) {
+			in.Args[i].N = args[i]
+			if l.rawIDs.has(uint32(offset + i)) {
 				in.Args[i] = l.operand(args[i])
 			}
 		}
@@ -297,7 +305,8 @@ func (l *lifter) plain(in *ir.Instr, op *opInfo, words, args []uint32) {
 			l.d.opaque, fits = true, false
 		}
 	}
-	if in.Effect = ir.Other; fits {
+	in.Effect = ir.Other
+	if fits {
 		in.Effect = l.d.effect(op, args)
 	}
 	if in.Effect == ir.Debug {
@@ -315,7 +324,8 @@ func (l *lifter) bindLocals(sp span) {
 	f.Values, f.Labels = make([]ir.Symbol, 0, sp.values), slices.Grow(f.Labels, sp.labels)
 	for at := sp.at; at < sp.bodyEnd; {
 		op, words := l.read(at)
-		if at += 1 + len(words); !defines(op, words) || op.code == opFunction {
+		at += 1 + len(words)
+		if !defines(op, words) || op.code == opFunction {
 			continue
 		}
 		s := l.symbol(words[op.leading()-1])

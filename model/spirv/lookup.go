@@ -22,7 +22,8 @@ type annotation struct {
 }
 
 // caseLiteral is the Op of a constant that a switch writes inline. It has no id.
-var caseLiteral = opInfo{name: "OpConstant", code: opConstant, class: classConstantCreation, operands: []operand{{kindNumber, once}}}
+var caseLiteral = opInfo{name: "OpConstant", code: opConstant, class: classConstantCreation,
+	operands: []operand{{kindNumber, once}}}
 
 // infoOf returns the grammar's row for an instruction. For control flow that
 // follows from the Kind, since passes set no Op.
@@ -45,7 +46,8 @@ func infoOf(in *ir.Instr) *opInfo {
 
 var kindOpcodes = [ir.Indirect + 1]opcode{
 	ir.Phi: opPhi, ir.LoopMerge: opLoopMerge, ir.SelectionMerge: opSelectionMerge, ir.Jump: opBranch,
-	ir.Branch: opBranchConditional, ir.Switch: opSwitch, ir.Return: opReturn, ir.Unreachable: opUnreachable, ir.Halt: opKill,
+	ir.Branch: opBranchConditional, ir.Switch: opSwitch, ir.Return: opReturn, ir.Unreachable: opUnreachable,
+	ir.Halt: opKill,
 }
 
 // opcodeOf returns an instruction's opcode, and opNop for nil.

@@ -77,7 +77,8 @@ func (t numberType) extend(v uint64) uint64 {
 
 func (t numberType) appendWords(words []uint32, v uint64) []uint32 {
 	v = t.extend(v)
-	if words = append(words, uint32(v)); t.bits > 32 {
+	words = append(words, uint32(v))
+	if t.bits > 32 {
 		words = append(words, uint32(v>>32))
 	}
 	return words
@@ -115,7 +116,8 @@ func (t numberType) parse(text string) (uint64, error) {
 }
 
 func cutSign(text string) (digits string, negative bool) {
-	if digits, negative = strings.CutPrefix(text, "-"); !negative {
+	digits, negative = strings.CutPrefix(text, "-")
+	if !negative {
 		digits = strings.TrimPrefix(text, "+")
 	}
 	return digits, negative
@@ -126,7 +128,8 @@ func parseInt(text string, t numberType) (uint64, error) {
 	digits, negative := cutSign(text)
 	base := 10
 	if len(digits) > 1 && digits[0] == '0' {
-		if base = 8; digits[1]|0x20 == 'x' {
+		base = 8
+		if digits[1]|0x20 == 'x' {
 			base, digits = 16, digits[2:]
 		}
 	}

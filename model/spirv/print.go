@@ -49,7 +49,8 @@ func (p *printer) instruction() {
 	for _, f := range fields {
 		at, end := p.leading+f.at, p.leading+f.end
 		mark := len(p.out)
-		if p.text(" "); !p.field(f.kind, at, end) {
+		p.text(" ")
+		if !p.field(f.kind, at, end) {
 			p.out = p.out[:mark]
 			p.raw(at)
 			return
@@ -128,7 +129,8 @@ func (p *printer) symbol(s *ir.Symbol) {
 	} else if p.spelling.taken.has(name) {
 		name = ""
 	}
-	if p.text("%"); name != "" {
+	p.text("%")
+	if name != "" {
 		p.text(name)
 	} else {
 		p.out = strconv.AppendUint(p.out, uint64(s.Num), 10)

@@ -86,7 +86,8 @@ type statement struct{ at, line int32 }
 
 func decode(data []byte, _ Options) (*stream, error) {
 	if len(data) <= 4*headerWords || len(data)%4 != 0 {
-		return nil, &ir.ReadError{Msg: fmt.Sprintf("byte %d: the SPIR-V binary is cut short %s", len(data), cutPlace(len(data)))}
+		return nil, &ir.ReadError{Msg: fmt.Sprintf("byte %d: the SPIR-V binary is cut short %s", len(data),
+			cutPlace(len(data)))}
 	}
 	big := binary.BigEndian.Uint32(data) == magic
 	words := make([]uint32, len(data)/4)
@@ -99,7 +100,8 @@ func decode(data []byte, _ Options) (*stream, error) {
 	}
 	h := header{big, version(words[1]), words[2], words[3], words[4]}
 	if h.bound > maxBound {
-		return nil, &ir.ReadError{Msg: fmt.Sprintf("byte 12: the id bound %d is past the limit of %d", h.bound, maxBound)}
+		return nil, &ir.ReadError{Msg: fmt.Sprintf("byte 12: the id bound %d is past the limit of %d", h.bound,
+			maxBound)}
 	}
 	return &stream{header: h, words: words[headerWords:], sets: map[uint32]*extSet{}}, nil
 }

@@ -28,7 +28,8 @@ func (d *dialect) Sweep(m *ir.Module, wanted func(*ir.Func) bool) *ir.Module {
 			entries = append(entries, subject)
 		case subject != ir.NoGlobal:
 			s.about[subject] = append(s.about[subject], decl.Instr)
-			if def := infoOf(m.Globals[subject].Def); opcodeOf(decl.Instr) == opDecorate && def.class == classConstantCreation {
+			if def := infoOf(m.Globals[subject].Def); opcodeOf(decl.Instr) == opDecorate &&
+				def.class == classConstantCreation {
 				s.mark(subject)
 			}
 		case decl.Defines == ir.NoGlobal:
@@ -36,11 +37,13 @@ func (d *dialect) Sweep(m *ir.Module, wanted func(*ir.Func) bool) *ir.Module {
 		}
 	}
 	for _, f := range m.Funcs {
-		if s.funcs[f.Global] = f; wanted(f) {
+		s.funcs[f.Global] = f
+		if wanted(f) {
 			s.mark(f.Global)
 		}
 	}
-	if s.drain(); len(entries) > 0 && !slices.ContainsFunc(entries, s.has) {
+	s.drain()
+	if len(entries) > 0 && !slices.ContainsFunc(entries, s.has) {
 		s.mark(entries[0])
 		s.drain()
 	}
@@ -50,7 +53,8 @@ func (d *dialect) Sweep(m *ir.Module, wanted func(*ir.Func) bool) *ir.Module {
 // subjectOf returns the global that a declaration only describes, or NoGlobal.
 func subjectOf(m *ir.Module, d ir.Decl) ir.Global {
 	first := slices.IndexFunc(d.Args, func(o ir.Operand) bool { return o.Kind == ir.GlobalRef })
-	if g := globalAt(d.Args, max(first, 0)); d.Defines == ir.NoGlobal && opcodeOf(d.Instr) != opGroupDecorate && m.Globals[g].Def != nil {
+	if g := globalAt(d.Args, max(first, 0)); d.Defines == ir.NoGlobal && opcodeOf(d.Instr) != opGroupDecorate &&
+		m.Globals[g].Def != nil {
 		return g
 	}
 	return ir.NoGlobal
@@ -103,7 +107,9 @@ func (s *sweeper) swept() *ir.Module {
 		}
 		if opcodeOf(d.Instr) == opEntryPoint { // its interface lists only what is left
 			d.Instr = new(d.Copy())
-			d.Args = slices.DeleteFunc(d.Args, func(o ir.Operand) bool { return o.Kind == ir.GlobalRef && !s.has(ir.Global(o.N)) })
+			d.Args = slices.DeleteFunc(d.Args, func(o ir.Operand) bool {
+				return o.Kind == ir.GlobalRef && !s.has(ir.Global(o.N))
+			})
 		}
 		out.Decls = append(out.Decls, d)
 	}

@@ -100,7 +100,8 @@ func extensionVersion(name string) version {
 	case "SPV_KHR_vulkan_memory_model", "SPV_QCOM_cooperative_matrix_conversion":
 		return version13
 	case "SPV_KHR_workgroup_memory_explicit_layout", "SPV_EXT_mesh_shader", "SPV_KHR_ray_tracing",
-		"SPV_NV_shader_invocation_reorder", "SPV_EXT_shader_invocation_reorder", "SPV_NV_cluster_acceleration_structure",
+		"SPV_NV_shader_invocation_reorder", "SPV_EXT_shader_invocation_reorder",
+		"SPV_NV_cluster_acceleration_structure",
 		"SPV_NV_linear_swept_spheres", "SPV_QCOM_image_processing", "SPV_QCOM_image_processing2":
 		return version14
 	}
@@ -119,7 +120,8 @@ func usageVersion(m *ir.Module, f *ir.Func, in *ir.Instr) version {
 		}
 	case opDecorate:
 		if literalAt(args, 1) == decorationNonWritable {
-			if class, ok := variableClass(m, args[0]); !ok && defOf(m, globalAt(args, 0)) == nil || class == storagePrivate {
+			if class, ok := variableClass(m, args[0]); !ok && defOf(m, globalAt(args, 0)) == nil ||
+				class == storagePrivate {
 				return version14
 			}
 		}

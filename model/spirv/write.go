@@ -37,7 +37,8 @@ func (d *dialect) writeText(m *ir.Module) []byte {
 // checkWhole returns an error if m is a fragment, which only text can hold.
 func (d *dialect) checkWhole(m *ir.Module) error {
 	if s := d.undefinedGlobal(m); d.fragment && s != nil {
-		return fmt.Errorf("cannot write a binary: this is a fragment of a module, and does not define %v; write %s instead",
+		return fmt.Errorf(
+			"cannot write a binary: this is a fragment of a module, and does not define %v; write %s instead",
 			s, textForm)
 	}
 	return nil
@@ -65,7 +66,8 @@ func (d *dialect) writeBinary(m *ir.Module) (out []byte, err error) {
 	w.walk(func(int32, bool) {
 		size := len(e.words) + 1
 		if size > maxWords {
-			err = fmt.Errorf("cannot write a binary: an %s has %d words, past the limit of %d", e.op.name, size, maxWords)
+			err = fmt.Errorf("cannot write a binary: an %s has %d words, past the limit of %d", e.op.name, size,
+				maxWords)
 		}
 		put(uint32(size)<<16|uint32(e.op.code), e.words...)
 	})
@@ -91,7 +93,8 @@ type walker struct {
 func newWalker(e *encoder) *walker {
 	w := &walker{encoder: e, count: len(e.m.Decls) + headerWords}
 	for _, d := range e.m.Decls {
-		if w.note(resultOf(e.m, nil, d.Instr)); d.Line == 0 {
+		w.note(resultOf(e.m, nil, d.Instr))
+		if d.Line == 0 {
 			w.added = append(w.added, d.Instr)
 		}
 	}
@@ -113,11 +116,14 @@ func newWalker(e *encoder) *walker {
 
 // note counts an instruction that defines s, and names s if a pass made it.
 func (w *walker) note(s *ir.Symbol) {
-	if w.count++; s == nil {
+	w.count++
+	if s == nil {
 		return
 	}
-	if w.present.add(s.Num); s.Num >= w.d.bound && s.Name != "" {
-		w.added = append(w.added, &ir.Instr{Op: &annotation{opTable[opName], *s}, Args: literals(appendString(nil, s.Name)...)})
+	w.present.add(s.Num)
+	if s.Num >= w.d.bound && s.Name != "" {
+		w.added = append(w.added,
+			&ir.Instr{Op: &annotation{opTable[opName], *s}, Args: literals(appendString(nil, s.Name)...)})
 	}
 }
 

@@ -36,7 +36,8 @@ func (l *lexer) startsBlock() bool {
 		return false
 	}
 	for i := 0; i < lookahead && next.text != ";"; i++ {
-		if next = l.scan(); next.text == ":=" {
+		next = l.scan()
+		if next.text == ":=" {
 			return true
 		}
 	}

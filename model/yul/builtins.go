@@ -69,14 +69,17 @@ var opcodes = []struct {
 	run    string
 }{
 	{0x00, halts, "stop/0/0"},
-	{0x01, pure, "add/2/1 mul/2/1 sub/2/1 div/2/1 sdiv/2/1 mod/2/1 smod/2/1 addmod/3/1 mulmod/3/1 exp/2/1 signextend/2/1"},
-	{0x10, pure, "lt/2/1 gt/2/1 slt/2/1 sgt/2/1 eq/2/1 iszero/1/1 and/2/1 or/2/1 xor/2/1 not/1/1 byte/2/1 shl/2/1 shr/2/1 sar/2/1"},
+	{0x01, pure, "add/2/1 mul/2/1 sub/2/1 div/2/1 sdiv/2/1 mod/2/1 smod/2/1 addmod/3/1 mulmod/3/1 exp/2/1 " +
+		"signextend/2/1"},
+	{0x10, pure, "lt/2/1 gt/2/1 slt/2/1 sgt/2/1 eq/2/1 iszero/1/1 and/2/1 or/2/1 xor/2/1 not/1/1 byte/2/1 shl/2/1 " +
+		"shr/2/1 sar/2/1"},
 	{0x1e, pure | recent, "clz/1/1"},
 	{0x20, 0, "keccak256/2/1"},
 	{0x30, pure, "address/0/1"},
 	{0x31, 0, "balance/1/1"},
 	{0x32, pure, "origin/0/1 caller/0/1 callvalue/0/1 calldataload/1/1 calldatasize/0/1"},
-	{0x37, 0, "calldatacopy/3/0 codesize/0/1 codecopy/3/0 gasprice/0/1 extcodesize/1/1 extcodecopy/4/0 returndatasize/0/1 " +
+	{0x37, 0, "calldatacopy/3/0 codesize/0/1 codecopy/3/0 gasprice/0/1 extcodesize/1/1 extcodecopy/4/0 " +
+		"returndatasize/0/1 " +
 		"returndatacopy/3/0 extcodehash/1/1"},
 	{0x39, 0, "datacopy/3/0"},
 	{0x40, pure, "blockhash/1/1 coinbase/0/1 timestamp/0/1 number/0/1"},
@@ -104,7 +107,8 @@ var builtins = sync.OnceValue(func() map[string]*Builtin {
 	for _, row := range opcodes {
 		for i, entry := range strings.Fields(row.run) {
 			name, counts, _ := strings.Cut(entry, "/")
-			all[name] = &Builtin{Name: name, In: int(counts[0] - '0'), Out: int(counts[2] - '0'), Opcode: row.first + byte(i), traits: row.traits}
+			all[name] = &Builtin{Name: name, In: int(counts[0] - '0'), Out: int(counts[2] - '0'),
+				Opcode: row.first + byte(i), traits: row.traits}
 		}
 	}
 	return all
@@ -117,7 +121,8 @@ func builtinNamed(name string) *Builtin {
 		return builtins()[name]
 	}
 	b := &Builtin{Name: name, fixedAt: 1}
-	if _, err := fmt.Sscanf(name, form, &b.In, &b.Out); err != nil || max(b.In, b.Out) > most || fmt.Sprintf(form, b.In, b.Out) != name {
+	if _, err := fmt.Sscanf(name, form, &b.In, &b.Out); err != nil || max(b.In, b.Out) > most ||
+		fmt.Sprintf(form, b.In, b.Out) != name {
 		return nil
 	}
 	return b

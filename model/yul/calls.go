@@ -38,13 +38,15 @@ func (p *Program) callees(f *ir.Func) (callees []*Function) {
 	for work := []ir.BlockID{f.Entry()}; len(work) > 0; work = work[1:] {
 		for _, in := range f.Block(work[0]).Instrs {
 			if g := p.Callee(in); g != nil {
-				if callees = append(callees, g); !g.CanReturn {
+				callees = append(callees, g)
+				if !g.CanReturn {
 					break
 				}
 			}
 			for _, to := range in.Targets {
 				if !seen[to] {
-					seen[to], work = true, append(work, to)
+					seen[to] = true
+					work = append(work, to)
 				}
 			}
 		}
@@ -61,12 +63,15 @@ func postorder(root *Function, edges map[*Function][]*Function, seen map[*Functi
 	for path := []frame{{rest: []*Function{root}}}; len(path[0].rest) > 0 || len(path) > 1; {
 		top := &path[len(path)-1]
 		if len(top.rest) == 0 {
-			order, path = append(order, top.f), path[:len(path)-1]
+			order = append(order, top.f)
+			path = path[:len(path)-1]
 			continue
 		}
 		next := top.rest[0]
-		if top.rest = top.rest[1:]; !seen[next] {
-			seen[next], path = true, append(path, frame{next, edges[next]})
+		top.rest = top.rest[1:]
+		if !seen[next] {
+			seen[next] = true
+			path = append(path, frame{next, edges[next]})
 		}
 	}
 	return order

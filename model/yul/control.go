@@ -63,10 +63,12 @@ func (l *lowerer) choose(s *stmt) {
 	}
 	blocks := make([]ir.BlockID, len(s.body))
 	for i, c := range s.body {
-		if blocks[i] = l.label(name + "." + caseName(c, i)); c.value == nil {
+		blocks[i] = l.label(name + "." + caseName(c, i))
+		if c.value == nil {
 			in.Targets[0] = blocks[i]
 		} else {
-			in.Args, in.Targets = append(in.Args, l.operand(c.value)), append(in.Targets, blocks[i])
+			in.Args = append(in.Args, l.operand(c.value))
+			in.Targets = append(in.Targets, blocks[i])
 		}
 	}
 	l.emit(in, s.line)
@@ -93,7 +95,9 @@ func caseName(c *stmt, i int) string {
 func (l *lowerer) repeat(s *stmt) {
 	name, outer := l.numbered("for"), l.loop
 	l.statements(s.init)
-	body, post, end := l.label(name+".body"), l.label(name+".post"), l.label(name+".end")
+	body := l.label(name + ".body")
+	post := l.label(name + ".post")
+	end := l.label(name + ".end")
 	head := body
 	switch known := s.value.literal; {
 	case known == nil:

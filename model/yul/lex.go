@@ -44,7 +44,8 @@ type lexer struct {
 // fail unwinds Read with an error at a token.
 func (l *lexer) fail(t token, format string, args ...any) {
 	start := strings.LastIndexByte(l.src[:t.at], '\n') + 1
-	panic(&ir.ReadError{Line: int(t.line), Col: utf8.RuneCountInString(l.src[start:t.at]) + 1, Msg: fmt.Sprintf(format, args...)})
+	panic(&ir.ReadError{Line: int(t.line), Col: utf8.RuneCountInString(l.src[start:t.at]) + 1,
+		Msg: fmt.Sprintf(format, args...)})
 }
 
 func (l *lexer) advance(n int) {

@@ -34,7 +34,8 @@ func (l *lexer) number(t token) (n uint256.Int) {
 	var err error
 	switch {
 	case isHex && digits != "" && strings.Trim(digits, "0123456789abcdefABCDEF") == "":
-		if digits = strings.TrimLeft(digits, "0"); digits != "" {
+		digits = strings.TrimLeft(digits, "0")
+		if digits != "" {
 			err = n.SetFromHex("0x" + digits)
 		}
 	case !isHex && strings.Trim(digits, "0123456789") == "" && (digits[0] != '0' || digits == "0"):
@@ -62,10 +63,12 @@ func (l *lexer) bytesOf(t token) []byte {
 	var data []byte
 	for {
 		plain, rest, escaped := strings.Cut(text, `\`)
-		if data = append(data, plain...); !escaped {
+		data = append(data, plain...)
+		if !escaped {
 			return data
 		}
-		if data, text, escaped = unescape(data, rest); !escaped {
+		data, text, escaped = unescape(data, rest)
+		if !escaped {
 			l.fail(t, `this string has an escape other than \\, \", \', \n, \r, \t, \xNN and \uNNNN`)
 		}
 	}

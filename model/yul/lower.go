@@ -26,8 +26,10 @@ func lower(m *module, d *definition) {
 	entry := l.block
 	for _, p := range d.params {
 		v := l.value(p.text, wordType)
-		d.Func.Params, d.Params = append(d.Func.Params, v), append(d.Params, l.declare(p))
-		if l.store(p, v.Operand(), Store{Implicit: true}, line); p.variable.assigned {
+		d.Func.Params = append(d.Func.Params, v)
+		d.Params = append(d.Params, l.declare(p))
+		l.store(p, v.Operand(), Store{Implicit: true}, line)
+		if p.variable.assigned {
 			m.outdated[d.Func.Values[v]] = true
 		}
 	}
@@ -59,7 +61,8 @@ func (l *lowerer) temporary(of string) ir.Value {
 
 func (l *lowerer) declare(name *expr) ir.Value {
 	name.variable.addr = l.value(name.text, addressType)
-	l.variables = append(l.variables, l.number(ir.Instr{Op: variableOp, Effect: ir.Variable, Results: []ir.Value{name.variable.addr}}, name.line))
+	l.variables = append(l.variables,
+		l.number(ir.Instr{Op: variableOp, Effect: ir.Variable, Results: []ir.Value{name.variable.addr}}, name.line))
 	return name.variable.addr
 }
 
@@ -130,7 +133,8 @@ func (l *lowerer) assign(s *stmt) {
 		values = append(values, l.operand(s.value))
 	}
 	for i, name := range s.names {
-		if op.More = i < len(s.names)-1; op.declares {
+		op.More = i < len(s.names)-1
+		if op.declares {
 			l.declare(name)
 		}
 		l.store(name, values[i], op, s.line)
@@ -143,7 +147,8 @@ func (l *lowerer) store(name *expr, v ir.Operand, op Store, line int32) {
 
 func (l *lowerer) load(name *expr, line int32) ir.Operand {
 	v := l.temporary(name.text)
-	l.emit(ir.Instr{Op: loadOp, Effect: ir.Load, Args: []ir.Operand{name.variable.addr.Operand()}, Results: []ir.Value{v}}, line)
+	l.emit(ir.Instr{Op: loadOp, Effect: ir.Load, Args: []ir.Operand{name.variable.addr.Operand()},
+		Results: []ir.Value{v}}, line)
 	return v.Operand()
 }
 
@@ -176,7 +181,8 @@ func (l *lowerer) call(e *expr) []ir.Value {
 		in.Args, in.Results = args, make([]ir.Value, e.builtin.Out)
 	} else {
 		in = ir.Instr{Op: callOp, Effect: ir.Call, Args: slices.Insert(args, 0, e.callee.Func.Global.Operand())}
-		in.Results, l.stuck = make([]ir.Value, len(e.callee.results)), l.stuck || !e.callee.CanReturn
+		in.Results = make([]ir.Value, len(e.callee.results))
+		l.stuck = l.stuck || !e.callee.CanReturn
 	}
 	for i := range in.Results {
 		in.Results[i] = l.temporary(e.text)

@@ -16,7 +16,8 @@ type module struct {
 // assemble makes the module of objects that have been resolved.
 func assemble(objects []*object) *ir.Module {
 	p := &Program{funcs: map[ir.Global]*Function{}, outdated: map[ir.Symbol]bool{}}
-	m := &module{&ir.Module{Dialect: p, Globals: make([]ir.GlobalDef, wordType), Bound: 1}, map[string]ir.Global{}, p.outdated}
+	m := &module{&ir.Module{Dialect: p, Globals: make([]ir.GlobalDef, wordType), Bound: 1}, map[string]ir.Global{},
+		p.outdated}
 	m.global("word", ir.NoGlobal, Keyword("type"))
 	m.global("address", ir.NoGlobal, Keyword("address type"))
 	names := funcNames(objects)

@@ -84,7 +84,8 @@ func nest(f *ir.Func) *nesting {
 // isSilent reports whether no statement stands for in.
 func (n *nester) isSilent(in *ir.Instr) bool {
 	store, _ := in.Op.(Store)
-	return store.Implicit || in.Effect == ir.Variable && in.Step == 0 || in.Effect == ir.Load && n.uses[in.Results[0]] == 0
+	return store.Implicit || in.Effect == ir.Variable && in.Step == 0 ||
+		in.Effect == ir.Load && n.uses[in.Results[0]] == 0
 }
 
 // statement takes the last instruction. If that ends a, b := f(), it takes the
@@ -128,7 +129,9 @@ func (n *nester) operands(in *ir.Instr, depth int) {
 			continue
 		}
 		if def := n.rest[len(n.rest)-1]; len(def.Results) == 1 && def.Results[0] == v && def.Effect != ir.Variable {
-			n.hidden[def.ID], n.defs[v], n.rest = true, def, n.rest[:len(n.rest)-1]
+			n.hidden[def.ID] = true
+			n.defs[v] = def
+			n.rest = n.rest[:len(n.rest)-1]
 			n.operands(def, depth+1)
 		}
 	}

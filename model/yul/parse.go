@@ -87,14 +87,16 @@ func (p *parser) unexpected(wanted string) {
 }
 
 func (p *parser) descend() {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail(p.tok, "objects, blocks and calls nest deeper than the limit of %d", maxDepth)
 	}
 }
 
 func (p *parser) file() {
 	for inOutput := p.skipBanners(false); p.at < len(p.src) || p.objects == nil; inOutput = p.skipBanners(inOutput) {
-		switch p.next(); {
+		p.next()
+		switch {
 		case p.tok.text == "object":
 			p.object(nil)
 		case p.tok.text == "{" && (inOutput || p.objects == nil):
@@ -168,7 +170,8 @@ func (p *parser) code(o *object) {
 
 func (p *parser) define(name token) *definition {
 	d := &definition{Function: &Function{Object: p.open.Object}, name: name}
-	p.open.defs, p.open.Funcs = append(p.open.defs, d), append(p.open.Funcs, d.Function)
+	p.open.defs = append(p.open.defs, d)
+	p.open.Funcs = append(p.open.Funcs, d.Function)
 	return d
 }
 
@@ -195,7 +198,8 @@ func (p *parser) statement() *stmt {
 	case p.accept("function"):
 		s.def = p.function()
 	case p.accept("let"):
-		if s.names = p.names(); p.accept(":=") {
+		s.names = p.names()
+		if p.accept(":=") {
 			s.value = p.expression()
 		}
 	case p.accept("if"):
@@ -203,7 +207,10 @@ func (p *parser) statement() *stmt {
 	case p.accept("switch"):
 		s.value, s.body = p.expression(), p.cases()
 	case p.accept("for"):
-		s.init, s.value, s.post, s.body = p.block(), p.expression(), p.block(), p.block()
+		s.init = p.block()
+		s.value = p.expression()
+		s.post = p.block()
+		s.body = p.block()
 	case p.accept("break"), p.accept("continue"), p.accept("leave"):
 	case p.tok.isName():
 		p.callOrAssignment(s)
@@ -214,10 +221,12 @@ func (p *parser) statement() *stmt {
 }
 
 func (p *parser) callOrAssignment(s *stmt) {
-	if s.value = p.expression(); s.value.isCall {
+	s.value = p.expression()
+	if s.value.isCall {
 		return
 	}
-	if s.names = []*expr{s.value}; p.accept(",") {
+	s.names = []*expr{s.value}
+	if p.accept(",") {
 		s.names = append(s.names, p.names()...)
 	}
 	if !p.accept(":=") {
@@ -228,10 +237,12 @@ func (p *parser) callOrAssignment(s *stmt) {
 
 func (p *parser) function() *definition {
 	d := p.define(p.name())
-	if p.expect("("); p.tok.text != ")" {
+	p.expect("(")
+	if p.tok.text != ")" {
 		d.params = p.names()
 	}
-	if p.expect(")"); p.accept("->") {
+	p.expect(")")
+	if p.accept("->") {
 		d.results = p.names()
 	}
 	d.body = p.block()
@@ -282,7 +293,8 @@ func (p *parser) expression() *expr {
 		p.unexpected("a literal, a variable or a call")
 	}
 	e := &expr{token: p.next()}
-	if e.isCall = e.isName() && p.accept("("); !e.isCall {
+	e.isCall = e.isName() && p.accept("(")
+	if !e.isCall {
 		return e
 	}
 	p.descend()

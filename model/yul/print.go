@@ -114,9 +114,12 @@ func (w *printer) operand(o ir.Operand) {
 }
 
 func (w *printer) expression(in *ir.Instr) {
-	args, fixed, fixedText := in.Args, len(in.Args)+1, ""
+	args := in.Args
+	fixed := len(in.Args) + 1
+	fixedText := ""
 	if in.Effect == ir.Load || in.Effect == ir.Call {
-		if w.operand(args[0]); in.Effect == ir.Load {
+		w.operand(args[0])
+		if in.Effect == ir.Load {
 			return
 		}
 		args = args[1:]
@@ -125,7 +128,9 @@ func (w *printer) expression(in *ir.Instr) {
 	}
 	n := len(args)
 	if b, ok := in.Op.(*Builtin); ok && b.HasFixed() {
-		n, fixed, fixedText = n+1, b.fixedAt-1, b.fixedText
+		n = n + 1
+		fixed = b.fixedAt - 1
+		fixedText = b.fixedText
 	}
 	w.WriteByte('(')
 	w.list(n, func(i int) {

@@ -62,7 +62,8 @@ func (r *resolver) declare(name token, b binding) {
 		r.fail(name, "%s is the name of a builtin", name)
 	}
 	b.line = name.line
-	r.bindings[name.text], r.declared = b, append(r.declared, name.text)
+	r.bindings[name.text] = b
+	r.declared = append(r.declared, name.text)
 }
 
 func (r *resolver) declareVariables(names []*expr) {
@@ -137,7 +138,8 @@ func (r *resolver) statement(s *stmt) {
 func (r *resolver) assignment(s *stmt) {
 	seen := map[*variable]bool{}
 	for _, name := range s.names {
-		if r.use(name); seen[name.variable] {
+		r.use(name)
+		if seen[name.variable] {
 			r.fail(name.token, "%s is assigned twice in one statement", name.token)
 		}
 		seen[name.variable], name.variable.assigned = true, true
@@ -185,7 +187,8 @@ func (r *resolver) expression(e *expr, wanted int) {
 		r.use(e)
 	}
 	if gives > 0 && wanted == 0 {
-		r.fail(e.token, "%s gives %s, which nothing uses; assign it, or pass it to pop", e.token, phrase.Count(gives, "value"))
+		r.fail(e.token, "%s gives %s, which nothing uses; assign it, or pass it to pop", e.token,
+			phrase.Count(gives, "value"))
 	} else if gives != wanted {
 		r.fail(e.token, "%s gives %s, but this place takes %d", e.token, phrase.Count(gives, "value"), wanted)
 	}
@@ -210,11 +213,16 @@ func (r *resolver) call(e *expr) (gives int) {
 	if b.variable != nil {
 		r.fail(e.token, "%s is a variable, and cannot be called", e.token)
 	}
-	if e.callee = b.def; e.callee != nil {
+	e.callee = b.def
+	if e.callee == nil {
+		e.builtin = builtinNamed(e.text)
+	}
+	switch {
+	case e.callee != nil:
 		takes, gives = len(b.def.params), len(b.def.results)
-	} else if e.builtin = builtinNamed(e.text); e.builtin != nil {
+	case e.builtin != nil:
 		takes, gives = e.builtin.arity(), e.builtin.Out
-	} else {
+	default:
 		r.fail(e.token, "there is no function %s here", e.token)
 	}
 	if len(e.args) != takes {
@@ -233,7 +241,8 @@ func (r *resolver) call(e *expr) (gives int) {
 
 // fix returns b with its fixed argument.
 func (r *resolver) fix(b Builtin, arg token) *Builtin {
-	switch b.fixedText = arg.text; {
+	b.fixedText = arg.text
+	switch {
 	case b.Name == "memoryguard" && arg.isLiteral():
 		b.Fixed = r.literal(arg).Value.Bytes()
 	case arg.kind == quoted:

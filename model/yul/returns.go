@@ -37,7 +37,8 @@ func findReturns(defs []*definition) {
 	}
 	for open := []*flowNode{start}; len(open) > 0; open = open[1:] {
 		for _, g := range open[0].succs {
-			if g.pending--; g.pending == 0 {
+			g.pending--
+			if g.pending == 0 {
 				open = append(open, g)
 			}
 		}
@@ -47,8 +48,8 @@ func findReturns(defs []*definition) {
 	}
 }
 
-// A jumpTargets holds the nodes that leave and continue go to. Its methods take the
-// flowNode before some code, and return the gate after it.
+// jumpTargets holds the nodes that leave and continue go to. Its methods take the
+// node before some code, and return the node after it.
 type jumpTargets struct{ leave, post *flowNode }
 
 func (w jumpTargets) block(body []*stmt, at *flowNode) *flowNode {

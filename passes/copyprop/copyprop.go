@@ -52,7 +52,8 @@ func Run(r *timeline.Recorder) error {
 	if err != nil {
 		return err
 	}
-	p := &propagator{Editor: e, set: locals.Find(e), values: newValues(e), joiner: locals.NewJoiner(e), names: &names{}, replaced: map[ir.InstrID]bool{}}
+	p := &propagator{Editor: e, set: locals.Find(e), values: newValues(e), joiner: locals.NewJoiner(e), names: &names{},
+		replaced: map[ir.InstrID]bool{}}
 	if len(p.set.Vars) == 0 {
 		return nil
 	}
@@ -62,7 +63,8 @@ func Run(r *timeline.Recorder) error {
 	r.Phase("sweep")
 	for n := 1; p.sweep(); n++ {
 		if n == maxSweeps {
-			r.Emit(timeline.Step{Kind: timeline.Refusal, Reason: fmt.Sprintf("There may be more to replace after %d sweeps, which is the limit; run the pass again for more.", n)})
+			r.Emit(timeline.Step{Kind: timeline.Refusal, Reason: fmt.Sprintf(
+				"There may be more to replace after %d sweeps, which is the limit; run the pass again for more.", n)})
 			break
 		}
 		r.Phase("sweep again")
@@ -77,7 +79,8 @@ func (p *propagator) introduce() {
 		if v.Escape != "" {
 			p.Emit(p.About(fmt.Sprintf("%s is not tracked, since %s.", v.Name, v.Escape), v.Culprit, v.Decl))
 		} else {
-			p.Emit(p.About(fmt.Sprintf("%s is tracked, since only this function's own stores can change it.", v.Name), v.Decl))
+			p.Emit(p.About(fmt.Sprintf("%s is tracked, since only this function's own stores can change it.", v.Name),
+				v.Decl))
 		}
 	}
 }
@@ -93,7 +96,9 @@ func (p *propagator) placeOf(in *ir.Instr) *place {
 // planKills works out what each block forgets.
 func (p *propagator) planKills() {
 	dom := p.Input.Dom()
-	p.kills, p.killedAtJoin, p.planned = make([][]kill, p.Input.Graph().Len()), map[*place]bool{}, map[ir.InstrID]*place{}
+	p.kills = make([][]kill, p.Input.Graph().Len())
+	p.killedAtJoin = map[*place]bool{}
+	p.planned = map[ir.InstrID]*place{}
 	for _, v := range p.set.Vars {
 		if v.Escape != "" || len(v.Loads) == 0 {
 			continue
@@ -105,13 +110,15 @@ func (p *propagator) planKills() {
 			if stores[at] == nil {
 				places = append(places, at)
 			}
-			stores[at], p.planned[id] = append(stores[at], id), at
+			stores[at] = append(stores[at], id)
+			p.planned[id] = at
 		}
 		top := p.top(v)
 		inside := func(b ir.BlockID) bool { return dom.Dominates(top, b) } // elsewhere nothing is known of v anyway
 		for _, at := range places {
 			for _, join := range p.joiner.Joins(stores[at], inside) {
-				p.kills[join.Block], p.killedAtJoin[at] = append(p.kills[join.Block], kill{at, join.Store}), true
+				p.kills[join.Block] = append(p.kills[join.Block], kill{at, join.Store})
+				p.killedAtJoin[at] = true
 			}
 		}
 	}
@@ -187,7 +194,8 @@ func (p *propagator) enter(b ir.BlockID) {
 	if len(kills) == 0 {
 		if backedUp && idom != ir.NoBlock && !p.quiet {
 			p.emitWithTable(timeline.Step{Blocks: []ir.BlockID{b, idom},
-				Reason: fmt.Sprintf("%s can be reached without the blocks just walked, so it starts from what was known at the end of %s.", p.Name(b), p.Name(idom))}, nil)
+				Reason: fmt.Sprintf("%s can be reached without the blocks just walked, so it starts from what was "+
+					"known at the end of %s.", p.Name(b), p.Name(idom))}, nil)
 		}
 		return
 	}
@@ -198,8 +206,10 @@ func (p *propagator) enter(b ir.BlockID) {
 	for i, f := range kills {
 		loop := p.loopWriting(b, f.store)
 		p.table.add(fact{kind: killed, place: f.place, instr: f.store, join: b, loop: loop})
-		if loops = loops && loop; i < listed {
-			names, stores = append(names, p.spell(f.place)), append(stores, f.store)
+		loops = loops && loop
+		if i < listed {
+			names = append(names, p.spell(f.place))
+			stores = append(stores, f.store)
 		}
 	}
 	if p.quiet {
@@ -209,11 +219,15 @@ func (p *propagator) enter(b ir.BlockID) {
 		names = append(names, fmt.Sprint(len(kills)-listed, " more"))
 	}
 	list := phrase.And(names)
-	reason := fmt.Sprintf("Paths join at %s, and at least one of them stores %s, so that is forgotten.", p.Name(b), list)
+	reason := fmt.Sprintf("Paths join at %s, and at least one of them stores %s, so that is forgotten.", p.Name(b),
+		list)
 	if loops {
-		reason = fmt.Sprintf("%s starts a loop that stores %s, and a later iteration would see those stores, so that is forgotten.", p.Name(b), list)
+		reason = fmt.Sprintf(
+			"%s starts a loop that stores %s, and a later iteration would see those stores, so that is forgotten.",
+			p.Name(b), list)
 	}
-	p.Emit(timeline.Step{Reason: reason, Blocks: []ir.BlockID{b}, Instrs: stores, Notes: p.names.notes(p.table.newest, nil, b)})
+	p.Emit(timeline.Step{Reason: reason, Blocks: []ir.BlockID{b}, Instrs: stores,
+		Notes: p.names.notes(p.table.newest, nil, b)})
 }
 
 // loopWriting reports whether a store lies in a loop that b heads.
@@ -233,7 +247,9 @@ func (p *propagator) store(in *ir.Instr) {
 	}
 	if !at.exact {
 		p.table.add(fact{kind: clobbered, place: at, instr: in.ID})
-		p.observe(fmt.Sprintf("The store to %s has an index that is not a constant in range, so all that it might hit is forgotten.", p.spell(at)), at, in.ID)
+		p.observe(fmt.Sprintf(
+			"The store to %s has an index that is not a constant in range, so all that it might hit is forgotten.",
+			p.spell(at)), at, in.ID)
 		return
 	}
 	p.table.add(fact{kind: stored, place: at, value: in.Args[1], instr: in.ID})

@@ -30,7 +30,8 @@ func (p *propagator) load(in *ir.Instr) {
 	r, from, known := p.known(at, p.typeOf(in))
 	if (!known || from[0].kind == loaded) && p.swizzles(in, at, from) {
 		p.Delete(in.ID)
-		p.emitWithTable(p.About(fmt.Sprintf("Nothing uses the load %s any more, so it is deleted.", p.nameOf(in)), in.ID), at)
+		p.emitWithTable(p.About(fmt.Sprintf("Nothing uses the load %s any more, so it is deleted.", p.nameOf(in)),
+			in.ID), at)
 		return
 	}
 	if known {
@@ -102,7 +103,8 @@ func (p *propagator) gather(at *place, t ir.Global, lanes []int) (recipe, []*fac
 		if holder == nil {
 			return recipe{}, nil, false
 		}
-		parts, from = append(parts, holder.part(lane)), append(from, holder)
+		parts = append(parts, holder.part(lane))
+		from = append(from, holder)
 	}
 	r, ok := p.values.gather(t, parts)
 	return r, from, ok
@@ -121,10 +123,12 @@ func (p *propagator) swizzles(load *ir.Instr, at *place, whole []*fact) bool {
 		if user == nil || p.replaced[id] {
 			continue
 		}
-		if r, from, ok := p.picked(user, load.Results[0].Operand(), at); ok && !slices.Equal(instrsOf(from), instrsOf(whole)) {
+		if r, from, ok := p.picked(user, load.Results[0].Operand(), at); ok &&
+			!slices.Equal(instrsOf(from), instrsOf(whole)) {
 			quote := p.Quote(user)
 			how := p.replace(user, r)
-			reason := fmt.Sprintf("%s takes only what was known of %s when it was loaded, so it becomes %s.", quote, p.spell(at), how)
+			reason := fmt.Sprintf("%s takes only what was known of %s when it was loaded, so it becomes %s.", quote,
+				p.spell(at), how)
 			p.emitWithTable(p.About(reason, append([]ir.InstrID{id, load.ID}, instrsOf(from)...)...), at)
 		}
 	}
@@ -214,7 +218,8 @@ func (p *propagator) keep(load *ir.Instr, at *place, why string, culprits ...ir.
 		of = " of " + p.spell(at)
 	}
 	s := p.About(fmt.Sprintf("The load %s%s is kept: %s.", p.nameOf(load), of, why), load.ID)
-	s.Kind, s.Instrs = timeline.Refusal, append(s.Instrs, culprits...)
+	s.Kind = timeline.Refusal
+	s.Instrs = append(s.Instrs, culprits...)
 	table := p.names.notes(p.table.newest, at, ir.NoBlock)
 	s.Notes = func() timeline.Notes {
 		notes := table()

@@ -46,7 +46,8 @@ func (n *names) notes(newest *fact, about *place, join ir.BlockID) func() timeli
 func deciding(facts []*fact, at *place) (found []*fact) {
 	for _, f := range facts {
 		if at != nil && f.place.overlaps(at) {
-			if found = append(found, f); f.place.covers(at) {
+			found = append(found, f)
+			if f.place.covers(at) {
 				break
 			}
 		}

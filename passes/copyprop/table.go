@@ -38,14 +38,17 @@ func (p *place) covers(q *place) bool {
 // overlaps reports whether p and q may share a component.
 func (p *place) overlaps(q *place) bool {
 	n := min(len(p.path), len(q.path))
-	return p.v == q.v && slices.EqualFunc(p.path[:n], q.path[:n], func(i, j int) bool { return i == j || i == locals.Any || j == locals.Any })
+	return p.v == q.v && slices.EqualFunc(p.path[:n], q.path[:n], func(i, j int) bool {
+		return i == j || i == locals.Any || j == locals.Any
+	})
 }
 
 func (p *place) spell(m *ir.Module) string {
 	text, t := p.v.Name, p.v.Type
 	for _, i := range p.path {
 		var part string
-		if t, part = m.Dialect.(ir.Composites).Member(m, t, max(i, 0)); i == locals.Any {
+		t, part = m.Dialect.(ir.Composites).Member(m, t, max(i, 0))
+		if i == locals.Any {
 			part = "[?]"
 		}
 		text += part
@@ -123,7 +126,8 @@ func (t *table) child(p *place, i int) *place {
 	}
 	if p.children[i] == nil {
 		t.places++
-		p.children[i] = &place{v: p.v, path: append(slices.Clip(p.path), i), exact: p.exact && i != locals.Any, key: t.places, parent: p}
+		p.children[i] = &place{v: p.v, path: append(slices.Clip(p.path), i), exact: p.exact &&
+			i != locals.Any, key: t.places, parent: p}
 	}
 	return p.children[i]
 }
@@ -139,15 +143,20 @@ func (t *table) enter(b, idom ir.BlockID) (backedUp bool) {
 	for _, o := range slices.Backward(t.undoLog[keep:]) {
 		*o.slot = o.old
 	}
-	t.undoLog, t.scopes = t.undoLog[:keep], append(t.scopes, scope{b, keep})
+	t.undoLog = t.undoLog[:keep]
+	t.scopes = append(t.scopes, scope{b, keep})
 	return backedUp
 }
 
 func (t *table) add(f fact) *fact {
 	t.clock++
 	f.time, f.prev = t.clock, t.newest
-	set := func(slot **fact) { t.undoLog, *slot = append(t.undoLog, undoEntry{slot, *slot}), &f }
-	if set(&t.newest); f.kind == loaded {
+	set := func(slot **fact) {
+		t.undoLog = append(t.undoLog, undoEntry{slot, *slot})
+		*slot = &f
+	}
+	set(&t.newest)
+	if f.kind == loaded {
 		set(&f.place.read)
 		return &f
 	}
@@ -169,7 +178,8 @@ func (p *place) lastWriteAt(path []int) *fact {
 	case len(path) == 0:
 		return later(p.write, p.below)
 	}
-	return later(p.write, later(p.children[path[0]].lastWriteAt(path[1:]), p.children[locals.Any].lastWriteAt(path[1:])))
+	return later(p.write,
+		later(p.children[path[0]].lastWriteAt(path[1:]), p.children[locals.Any].lastWriteAt(path[1:])))
 }
 
 // lookup returns a fact that gives the value of all of an exact place, or nil,

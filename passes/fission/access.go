@@ -31,7 +31,8 @@ func (t *story) accesses() (list []*access) {
 		}
 		a := &access{in: in, place: at, group: b.groupOf[at], runs: unbounded}
 		if bounded {
-			if a.runs = last; b.order[t.Home(in.ID)] <= b.order[b.exiting] {
+			a.runs = last
+			if b.order[t.Home(in.ID)] <= b.order[b.exiting] {
 				a.runs++
 			}
 		}
@@ -63,7 +64,8 @@ func (s *splitter) pathsTo(o ir.Operand) (root ir.Operand, paths []ir.Path) {
 		if !ok {
 			break
 		}
-		o, paths = p.Base, append(paths, p)
+		o = p.Base
+		paths = append(paths, p)
 	}
 	slices.Reverse(paths)
 	return o, paths
@@ -131,7 +133,8 @@ func (v *evolution) inBytes(a *access, paths []ir.Path, layout ir.Layout) {
 
 // divided returns a/n, if every part of a is a multiple of n.
 func (a affine) divided(n int64) (affine, bool) {
-	q, whole := affine{a.start / n, a.stride / n, slices.Clone(a.terms)}, a.start%n == 0 && a.stride%n == 0
+	q := affine{a.start / n, a.stride / n, slices.Clone(a.terms)}
+	whole := a.start%n == 0 && a.stride%n == 0
 	for i, t := range a.terms {
 		q.terms[i].times, whole = t.times/n, whole && t.times%n == 0
 	}

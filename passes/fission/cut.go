@@ -21,7 +21,8 @@ func paired(x, y *access) bool {
 func (t *story) findCut() bool {
 	list, groups := t.accesses(), len(t.body.groups)
 	if len(list) > maxAccesses {
-		return t.refuse(fmt.Sprintf("it has %d loads and stores, and the pairs of at most %d are tested", len(list), maxAccesses))
+		return t.refuse(fmt.Sprintf("it has %d loads and stores, and the pairs of at most %d are tested", len(list),
+			maxAccesses))
 	}
 	blockers := t.blockers(list)
 	var last *pair
@@ -35,7 +36,8 @@ func (t *story) findCut() bool {
 			continue
 		}
 		t.tried[t.cut] = true
-		halves := fmt.Sprintf("%s in the first loop and %s in the second", t.letters(0, t.cut), t.letters(t.cut, groups))
+		halves := fmt.Sprintf("%s in the first loop and %s in the second", t.letters(0, t.cut),
+			t.letters(t.cut, groups))
 		t.Phase("cut")
 		t.row(0, "cut: %s | %s", t.letters(0, t.cut), t.letters(t.cut, groups))
 		if last == nil {
@@ -44,7 +46,8 @@ func (t *story) findCut() bool {
 			t.say("That cut is illegal, so the next one is tried, with " + halves + ".")
 		}
 		t.Phase("check dependences")
-		if last = blockers[t.cut]; t.explainPairs(list, last) {
+		last = blockers[t.cut]
+		if t.explainPairs(list, last) {
 			return t.chargeBudget()
 		}
 	}
@@ -76,7 +79,8 @@ func (t *story) blockers(list []*access) []*pair {
 				continue
 			}
 			for p := (&pair{x, y}); reach < y.group; {
-				if reach++; blockers[reach] == nil {
+				reach++
+				if blockers[reach] == nil {
 					blockers[reach] = p
 				}
 			}
@@ -101,14 +105,16 @@ func (t *story) explainPairs(list []*access, blocker *pair) bool {
 			return t.explainPair(blocker.x, blocker.y)
 		}
 		t.row(0, "  ✓ every pair")
-		t.say(fmt.Sprintf("None of the %d accesses of the second loop touches a cell before one of the %d of the first does, unless both only read it.", len(second), len(first)))
+		t.say(fmt.Sprintf("None of the %d accesses of the second loop touches a cell before one of the %d of the "+
+			"first does, unless both only read it.", len(second), len(first)))
 		return true
 	}
 	explained := false
 	for _, x := range first {
 		for _, y := range second {
 			if paired(x, y) {
-				if explained = true; !t.explainPair(x, y) {
+				explained = true
+				if !t.explainPair(x, y) {
 					return false
 				}
 			}
@@ -129,6 +135,7 @@ func (t *story) explainPair(x, y *access) (legal bool) {
 		mark = "✗"
 	}
 	t.row(0, "  %s %s, %s: %s", mark, t.cell(x.in), t.cell(y.in), short)
-	t.say(fmt.Sprintf("%s's %s and %s's %s %s.", t.letter(x.group), t.mention(x.in), t.letter(y.group), t.mention(y.in), clause), x.in.ID, y.in.ID)
+	t.say(fmt.Sprintf("%s's %s and %s's %s %s.", t.letter(x.group), t.mention(x.in), t.letter(y.group), t.mention(y.in),
+		clause), x.in.ID, y.in.ID)
 	return v.legal()
 }

@@ -139,12 +139,15 @@ func compare(x, y *access, a, b affine) dependence {
 	case b.stride == 0:
 		return oneFixed(x, gap, a.stride, func(j int64) bool { return j == 0 && x.place < y.place })
 	case a.stride == 0:
-		return oneFixed(y, -gap, b.stride, func(k int64) bool { return k >= x.runs || k == x.runs-1 && x.place < y.place })
+		return oneFixed(y, -gap, b.stride, func(k int64) bool {
+			return k >= x.runs || k == x.runs-1 && x.place < y.place
+		})
 	}
 	if gap%divisor != 0 {
 		return dependence{noCommonMultiple, divisor}
 	}
-	if len(a.terms)+len(b.terms) == 0 && max(x.runs, y.runs) <= maxStart && (a.below(x.runs, b, y.runs) || b.below(y.runs, a, x.runs)) {
+	if len(a.terms)+len(b.terms) == 0 && max(x.runs, y.runs) <= maxStart &&
+		(a.below(x.runs, b, y.runs) || b.below(y.runs, a, x.runs)) {
 		return dependence{kind: rangesApart}
 	}
 	return dependence{kind: undecided}
@@ -204,13 +207,17 @@ func (v dependence) words(x, y string) (short, clause string) {
 	case fixedApart:
 		return "ZIV, apart", "differ in an index that never changes, so they never meet (ZIV test)"
 	case offStride:
-		return "strong SIV, apart", fmt.Sprintf("both move by %d and are out of step, so they never meet (strong SIV test)", v.n)
+		return "strong SIV, apart", fmt.Sprintf(
+			"both move by %d and are out of step, so they never meet (strong SIV test)", v.n)
 	case tooFar:
-		return "strong SIV, apart", fmt.Sprintf("would meet %s apart, but the loop is not that long (strong SIV test)", apart)
+		return "strong SIV, apart", fmt.Sprintf("would meet %s apart, but the loop is not that long (strong SIV test)",
+			apart)
 	case fixedMissed:
-		return "weak-zero SIV, apart", "never meet, since the one that moves does not pass the fixed one (weak-zero SIV test)"
+		return "weak-zero SIV, apart",
+			"never meet, since the one that moves does not pass the fixed one (weak-zero SIV test)"
 	case noCommonMultiple:
-		return "GCD, apart", fmt.Sprintf("move by multiples of %d and start no such multiple apart, so they never meet (GCD test)", v.n)
+		return "GCD, apart", fmt.Sprintf(
+			"move by multiples of %d and start no such multiple apart, so they never meet (GCD test)", v.n)
 	case otherBytes:
 		return "GCD, apart", fmt.Sprintf("keep to different bytes out of every %d, so they never meet (GCD test)", v.n)
 	case rangesApart:
@@ -218,21 +225,31 @@ func (v dependence) words(x, y string) (short, clause string) {
 	case neverTogether:
 		return "strong SIV, apart", "never meet, since two of their indices never agree at once (strong SIV test)"
 	case xFirst:
-		return fmt.Sprint("distance ", v.n), fmt.Sprintf("meet, but %s reaches each cell %s before %s, and the split keeps that order (strong SIV test)", x, apart, y)
+		return fmt.Sprint("distance ",
+				v.n), fmt.Sprintf(
+				"meet, but %s reaches each cell %s before %s, and the split keeps that order (strong SIV test)",
+				x, apart, y)
 	case xFirstInBody:
-		return "distance 0", fmt.Sprintf("meet in the same iteration with %s first, and the split keeps that order (strong SIV test)", x)
+		return "distance 0", fmt.Sprintf(
+			"meet in the same iteration with %s first, and the split keeps that order (strong SIV test)", x)
 	case fixedInOrder:
-		return "weak-zero SIV, in order", fmt.Sprintf("meet in one cell, but %s is done with it before %s gets there (weak-zero SIV test)", x, y)
+		return "weak-zero SIV, in order", fmt.Sprintf(
+			"meet in one cell, but %s is done with it before %s gets there (weak-zero SIV test)", x, y)
 	case yFirst:
-		return fmt.Sprint("distance +", v.n), fmt.Sprintf("meet, and %s reaches each cell %s before %s, which the split would reverse (strong SIV test)", y, apart, x)
+		return fmt.Sprint("distance +", v.n), fmt.Sprintf(
+			"meet, and %s reaches each cell %s before %s, which the split would reverse (strong SIV test)", y, apart, x)
 	case yFirstInBody:
-		return "distance 0, reversed", fmt.Sprintf("meet in the same iteration with %s first, which the split would reverse (strong SIV test)", y)
+		return "distance 0, reversed", fmt.Sprintf(
+			"meet in the same iteration with %s first, which the split would reverse (strong SIV test)", y)
 	case fixedHit:
-		return "weak-zero SIV, meet", fmt.Sprintf("meet in one cell in iteration %d, and %s may touch it before %s does (weak-zero SIV test)", v.n, y, x)
+		return "weak-zero SIV, meet", fmt.Sprintf(
+			"meet in one cell in iteration %d, and %s may touch it before %s does (weak-zero SIV test)", v.n, y, x)
 	case alwaysSame:
-		return "ZIV, same cell", fmt.Sprintf("touch the same cell in every iteration, so %s gets there before %s's next turn (ZIV test)", y, x)
+		return "ZIV, same cell", fmt.Sprintf(
+			"touch the same cell in every iteration, so %s gets there before %s's next turn (ZIV test)", y, x)
 	case mayAlias:
 		return "may alias", "go through addresses that may be the same memory, so their order must be kept"
 	}
-	return "undecided", fmt.Sprintf("have indices that no test can tell apart, so %s may reach a cell before %s does", y, x)
+	return "undecided", fmt.Sprintf("have indices that no test can tell apart, so %s may reach a cell before %s does",
+		y, x)
 }

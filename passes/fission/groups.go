@@ -36,11 +36,13 @@ func (s *splitter) read(l *loop) *body {
 	for _, block := range l.blocks {
 		for _, in := range s.Block(block).Instrs {
 			if in.Effect != ir.Debug {
-				b.place[in.ID], b.instrs = len(b.instrs), append(b.instrs, in)
+				b.place[in.ID] = len(b.instrs)
+				b.instrs = append(b.instrs, in)
 			}
 		}
 	}
-	b.users, b.groupOf = make([][]int, len(b.instrs)), slices.Repeat([]int{unassigned}, len(b.instrs))
+	b.users = make([][]int, len(b.instrs))
+	b.groupOf = slices.Repeat([]int{unassigned}, len(b.instrs))
 	for i, in := range b.instrs {
 		for _, def := range s.operands(b, in) {
 			b.users[def] = append(b.users[def], i)
@@ -72,8 +74,10 @@ func (t *story) collectConnected(group int, work ...int) (members []ir.InstrID) 
 		if b.groupOf[at] != unassigned {
 			continue
 		}
-		b.groupOf[at], places = group, append(places, at)
-		if work = append(work, t.operands(b, b.instrs[at])...); group != inControl || b.instrs[at].Kind != ir.Phi {
+		b.groupOf[at] = group
+		places = append(places, at)
+		work = append(work, t.operands(b, b.instrs[at])...)
+		if group != inControl || b.instrs[at].Kind != ir.Phi {
 			work = append(work, b.users[at]...)
 		}
 	}
@@ -94,16 +98,21 @@ func (t *story) findControl() bool {
 		}
 	}
 	b.control = t.collectConnected(inControl, branches...)
-	shown := slices.DeleteFunc(slices.Clone(b.control), func(id ir.InstrID) bool { return t.Instr(id).Kind == ir.Jump || t.Instr(id).Kind.IsMerge() })
+	shown := slices.DeleteFunc(slices.Clone(b.control), func(id ir.InstrID) bool {
+		return t.Instr(id).Kind == ir.Jump || t.Instr(id).Kind.IsMerge()
+	})
 	t.annotations = append(t.annotations, annotation{controlNote, shown})
 	t.row(0, "control: %s", phrase.Count(len(shown), "instruction"))
-	t.say("The branches, and all that is connected to them by use, form the control set, which both loops will need.", shown...)
+	t.say("The branches, and all that is connected to them by use, form the control set, which both loops will need.",
+		shown...)
 	for _, id := range b.control {
 		switch in := t.Instr(id); {
 		case in.Effect == ir.Load:
-			return t.refuse(fmt.Sprintf("the control set holds the %s, which might read something else in the second loop", t.mention(in)), id)
+			return t.refuse(fmt.Sprintf(
+				"the control set holds the %s, which might read something else in the second loop", t.mention(in)), id)
 		case in.Kind == ir.Plain && in.Effect != ir.Pure:
-			return t.refuse(fmt.Sprintf("the control set holds the %s, whose effect would happen in both loops", t.mention(in)), id)
+			return t.refuse(fmt.Sprintf("the control set holds the %s, whose effect would happen in both loops",
+				t.mention(in)), id)
 		}
 	}
 	return true
@@ -118,9 +127,11 @@ func (t *story) findGroups() bool {
 		}
 		g := len(b.groups)
 		members := t.collectConnected(g, at)
-		b.groups, t.annotations = append(b.groups, members), append(t.annotations, annotation{t.groupNote(g), members})
+		b.groups = append(b.groups, members)
+		t.annotations = append(t.annotations, annotation{t.groupNote(g), members})
 		t.row(t.colour(g), "group %s: %s", t.letter(g), phrase.Count(len(members), "instruction"))
-		t.say(fmt.Sprintf("The %s and all that is connected to it by use must stay together, as group %s.", t.mention(t.Instr(members[len(members)-1])), t.letter(g)), members...)
+		t.say(fmt.Sprintf("The %s and all that is connected to it by use must stay together, as group %s.",
+			t.mention(t.Instr(members[len(members)-1])), t.letter(g)), members...)
 	}
 	for _, in := range b.instrs {
 		if in.Kind == ir.Plain && in.Effect != ir.Pure && in.Effect != ir.Load && in.Effect != ir.Store {

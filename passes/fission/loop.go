@@ -35,7 +35,9 @@ func (l *loop) has(b ir.BlockID) bool {
 }
 
 func (l *loop) setBlocks(blocks []ir.BlockID) {
-	l.header, l.blocks, l.order = blocks[0], blocks, make(map[ir.BlockID]int, len(blocks))
+	l.header = blocks[0]
+	l.blocks = blocks
+	l.order = make(map[ir.BlockID]int, len(blocks))
 	for i, b := range blocks {
 		l.order[b] = i
 	}
@@ -149,12 +151,14 @@ func (s *splitter) checkMerges(l *loop) string {
 			targets := decl.Targets
 			if b == l.header && decl.Kind == ir.LoopMerge {
 				if targets[0] != exit {
-					return fmt.Sprintf("is left for %s rather than for its merge block, %s", s.Name(exit), s.Name(targets[0]))
+					return fmt.Sprintf("is left for %s rather than for its merge block, %s", s.Name(exit),
+						s.Name(targets[0]))
 				}
 				targets = targets[1:]
 			}
 			if at := slices.IndexFunc(targets, func(to ir.BlockID) bool { return !l.has(to) }); at >= 0 {
-				return fmt.Sprintf("has a declaration in %s that names %s, which is not part of its cycle", s.Name(b), s.Name(targets[at]))
+				return fmt.Sprintf("has a declaration in %s that names %s, which is not part of its cycle", s.Name(b),
+					s.Name(targets[at]))
 			}
 		}
 	}

@@ -20,7 +20,9 @@ func (t *story) chargeBudget() bool {
 		cost += len(t.Block(b).Targets())
 	}
 	if cost > t.budget {
-		return t.refuse(fmt.Sprintf("the pass has copied as much as it may, which is %d times the function and %d instructions more", copiesPerInstr, spareCopies))
+		return t.refuse(fmt.Sprintf(
+			"the pass has copied as much as it may, which is %d times the function and %d instructions more",
+			copiesPerInstr, spareCopies))
 	}
 	t.budget -= cost
 	return true
@@ -56,7 +58,8 @@ func (t *story) split() *loop {
 		if t.prune(l, groups[g], first.values) {
 			reason += ", and later code takes its values from the first"
 		}
-		t.emit(timeline.Step{Transient: g < t.cut-1, Blocks: []ir.BlockID{l.header}, Instrs: groups[g], Reason: reason + "."})
+		t.emit(timeline.Step{Transient: g < t.cut-1, Blocks: []ir.BlockID{l.header}, Instrs: groups[g],
+			Reason: reason + "."})
 	}
 	first.letter, l.letter = l.letter, l.letter+t.cut
 	t.divideLiveAfter(first.loop, l)
@@ -105,7 +108,9 @@ func (t *story) preheader(l *loop) {
 		t.retarget(id, l.header, pre)
 	}
 	l.entries, l.namedBy = []ir.BlockID{pre}, nil
-	t.sayAt(fmt.Sprintf("The copy needs one place to be entered from, so all that led to %s now leads to the new block %s.", t.Name(l.header), t.Name(pre)), pre, l.header)
+	t.sayAt(fmt.Sprintf(
+		"The copy needs one place to be entered from, so all that led to %s now leads to the new block %s.",
+		t.Name(l.header), t.Name(pre)), pre, l.header)
 }
 
 func (c clonedLoop) copies(ids []ir.InstrID) []ir.InstrID {
@@ -124,7 +129,8 @@ func (t *story) clone(l *loop) clonedLoop {
 		blocks = append(blocks, blockOf[b])
 	}
 	between := t.NewBefore(t.Stem(t.exit(l)), l.header)
-	c := clonedLoop{&loop{exiting: blockOf[l.exiting], entries: l.entries}, map[ir.InstrID]ir.InstrID{}, map[ir.Value]ir.Value{}}
+	c := clonedLoop{&loop{exiting: blockOf[l.exiting], entries: l.entries}, map[ir.InstrID]ir.InstrID{},
+		map[ir.Value]ir.Value{}}
 	c.setBlocks(blocks)
 	t.copyCode(l, c, blockOf, between)
 	t.Add(between, 0, rewire.Jump(l.header))
@@ -138,7 +144,8 @@ func (t *story) clone(l *loop) clonedLoop {
 	}
 	t.emit(timeline.Step{
 		Transient: true, Blocks: []ir.BlockID{c.header, l.header},
-		Reason: fmt.Sprintf("The cut is legal, so a copy of the loop, at %s, is put in front of it; until both are pruned, the body runs twice.", t.Name(c.header)),
+		Reason: fmt.Sprintf("The cut is legal, so a copy of the loop, at %s, is put in front of it; until both are "+
+			"pruned, the body runs twice.", t.Name(c.header)),
 	})
 	return c
 }

@@ -33,7 +33,10 @@ func (t *story) row(group int, format string, args ...any) {
 }
 
 func (t *story) emit(s timeline.Step) {
-	rows, fresh, annotations, title := t.rows, t.explained, t.annotations, "Loop at "+t.Name(t.body.header)
+	rows := t.rows
+	fresh := t.explained
+	annotations := t.annotations
+	title := "Loop at " + t.Name(t.body.header)
 	t.explained = len(rows)
 	s.Notes = func() timeline.Notes {
 		notes := timeline.Notes{Title: title, Table: slices.Clone(rows), Instrs: map[ir.InstrID]timeline.Note{}}

@@ -89,7 +89,8 @@ type cutter struct {
 }
 
 func newCutter(e *ir.Editor) *cutter {
-	return &cutter{e, flow.Analyze(e.Func()), map[ir.InstrID]bool{}, map[ir.BlockID]bool{}, map[ir.Value]ir.Operand{}, map[ir.BlockID]ir.BlockID{}}
+	return &cutter{e, flow.Analyze(e.Func()), map[ir.InstrID]bool{}, map[ir.BlockID]bool{}, map[ir.Value]ir.Operand{},
+		map[ir.BlockID]ir.BlockID{}}
 }
 
 // end gives a block another terminator, and takes away the declarations that go with a choice.
@@ -118,7 +119,9 @@ func (c *cutter) stop(b *ir.Block) {
 	if len(b.Targets()) == 0 {
 		return
 	}
-	term, m, result := ir.Instr{Kind: ir.Return}, c.Module(), c.Func().Result
+	term := ir.Instr{Kind: ir.Return}
+	m := c.Module()
+	result := c.Func().Result
 	if result != ir.NoGlobal && m.Dialect.Type(m, result).Class != ir.VoidType {
 		if value, ok := c.placeholder(result); ok {
 			term.Args = []ir.Operand{value}
@@ -167,7 +170,8 @@ func (c *cutter) dropEdges(from, to ir.BlockID) bool {
 		term = ir.Instr{Op: old.Op, Kind: ir.Switch, Args: old.Args[:1:1], Targets: term.Targets}
 		for i := other + 1; i < len(old.Targets); i++ {
 			if old.Targets[i] != to {
-				term.Args, term.Targets = append(term.Args, old.Args[i]), append(term.Targets, old.Targets[i])
+				term.Args = append(term.Args, old.Args[i])
+				term.Targets = append(term.Targets, old.Targets[i])
 			}
 		}
 	}
@@ -208,7 +212,9 @@ func (c *cutter) undeclare(b *ir.Block) {
 // isPinned reports whether a block is the target of an edge that cannot be
 // moved, as a landing pad is.
 func (c *cutter) isPinned(b ir.BlockID) bool {
-	return slices.ContainsFunc(c.old.Graph().Preds(b), func(from ir.BlockID) bool { return c.old.Func.Block(from).Term().Kind == ir.Indirect })
+	return slices.ContainsFunc(c.old.Graph().Preds(b), func(from ir.BlockID) bool {
+		return c.old.Func.Block(from).Term().Kind == ir.Indirect
+	})
 }
 
 // onlyJump returns the target of a block that jumps elsewhere and declares nothing.

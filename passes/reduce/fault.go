@@ -31,12 +31,14 @@ func newFault(m *ir.Module, rule string, opt rules.Options) (*fault, error) {
 	if len(f.reported) == 0 {
 		return nil, fmt.Errorf("the rule %s does not fire on the input, and neither does any other", rule)
 	}
-	return nil, fmt.Errorf("the rule %s does not fire on the input; these do: %s", rule, strings.Join(slices.Sorted(maps.Keys(f.reported)), ", "))
+	return nil, fmt.Errorf("the rule %s does not fire on the input; these do: %s", rule,
+		strings.Join(slices.Sorted(maps.Keys(f.reported)), ", "))
 }
 
 // inspect returns the fault of m, or nil as soon as m breaks a rule that the input obeyed.
 func (old *fault) inspect(m *ir.Module) *fault {
-	now := &fault{rule: old.rule, opt: old.opt, checks: map[*ir.Func][]rules.Problem{}, broken: old.broken, reported: map[string]int{}}
+	now := &fault{rule: old.rule, opt: old.opt, checks: map[*ir.Func][]rules.Problem{}, broken: old.broken,
+		reported: map[string]int{}}
 	if old.broken == nil {
 		now.broken = map[string]bool{}
 	}
@@ -54,7 +56,8 @@ func (old *fault) inspect(m *ir.Module) *fault {
 		}
 		now.checks[f] = problems
 		for _, p := range problems {
-			if now.reported[p.Rule]++; p.Rule == old.rule {
+			now.reported[p.Rule]++
+			if p.Rule == old.rule {
 				now.wanted = append(now.wanted, p)
 			}
 		}
@@ -76,7 +79,9 @@ func (old *fault) within(m *ir.Module) (*fault, bool) {
 	}
 	return now, old.rule == "" || slices.ContainsFunc(now.wanted, func(p rules.Problem) bool {
 		return slices.ContainsFunc(old.wanted, func(q rules.Problem) bool {
-			return p.Func == q.Func && (len(q.Blocks) == 0 || slices.ContainsFunc(p.Blocks, func(b ir.BlockID) bool { return slices.Contains(q.Blocks, b) }))
+			return p.Func == q.Func && (len(q.Blocks) == 0 || slices.ContainsFunc(p.Blocks, func(b ir.BlockID) bool {
+				return slices.Contains(q.Blocks, b)
+			}))
 		})
 	})
 }

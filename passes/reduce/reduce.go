@@ -36,7 +36,9 @@ func SizeOf(m *ir.Module) Size {
 			s.Funcs++
 		}
 		for b := range f.Blocks() {
-			s.Blocks, s.Edges, s.Instrs = s.Blocks+1, s.Edges+len(b.Targets()), s.Instrs+len(b.Instrs)
+			s.Blocks = s.Blocks + 1
+			s.Edges = s.Edges + len(b.Targets())
+			s.Instrs = s.Instrs + len(b.Instrs)
 		}
 	}
 	return s
@@ -101,7 +103,8 @@ func (r *reducer) start(m *ir.Module) (err error) {
 	if r.fault, err = newFault(m, r.Rule, r.Rules); err != nil {
 		return err
 	}
-	if r.best = m; r.Test == nil {
+	r.best = m
+	if r.Test == nil {
 		return nil
 	}
 	ok, err := r.Test(r.ctx, m)
@@ -150,7 +153,8 @@ func (r *reducer) dropFunctions(parts int) bool {
 
 // try makes a candidate the best, if it is smaller and still has the fault.
 func (r *reducer) try(m *ir.Module, size func(*ir.Module) Size) {
-	if r.err = r.ctx.Err(); r.err != nil || m == nil || !size(m).less(size(r.best)) {
+	r.err = r.ctx.Err()
+	if r.err != nil || m == nil || !size(m).less(size(r.best)) {
 		return
 	}
 	r.tries++
@@ -159,7 +163,9 @@ func (r *reducer) try(m *ir.Module, size func(*ir.Module) Size) {
 		ok, r.err = r.Test(r.ctx, m)
 	}
 	if ok {
-		r.best, r.fault, r.wins = m, fault, r.wins+1
+		r.best = m
+		r.fault = fault
+		r.wins = r.wins + 1
 	}
 	if r.Progress != nil {
 		r.Progress(r.best, r.tries)

@@ -28,7 +28,8 @@ func (c *cutter) repair() bool {
 	was, is := definers(c.old.Func), definers(c.Func())
 	for _, b := range now.Graph().Blocks {
 		lost := func(v ir.Value, use ir.BlockID) bool {
-			return was[v] != ir.NoBlock && (is[v] == ir.NoBlock || available(c.old, was[v], use) && !available(now, is[v], use))
+			return was[v] != ir.NoBlock &&
+				(is[v] == ir.NoBlock || available(c.old, was[v], use) && !available(now, is[v], use))
 		}
 		if !c.repairUses(b, lost) {
 			return false
@@ -65,7 +66,9 @@ func (c *cutter) prune() {
 // deleteMarked removes the marked instructions, but for those that are still
 // used and have no placeholder, and the first of a pinned block.
 func (c *cutter) deleteMarked() {
-	m, f, used := c.Module(), c.Func(), map[ir.Operand]bool{}
+	m := c.Module()
+	f := c.Func()
+	used := map[ir.Operand]bool{}
 	use := func(in *ir.Instr) {
 		for _, o := range in.Args {
 			used[o] = true
@@ -117,8 +120,10 @@ func (c *cutter) repairPhis(b ir.BlockID, g *flow.Graph) bool {
 		repaired := ir.Instr{Op: phi.Op, Kind: ir.Phi, Results: phi.Results}
 		for j, from := range phi.Targets {
 			from = c.mergedBlock(from)
-			if slices.Contains(g.Preds(b), from) || !had[from] && (c.Block(from) != nil || c.old.Func.Block(from) == nil) {
-				repaired.Args, repaired.Targets = append(repaired.Args, phi.Args[j]), append(repaired.Targets, from)
+			if slices.Contains(g.Preds(b), from) ||
+				!had[from] && (c.Block(from) != nil || c.old.Func.Block(from) == nil) {
+				repaired.Args = append(repaired.Args, phi.Args[j])
+				repaired.Targets = append(repaired.Targets, from)
 			}
 		}
 		for _, from := range g.Preds(b) {
@@ -127,7 +132,8 @@ func (c *cutter) repairPhis(b ir.BlockID, g *flow.Graph) bool {
 				if !ok {
 					return false
 				}
-				repaired.Args, repaired.Targets = append(repaired.Args, value), append(repaired.Targets, from)
+				repaired.Args = append(repaired.Args, value)
+				repaired.Targets = append(repaired.Targets, from)
 			}
 		}
 		if len(repaired.Targets) == 0 && len(phi.Targets) > 0 {
@@ -174,7 +180,8 @@ func (c *cutter) replacement(o ir.Operand, use ir.BlockID, lost func(ir.Value, i
 		}
 	}
 	switch b := ir.BlockID(o.N); {
-	case o.Kind == ir.LabelRef && c.Block(b) == nil && c.old.Func.Block(b) != nil, o.Kind == ir.Mention && lost(ir.Value(o.N), use):
+	case o.Kind == ir.LabelRef && c.Block(b) == nil && c.old.Func.Block(b) != nil, o.Kind == ir.Mention &&
+		lost(ir.Value(o.N), use):
 		return ir.Operand{}, false
 	case o.Kind == ir.LocalRef && lost(ir.Value(o.N), use):
 		return c.placeholder(c.Func().Values[o.N].Type)

@@ -31,7 +31,8 @@ func (l *layouter) liveThrough(op *operation, wanted stack, tight bool) stack {
 	target, kept := slices.Clone(wanted), make(stack, 0, len(wanted)+len(op.in))
 	for i, x := range wanted {
 		if !op.out.has(x) && (!tight || !l.rematerializable(x)) {
-			target[i], kept = placeholder, append(kept, x)
+			target[i] = placeholder
+			kept = append(kept, x)
 		}
 	}
 	moves, settled := l.shuffle(append(slices.Repeat(stack{placeholder}, len(kept)), op.out...), target)

@@ -26,7 +26,8 @@ type builder struct {
 func build(m *ir.Module, program *yul.Program, fn *yul.Function) *graph {
 	f := fn.Func
 	b := &builder{
-		graph: &graph{Function: fn, slotTable: newSlotTable()}, m: m, program: program, literals: map[uint256.Int]slot{},
+		graph: &graph{Function: fn,
+			slotTable: newSlotTable()}, m: m, program: program, literals: map[uint256.Int]slot{},
 		slots: make([]slot, len(f.Values)), nodes: make([]*block, len(f.Labels)), tests: make([]*block, len(f.Labels)),
 	}
 	for source := range f.Blocks() {
@@ -71,7 +72,8 @@ func (b *builder) fill(node *block, code []*ir.Instr) {
 			if assignment == nil {
 				assignment = node.add(at, nil, nil)
 			}
-			assignment.in, assignment.out = append(assignment.in, b.slotOf(in.Args[1])), append(assignment.out, b.slotOf(in.Args[0]))
+			assignment.in = append(assignment.in, b.slotOf(in.Args[1]))
+			assignment.out = append(assignment.out, b.slotOf(in.Args[0]))
 			if !op.More {
 				assignment = nil
 			}
@@ -107,7 +109,9 @@ func (b *builder) translate(node *block, at place, in *ir.Instr) bool {
 	case in.Kind == ir.Switch:
 		b.chain(node, at, in)
 	case in.Kind == ir.Branch:
-		node.kind, node.cond, node.succs = branches, b.slotOf(in.Args[0]), []*block{b.nodes[in.Targets[1]], b.nodes[in.Targets[0]]}
+		node.kind = branches
+		node.cond = b.slotOf(in.Args[0])
+		node.succs = []*block{b.nodes[in.Targets[1]], b.nodes[in.Targets[0]]}
 	case in.Kind == ir.Jump:
 		node.kind, node.succs = jumps, []*block{b.nodes[in.Targets[0]]}
 	case in.Kind == ir.Return:
@@ -119,7 +123,9 @@ func (b *builder) translate(node *block, at place, in *ir.Instr) bool {
 func (b *builder) call(node *block, at place, in *ir.Instr) (goesOn bool) {
 	callee, name := b.program.Callee(in), b.m.OperandText(b.Func, in.Args[0])
 	op := node.add(at, b.inputs(in.Args[1:]), b.outputs(name, in.Results))
-	op.callee, op.name, op.recursive = callee, name, callee.Cycle == b.Cycle
+	op.callee = callee
+	op.name = name
+	op.recursive = callee.Cycle == b.Cycle
 	if callee.CanReturn {
 		op.in = slices.Insert(op.in, 0, b.add(slotInfo{name: "RET(" + name + ")", kind: returnLabel}))
 	}
@@ -146,7 +152,9 @@ func (b *builder) chain(node *block, at place, in *ir.Instr) {
 		at.line = target.entry.line
 		node.cond = b.add(slotInfo{name: "<eq>"})
 		node.add(at, stack{hidden, b.slotOf(in.Args[i])}, stack{node.cond}).builtin = equal
-		node.kind, node.exit, node.succs = branches, at, []*block{otherwise, target}
+		node.kind = branches
+		node.exit = at
+		node.succs = []*block{otherwise, target}
 		node = otherwise
 	}
 }

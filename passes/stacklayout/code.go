@@ -48,7 +48,8 @@ func (g *graph) instructions() []instruction {
 	c.shuffleTo(g.places[0])
 	for pending := []*block{g.blocks[0]}; len(pending) > 0; {
 		b := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; c.written[b.index] {
+		pending = pending[:len(pending)-1]
+		if c.written[b.index] {
 			continue
 		}
 		c.block(b)
@@ -73,7 +74,8 @@ func (c *coder) block(b *block) {
 		c.shuffleTo(&op.place)
 		c.operation(op)
 	}
-	switch c.shuffleTo(&b.exit); b.kind {
+	c.shuffleTo(&b.exit)
+	switch b.kind {
 	case ends:
 		c.add("STOP", opSTOP)
 	case returns:
@@ -86,7 +88,8 @@ func (c *coder) block(b *block) {
 func (c *coder) operation(op *operation) {
 	switch b := op.builtin; {
 	case op.callee != nil:
-		if c.jump(op.callee.Func.Name, opJUMP, "JUMP"); op.callee.CanReturn {
+		c.jump(op.callee.Func.Name, opJUMP, "JUMP")
+		if op.callee.CanReturn {
 			c.define(c.returnLabel(op.in[0]))
 		}
 	case b == nil:
@@ -149,7 +152,8 @@ func (c *coder) define(label string) {
 }
 
 func (c *coder) pushLabel(label string) {
-	c.code = append(c.code, instruction{fmt.Sprint("PUSH", labelSize, " @", printable(label)), []byte{opPUSH0 + labelSize, 0, 0}, label})
+	c.code = append(c.code,
+		instruction{fmt.Sprint("PUSH", labelSize, " @", printable(label)), []byte{opPUSH0 + labelSize, 0, 0}, label})
 }
 
 func (c *coder) jump(label string, opcode byte, text string) {

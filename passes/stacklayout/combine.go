@@ -13,7 +13,9 @@ func (l *layouter) combine(zero, other stack) stack {
 	for n < min(len(zero), len(other)) && zero[n] == other[n] {
 		n++
 	}
-	common, zero, other := zero[:n], zero[n:], other[n:]
+	common := zero[:n]
+	zero = zero[n:]
+	other = other[n:]
 	if len(zero) == 0 || len(other) == 0 {
 		return slices.Concat(common, l.shrink(slices.Concat(zero, other)))
 	}
@@ -28,7 +30,8 @@ func (l *layouter) combine(zero, other stack) stack {
 	for i := 1; i < len(order); i++ {
 		order[0], order[i] = order[i], order[0]
 		if p := cost(); p < least {
-			best, least = append(best[:0], order...), p
+			best = append(best[:0], order...)
+			least = p
 		}
 	}
 	return slices.Concat(common, best)
@@ -38,7 +41,8 @@ func (l *layouter) combine(zero, other stack) stack {
 func (l *layouter) shrink(s stack) stack {
 	for i := len(s) - 1; i >= 0; i-- {
 		lowest := min(max(len(s)-1-(swapReach+1), 0), i)
-		if l.spend(1); l.rematerializable(s[i]) || s[lowest:i].has(s[i]) {
+		l.spend(1)
+		if l.rematerializable(s[i]) || s[lowest:i].has(s[i]) {
 			s[i] = s.top()
 			s = s[:len(s)-1]
 			i = len(s)

@@ -43,8 +43,11 @@ func (op *operation) after(entry stack) stack {
 func (l *layouter) reach(p *place, from, to stack) {
 	l.at = p
 	moves, settled := l.shuffle(from, to)
-	p.start, p.moves, p.emitted = from, slices.Clone(moves), l.steps+1
-	if p.fault = l.findFault(p, to, settled); p.fault != nil {
+	p.start = from
+	p.moves = slices.Clone(moves)
+	p.emitted = l.steps + 1
+	p.fault = l.findFault(p, to, settled)
+	if p.fault != nil {
 		l.faults = append(l.faults, p.fault)
 		l.explainFault(p.fault)
 	} else if len(moves) > 0 {

@@ -15,9 +15,12 @@ import (
 var TooDeep = rules.Rule{
 	ID: "stack-too-deep", Scope: "Yul",
 	Summary: "Every value is within the reach of SWAP16 or DUP16 when it is needed.",
-	Explanation: "The EVM keeps variables on its stack, but can copy only the top 16 slots, and swap with the top 17. " +
-		"With too many values live at once, one that is needed lies deeper. Use a value soon after computing it, keep some in " +
-		"memory, or split the function. The layout is greedy, as solc's is, so another order of the same statements may fit.",
+	Explanation: "The EVM keeps variables on its stack, but can copy only the top 16 slots, and swap with the top " +
+		"17. " +
+		"With too many values live at once, one that is needed lies deeper. Use a value soon after computing it, " +
+		"keep some in " +
+		"memory, or split the function. The layout is greedy, as solc's is, so another order of the same " +
+		"statements may fit.",
 }
 
 // A fault is a place whose layout the machine cannot reach.
@@ -43,7 +46,8 @@ func (l *layouter) findFault(p *place, target stack, settled bool) *fault {
 	}
 	f := &fault{place: p, worst: worst, stack: slices.Clone(p.start), live: l.variablesOf(target)}
 	if worst < 0 {
-		f.brief, f.what = "shuffle does not settle", fmt.Sprintf("the shuffle of %d slots has not settled after %d moves", len(p.start), maxMoves)
+		f.brief = "shuffle does not settle"
+		f.what = fmt.Sprintf("the shuffle of %d slots has not settled after %d moves", len(p.start), maxMoves)
 		return f
 	}
 	for _, m := range p.moves[:worst] {
@@ -55,7 +59,8 @@ func (l *layouter) findFault(p *place, target stack, settled bool) *fault {
 	}
 	name, subject := l.slotTable[m.slot].name, l.describe(m.slot)
 	if m.slot == junk {
-		name, subject = l.slotTable[f.stack.top()].name, "the place for "+l.describe(f.stack.top())
+		name = l.slotTable[f.stack.top()].name
+		subject = "the place for " + l.describe(f.stack.top())
 	}
 	f.brief = fmt.Sprintf("%s too deep by %d", name, excess)
 	f.what = fmt.Sprintf("%s is %s too deep for %s", subject, phrase.Count(excess, "slot"), opcode)

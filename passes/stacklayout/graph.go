@@ -108,7 +108,8 @@ func (g *graph) link(all []*block) {
 }
 
 func (g *graph) addPlace(b *block, p *place) {
-	p.block, p.index, g.places = b, len(g.places), append(g.places, p)
+	p.block, p.index = b, len(g.places)
+	g.places = append(g.places, p)
 }
 
 // search returns the blocks that next leads to from root, breadth-first.
@@ -117,7 +118,8 @@ func search(root *block, next func(*block) []*block) []*block {
 	for i := 0; i < len(found); i++ {
 		for _, b := range next(found[i]) {
 			if !seen[b] {
-				seen[b], found = true, append(found, b)
+				seen[b] = true
+				found = append(found, b)
 			}
 		}
 	}

@@ -51,7 +51,8 @@ func (l *layouter) keepJunk() {
 		entry.inherited = l.pileUp(&entry.entry, nil, l.arguments, entry.entry.layout)
 	}
 	for _, b := range l.breadthFirst {
-		if b.pile = b.inherited; b.allowsJunk {
+		b.pile = b.inherited
+		if b.allowsJunk {
 			b.pile = l.pileUp(b.first(), b.inherited, b.entry.final(), b.first().final())
 		}
 		for _, to := range b.succs {
@@ -96,7 +97,8 @@ func (l *layouter) gas(m move) int {
 func (g *graph) markJunkAllowed() {
 	exit := &block{}
 	for _, b := range g.blocks {
-		if b.allowsJunk = b.kind == ends || b.kind == terminates; b.kind == returns {
+		b.allowsJunk = b.kind == ends || b.kind == terminates
+		if b.kind == returns {
 			exit.preds = append(exit.preds, b)
 		}
 	}
@@ -136,7 +138,8 @@ func (g *graph) markBridges() {
 			continue
 		}
 		next := top.rest[0]
-		if top.rest = top.rest[1:]; number[next.index] == 0 {
+		top.rest = top.rest[1:]
+		if number[next.index] == 0 {
 			enter(next, b)
 		} else {
 			low[b.index] = min(low[b.index], number[next.index])

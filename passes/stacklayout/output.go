@@ -74,7 +74,8 @@ func outermost(m *ir.Module) (*yul.Object, error) {
 	first := program.Objects[0]
 	for _, o := range program.Objects[1:] {
 		if o.Parent == nil {
-			return nil, fmt.Errorf("bytecode is made of one object, and this file has both %q and %q", first.Name, o.Name)
+			return nil, fmt.Errorf("bytecode is made of one object, and this file has both %q and %q", first.Name,
+				o.Name)
 		}
 	}
 	return first, nil

@@ -74,7 +74,8 @@ func (l *layouter) visit(b *block) {
 	case branches:
 		exit = append(l.combine(b.succs[0].entry.layout, b.succs[1].entry.layout), b.cond)
 	}
-	if l.set(&b.exit, exit); len(b.ops) == 0 {
+	l.set(&b.exit, exit)
+	if len(b.ops) == 0 {
 		l.set(&b.entry, exit)
 	}
 	l.explainExit(b)

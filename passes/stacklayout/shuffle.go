@@ -83,7 +83,8 @@ func newShuffler(t slotTable, budget int) *shuffler {
 }
 
 func (s *shuffler) spend(work int) {
-	if s.budget -= work; s.budget < 0 {
+	s.budget -= work
+	if s.budget < 0 {
 		panic(outOfBudget)
 	}
 }
@@ -94,7 +95,9 @@ func (s *shuffler) shuffle(from, to stack) (moves []move, settled bool) {
 	for len(from) > 1 && len(to) > 1 && from[1] == junk && to[1] == junk && from[0] == junk && to[0] == junk {
 		from, to = from[1:], to[1:] // junk at the bottom of both takes no part
 	}
-	s.now, s.target, s.moves = append(s.now[:0], from...), to, s.moves[:0]
+	s.now = append(s.now[:0], from...)
+	s.target = to
+	s.moves = s.moves[:0]
 	for len(s.moves) < maxMoves {
 		s.count()
 		if !s.nextMove() {
@@ -155,7 +158,8 @@ func (s *shuffler) nextMove() bool {
 		return s.pop(isSpare)
 	}
 	if s.misplaced(top) || s.takesJunk(top) {
-		if i := s.find(0, func(i int) bool { return s.misplaced(i) && s.now[i] != s.now[top] && s.compatible(top, i) }); i >= 0 {
+		if i := s.find(0,
+			func(i int) bool { return s.misplaced(i) && s.now[i] != s.now[top] && s.compatible(top, i) }); i >= 0 {
 			return s.sendDown(i)
 		}
 	}
@@ -226,7 +230,8 @@ func (s *shuffler) supply(to int, why cause) bool {
 		s.spend(len(s.now))
 		for i := range min(len(s.now), len(s.target)) {
 			if s.compatible(i, to) && s.misplaced(i) && !s.queued[i] {
-				s.queue, s.queued[i] = append(s.queue, i), true
+				s.queue = append(s.queue, i)
+				s.queued[i] = true
 			}
 		}
 	}

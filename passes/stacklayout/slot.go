@@ -88,7 +88,8 @@ func (t slotTable) text(s stack) string {
 		for s[0] == junk && n < len(s) && s[n] == junk {
 			n++
 		}
-		if words = append(words, t[s[0]].name); n > 1 {
+		words = append(words, t[s[0]].name)
+		if n > 1 {
 			words[len(words)-1] += fmt.Sprint("×", n)
 		}
 		s = s[n:]

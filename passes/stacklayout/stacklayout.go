@@ -74,13 +74,15 @@ func newLayouter(m *ir.Module, f *ir.Func) (*layouter, error) {
 			", and the stack is laid out only for Yul as it was written. Run stack-layout first."}
 	}
 	g := build(m, program, fn)
-	return &layouter{graph: g, shuffler: newShuffler(g.slotTable, baseBudget+placeBudget*len(g.places)), at: g.places[0]}, nil
+	return &layouter{graph: g, shuffler: newShuffler(g.slotTable, baseBudget+placeBudget*len(g.places)),
+		at: g.places[0]}, nil
 }
 
 func programOf(m *ir.Module) (*yul.Program, error) {
 	program, ok := m.Dialect.(*yul.Program)
 	if !ok {
-		return nil, &timeline.Refused{Reason: "Laying out the EVM's stack needs Yul, and this is " + m.Dialect.Name() + "."}
+		return nil, &timeline.Refused{Reason: "Laying out the EVM's stack needs Yul, and this is " + m.Dialect.Name() +
+			"."}
 	}
 	return program, nil
 }
@@ -106,7 +108,8 @@ const (
 func (l *layouter) run() (err error) {
 	defer func() {
 		p := recover()
-		if l.aborted, _ = p.(abort); l.aborted == 0 && p != nil {
+		l.aborted, _ = p.(abort)
+		if l.aborted == 0 && p != nil {
 			panic(p)
 		} else if p != nil {
 			err = &timeline.Refused{Blocks: []ir.BlockID{l.at.block.source}, Reason: l.abortText()}
@@ -123,16 +126,19 @@ func (l *layouter) run() (err error) {
 
 func (l *layouter) abortText() string {
 	if l.aborted == overflow {
-		return fmt.Sprintf("In %s, on line %d, the stack would hold %d slots, which is more than the %d that the EVM has.",
+		return fmt.Sprintf(
+			"In %s, on line %d, the stack would hold %d slots, which is more than the %d that the EVM has.",
 			l.Func.Name, l.at.line, len(l.at.layout), maxHeight)
 	}
-	return fmt.Sprintf("The layout of %s was given up on line %d, because its stack is so high, or its loops nest so deep, "+
-		"that it takes more work than the limit.", l.Func.Name, l.at.line)
+	return fmt.Sprintf(
+		"The layout of %s was given up on line %d, because its stack is so high, or its loops nest so deep, "+
+			"that it takes more work than the limit.", l.Func.Name, l.at.line)
 }
 
 // set gives a place a layout, as of the step that is told next.
 func (l *layouter) set(p *place, layout stack) {
-	if l.at, p.layout = p, layout; l.recorder != nil {
+	l.at, p.layout = p, layout
+	if l.recorder != nil {
 		p.past = append(p.past, version{l.steps + 1, layout})
 	}
 	if len(layout) > maxHeight {

@@ -34,7 +34,8 @@ func (l *layouter) explain(compose func() explanation) {
 	}
 	t := compose()
 	if t.at != nil {
-		if t.Blocks = []ir.BlockID{t.at.block.source}; t.at.instr != nil {
+		t.Blocks = []ir.BlockID{t.at.block.source}
+		if t.at.instr != nil {
 			t.Instrs = []ir.InstrID{t.at.instr.ID}
 		}
 	}
@@ -43,7 +44,9 @@ func (l *layouter) explain(compose func() explanation) {
 			t.Blocks = append(t.Blocks, b.source)
 		}
 	}
-	v, title, table := view{l.graph, l.steps, t.at, t.also}, t.title, t.table
+	v := view{l.graph, l.steps, t.at, t.also}
+	title := t.title
+	table := t.table
 	t.Notes = func() timeline.Notes {
 		notes := timeline.Notes{Title: title, Listing: v.window()}
 		if table != nil {
@@ -62,7 +65,8 @@ func (l *layouter) explainGraph() {
 	l.phase(graphPhase)
 	l.explain(func() explanation {
 		return say(l.places[0], "%s is %s in %s, and starts with the stack %s.", l.Func.Name,
-			phrase.Count(len(l.places)-2*len(l.blocks), "operation"), phrase.Count(len(l.blocks), "block"), l.brief(l.arguments))
+			phrase.Count(len(l.places)-2*len(l.blocks), "operation"), phrase.Count(len(l.blocks),
+				"block"), l.brief(l.arguments))
 	})
 }
 
@@ -81,9 +85,11 @@ func (l *layouter) explainExit(b *block) {
 		case b.kind != jumps:
 			return say(&b.exit, "Nothing runs after %s, so it need leave nothing on the stack.", b.name)
 		case !b.jumpsBack():
-			return say(&b.exit, "%s goes on to %s, so it must leave what that needs: %s.", b.name, b.succs[0].name, exit)
+			return say(&b.exit, "%s goes on to %s, so it must leave what that needs: %s.", b.name, b.succs[0].name,
+				exit)
 		case len(b.succs[0].entry.past) == 0:
-			return say(&b.exit, "%s jumps back to %s, whose needs are not known yet, so for now it leaves nothing.", b.name, b.succs[0].name)
+			return say(&b.exit, "%s jumps back to %s, whose needs are not known yet, so for now it leaves nothing.",
+				b.name, b.succs[0].name)
 		}
 		return say(&b.exit, "%s jumps back to %s, which is now known to need %s.", b.name, b.succs[0].name, exit)
 	})
@@ -95,13 +101,15 @@ func (l *layouter) explainCrossing(op *operation, before, wanted stack) {
 		if len(before) < len(op.layout) {
 			made = ", which can be made from " + l.brief(before)
 		}
-		return say(&op.place, "For %s to follow, %s needs %s%s.", l.brief(wanted), l.operationText(op), l.brief(op.layout), made)
+		return say(&op.place, "For %s to follow, %s needs %s%s.", l.brief(wanted), l.operationText(op),
+			l.brief(op.layout), made)
 	})
 }
 
 func (l *layouter) explainTight(op *operation) {
 	l.explain(func() explanation {
-		return say(&op.place, "A shuffle around %s would reach too deep, so %s is done again, keeping no literal or label for later.",
+		return say(&op.place,
+			"A shuffle around %s would reach too deep, so %s is done again, keeping no literal or label for later.",
 			l.operationText(op), op.block.name)
 	})
 }
@@ -120,7 +128,8 @@ func (l *layouter) explainRevisit(latch *block, missing stack, reopened []*block
 
 func (l *layouter) explainSettled(latches []*block) {
 	l.explain(func() explanation {
-		t := say(&latches[0].exit, "Every backward jump supplies all that its target needs, so the layouts have settled.")
+		t := say(&latches[0].exit,
+			"Every backward jump supplies all that its target needs, so the layouts have settled.")
 		t.also = latches[1:]
 		return t
 	})
@@ -142,7 +151,8 @@ func (l *layouter) explainJunk(at *place, n, plain, least int) {
 		if plain >= outOfReach {
 			gain = "leaves less of its first shuffle out of reach"
 		}
-		return say(at, "No code from %s on needs a tidy stack, so it keeps %s of junk, which %s.", at.block.name, phrase.Count(n, "slot"), gain)
+		return say(at, "No code from %s on needs a tidy stack, so it keeps %s of junk, which %s.", at.block.name,
+			phrase.Count(n, "slot"), gain)
 	})
 }
 
@@ -157,7 +167,8 @@ func (l *layouter) explainShuffle(p *place, target stack) {
 			opcodes = append(opcodes, "…")
 		}
 		where, g := l.where(p), l.graph
-		t := say(p, "%s, %s turns %s into %s.", strings.ToUpper(where[:1])+where[1:], strings.Join(opcodes, " "), l.brief(p.start), l.brief(target))
+		t := say(p, "%s, %s turns %s into %s.", strings.ToUpper(where[:1])+where[1:], strings.Join(opcodes, " "),
+			l.brief(p.start), l.brief(target))
 		t.title, t.table = "Why each opcode", func() []timeline.Note { return g.causes(p) }
 		return t
 	})
@@ -182,7 +193,8 @@ func (l *layouter) explainResult() {
 			unused = "; nothing calls it, so no code is written for it"
 		}
 		if len(l.faults) > 0 {
-			return say(l.faults[0].place, "%s is too deep in %s%s.", l.Func.Name, phrase.Count(len(l.faults), "place"), unused)
+			return say(l.faults[0].place, "%s is too deep in %s%s.", l.Func.Name, phrase.Count(len(l.faults), "place"),
+				unused)
 		}
 		return say(l.places[0], "%s is laid out, with %s%s.", l.Func.Name, phrase.Count(moves, "stack opcode"), unused)
 	})

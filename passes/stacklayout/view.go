@@ -158,7 +158,8 @@ func (v view) shuffleRows(p *place) (rows []row) {
 		s := p.start
 		for i, m := range p.moves {
 			s = m.apply(slices.Clone(s))
-			if rows = append(rows, row{"opcode", v.mnemonic(m), s, true}); p.fault != nil && i == p.fault.worst {
+			rows = append(rows, row{"opcode", v.mnemonic(m), s, true})
+			if p.fault != nil && i == p.fault.worst {
 				rows = append(rows, row{kind: "error", text: p.fault.what})
 			}
 		}

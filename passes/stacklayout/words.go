@@ -100,22 +100,27 @@ func (g *graph) causes(p *place) (notes []timeline.Note) {
 		if m.kind == supply && m.depth < 0 && !g.rematerializable(m.slot) {
 			why = g.slotTable[m.slot].name + " starts as 0"
 		}
-		notes, s = append(notes, timeline.Note{Text: fmt.Sprintf("%-7s %s", g.mnemonic(m), why)}), m.apply(s)
+		notes = append(notes, timeline.Note{Text: fmt.Sprintf("%-7s %s", g.mnemonic(m), why)})
+		s = m.apply(s)
 	}
 	return notes
 }
 
 // depths lists the stack at a fault, and rules off what is out of reach.
 func (g *graph) depths(f *fault) (notes []timeline.Note) {
-	reach, rule, needed := swapReach, "── SWAP16 reaches no further", -1
+	reach := swapReach
+	rule := "── SWAP16 reaches no further"
+	needed := -1
 	if f.worst >= 0 {
-		if needed = f.moves[f.worst].depth; f.moves[f.worst].kind == supply {
+		needed = f.moves[f.worst].depth
+		if f.moves[f.worst].kind == supply {
 			reach, rule = dupReach, "── DUP16 reaches no further"
 		}
 	}
 	for depth := range len(f.stack) {
 		name := g.slotTable[f.stack[len(f.stack)-1-depth]].name
-		if notes = append(notes, timeline.Note{Text: fmt.Sprintf("%2d %s", depth, name), Marked: depth == needed}); depth == reach {
+		notes = append(notes, timeline.Note{Text: fmt.Sprintf("%2d %s", depth, name), Marked: depth == needed})
+		if depth == reach {
 			notes = append(notes, timeline.Note{Text: rule})
 		}
 	}
