@@ -16,6 +16,10 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
+// piecedNotice starts a module that has such functions.
+const piecedNotice = "; Pieced together from dumps of functions, without their metadata and attribute groups.\n" +
+	"; For the exact module, make the log with -print-module-scope.\n"
+
 // needs is what the functions that were printed alone use and the module lacks.
 type needs struct {
 	declarations map[ir.Global]string

@@ -35,6 +35,9 @@ func (d *dialect) Write(m *ir.Module, form string) ([]byte, error) {
 		instrs += int(f.Instrs)
 	}
 	w.out = make([]byte, 0, instrs*bytesPerInstr)
+	if slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return d.info(f).alone }) {
+		w.put(piecedNotice)
+	}
 	done := 0
 	for _, f := range m.Funcs {
 		for ; done < min(d.info(f).decls, len(m.Decls)); done++ {

@@ -36,9 +36,6 @@ func (h *history) program() func(n int) (int, parser) {
 	for n := 1; n < len(lastIR); n++ {
 		lastIR[n], lastMachine[n] = max(lastIR[n], lastIR[n-1]), max(lastMachine[n], lastMachine[n-1])
 	}
-	for n := range h.entries {
-		h.entries[n].Pieced = func() bool { return len(h.piecesAt(n)) > 1 }
-	}
 	s := &splicer{history: h}
 	return func(n int) (int, parser) {
 		if f := h.funcs[h.entries[n].function]; !hasIR || f != nil && len(upTo(f.machine, n)) > 0 {

@@ -69,9 +69,6 @@ type Source struct {
 	Suspects []int
 	// Unlisted names a pass that has no step and is a suspect too.
 	Unlisted string
-	// Pieced, if set, reports whether the program is put together from dumps
-	// of single functions, which number their metadata each in their own way.
-	Pieced func() bool
 	// Hidden marks a pass whose result the log does not show. The step has the
 	// program as last seen, and is Changed only if the log says so.
 	Hidden bool

@@ -94,7 +94,9 @@ func (m *model) editStep(side *scene.Side) {
 func (m *model) newDraft(side *scene.Side) (*draft, error) {
 	form := side.Module.Dialect.Forms()[0]
 	text, err := side.Module.Dialect.Write(side.Module, form)
-	if err != nil {
+	if incomplete, ok := errors.AsType[*ir.IncompleteError](err); ok && incomplete.Draft != nil {
+		text = incomplete.Draft
+	} else if err != nil {
 		return nil, err
 	}
 	path, err := m.folder.Create(m.stepFileName(side, form), text)
