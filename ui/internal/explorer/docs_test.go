@@ -33,8 +33,8 @@ func TestTheManualListsTheKeys(t *testing.T) {
 func TestEverySampleIsReadableAndExplainedAt80x24(t *testing.T) {
 	for _, s := range samples.All() {
 		d := explore(t, 80, 24, "", samples.Prefix+s.Name).sees(s.Lesson)
-		for more := true; more; _, more = d.tree.NextStep(d.last, 1) {
-			step := d.misses("x shows all").press("]").misses("x shows all").scene.Step()
+		for more := true; more; _, more = d.session().Outline().NextStep(d.session().Last(), 1) {
+			step := d.misses("x shows all").press("]").misses("x shows all").viewer().Scene.Step()
 			if step.Phase != "" {
 				d.press("x").sees("Phase: " + step.Phase).press("esc")
 			}

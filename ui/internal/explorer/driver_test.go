@@ -20,6 +20,8 @@ import (
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/session"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/viewer"
 )
 
 // A driver stands in for Bubble Tea's loop. It runs commands only when told
@@ -32,6 +34,10 @@ type driver struct {
 	terminal bytes.Buffer
 	quit     bool
 }
+
+func (d *driver) viewer() *viewer.Viewer    { return d.workspace.viewer }
+func (d *driver) session() *session.Session { return d.workspace.session() }
+func (d *driver) steps() *timeline.Timeline { return d.session().Steps() }
 
 func openFiles(ctx context.Context, files []string) (*timeline.Timeline, error) {
 	var inputs []load.Input
@@ -62,11 +68,11 @@ func launch(t testing.TB, width, height int, list string, files ...string) *driv
 	}
 	d := &driver{t: t}
 	d.model = newModel(t.Context(), Config{Files: files, Open: openFiles, Replay: replay, Passes: calls, Terminal: &d.terminal})
-	d.after = func(_ time.Duration, msg tea.Msg) tea.Cmd {
+	d.console.Loop.Timer = func(_ time.Duration, msg tea.Msg) tea.Cmd {
 		d.timers = append(d.timers, msg)
 		return nil
 	}
-	t.Cleanup(func() { _ = os.RemoveAll(d.folder.Path()) })
+	t.Cleanup(func() { _ = os.RemoveAll(d.editor.folder.Path()) })
 	d.queue = append(d.queue, d.Init())
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d
@@ -160,7 +166,7 @@ func (d *driver) clickAt(p image.Point) *driver {
 }
 
 // words returns the details, unwrapped, and then the screen.
-func (d *driver) words() string { return d.details().String() + "\n" + d.View() }
+func (d *driver) words() string { return d.workspace.panes.Details().String() + "\n" + d.View() }
 
 func (d *driver) sees(texts ...string) *driver {
 	d.t.Helper()
@@ -194,7 +200,7 @@ func (d *driver) cellOf(text string) image.Point {
 
 func (d *driver) selects(block string) *driver {
 	d.t.Helper()
-	if got := d.side().Func.Label(d.at.Block); got != block {
+	if got := d.viewer().Side().Func.Label(d.viewer().At.Block); got != block {
 		d.t.Fatalf("%s is selected, not %s:\n%s", got, block, d.View())
 	}
 	return d

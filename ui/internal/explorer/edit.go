@@ -1,13 +1,10 @@
 package explorer
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"sync/atomic"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -15,97 +12,64 @@ import (
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/console"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/editor"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/session"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
-// editing is the state of hand edits.
-type editing struct {
-	folder    editor.Folder
-	drafts    []*draft // all that this document has given to the editor
-	draft     *draft   // an edit that could not be read yet
-	discarded bool     // the user agreed to lose what is unwritten
+// A handEditor takes steps to the user's editor, and what is saved there back
+// to the timeline. One serves all sessions, since there is one terminal.
+type handEditor struct {
+	console *console.Console
+	read    session.Reader
+	folder  editor.Folder
 
-	signalled    context.Context // ends at a signal, and stops the editor
-	editorIsOpen atomic.Bool
-}
-
-// A draft is a step, as a file in the editor.
-type draft struct {
-	of       scene.Point
-	path     string
-	original []byte
-	lastRead []byte
-	line     int // where the editor opens
-}
-
-// savedLate returns the newest draft that was saved after its editor had
-// returned, as one with a window of its own does at once.
-func (m *model) savedLate() *draft {
-	for _, d := range slices.Backward(m.drafts) {
-		if text, err := os.ReadFile(d.path); err == nil && !bytes.Equal(text, d.lastRead) {
-			return d
-		}
-	}
-	return nil
+	signalled context.Context // ends at a signal, and stops the editor
+	isOpen    atomic.Bool     // also read off the loop
 }
 
 // edit opens the step on screen in the user's editor. If there is text that is
 // not a step yet, it goes on with that instead.
-func (m *model) edit() {
-	side := m.scene.Side()
-	switch late := m.savedLate(); {
+func (e *handEditor) edit(w *workspace) {
+	side, drafts := w.viewer.Scene.Side(), &w.session().Drafts
+	late := drafts.SavedLate()
+	switch {
 	case late != nil:
-		m.readDraft(late, nil)
-	case m.draft != nil:
-		m.runEditor(m.draft)
+		e.readDraft(w, late, nil)
+	case drafts.Unparsed != nil:
+		e.run(w, drafts.Unparsed)
 	case side.Module == nil:
-		m.say("This step cannot be read, so there is nothing to edit.")
+		e.console.Say("This step cannot be read, so there is nothing to edit.")
 	case len(side.Module.Dialect.Forms()) == 0:
-		m.fail(fmt.Errorf("%s can be viewed but not written", side.Module.Dialect.Name()))
+		e.console.Fail(fmt.Errorf("%s can be viewed but not written", side.Module.Dialect.Name()))
 	default:
-		m.editStep(side)
+		e.editStep(w, side)
 	}
 }
 
-func (m *model) editStep(side *scene.Side) {
-	d, err := m.newDraft(side)
+// editStep opens a new draft at the selected block.
+func (e *handEditor) editStep(w *workspace, side *scene.Side) {
+	d, err := w.session().NewDraft(&e.folder, side)
 	if err != nil {
-		m.fail(err)
+		e.console.Fail(err)
 		return
 	}
-	block, open := m.at.Block, m.cfg.Open
-	start(m, &m.errand, "preparing the text", func(ctx context.Context, _ func(string)) (int, error) {
-		t, err := open(ctx, []string{d.path})
+	block := w.viewer.At.Block
+	findLine := func(ctx context.Context, _ func(string)) (int, error) {
+		t, err := e.read(ctx, []string{d.Path})
 		if err != nil || side.Func == nil {
 			return 0, nil // the editor opens at the top
 		}
 		return lineOf(side, block, t), nil
-	}, func(line int) {
-		d.line = line
-		m.runEditor(d)
+	}
+	console.Start(e.console, &e.console.Foreground, "preparing the text", findLine, func(line int) {
+		d.Line = line
+		e.run(w, d)
 	})
-}
-
-// newDraft writes a step as text for the editor.
-func (m *model) newDraft(side *scene.Side) (*draft, error) {
-	form := side.Module.Dialect.Forms()[0]
-	text, err := side.Module.Dialect.Write(side.Module, form)
-	if incomplete, ok := errors.AsType[*ir.IncompleteError](err); ok && incomplete.Draft != nil {
-		text = incomplete.Draft
-	} else if err != nil {
-		return nil, err
-	}
-	path, err := m.folder.Create(m.stepFileName(side, form), text)
-	if err != nil {
-		return nil, err
-	}
-	d := &draft{of: side.Point, path: path, original: text, lastRead: text}
-	m.drafts = append(m.drafts, d)
-	return d, nil
 }
 
 // lineOf returns the line at which a block stands in its program as read back, or 0.
@@ -118,143 +82,91 @@ func lineOf(side *scene.Side, b ir.BlockID, readBack *timeline.Timeline) int {
 	if change == nil || change.Funcs[diff.After] == nil {
 		return 0
 	}
-	if twin := change.Funcs[diff.After].Block(change.Nearest(diff.Before, b)); twin != nil {
-		return int(twin.Line)
+	if match := change.Funcs[diff.After].Block(change.Nearest(diff.Before, b)); match != nil {
+		return int(match.Line)
 	}
 	return 0
 }
 
-func (m *model) runEditor(d *draft) {
-	m.pending = nil
-	m.editorIsOpen.Store(true)
-	m.later(tea.ExecProcess(editor.Command(m.signalled, d.path, d.line), func(err error) tea.Msg {
+// run gives the terminal to the editor.
+func (e *handEditor) run(w *workspace, d *session.Draft) {
+	e.console.TypedAhead = nil
+	e.isOpen.Store(true)
+	e.console.Loop.Queue(tea.ExecProcess(editor.Command(e.signalled, d.Path, d.Line), func(err error) tea.Msg {
 		return job.Done(func() {
-			if m.signalled.Err() != nil {
+			if e.signalled.Err() != nil {
 				return // a process of the editor may live on, and save yet
 			}
-			m.editorIsOpen.Store(false)
-			m.later(tea.EnableMouseCellMotion)
-			m.readDraft(d, err)
+			e.isOpen.Store(false)
+			e.console.Loop.Queue(tea.EnableMouseCellMotion)
+			e.readDraft(w, d, err)
 		})
 	}))
 }
 
-// readDraft makes a step of what the editor left. An editor that failed
-// leaves a draft, as a typo does.
-func (m *model) readDraft(d *draft, failure error) {
-	open := m.cfg.Open
-	text, err := m.folder.Read(d.path)
-	d.lastRead = text
-	if m.draft != nil && m.draft != d {
-		m.folder.Keep(m.draft.lastRead)
+// readDraft makes a step of what the editor left. An editor that failed leaves
+// the draft unparsed, as a typo does.
+func (e *handEditor) readDraft(w *workspace, d *session.Draft, failure error) {
+	changed := w.session().Drafts.Read(d)
+	switch {
+	case changed:
+		e.parse(w, d, failure)
+	case failure != nil:
+		e.console.Fail(fmt.Errorf("the editor failed (%w); set EDITOR to the one that you use", failure))
+	default:
+		e.console.Say("The text is unchanged, so there is no new step. " +
+			"If the editor is still open, save there and press e.")
 	}
-	if err == nil && bytes.Equal(text, d.original) {
-		m.draft = nil
-		if failure != nil {
-			m.fail(fmt.Errorf("the editor failed (%w); set EDITOR to the one that you use", failure))
-		} else {
-			m.say("The text is unchanged, so there is no new step. If the editor is still open, save there and press e.")
-		}
-		return
-	}
-	m.draft = d
-	m.later(job.Start(m.ctx, &m.loading, "reading your edit", func(ctx context.Context, _ func(string)) (*timeline.Timeline, error) {
+}
+
+func (e *handEditor) parse(w *workspace, d *session.Draft, failure error) {
+	parse := func(ctx context.Context, _ func(string)) (*timeline.Timeline, error) {
 		if failure != nil {
 			return nil, fmt.Errorf("the editor failed (%w)", failure)
 		}
-		edited, err := open(ctx, []string{d.path})
+		edited, err := e.read(ctx, []string{d.Path})
 		if err != nil {
 			return nil, err
 		}
-		base, err := d.of.Steps.Through(d.of.Step)
-		if err != nil {
-			return nil, err
-		}
-		return base.Extend(timeline.Step{
-			Pass: "edit", Kind: timeline.Edit, Changed: true, Reason: "Edited by hand.",
-			Source: &timeline.Source{File: "edit"}, Load: edited.Step(0).Load,
-		}), nil
-	}, m.acceptEdit))
-}
-
-func (m *model) acceptEdit(t *timeline.Timeline, err error) {
-	if err != nil {
-		m.askAboutDraft(err)
-		return
+		return session.Edited(d.Of, "Edited by hand.", edited.Step(0).Load)
 	}
-	m.remember()
-	m.dropStepsAfter(t.Len() - 2)
-	m.draft, m.unwritten, m.isBranched = nil, t.Len()-1, true
-	m.setSteps(t, t.Len()-1, t.Len()-1)
+	job.Start(e.console.Loop, &w.loading, "reading your edit", parse, func(t *timeline.Timeline, err error) {
+		if err != nil {
+			e.askAboutDraft(w, d, err)
+			return
+		}
+		w.session().Drafts.Unparsed = nil
+		w.addEdit(t)
+	})
 }
 
-func (m *model) askAboutDraft(err error) {
+func (e *handEditor) askAboutDraft(w *workspace, d *session.Draft, err error) {
 	if at, ok := errors.AsType[*ir.ReadError](err); ok {
-		m.draft.line, at.File = cmp.Or(at.Line, m.draft.line), ""
+		d.Line = cmp.Or(at.Line, d.Line)
+		at.File = ""
 	}
-	m.dialog = &widget.Dialog{
+	e.console.Dialog = &widget.Dialog{
 		Title: "Your edit cannot be read", Text: []theme.Line{theme.Text(err.Error(), theme.Error)},
 		Items: []widget.Item{
-			{Key: "e", Name: "Return to the text", Do: m.edit},
-			{Key: "l", Name: "Keep it for later", Do: func() { m.say("e returns to your text.") }},
-			{Key: "d", Name: "Discard it", Do: func() { m.draft = nil }},
+			{Key: "e", Name: "Return to the text", Do: func() { e.edit(w) }},
+			{Key: "l", Name: "Keep it for later", Do: func() { e.console.Say("e returns to your text.") }},
+			{Key: "d", Name: "Discard it", Do: func() { w.session().Drafts.Unparsed = nil }},
 		},
 	}
 }
 
-func (m *model) hasUnwritten() bool {
-	return m.unwritten > 0 || m.draft != nil || m.setAside || m.savedLate() != nil
-}
-
-// unlessUnwritten does something that loses the edits, after asking if there are any.
-func (m *model) unlessUnwritten(what string, do func()) {
-	if !m.hasUnwritten() {
-		do()
-		return
-	}
-	keep := widget.Item{Key: "e", Name: "Return to the text", Do: m.edit}
-	switch {
-	case m.savedLate() != nil:
-		keep.Name = "Read what the editor saved"
-	case m.draft != nil:
-	case m.unwritten == 0:
-		keep = widget.Item{Key: "U", Name: "Bring it back", Do: m.undoToEdit}
-	default:
-		keep = widget.Item{Key: "w", Name: "Write it", Do: func() {
-			m.showStep(max(m.unwritten, m.last))
-			m.whenDrawn(m.askWrite)
-		}}
-	}
-	lose := func() {
-		for _, d := range m.drafts {
-			_, _ = m.folder.Read(d.path) // a file that cannot be read is not deleted
-		}
-		do()
-	}
-	m.dialog = &widget.Dialog{Title: "An edit is not written", Items: []widget.Item{
-		keep, {Key: "y", Name: "Lose it, and " + what, Do: lose}, {Key: "n", Name: "Go back", Do: func() {}},
-	}}
-}
-
-func (m *model) askQuit() {
-	m.unlessUnwritten("quit", func() {
-		m.discarded = true
-		m.later(tea.Quit)
-	})
-}
-
 // cleanUp removes the editor's files, except those that may hold the only copy
 // of some text. Then it says where they are.
-func (m *model) cleanUp() error {
-	if m.editorIsOpen.Load() {
-		return fmt.Errorf("stopped while the editor was open; its file is kept in %s", m.folder.Path())
+func (e *handEditor) cleanUp(hasUnwritten bool) error {
+	if e.isOpen.Load() {
+		return fmt.Errorf("stopped while the editor was open; its file is kept in %s", e.folder.Path())
 	}
-	if m.hasUnwritten() && !m.discarded {
-		return fmt.Errorf("stopped with an unwritten edit, which is kept in %s", m.folder.Path())
+	if hasUnwritten {
+		return fmt.Errorf("stopped with an unwritten edit, which is kept in %s", e.folder.Path())
 	}
-	remains, err := m.folder.Remove()
+	remains, err := e.folder.Remove()
 	if remains {
-		return fmt.Errorf("the editor saved text that is not written; it is kept in %s", m.folder.Path())
+		return fmt.Errorf("the editor saved text that is not written; it is kept in %s", e.folder.Path())
 	}
 	return err
 }

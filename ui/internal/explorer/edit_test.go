@@ -7,14 +7,14 @@ import (
 
 // editTo stands in for an editor that saves some text as the step on screen.
 func (d *driver) editTo(text string) *driver {
-	edited, err := d.newDraft(d.scene.Side())
+	edited, err := d.session().NewDraft(&d.editor.folder, d.viewer().Scene.Side())
 	if err != nil {
 		d.t.Fatal(err)
 	}
-	if err := os.WriteFile(edited.path, []byte(text), 0o600); err != nil {
+	if err := os.WriteFile(edited.Path, []byte(text), 0o600); err != nil {
 		d.t.Fatal(err)
 	}
-	return d.does(func() { d.readDraft(edited, nil) })
+	return d.does(func() { d.editor.readDraft(d.workspace, edited, nil) })
 }
 
 func (d *driver) does(change func()) *driver {
@@ -25,7 +25,7 @@ func (d *driver) does(change func()) *driver {
 
 func TestAnUnwrittenEditIsNeverReplacedSilently(t *testing.T) {
 	for name, replace := range map[string]func(*driver){
-		"a reload":     func(d *driver) { d.does(d.reload) },
+		"a reload":     func(d *driver) { d.does(d.workspace.reload) },
 		"a pass":       func(d *driver) { d.press("[", "p", "structurize", "enter") },
 		"another edit": func(d *driver) { d.press("[").editTo("digraph { a -> other }") },
 	} {
@@ -33,7 +33,8 @@ func TestAnUnwrittenEditIsNeverReplacedSilently(t *testing.T) {
 			d := explore(t, 80, 24, "", tempFile(t, "a.dot", []byte("digraph { a -> b }")))
 			replace(d.editTo("digraph { a -> mine }").sees("mine"))
 			d.sees("U brings it back")
-			if d.unwritten = 0; d.press("q").quit { // as if any newer edit were written
+			d.session().Wrote(d.session().Point()) // any newer edit
+			if d.press("q").quit {
 				t.Fatal("it quits without asking")
 			}
 			d.sees("An edit is not written").press("U").sees("mine")

@@ -3,15 +3,15 @@ package explorer
 import (
 	"encoding/base64"
 	"fmt"
-	"image"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/cfgstep/cfgstep/model/peertest"
-	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/session"
 )
 
 const breakSample = "sample:two-level-break"
@@ -33,9 +33,9 @@ func TestAnUnreadableFileEndsTheExplorer(t *testing.T) {
 
 func TestSteppingShowsEachReason(t *testing.T) {
 	d := explore(t, 80, 24, "", breakSample)
-	last := d.steps.Len() - 1
+	last := d.steps().Len() - 1
 	for n := 1; n <= last; n++ {
-		d.press("]").sees(fmt.Sprintf("step %d/%d", n, last), d.steps.Step(n).Reason)
+		d.press("]").sees(fmt.Sprintf("step %d/%d", n, last), d.steps().Step(n).Reason)
 	}
 	d.sees("✓ rules hold").press("]").sees("This is the last step")
 	d.press("[").sees(fmt.Sprintf("step %d/", last-1))
@@ -60,7 +60,7 @@ func TestEscapeThenAKeyArrivesAsAlt(t *testing.T) {
 
 func TestEscapeStopsThePasses(t *testing.T) {
 	d := launch(t, 80, 24, "", breakSample)
-	for d.steps == nil {
+	for d.session() == nil {
 		d.runOne(0)
 	}
 	d.press("esc").sees("Stopped running structurize", "step 0/0")
@@ -136,7 +136,7 @@ func TestTheSelectedProblemOutlivesARedrawing(t *testing.T) {
 
 func TestAnAnchorDoesNotHideTheReasons(t *testing.T) {
 	d := explore(t, 80, 24, "", breakSample).press("a", "]")
-	d.sees("entry dominates", d.steps.Step(1).Reason)
+	d.sees("entry dominates", d.steps().Step(1).Reason)
 }
 
 func TestAutoplayRunsToTheEndAndAnyKeyPausesIt(t *testing.T) {
@@ -144,7 +144,7 @@ func TestAutoplayRunsToTheEndAndAnyKeyPausesIt(t *testing.T) {
 	d.wait()
 	d.sees("step 2/").press("v").wait()
 	d.sees("step 2/").misses("playing").press(" ")
-	for range d.steps.Len() {
+	for range d.steps().Len() {
 		d.wait()
 	}
 	d.sees("✓ rules hold").misses("playing")
@@ -165,16 +165,10 @@ func TestCopySendsTheWholeView(t *testing.T) {
 	}
 }
 
-// A brokenPane panics when it is drawn or moved in.
-type brokenPane struct{ pane }
-
-func (brokenPane) view() widget.Panel { panic("boom") }
-func (brokenPane) move(int)           { panic("bang") }
-
-func TestAPanicInAPaneBecomesAMessage(t *testing.T) {
+func TestAPanicInACommandBecomesAMessage(t *testing.T) {
 	d := explore(t, 160, 50, "", breakSample)
-	d.panes[loopsPane] = brokenPane{d.panes[loopsPane]}
-	d.sees("internal error in Loops: boom").press("3", "j").sees("internal error in Loops: bang").press("]").sees("step 1/")
+	d.keys = append(d.keys, binding{Binding: key.NewBinding(key.WithKeys("#")), do: func(*workspace) { panic("bang") }})
+	d.press("3", "#").sees("internal error in Loops: bang").press("]").sees("step 1/")
 }
 
 // retargeted returns the large case with its nth plain branch led to the label before its own.
@@ -190,8 +184,12 @@ func TestTheGuiltyEdgeOfALargeFunctionIsOnScreenAtOnce(t *testing.T) {
 	for _, n := range []int{50, 200, 350, 500} {
 		text, from, to := retargeted(t, n)
 		d := explore(t, 80, 24, "", tempFile(t, "a.spvasm", []byte(text))).sees("✗ 1 problem", from, to)
-		box, _ := d.side().Layout.Rect(d.side().Problems[0].Edges[0].From)
-		if name := d.side().Func.Label(d.side().Problems[0].Edges[0].From); name != from || !image.Pt(box.Min.X, box.Max.Y-1).In(d.views.graph.window()) {
+		guilty := d.viewer().Side().Problems[0].Edges[0].From
+		if name := d.viewer().Side().Func.Label(guilty); name != from {
+			t.Errorf("it blames an edge from %s, not %s", name, from)
+		}
+		d.selects(from)
+		if !strings.Contains(d.View(), "┗") {
 			t.Errorf("the exit of %s is not on screen:\n%s", from, d.View())
 		}
 	}
@@ -211,4 +209,16 @@ func TestAPastedMessageSelectsItsBlocks(t *testing.T) {
 	explore(t, 80, 24, "", caseFile(t, "cases/invalid_break_out*")).press("0", "g").
 		paste("error: line 63: block <ID> '9[%found]' exits the loop headed by <ID> '6[%inner]', but not via a structured exit\n  %found = OpLabel\n").
 		press("enter").selects("found").sees("The message names found and inner.", "outer_done")
+}
+
+func TestTwoWorkspacesKeepTheirOwnState(t *testing.T) {
+	d := explore(t, 80, 24, "", breakSample).press("]", "t")
+	first, screen := d.workspace, d.View()
+	d.workspace = newWorkspace(d.cfg, d.console, d.editor)
+	d.does(func() { d.workspace.open(session.Request{Files: []string{"sample:miscompile"}}) })
+	d.press("!", "v").sees("step 16/44", "differs")
+	d.workspace = first
+	if d.View() != screen {
+		t.Errorf("the first workspace was\n%s\nand is now\n%s", screen, d.View())
+	}
 }

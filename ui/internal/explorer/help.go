@@ -6,13 +6,15 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
-func (m *model) showHelp() {
+// showHelp lists the keys.
+func showHelp(w *workspace) {
 	const column = 11
 	d := &widget.Dialog{Title: "Keys", Wide: true, Hang: column}
 	group := ""
-	for _, b := range m.keys {
+	for _, b := range bindings() {
 		if b.group != group {
-			if group = b.group; d.Text != nil {
+			group = b.group
+			if d.Text != nil {
 				d.Text = append(d.Text, nil)
 			}
 			d.Text = append(d.Text, theme.Text(group, theme.Title))
@@ -22,30 +24,31 @@ func (m *model) showHelp() {
 		}
 	}
 	d.Text = append(d.Text, nil, theme.Text("The mouse clicks and scrolls. Hold shift to select text with it.", theme.Dim))
-	m.dialog = d
+	w.console.Dialog = d
 }
 
 // explain shows the details in full, and then the rule or the phase behind them.
-func (m *model) explain() {
-	d := &widget.Dialog{Title: "Explanation", Text: []theme.Line{m.details()}}
+func explain(w *workspace) {
+	v, s := w.viewer, w.session()
+	d := &widget.Dialog{Title: "Explanation", Text: []theme.Line{w.panes.Details()}}
 	section := func(title, text string) {
 		if text != "" {
 			d.Text = append(d.Text, nil, theme.Text(title, theme.Title), theme.Text(text, theme.Plain))
 		}
 	}
-	step := m.scene.Step()
-	if m.subject != nil && m.subject.Rule != "" {
-		rule, _ := passes.Rule(m.subject.Rule)
-		section("The rule "+m.subject.Rule, rule.Summary+" "+rule.Explanation)
+	step := v.Scene.Step()
+	if v.Subject != nil && v.Subject.Rule != "" {
+		rule, _ := passes.Rule(v.Subject.Rule)
+		section("The rule "+v.Subject.Rule, rule.Summary+" "+rule.Explanation)
 	} else if pass, ok := passes.Lookup(step.Pass); ok && step.Source == nil {
 		section("Phase: "+step.Phase, pass.Explain(step.Phase))
 		section("Pass: "+pass.Name, pass.Summary+".")
 	}
-	if r := m.verdicts[m.scene.Pair()]; r != nil {
+	if r := s.Review().Verdict(v.Scene.Pair()); r != nil {
 		section("Run before and after", r.Summary()+".")
 	}
-	if m.last > 0 {
-		section("What to watch in this sample", m.sample.Lesson)
+	if s.Last() > 0 {
+		section("What to watch in this sample", s.Sample.Lesson)
 	}
-	m.dialog = d
+	w.console.Dialog = d
 }

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/samples"
-	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/pane"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/session"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/viewer"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -22,14 +22,14 @@ import (
 var listedExtensions = strings.Fields(".spv .spvasm .ll .yul .dot .gv .log .c .comp .frag .vert")
 
 // pickFile offers the samples, and the programs in the working directory.
-func (m *model) pickFile() {
+func pickFile(w *workspace) {
 	open := func(file string) {
-		m.unlessUnwritten("open "+file, func() {
-			cfg := Config{Files: []string{file}, Open: m.cfg.Open}
-			if m.steps == nil {
-				cfg.Passes = m.cfg.Passes
+		w.unlessUnwritten("open "+file, func() {
+			req := session.Request{Files: []string{file}}
+			if w.session() == nil {
+				req.Passes = w.cfg.Passes
 			}
-			m.open(cfg)
+			w.open(req)
 		})
 	}
 	var items []widget.Item
@@ -43,11 +43,14 @@ func (m *model) pickFile() {
 			items = append(items, widget.Item{Name: e.Name(), Do: func() { open(e.Name()) }})
 		}
 	}
-	m.dialog = widget.NewPicker("Open a sample or a file", items)
-	m.dialog.Submit, m.dialog.Empty = func(path string) { open(expandHome(path)) }, "Enter opens this path."
-	if i := slices.IndexFunc(samples.All(), func(s samples.Sample) bool { return s.Name == m.sample.Name }); i >= 0 {
-		m.dialog.Point((i + 1) % len(samples.All()))
+	d := widget.NewPicker("Open a sample or a file", items)
+	d.Submit = func(path string) { open(expandHome(path)) }
+	d.Empty = "Enter opens this path."
+	if s := w.session(); s != nil && s.Sample.Name != "" { // the course goes on with the next
+		i := slices.Index(samples.All(), s.Sample)
+		d.Point((i + 1) % len(samples.All()))
 	}
+	w.console.Dialog = d
 }
 
 func expandHome(path string) string {
@@ -59,60 +62,47 @@ func expandHome(path string) string {
 	return path
 }
 
-// quitOrPick leaves a screen that has nothing to show.
-func (m *model) quitOrPick() {
-	if len(m.cfg.Files) == 0 {
-		m.pickFile()
-	} else {
-		m.later(tea.Quit)
-	}
-}
-
 // pickPass offers the passes. If the step on screen is a refusal that other
 // passes would lift, it first offers to run those and try again.
-func (m *model) pickPass() {
+func pickPass(w *workspace) {
 	var items []widget.Item
-	span := m.steps.Spans()[m.steps.SpanOf(m.last)]
-	if needy := firstStep(m.steps, span.First, span.Last, hasNeeds); needy != nil {
-		list := needy.Needs + "," + span.Pass
-		items = append(items, widget.Item{
-			Name: list, Detail: theme.Text("Run what it needs, and try again", theme.Focus), Do: func() { m.addPasses(span.First-1, list) },
-		})
+	offer := func(list string, after int, detail theme.Line) {
+		items = append(items, widget.Item{Name: list, Detail: detail, Do: func() { w.addPasses(after, list) }})
 	}
-	after := m.passBase()
+	s, t := w.session(), w.session().Steps()
+	span := t.Spans()[t.SpanOf(s.Last())]
+	if needs := pane.Needs(t, span.First, span.Last); needs != "" {
+		offer(needs+","+span.Pass, span.First-1, theme.Text("Run what it needs, and try again", theme.Focus))
+	}
+	after := s.PassBase()
 	for _, p := range passes.All() {
-		items = append(items, widget.Item{Name: p.Name, Detail: theme.Text(p.Summary, theme.Dim), Do: func() { m.addPasses(after, p.Name) }})
+		offer(p.Name, after, theme.Text(p.Summary, theme.Dim))
 	}
-	m.dialog = widget.NewPicker(fmt.Sprintf("Add a pass after step %d (%s)", after, m.steps.Step(after).Pass), items)
-	m.dialog.Wide, m.dialog.Submit = true, func(list string) { m.addPasses(after, list) }
-	m.dialog.Empty = "Enter runs this as a list, such as mem2reg,loop-fission=4."
+	d := widget.NewPicker(fmt.Sprintf("Add a pass after step %d (%s)", after, t.Step(after).Pass), items)
+	d.Wide = true
+	d.Submit = func(list string) { w.addPasses(after, list) }
+	d.Empty = "Enter runs this as a list, such as mem2reg,loop-fission=4."
+	w.console.Dialog = d
 }
 
 // pickFunction offers the functions. Stepping then keeps to the one picked.
-func (m *model) pickFunction() {
-	keepTo := func(name string) func() {
-		return func() {
-			if m.only = name; name != "" {
-				m.want.Func = name
-			}
-			m.tree = outline.New(m.steps, m.only)
-			m.showNode(m.tree.Find(m.first, m.last), true)
-		}
-	}
+func pickFunction(v *viewer.Viewer) {
 	var items []widget.Item
 	current := 0
-	for i, f := range m.scene.Side().Functions() {
-		detail := spaced(theme.Text(phrase.Count(f.Blocks, "block"), theme.Dim), f.Tag())
-		if slices.Contains(m.scene.Others, f.Name) {
+	for i, f := range v.Scene.Side().Functions() {
+		detail := widget.Spaced(theme.Text(phrase.Count(f.Blocks, "block"), theme.Dim), f.Tag())
+		if slices.Contains(v.Scene.Others, f.Name) {
 			detail = detail.Add("  changed", theme.Changed)
 		}
-		if items = append(items, widget.Item{Name: f.Name, Detail: detail, Do: keepTo(f.Name)}); f.Name == m.scene.Func {
+		items = append(items, widget.Item{Name: f.Name, Detail: detail, Do: func() { v.KeepTo(f.Name) }})
+		if f.Name == v.Scene.Func {
 			current = i
 		}
 	}
-	if m.only != "" {
-		items = append(items, widget.Item{Name: "(any)", Detail: theme.Text("go wherever the steps lead", theme.Dim), Do: keepTo("")})
+	if v.Session.Only() != "" {
+		detail := theme.Text("go wherever the steps lead", theme.Dim)
+		items = append(items, widget.Item{Name: "(any)", Detail: detail, Do: func() { v.KeepTo("") }})
 	}
-	m.dialog = widget.NewPicker("Show a function", items)
-	m.dialog.Point(current)
+	v.Console.Dialog = widget.NewPicker("Show a function", items)
+	v.Console.Dialog.Point(current)
 }

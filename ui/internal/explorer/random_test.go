@@ -104,7 +104,7 @@ func wander(t *testing.T, seed uint64, files []string) {
 func checkScreen(t *testing.T, d *driver, view string, log []string) {
 	t.Helper()
 	log = log[max(len(log)-10, 0):]
-	if text := d.notice.String() + view; strings.Contains(text, "internal error") {
+	if text := d.console.Notice.String() + view; strings.Contains(text, "internal error") {
 		t.Fatalf("after %q: %s", log, text)
 	}
 	if view == "" {

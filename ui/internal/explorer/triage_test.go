@@ -11,7 +11,7 @@ import (
 func TestOneKeyGoesToThePassThatBreaksARule(t *testing.T) {
 	for _, log := range []string{"logs/llc_print-after-all_invalid_output.log", "logs/llc_print-after-all_crash.log"} {
 		d := explore(t, 120, 40, "", caseFile(t, log)).sees("unchanged").press("!").sees("error[")
-		if step := d.scene.Step(); step.Pass != "spirv-structurizer" {
+		if step := d.viewer().Scene.Step(); step.Pass != "spirv-structurizer" {
 			t.Errorf("%s: the first bad step is %s", log, step.Pass)
 		}
 	}
@@ -39,7 +39,7 @@ func TestAWrongRepairIsComparedWithTheLastValidStep(t *testing.T) {
 	}
 	d := explore(t, 160, 40, "", files...).press("]", "]").sees("≠ differs", "was 2 and is now 1", "the last valid")
 	d.press("R").sees("report on step 2").press("enter")
-	text, err := os.ReadFile(d.stem() + ".report.md")
+	text, err := os.ReadFile(d.session().Stem() + ".report.md")
 	if err != nil || !strings.HasPrefix(string(text), "## `mended.ll` changes a result") {
 		t.Errorf("%v\n%s", err, text)
 	}
@@ -57,7 +57,7 @@ func TestEachPassAndEachStepGetsAVerdict(t *testing.T) {
 	if row := strings.Split(d.View(), "\n")[d.cellOf("structurize").Y]; !strings.Contains(row, "=│") {
 		t.Errorf("the pass has no verdict: %s", row)
 	}
-	for range d.steps.Len() - 1 {
+	for range d.steps().Len() - 1 {
 		d.press("]").sees("= no difference on")
 	}
 	d = explore(t, 80, 24, "", caseFile(t, "logs/spirv-opt_O_subgroup.log")).press("!").sees("step 40/", "≠ reconvergence")
@@ -67,9 +67,7 @@ func TestEachPassAndEachStepGetsAVerdict(t *testing.T) {
 func TestTheTraceIsWalkedAndItsInputChanged(t *testing.T) {
 	d := explore(t, 160, 50, "", peertest.Cases(t, "cases/pair_break_became_continue.before*")[0], peertest.Cases(t, "cases/pair_break_became_continue.after*")[0])
 	d.press("]", "V").sees("≠ done", "≠ latch").selects("latch").press("k").selects("leave").press("g").selects("entry")
-	if edges := d.press("j", "j").views.trace.path(d.scene.Main()); len(edges) != 2 {
-		t.Errorf("after two visits the path is %v", edges)
-	}
+	d.press("j", "j").sees("3 of ")
 	d.press("enter", "ctrl+u", "0:0 = 9, 0", "enter").sees("input 0:0 = 9,0", "both runs give the same results")
 	d.press("enter", "ctrl+u", "0:0 = nonsense", "enter").sees("This cannot be run", "nonsense")
 	d.press("enter", "ctrl+u", "enter").sees("≠ latch")
@@ -88,7 +86,7 @@ func TestAReportIsOfTheFirstBadPass(t *testing.T) {
 func TestTheExplorerOffersWhatAPassNeeds(t *testing.T) {
 	d := explore(t, 80, 24, "reg2mem,loop-fission", "sample:loop-fission").press("}", "}").sees("p offers to run mem2reg")
 	d.press("p").sees("Run what it needs").press("enter")
-	if spans := d.steps.Spans(); spans[len(spans)-1].Pass != "loop-fission" || !spans[len(spans)-1].Changed {
-		t.Errorf("the passes are now %v", passList(d.calls))
+	if spans := d.steps().Spans(); spans[len(spans)-1].Pass != "loop-fission" || !spans[len(spans)-1].Changed {
+		t.Errorf("the passes are now %v", d.session().PassList())
 	}
 }

@@ -13,6 +13,39 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 )
 
+// A Loop gathers the commands that one update of the interface asks for.
+type Loop struct {
+	// Timer makes the command that sends a message some time from now.
+	Timer func(time.Duration, tea.Msg) tea.Cmd
+
+	ctx  context.Context
+	cmds []tea.Cmd
+}
+
+// NewLoop returns a loop whose jobs end with ctx.
+func NewLoop(ctx context.Context) *Loop {
+	timer := func(d time.Duration, msg tea.Msg) tea.Cmd {
+		return tea.Tick(d, func(time.Time) tea.Msg { return msg })
+	}
+	return &Loop{Timer: timer, ctx: ctx}
+}
+
+// Context returns the context of the loop's jobs.
+func (l *Loop) Context() context.Context { return l.ctx }
+
+// Queue has a command run after this update.
+func (l *Loop) Queue(cmd tea.Cmd) { l.cmds = append(l.cmds, cmd) }
+
+// After has the loop call do some time from now.
+func (l *Loop) After(d time.Duration, do func()) { l.Queue(l.Timer(d, Done(do))) }
+
+// Flush returns the queued commands as one, and forgets them.
+func (l *Loop) Flush() tea.Cmd {
+	cmd := tea.Batch(l.cmds...)
+	l.cmds = nil
+	return cmd
+}
+
 // A Slot holds at most one job. The zero Slot is idle. Only the interface's
 // loop may use it.
 type Slot struct{ current *run }
@@ -35,16 +68,17 @@ type Done func()
 
 // Start replaces the slot's job. doing is its first status, such as "reading
 // a.spv". Unless the job is replaced or cancelled, the loop gives its answer to use.
-func Start[T any](ctx context.Context, s *Slot, doing string, work Work[T], use func(T, error)) tea.Cmd {
+func Start[T any](l *Loop, s *Slot, doing string, work Work[T], use func(T, error)) {
 	r := &run{started: time.Now(), turn: new(sync.Mutex)}
 	if s.current != nil {
 		r.turn = s.current.turn
 	}
 	s.Cancel()
-	ctx, r.cancel = context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(l.ctx)
+	r.cancel = cancel
 	r.report(doing)
 	s.current = r
-	return func() tea.Msg {
+	l.Queue(func() tea.Msg {
 		answer, err := attempt(ctx, r, work)
 		return Done(func() {
 			if s.current == r {
@@ -52,7 +86,7 @@ func Start[T any](ctx context.Context, s *Slot, doing string, work Work[T], use 
 				use(answer, err)
 			}
 		})
-	}
+	})
 }
 
 func attempt[T any](ctx context.Context, r *run, work Work[T]) (answer T, err error) {

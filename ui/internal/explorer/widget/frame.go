@@ -43,15 +43,15 @@ func Frame(width int, panels ...Panel) []theme.Line {
 
 func edge(left, right string, title, tag theme.Line, width int, style theme.Style) theme.Line {
 	room := max(width-2, 0)
-	title = spaced(title.Clip(room - 2))
-	if tag = spaced(tag); title.Width()+tag.Width() > room {
+	title = padded(title.Clip(room - 2))
+	if tag = padded(tag); title.Width()+tag.Width() > room {
 		tag = nil
 	}
 	rule := strings.Repeat(lipgloss.RoundedBorder().Top, max(room-title.Width()-tag.Width(), 0))
 	return slices.Concat(theme.Text(left, style), title.Add(rule, style), tag.Add(right, style))
 }
 
-func spaced(l theme.Line) theme.Line {
+func padded(l theme.Line) theme.Line {
 	if l.Width() == 0 {
 		return nil
 	}

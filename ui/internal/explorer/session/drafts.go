@@ -1,0 +1,84 @@
+package session
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/editor"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+)
+
+// A Draft is a step, as a file for the user's editor.
+type Draft struct {
+	Of   scene.Point
+	Path string
+	Line int // where the editor opens
+
+	folder   *editor.Folder
+	original []byte
+	lastRead []byte
+}
+
+// Drafts are all that a session has given to the editor.
+type Drafts struct {
+	// Unparsed is the draft whose changed text has not become a step, or nil.
+	Unparsed *Draft
+
+	all []*Draft
+}
+
+// NewDraft writes the program of a side to a folder, as text.
+func (s *Session) NewDraft(folder *editor.Folder, side *scene.Side) (*Draft, error) {
+	form := side.Module.Dialect.Forms()[0]
+	text, err := side.Module.Dialect.Write(side.Module, form)
+	if incomplete, ok := errors.AsType[*ir.IncompleteError](err); ok && incomplete.Draft != nil {
+		text = incomplete.Draft
+	} else if err != nil {
+		return nil, err
+	}
+	path, err := folder.Create(s.FileName(side.Step, form), text)
+	if err != nil {
+		return nil, err
+	}
+	d := &Draft{Of: side.Point, Path: path, folder: folder, original: text, lastRead: text}
+	s.Drafts.all = append(s.Drafts.all, d)
+	return d, nil
+}
+
+// Read looks at what the editor left, and reports whether the text has
+// changed. If so, the draft is Unparsed until the caller clears that.
+func (ds *Drafts) Read(d *Draft) (changed bool) {
+	text, err := d.folder.Read(d.Path)
+	d.lastRead = text
+	if other := ds.Unparsed; other != nil && other != d {
+		other.folder.Keep(other.lastRead)
+	}
+	if err == nil && bytes.Equal(text, d.original) {
+		ds.Unparsed = nil
+		return false
+	}
+	ds.Unparsed = d
+	return true
+}
+
+// SavedLate returns the newest draft that was saved after its editor had
+// returned, as one with a window of its own does at once.
+func (ds *Drafts) SavedLate() *Draft {
+	for _, d := range slices.Backward(ds.all) {
+		text, err := os.ReadFile(d.Path)
+		if err == nil && !bytes.Equal(text, d.lastRead) {
+			return d
+		}
+	}
+	return nil
+}
+
+// GiveUp lets the text that the drafts now hold be deleted.
+func (ds *Drafts) GiveUp() {
+	for _, d := range ds.all {
+		_, _ = d.folder.Read(d.Path) // a file that cannot be read is not deleted
+	}
+}
