@@ -30,7 +30,8 @@ func (m *meter) show(text func() string) {
 	if time.Now().Before(m.due) {
 		return
 	}
-	if m.due = time.Now().Add(m.period); !isTerminal(m.a.stderr) {
+	m.due = time.Now().Add(m.period)
+	if !isTerminal(m.a.stderr) {
 		m.a.warn("%s", text())
 		return
 	}

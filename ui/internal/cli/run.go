@@ -203,7 +203,8 @@ func addWords(lists map[string][]*uint32, region interp.Region) {
 func returnJSON(scalars []string) json.RawMessage {
 	items := make([]json.RawMessage, len(scalars))
 	for i, text := range scalars {
-		if items[i] = json.RawMessage(text); !json.Valid(items[i]) || text == "null" {
+		items[i] = json.RawMessage(text)
+		if !json.Valid(items[i]) || text == "null" {
 			items[i], _ = json.Marshal(text) // a string cannot fail
 		}
 	}

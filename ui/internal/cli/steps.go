@@ -76,7 +76,8 @@ func (a *app) steps(ctx context.Context, files []string, flags stepsFlags) error
 			}
 			continue
 		}
-		if p.step(n); d != nil {
+		p.step(n)
+		if d != nil {
 			if base != n-1 {
 				a.print(indented(theme.Text(fmt.Sprintf("Compared with step %d, since which only loops were shown.", base), theme.Dim)))
 			}

@@ -23,7 +23,8 @@ func showHelp(w *workspace) {
 			d.Text = append(d.Text, theme.Text(help.Key, theme.Focus).Pad(column).Add(help.Desc, theme.Plain))
 		}
 	}
-	d.Text = append(d.Text, nil, theme.Text("The mouse clicks and scrolls. Hold shift to select text with it.", theme.Dim))
+	const mouse = "The mouse clicks and scrolls. Hold shift to select text with it."
+	d.Text = append(d.Text, nil, theme.Text(mouse, theme.Dim))
 	w.console.Dialog = d
 }
 

@@ -85,9 +85,11 @@ func (t *keyTable) addMoving() {
 	t.group = "Moving"
 	t.pair("↓ ↑ j k", keys("down", "j"), keys("up", "k"), "move", "next and previous row; in a graph, along an edge",
 		aScene, func(w *workspace, dir int) { w.panes.Move(dir) })
-	t.pair("→ ← l h", keys("right", "l"), keys("left", "h"), "", "the block beside; open and close a pass; scroll code",
+	t.pair("→ ← l h", keys("right", "l"), keys("left", "h"), "",
+		"the block beside; open and close a pass; scroll code",
 		aScene, func(w *workspace, dir int) { w.panes.Sideways(dir) })
-	t.pair("pgdn pgup", keys("pgdown", "ctrl+d"), keys("pgup", "ctrl+u"), "", "a page down and up; also ctrl+d, ctrl+u",
+	t.pair("pgdn pgup", keys("pgdown", "ctrl+d"), keys("pgup", "ctrl+u"), "",
+		"a page down and up; also ctrl+d, ctrl+u",
 		aScene, func(w *workspace, dir int) { w.panes.Page(dir) })
 	t.pair("G g", keys("G", "end"), keys("g", "home"), "", "the end and the start",
 		aScene, func(w *workspace, dir int) { w.panes.Move(dir * pane.Farthest) })

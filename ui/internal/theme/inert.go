@@ -45,7 +45,8 @@ func simple(s string) bool {
 	const blanks = "        " // pictures are mostly these
 	for i, size := 0, 0; i < len(s); i += size {
 		r := rune(s[i])
-		if size = 1; r == ' ' && strings.HasPrefix(s[i:], blanks) {
+		size = 1
+		if r == ' ' && strings.HasPrefix(s[i:], blanks) {
 			size = len(blanks)
 		} else if r >= utf8.RuneSelf {
 			r, size = utf8.DecodeRuneInString(s[i:])
@@ -79,7 +80,8 @@ func Cells(s string) iter.Seq2[string, int] {
 			if !oneEach {
 				char, width = ansi.FirstGraphemeCluster(rest, ansi.GraphemeWidth)
 			}
-			if rest = rest[len(char):]; !yield(char, width) {
+			rest = rest[len(char):]
+			if !yield(char, width) {
 				return
 			}
 		}

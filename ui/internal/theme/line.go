@@ -106,7 +106,8 @@ func (l Line) Wrap(width int) []Line {
 	for _, s := range inert {
 		for char, w := range Cells(s.Text) {
 			last := here
-			if here = (place{here.at + len(char), here.cells + w}); char == " " && last.at > start.at {
+			here = (place{here.at + len(char), here.cells + w})
+			if char == " " && last.at > start.at {
 				space = here
 			}
 			for here.cells-start.cells > width && last.at > start.at {

@@ -136,7 +136,8 @@ func (t *Tree) runEnd(first, limit int, key func(*timeline.Step) string) int {
 func (t *Tree) list() {
 	t.rows = t.rows[:0]
 	for n := 0; n < len(t.Nodes); {
-		if t.rows = append(t.rows, n); t.IsOpen(n) {
+		t.rows = append(t.rows, n)
+		if t.IsOpen(n) {
 			n++
 		} else {
 			n = t.Nodes[n].end

@@ -79,10 +79,11 @@ func TestAPanicInAViewStaysInItsPane(t *testing.T) {
 
 func TestTheTracesPathGrowsWithItsCursor(t *testing.T) {
 	g, finish := settled(t, "two-level-break", scene.Trace)
+	g.FocusOn(Main)
 	g.Move(-Farthest)
 	g.Move(2)
 	finish()
 	if edges := g.main.trace.path(g.v.Scene.Main()); len(edges) != 2 {
-		t.Errorf("after two visits the path is %v", edges)
+		t.Errorf("after two visits the path is %v:\n%s", edges, theme.Output{}.Render(g.View()...))
 	}
 }

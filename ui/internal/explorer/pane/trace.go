@@ -166,7 +166,8 @@ func (p *tracePane) inputText() string {
 	return strings.Join(parts, "; ")
 }
 
-const inputHelp = "Give name = value, with ; between them. A value is a list with commas, in which @N goes on at word N. " +
+const inputHelp = "Give name = value, with ; between them. " +
+	"A value is a list with commas, in which @N goes on at word N. " +
 	"What is left out is zero, or is drawn from seed = N. With nothing at all, cfgstep chooses."
 
 // enter asks for another input.

@@ -30,7 +30,9 @@ type Table struct {
 const none = -1
 
 // New runs two steps as triage.Trace does, and aligns the runs.
-func New(ctx context.Context, t *timeline.Timeline, before, after int, function string, input []interp.Setting) (*Table, error) {
+func New(
+	ctx context.Context, t *timeline.Timeline, before, after int, function string, input []interp.Setting,
+) (*Table, error) {
 	traces, err := triage.Trace(ctx, t, before, after, function, input)
 	if err != nil {
 		return nil, err
@@ -40,7 +42,8 @@ func New(ctx context.Context, t *timeline.Timeline, before, after int, function 
 	if err := cmp.Or(errOld, errNow); err != nil {
 		return nil, err
 	}
-	table := &Table{Traces: traces, Part: none, changes: diff.Compare(old, now, diff.Options{SameIDs: t.Origin(before) == t.Origin(after)})}
+	changes := diff.Compare(old, now, diff.Options{SameIDs: t.Origin(before) == t.Origin(after)})
+	table := &Table{Traces: traces, Part: none, changes: changes}
 	var next [2]int
 	ends := [2]int{len(traces.Runs[0].Visits), len(traces.Runs[1].Visits)}
 	if part := traces.Part; part[0] >= 0 && part != ends {
@@ -48,7 +51,8 @@ func New(ctx context.Context, t *timeline.Timeline, before, after int, function 
 		table.Part, table.rows = len(table.rows), append(table.rows, part)
 		next = [2]int{min(part[0]+1, ends[0]), min(part[1]+1, ends[1])}
 	}
-	if table.align(next, ends); traces.Part == ends {
+	table.align(next, ends)
+	if traces.Part == ends {
 		table.Part = len(table.rows)
 	}
 	table.rows = append(table.rows, ends)
@@ -120,7 +124,8 @@ func (t *Table) Name(row int, side diff.Side) theme.Line {
 	if v.Depth > 0 {
 		line = line.Add(v.Func.Name+" › ", theme.Dim)
 	}
-	if line = line.Add(v.Func.Label(v.Block), theme.Plain); v.Resumed {
+	line = line.Add(v.Func.Label(v.Block), theme.Plain)
+	if v.Resumed {
 		line = line.Add(" again", theme.Dim)
 	}
 	if len(t.Runs[side].Visits[0].Lanes) > 1 {
@@ -141,7 +146,8 @@ func (t *Table) Path(row int, side diff.Side, function string) (edges []rules.Ed
 		for _, lane := range v.Lanes {
 			from, ok := last[lane]
 			if e := (rules.Edge{From: from, To: v.Block}); ok && !v.Resumed && !seen[e] {
-				seen[e], edges = true, append(edges, e)
+				seen[e] = true
+				edges = append(edges, e)
 			}
 			last[lane] = v.Block
 		}
@@ -178,7 +184,8 @@ func (t *Table) Values(row int, side diff.Side) (lines []theme.Line) {
 		if !slices.ContainsFunc(texts, func(text string) bool { return text != texts[0] }) {
 			texts = texts[:1]
 		}
-		lines = append(lines, marked(subjectOf(t.changes.Modules[side], v.Func, datum.Instr)+strings.Join(texts, " | "), differs))
+		subject := subjectOf(t.changes.Modules[side], v.Func, datum.Instr)
+		lines = append(lines, marked(subject+strings.Join(texts, " | "), differs))
 	}
 	return lines
 }

@@ -20,7 +20,8 @@ func sameIDs(a, b *Side) bool {
 // will be, and sets Carry. A function that is new to the screen gets its own folds.
 func (s *Scene) carryFrom(old *Side) {
 	now := s.Side()
-	if s.held = now; now.Func == nil {
+	s.held = now
+	if now.Func == nil {
 		s.held = old
 		return
 	}
@@ -58,7 +59,8 @@ func (s *Scene) changeFrom(old *Side) (*diff.Func, diff.Side) {
 	case s.Paired() && s.Sides[other].Func == old.Func:
 		return s.Change, other
 	}
-	change := diff.Compare(old.Module, now.Module, diff.Options{SameIDs: sameIDs(old, now)}).Func(diff.After, now.Func.Name)
+	compared := diff.Compare(old.Module, now.Module, diff.Options{SameIDs: sameIDs(old, now)})
+	change := compared.Func(diff.After, now.Func.Name)
 	if change == nil || change.Funcs[diff.Before] != old.Func {
 		return nil, 0
 	}

@@ -57,7 +57,8 @@ func (c Census) Advance(ctx context.Context, slice time.Duration) (Census, []Fin
 		}
 		c.last.Step = span.Last
 		found, c.next = append(found, c.last), c.next+1
-		if c.last.Func, c.last.Rule = "", ""; ctx.Err() != nil || time.Since(start) >= slice {
+		c.last.Func, c.last.Rule = "", ""
+		if ctx.Err() != nil || time.Since(start) >= slice {
 			break
 		}
 	}
@@ -95,7 +96,8 @@ func (c *Census) retally(f *ir.Func) (rule string) {
 	old, now := c.tallies[f.Name], tally{}
 	for _, p := range c.audit[f].problems {
 		if p.Severity == rules.Error {
-			if now[p.Rule]++; now[p.Rule] > old[p.Rule] && rule == "" {
+			now[p.Rule]++
+			if now[p.Rule] > old[p.Rule] && rule == "" {
 				rule = p.Rule
 			}
 		}

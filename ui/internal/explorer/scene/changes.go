@@ -14,7 +14,9 @@ import (
 // every frame.
 const mostEdges = 32
 
-var blockMarks = map[diff.State]graph.Mark{diff.Changed: graph.Changed, diff.Added: graph.Added, diff.Removed: graph.Removed}
+var blockMarks = map[diff.State]graph.Mark{
+	diff.Changed: graph.Changed, diff.Added: graph.Added, diff.Removed: graph.Removed,
+}
 
 // markChanges finds, on each side, the blocks and edges that stand out.
 func (s *Scene) markChanges() {
@@ -56,7 +58,8 @@ func (s *Scene) markBlocks(i diff.Side) {
 		if mark == graph.Unmarked {
 			continue
 		}
-		if side.marks[b] = mark; !side.inFocus[b] {
+		side.marks[b] = mark
+		if !side.inFocus[b] {
 			side.Changed = append(side.Changed, b)
 		}
 		if twin := s.Change.Block(i, b); twin != ir.NoBlock && len(side.Edges) < mostEdges {

@@ -32,11 +32,13 @@ func (s *Side) describeInstr(in *ir.Instr) theme.Line {
 		if len(uses) == 0 {
 			fmt.Fprintf(&text, " %s is not used.", s.Func.Values[v])
 		} else {
-			fmt.Fprintf(&text, " %s has %s, in %s.", s.Func.Values[v], phrase.Count(len(uses), "use"), phrase.Series(blocks, 6, func(h find.Hit) string { return h.Name }))
+			names := phrase.Series(blocks, 6, func(h find.Hit) string { return h.Name })
+			fmt.Fprintf(&text, " %s has %s, in %s.", s.Func.Values[v], phrase.Count(len(uses), "use"), names)
 		}
 	}
 	text.WriteString(provenance(in.Line, in.Step))
-	return theme.Text(strings.TrimSpace(s.Module.Dialect.Text(s.Module, s.Func, in))+" ", theme.Strong).Add(text.String(), theme.Plain)
+	code := strings.TrimSpace(s.Module.Dialect.Text(s.Module, s.Func, in))
+	return theme.Text(code+" ", theme.Strong).Add(text.String(), theme.Plain)
 }
 
 func provenance(line, step int32) string {
@@ -80,7 +82,8 @@ func (s *Side) describeBlock(b ir.BlockID) theme.Line {
 // Dominance points out the blocks that a dominates, and says whether b is one.
 // If it is not, it gives a path to b that avoids a.
 func (s *Side) Dominance(a, b ir.BlockID) Subject {
-	dom, nameA, nameB := s.Facts.Dom(), s.Func.Label(a), s.Func.Label(b)
+	dom := s.Facts.Dom()
+	nameA, nameB := s.Func.Label(a), s.Func.Label(b)
 	about := Subject{At: LabelOf(b), Holds: func(other ir.BlockID) bool { return dom.Dominates(a, other) }}
 	verdict, why := nameA+" does not dominate "+nameB+":", ""
 	switch g := s.Facts.Graph(); {
@@ -124,7 +127,8 @@ func (s *Side) pathText(path []ir.BlockID) string {
 func (s *Side) FocusRow() listing.Row {
 	at := LabelOf(s.Changed[0])
 	if step := s.Steps.Step(s.Step); step.Func == s.Func.Name && len(step.Instrs) > 0 {
-		if line := (listing.Row{Block: at.Block, Instr: step.Instrs[0], Side: at.Side}); find.Instr(s.Func, line) != nil {
+		line := listing.Row{Block: at.Block, Instr: step.Instrs[0], Side: at.Side}
+		if find.Instr(s.Func, line) != nil {
 			return line
 		}
 	}

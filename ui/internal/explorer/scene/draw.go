@@ -86,7 +86,10 @@ func (s *Scene) NotesWidth(side *Side) int {
 const Gutter = 1
 
 func (s *Scene) drawCode(side *Side) {
-	opt := listing.Options{Native: s.Native, Debug: s.Debug, Step: side.Steps.Step(side.Step), Problems: listing.Problems(side.Problems)}
+	opt := listing.Options{
+		Native: s.Native, Debug: s.Debug,
+		Step: side.Steps.Step(side.Step), Problems: listing.Problems(side.Problems),
+	}
 	if opt.Step.Func == s.Func {
 		side.Notes = listing.Table(opt.Step)
 	}

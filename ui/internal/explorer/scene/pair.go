@@ -26,8 +26,9 @@ func (p Pair) Timeline() (t *timeline.Timeline, before, after int) {
 	var steps []timeline.Step
 	for _, at := range p {
 		steps = append(steps, timeline.Step{
-			Pass: at.Steps.Step(at.Step).Pass, Changed: true, Source: &timeline.Source{File: at.Steps.Step(at.Steps.Origin(at.Step)).Source.File},
-			Load: func() (*ir.Module, error) { return at.Steps.At(at.Step) },
+			Pass: at.Steps.Step(at.Step).Pass, Changed: true,
+			Source: &timeline.Source{File: at.Steps.Step(at.Steps.Origin(at.Step)).Source.File},
+			Load:   func() (*ir.Module, error) { return at.Steps.At(at.Step) },
 		})
 	}
 	return timeline.New(steps...), 0, 1

@@ -16,7 +16,8 @@ import (
 func newProblems(s *Side) Table {
 	all := s.Functions()
 	own := slices.IndexFunc(all, func(f Function) bool { return f.Name == s.Func.Name })
-	others := slices.DeleteFunc(slices.Concat(all[own+1:], all[:own]), func(f Function) bool { return f.Count == Count{} })
+	others := slices.Concat(all[own+1:], all[:own])
+	others = slices.DeleteFunc(others, func(f Function) bool { return f.Count == Count{} })
 	t := Table{Len: len(s.Problems) + len(others), rowOf: s.indexRows(func(ir.BlockID) int { return -1 })}
 	for i, p := range slices.Backward(s.Problems) {
 		if len(p.Blocks) > 0 {
@@ -29,7 +30,8 @@ func newProblems(s *Side) Table {
 			return theme.Text("in "+f.Name, theme.Dim), f.Tag()
 		}
 		p := s.Problems[i]
-		if text = severityMark(p).Add(" ", theme.Plain); len(p.Blocks) > 0 {
+		text = severityMark(p).Add(" ", theme.Plain)
+		if len(p.Blocks) > 0 {
 			text = text.Add(s.Func.Label(p.Blocks[0])+": ", theme.Strong)
 		}
 		return text.Add(cmp.Or(p.Brief, p.Rule), theme.Plain), nil
@@ -69,7 +71,8 @@ func describeProblem(p rules.Problem) Subject {
 func (s *Side) ProblemAmong(blocks []ir.BlockID) (about Subject) {
 	most := 0
 	for _, p := range s.Problems {
-		shared := slices.DeleteFunc(slices.Clone(blocks), func(b ir.BlockID) bool { return !slices.Contains(p.Blocks, b) })
+		isElsewhere := func(b ir.BlockID) bool { return !slices.Contains(p.Blocks, b) }
+		shared := slices.DeleteFunc(slices.Clone(blocks), isElsewhere)
 		if len(shared) > most {
 			most, about = len(shared), describeProblem(p)
 		}

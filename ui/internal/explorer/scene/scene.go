@@ -96,7 +96,8 @@ func Build(ctx context.Context, req Request, prev *Scene) (*Scene, error) {
 		s.markChanges,
 		s.draw,
 	} {
-		if stage(); ctx.Err() != nil {
+		stage()
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}
@@ -162,11 +163,13 @@ func (s *Scene) load(ctx context.Context, prev *Scene) {
 				return
 			}
 		}
-		if side.Module, side.Err = at.Steps.At(at.Step); side.Err != nil {
+		side.Module, side.Err = at.Steps.At(at.Step)
+		if side.Err != nil {
 			side.Module = nil
 		}
 	}
-	if read(after, Point{s.Steps, s.Last}); after.Err != nil {
+	read(after, Point{s.Steps, s.Last})
+	if after.Err != nil {
 		return
 	}
 	if s.Base != (Point{}) {
@@ -230,7 +233,8 @@ func hasBody(f *ir.Func) bool { return f != nil && f.Entry() != ir.NoBlock }
 func (s *Scene) open() {
 	funcs := [2]*ir.Func{diff.After: s.Sides[diff.After].body(s.Func)}
 	if s.compared != nil {
-		if s.Change = s.compared.Func(diff.After, s.Func); s.Change == nil {
+		s.Change = s.compared.Func(diff.After, s.Func)
+		if s.Change == nil {
 			s.Change = s.compared.Func(diff.Before, s.Func)
 		}
 		if s.Change != nil {

@@ -140,6 +140,7 @@ func (s *Side) open(f *ir.Func) {
 	if c == nil {
 		return
 	}
-	s.Func, s.Facts, s.Problems = f, c.facts, c.problems
+	s.Func = f
+	s.Facts, s.Problems = c.facts, c.problems
 	s.Tables = [Tables]Table{newBlocks(s), newLoops(s), newConstructs(s), newProblems(s)}
 }

@@ -104,7 +104,8 @@ func newBlocks(s *Side) Table {
 			if !g.Reachable(b) {
 				style = theme.Dim
 			}
-			if text = theme.Text(s.Func.Label(b), style); len(g.Succs(b)) > 0 {
+			text = theme.Text(s.Func.Label(b), style)
+			if len(g.Succs(b)) > 0 {
 				text = text.Add(" → "+s.names(g.Succs(b)), theme.Dim)
 			}
 			if mark, ok := markTags[s.marks[b]]; ok {
@@ -127,7 +128,8 @@ func newLoops(s *Side) Table {
 		rowOf: s.indexRows(func(b ir.BlockID) int { return find(forest.Of(b)) }),
 		Row: func(i int) (text, tag theme.Line) {
 			l := forest.All[i]
-			if text = indented(l.Depth); l.Irreducible() {
+			text = indented(l.Depth)
+			if l.Irreducible() {
 				text = text.Add("irreducible ", theme.Warning)
 			}
 			return text.Add(s.names(l.Entries), theme.Plain), theme.Text(fmt.Sprint(len(l.Blocks)), theme.Dim)
@@ -145,8 +147,10 @@ func (s *Side) describeLoop(l *flow.Loop) Subject {
 	if l.Irreducible() {
 		kind, entry = "An irreducible cycle", phrase.Count(len(l.Entries), "block")
 	}
-	about.Text = theme.Text(kind, theme.Strong).Add(fmt.Sprintf(" of %s at depth %d. It is entered at %s: %s. It returns to %s from %s.",
-		phrase.Count(len(l.Blocks), "block"), l.Depth, entry, s.names(l.Entries), s.Func.Label(l.Header), s.names(l.Latches)), theme.Plain)
+	text := fmt.Sprintf(" of %s at depth %d.", phrase.Count(len(l.Blocks), "block"), l.Depth)
+	text += fmt.Sprintf(" It is entered at %s: %s.", entry, s.names(l.Entries))
+	text += fmt.Sprintf(" It returns to %s from %s.", s.Func.Label(l.Header), s.names(l.Latches))
+	about.Text = theme.Text(kind, theme.Strong).Add(text, theme.Plain)
 	return about
 }
 
@@ -174,7 +178,8 @@ func (s *Side) describeConstruct(c *flow.Construct) Subject {
 	case flow.CaseConstruct, flow.ContinueConstruct:
 		text += fmt.Sprintf(" It belongs to the %s at %s.", c.Parent.Kind, s.Func.Label(c.Parent.Head))
 	case flow.LoopConstruct:
-		text += fmt.Sprintf(" Its merge block is %s, and its continue target %s.", s.Func.Label(c.Merge), s.Func.Label(c.Continue))
+		text += fmt.Sprintf(" Its merge block is %s, and its continue target %s.",
+			s.Func.Label(c.Merge), s.Func.Label(c.Continue))
 	default:
 		text += fmt.Sprintf(" Its merge block is %s.", s.Func.Label(c.Merge))
 	}

@@ -118,7 +118,8 @@ func (r *Review) searchPasses() {
 	search := func(ctx context.Context, _ func(string)) (*triage.Result, error) {
 		return triage.Search(ctx, r.steps, opt)
 	}
-	job.Start(r.console.Loop, &r.judgingPasses, "running the passes' results", search, func(result *triage.Result, err error) {
+	const doing = "running the passes' results"
+	job.Start(r.console.Loop, &r.judgingPasses, doing, search, func(result *triage.Result, err error) {
 		spans := triage.Judged(r.steps)
 		for _, span := range spans {
 			if err == nil && result.At(span.Last) != nil {

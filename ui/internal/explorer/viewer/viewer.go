@@ -179,7 +179,8 @@ func (v *Viewer) isRedrawn(s *scene.Scene) bool {
 	if old == nil || v.fresh || v.stepped || s.View == scene.Trace {
 		return false
 	}
-	return s.Func == old.Func && s.Side().Point == old.Side().Point && s.Base == old.Base && len(s.Folds) == len(old.Folds)
+	sameSteps := s.Side().Point == old.Side().Point && s.Base == old.Base
+	return sameSteps && s.Func == old.Func && len(s.Folds) == len(old.Folds)
 }
 
 // Stepped reports whether the scene that is arriving shows other steps than the last.

@@ -74,7 +74,8 @@ func NewPicker(title string, items []Item) *Dialog {
 		}
 		var found []Item
 		for _, m := range fuzzy.Find(query, names) {
-			if found = append(found, items[m.Index]); m.Str == query {
+			found = append(found, items[m.Index])
+			if m.Str == query {
 				found[0], found[len(found)-1] = found[len(found)-1], found[0]
 			}
 		}
@@ -101,7 +102,10 @@ func (d *Dialog) Move(by int) {
 // Key handles a key. If that ends the dialog, it returns what to do then.
 func (d *Dialog) Key(k tea.KeyMsg) (do func()) {
 	const page = 10
-	moves := map[string]int{"up": -1, "ctrl+p": -1, "shift+tab": -1, "down": 1, "ctrl+n": 1, "tab": 1, "pgup": -page, "pgdown": page}
+	moves := map[string]int{
+		"up": -1, "ctrl+p": -1, "shift+tab": -1, "pgup": -page,
+		"down": 1, "ctrl+n": 1, "tab": 1, "pgdown": page,
+	}
 	name := k.String()
 	if d.Field == nil {
 		moves["k"], moves["j"], moves[" "] = -1, 1, page
@@ -118,7 +122,8 @@ func (d *Dialog) Key(k tea.KeyMsg) (do func()) {
 		return d.chosen()
 	case d.Field != nil:
 		before := d.Field.Text()
-		if d.Field.input, _ = d.Field.input.Update(k); d.Typed != nil && d.Field.Text() != before {
+		d.Field.input, _ = d.Field.input.Update(k)
+		if d.Typed != nil && d.Field.Text() != before {
 			d.Typed(d.Field.Text())
 		}
 	}
@@ -223,11 +228,13 @@ func (d *Dialog) Over(lines []theme.Line, screen image.Point) []theme.Line {
 		content[i] = slices.Concat(theme.Text(" ", theme.Plain), line.Clip(inner))
 	}
 	box := Frame(l.box.Dx(), Panel{
-		Title: theme.Text(d.Title, theme.Title), Lines: content, Foot: Position(d.list.Top, l.rows, n), Height: len(content), Focused: true,
+		Title: theme.Text(d.Title, theme.Title), Lines: content, Foot: Position(d.list.Top, l.rows, n),
+		Height: len(content), Focused: true,
 	})
 	out := make([]theme.Line, len(lines))
 	for y, line := range lines {
-		if out[y] = line.Styled(theme.Dim); l.box.Min.Y <= y && y < l.box.Max.Y {
+		out[y] = line.Styled(theme.Dim)
+		if l.box.Min.Y <= y && y < l.box.Max.Y {
 			out[y] = slices.Concat(out[y].Cut(0, l.box.Min.X), box[y-l.box.Min.Y], out[y].Cut(l.box.Max.X, screen.X))
 		}
 	}

@@ -28,7 +28,8 @@ func Frame(width int, panels ...Panel) []theme.Line {
 	var lines []theme.Line
 	style := theme.Dim
 	for _, p := range panels {
-		if style = theme.Dim; p.Focused {
+		style = theme.Dim
+		if p.Focused {
 			style = theme.Focus
 		}
 		lines = append(lines, edge(left, right, p.Title, p.Tag, width, style))
@@ -38,13 +39,15 @@ func Frame(width int, panels ...Panel) []theme.Line {
 		}
 		left, right = border.MiddleLeft, border.MiddleRight
 	}
-	return append(lines, edge(border.BottomLeft, border.BottomRight, panels[len(panels)-1].Note, panels[len(panels)-1].Foot, width, style))
+	last := panels[len(panels)-1]
+	return append(lines, edge(border.BottomLeft, border.BottomRight, last.Note, last.Foot, width, style))
 }
 
 func edge(left, right string, title, tag theme.Line, width int, style theme.Style) theme.Line {
 	room := max(width-2, 0)
 	title = padded(title.Clip(room - 2))
-	if tag = padded(tag); title.Width()+tag.Width() > room {
+	tag = padded(tag)
+	if title.Width()+tag.Width() > room {
 		tag = nil
 	}
 	rule := strings.Repeat(lipgloss.RoundedBorder().Top, max(room-title.Width()-tag.Width(), 0))
@@ -87,7 +90,8 @@ func Rule(height int) []theme.Line {
 // Spread returns a line of some width with text at its left and a tag at its
 // right. The text gives way first.
 func Spread(text, tag theme.Line, width int) theme.Line {
-	if tag = tag.Clip(width); tag.Width() == 0 {
+	tag = tag.Clip(width)
+	if tag.Width() == 0 {
 		return text.Fit(width)
 	}
 	room := width - tag.Width()
@@ -102,7 +106,9 @@ func Share(total int, needs []int) []int {
 		given = false
 		for i, need := range needs {
 			if total > 0 && parts[i] < need {
-				parts[i], total, given = parts[i]+1, total-1, true
+				parts[i]++
+				total--
+				given = true
 			}
 		}
 	}

@@ -24,7 +24,8 @@ func (l *List) Move(by, n int) {
 // Scroll moves a window of some height as little as shows the cursor, with a
 // row on each side if there is room, and leaves no gap after the last of n rows.
 func (l *List) Scroll(n, height int) {
-	if l.Cursor = min(l.Cursor, n-1); l.Cursor >= 0 {
+	l.Cursor = min(l.Cursor, n-1)
+	if l.Cursor >= 0 {
 		margin := min((height-1)/2, 1)
 		l.Top = min(max(l.Top, l.Cursor+margin+1-height), l.Cursor-margin)
 	}
