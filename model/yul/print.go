@@ -128,7 +128,7 @@ func (w *printer) expression(in *ir.Instr) {
 	}
 	n := len(args)
 	if b, ok := in.Op.(*Builtin); ok && b.HasFixed() {
-		n = n + 1
+		n++
 		fixed = b.fixedAt - 1
 		fixedText = b.fixedText
 	}

@@ -36,9 +36,9 @@ func SizeOf(m *ir.Module) Size {
 			s.Funcs++
 		}
 		for b := range f.Blocks() {
-			s.Blocks = s.Blocks + 1
-			s.Edges = s.Edges + len(b.Targets())
-			s.Instrs = s.Instrs + len(b.Instrs)
+			s.Blocks++
+			s.Edges += len(b.Targets())
+			s.Instrs += len(b.Instrs)
 		}
 	}
 	return s
@@ -165,7 +165,7 @@ func (r *reducer) try(m *ir.Module, size func(*ir.Module) Size) {
 	if ok {
 		r.best = m
 		r.fault = fault
-		r.wins = r.wins + 1
+		r.wins++
 	}
 	if r.Progress != nil {
 		r.Progress(r.best, r.tries)

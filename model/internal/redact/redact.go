@@ -59,9 +59,9 @@ func (p *Packed) Replace(n *big.Int) (*big.Int, bool) {
 // Zeros are left out, since they end strings and pad wide characters. One or two
 // bytes, and masks such as 0x55555555, are far more often plain numbers.
 func isPacked(data []byte) bool {
-	const shortest, twoWide = 3, 5
 	text := bytes.ReplaceAll(data, []byte{0}, nil)
-	if len(text) < shortest && len(data) < twoWide || len(text) == 0 || bytes.Count(text, text[:1]) == len(text) {
+	twoWide := len(text) == 2 && len(data) == 5 && data[4] != 0 // 32 bits apart
+	if len(text) < 3 && !twoWide || bytes.Count(text, text[:1]) == len(text) {
 		return false
 	}
 	forward := isText(text)
@@ -69,14 +69,15 @@ func isPacked(data []byte) bool {
 	return forward || isText(text)
 }
 
-// isText reports whether data is printable UTF-8. Its ends may cut through characters.
+// isText reports whether data is printable UTF-8. If it is longer than any one
+// character, its ends may cut through characters.
 func isText(data []byte) bool {
 	whole := 0
 	for i := 0; i < len(data); {
 		c, size := utf8.DecodeRune(data[i:])
 		switch {
 		case c == utf8.RuneError && !utf8.FullRune(data[i:]):
-			return whole > len(data)/2
+			i = len(data)
 		case c == utf8.RuneError && whole == 0 && !utf8.RuneStart(data[i]):
 		case c == utf8.RuneError || !unicode.IsPrint(c) && !unicode.IsSpace(c):
 			return false
