@@ -41,6 +41,17 @@ func mayImport(from, to string) bool {
 	return layer(from) >= layer(to)
 }
 
+// mayImportLibrary says who may know a terminal, and who may start a process.
+func mayImportLibrary(from, library string) bool {
+	switch {
+	case strings.Contains(library, "charmbracelet"):
+		return strings.HasPrefix(from, "ui") || strings.HasPrefix(from, "docs")
+	case library == "os/exec":
+		return from == "passes/external" || from == "docs/bench" || strings.HasSuffix(from, "test")
+	}
+	return true
+}
+
 func TestImportsRunOneWayAndPackagesAreDocumented(t *testing.T) {
 	documented := map[string]bool{}
 	err := filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
@@ -56,7 +67,7 @@ func TestImportsRunOneWayAndPackagesAreDocumented(t *testing.T) {
 		for _, spec := range file.Imports {
 			imported := strings.Trim(spec.Path.Value, `"`)
 			to, ours := strings.CutPrefix(imported, module)
-			if ours && !mayImport(from, to) || strings.Contains(imported, "charmbracelet") && !strings.HasPrefix(from, "ui") && !strings.HasPrefix(from, "docs") {
+			if ours && !mayImport(from, to) || !ours && !mayImportLibrary(from, imported) {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}

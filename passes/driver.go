@@ -13,9 +13,10 @@ import (
 
 // Options adjust Run.
 type Options struct {
-	// Func limits the passes to the function of this name.
+	// Func limits the passes to the function of this name, except those that take the whole module.
 	Func string
 	// Progress, if set, is told of each function that a pass is about to take.
+	// For the whole module, function is empty.
 	Progress func(pass, function string)
 }
 
@@ -24,18 +25,12 @@ type Options struct {
 // fails only if ctx ends, the last step of t is unreadable or a pass panics.
 func Run(ctx context.Context, t *timeline.Timeline, calls []Call, opt Options) (*timeline.Timeline, error) {
 	for _, call := range calls {
-		pass := call.pass.run(call.arg)
+		run := runOnFunctions
+		if call.onModule != nil {
+			run = runOnModule
+		}
 		var err error
-		t, err = t.Record(ctx, call.text, opt.Func, func(r *timeline.Recorder) error {
-			if opt.Progress != nil {
-				opt.Progress(call.text, r.Func().Name)
-			}
-			old := r.Func()
-			if err := pass(r); err != nil || call.pass.breaksRules || r.Func() == old {
-				return err
-			}
-			return verify(r.Module(), old, r.Func(), call.pass.structures)
-		})
+		t, err = run(ctx, t, call, opt)
 		if err != nil {
 			return nil, err
 		}
@@ -43,24 +38,81 @@ func Run(ctx context.Context, t *timeline.Timeline, calls []Call, opt Options) (
 	return t, nil
 }
 
+func runOnFunctions(ctx context.Context, t *timeline.Timeline, call Call, opt Options) (*timeline.Timeline, error) {
+	return t.Record(ctx, call.text, opt.Func, func(r *timeline.Recorder) error {
+		old := r.Func()
+		if opt.Progress != nil {
+			opt.Progress(call.text, old.Name)
+		}
+		if err := call.onFunction(r); err != nil {
+			return err
+		}
+		if call.pass.breaksRules || r.Func() == old {
+			return nil
+		}
+		return verify(r.Module(), old, r.Func(), call.pass.structures)
+	})
+}
+
+// runOnModule adds one step, which counts as read, since the ids of its program
+// are its own. The result is kept even if it is invalid: that is what the user
+// of an outside compiler wants to see.
+func runOnModule(ctx context.Context, t *timeline.Timeline, call Call, opt Options) (*timeline.Timeline, error) {
+	last := t.Len() - 1
+	before, err := t.At(last)
+	if err != nil {
+		return nil, err
+	}
+	if opt.Progress != nil {
+		opt.Progress(call.text, "")
+	}
+	after, refusal := call.onModule(ctx, before)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	step := timeline.Step{Pass: call.text, Source: &timeline.Source{File: t.Step(t.Origin(last)).Source.File}}
+	switch {
+	case refusal != nil:
+		after = before
+		step.Kind = timeline.Refusal
+		step.Failed = true
+		step.Reason = refusal.Error()
+	case after == before:
+		step.Kind = timeline.Finding
+		step.Reason = call.text + " leaves the module as it is."
+	default:
+		step.Kind = timeline.Edit
+		step.Changed = true
+		step.Reason = call.text + " changes the module."
+		step.Source.File = "the output of " + call.text
+	}
+	step.Load = func() (*ir.Module, error) { return after, nil }
+	return t.Extend(step), nil
+}
+
 // verify refuses a result that breaks a rule which the function obeyed before,
 // or if it should be structured, any rule of structure. Passes only add to a
 // module, so m serves for both versions.
 func verify(m *ir.Module, before, after *ir.Func, structured bool) error {
-	x, opt := flow.Analyze(after), rules.Options{Structured: structured}
+	x := flow.Analyze(after)
+	opt := rules.Options{Structured: structured}
 	broken := rules.Broken(m, x, opt)
 	if broken == nil {
 		return nil
 	}
-	known, binding := rules.Broken(m, flow.Analyze(before), rules.Options{}), rules.Broken(m, x, rules.Options{})
+	brokenBefore := rules.Broken(m, flow.Analyze(before), rules.Options{})
+	binding := rules.Broken(m, x, rules.Options{})
 	broken = slices.DeleteFunc(broken, func(id string) bool {
 		rule, _ := rules.Lookup(id)
-		return (!structured || !rule.Structural()) && (slices.Contains(known, id) || !slices.Contains(binding, id))
+		isPromised := structured && rule.Structural()
+		isNew := slices.Contains(binding, id) && !slices.Contains(brokenBefore, id)
+		return !isPromised && !isNew
 	})
 	if len(broken) == 0 {
 		return nil
 	}
 	problems := slices.DeleteFunc(rules.CheckFunc(m, x, opt), func(p rules.Problem) bool { return p.Severity != rules.Error })
-	p := problems[max(0, slices.IndexFunc(problems, func(p rules.Problem) bool { return slices.Contains(broken, p.Rule) }))]
+	i := slices.IndexFunc(problems, func(p rules.Problem) bool { return slices.Contains(broken, p.Rule) })
+	p := problems[max(i, 0)]
 	return fmt.Errorf("the result would break the rule %s, so it is discarded: %s", p.Rule, p.Message)
 }

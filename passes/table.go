@@ -2,13 +2,9 @@
 package passes
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
-	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/copyprop"
 	"github.com/cfgstep/cfgstep/passes/fission"
 	"github.com/cfgstep/cfgstep/passes/gotoelim"
@@ -21,15 +17,16 @@ import (
 type Pass struct {
 	Name    string
 	Summary string
-	Arg     string // what the number in name=N means; empty if it takes none
 
 	// Formats are outputs of its own. The first is text.
 	Formats []Format
+	// Views are further views for the show command.
+	Views []View
 
 	// check, if set, finds problems whether or not the pass runs.
 	check *check
-	// run makes the pass. Its argument is 1 unless the user gives another.
-	run func(arg int) timeline.Pass
+	// run is the pass itself, with any option.
+	run runner
 	// phases holds a paragraph on each phase, by its name.
 	phases map[string]string
 	// breaksRules marks a pass whose purpose is an invalid program.
@@ -42,6 +39,12 @@ type Pass struct {
 type Format struct {
 	Extension string // with its dot
 	Write     func(*ir.Module) ([]byte, error)
+}
+
+// A View shows a function as a pass sees it, whether or not the pass has run.
+type View struct {
+	Name  string
+	Lines func(*ir.Module, *ir.Func) ([]stacklayout.Line, error)
 }
 
 var table = []Pass{
@@ -93,22 +96,18 @@ var table = []Pass{
 	{
 		Name:    "loop-fission",
 		Summary: "Split loops in two where that is legal and more than N values are live at once",
-		Arg:     "register pressure threshold",
-		run:     fission.Pass,
+		run:     withOption(positive("register pressure threshold"), fission.Pass),
 		phases:  fission.Phases,
 	},
 	{
 		Name:    "stack-layout",
 		Summary: "Decide what the EVM's stack holds before each operation of a Yul program",
 		Formats: []Format{{".evm", stacklayout.Assembly}, {".hex", stacklayout.Bytecode}},
+		Views:   []View{{"stack", stacklayout.Lines}},
 		check:   &check{stacklayout.TooDeep, stacklayout.Check},
 		run:     plain(stacklayout.Run),
 		phases:  stacklayout.Phases,
 	},
-}
-
-func plain(run timeline.Pass) func(int) timeline.Pass {
-	return func(int) timeline.Pass { return run }
 }
 
 // All returns the table.
@@ -123,51 +122,5 @@ func Lookup(call string) (Pass, bool) {
 // Explain returns a short paragraph on one of the pass's phases.
 func (p Pass) Explain(phase string) string { return p.phases[phase] }
 
-// A Call is a pass with its argument.
-type Call struct {
-	pass Pass
-	text string
-	arg  int
-}
-
-// String returns the call as the user wrote it.
-func (c Call) String() string { return c.text }
-
-// Parse reads a list such as mem2reg,loop-fission=4. It may be empty.
-func Parse(list string) ([]Call, error) {
-	var calls []Call
-	for text := range strings.SplitSeq(list, ",") {
-		if text = strings.TrimSpace(text); text == "" {
-			continue
-		}
-		call, err := parseCall(text)
-		if err != nil {
-			return nil, err
-		}
-		calls = append(calls, call)
-	}
-	return calls, nil
-}
-
-func parseCall(text string) (Call, error) {
-	name, arg, hasArg := strings.Cut(text, "=")
-	i := slices.IndexFunc(table, func(p Pass) bool { return p.Name == name })
-	if i < 0 {
-		var names []string
-		for _, p := range table {
-			names = append(names, p.Name)
-		}
-		return Call{}, fmt.Errorf("unknown pass %q; the passes are %s", name, strings.Join(names, ", "))
-	}
-	if !hasArg {
-		return Call{table[i], text, 1}, nil
-	}
-	if table[i].Arg == "" {
-		return Call{}, fmt.Errorf("pass %s takes no argument", name)
-	}
-	n, err := strconv.Atoi(arg)
-	if err != nil || n < 1 {
-		return Call{}, fmt.Errorf("in %q, the %s must be a whole number from 1 up", text, table[i].Arg)
-	}
-	return Call{table[i], text, n}, nil
-}
+// Option returns what may follow the pass's name and =.
+func (p Pass) Option() Option { return p.run.option }

@@ -9,14 +9,14 @@ import (
 	"github.com/cfgstep/cfgstep/model/llvm"
 	"github.com/cfgstep/cfgstep/model/shape"
 	"github.com/cfgstep/cfgstep/model/spirv"
+	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/model/yul"
 )
 
 // A language is one row of the table of formats that hold one program.
 type language struct {
 	name       string
-	extensions []string          // with their dot, that files in this format have
-	form       string            // the one with which its dialect writes the same format, if it can
+	extensions []string          // with their dot, that files in this format have; the first names its form
 	sniff      func([]byte) bool // looks only at how the data starts
 	read       func(excerpt, Options) (*ir.Module, error)
 
@@ -26,12 +26,12 @@ type language struct {
 
 // The first row whose sniff accepts an input reads it.
 var languages = []language{
-	{name: "SPIR-V", extensions: []string{".spv"}, form: ".spv", sniff: spirv.IsBinary, read: readSPIRV},
-	{name: "SPIR-V", extensions: []string{".spvasm"}, form: ".spvasm", sniff: spirv.IsText, read: readSPIRV},
-	{name: "LLVM IR", extensions: []string{".ll"}, form: ".ll", sniff: llvm.IsText, read: readLLVM},
+	{name: "SPIR-V", extensions: []string{".spv"}, sniff: spirv.IsBinary, read: readSPIRV},
+	{name: "SPIR-V", extensions: []string{".spvasm"}, sniff: spirv.IsText, read: readSPIRV},
+	{name: "LLVM IR", extensions: []string{".ll"}, sniff: llvm.IsText, read: readLLVM},
 	{name: "Yul", extensions: []string{".yul"}, sniff: yul.IsText, read: readYul},
 	{
-		name: "DOT", extensions: []string{".dot", ".gv"}, form: ".dot", sniff: shape.IsDOT, read: readDOT,
+		name: "DOT", extensions: []string{".dot", ".gv"}, sniff: shape.IsDOT, read: readDOT,
 		sharedExtension: true,
 	},
 	{name: "machine IR", sniff: shape.IsMachine, read: readMachine, unlisted: true},
@@ -64,10 +64,15 @@ var shaderStages = []string{
 	".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall",
 }
 
-// NamesLanguage reports whether an extension, with its dot, is that of some
-// language of programs. A program in another language must not be given it.
-func NamesLanguage(extension string) bool {
-	return slices.ContainsFunc(languages, func(l language) bool { return slices.Contains(l.extensions, extension) })
+// FormOf returns the form that an extension promises, such as .dot for .gv. It
+// is empty for an extension that belongs to no language of programs.
+func FormOf(extension string) string {
+	for _, l := range languages {
+		if slices.Contains(l.extensions, extension) {
+			return l.extensions[0]
+		}
+	}
+	return ""
 }
 
 // PromisesProgram reports whether a file with this extension can only be a
@@ -76,6 +81,15 @@ func PromisesProgram(extension string) bool {
 	return slices.ContainsFunc(languages, func(l language) bool {
 		return !l.sharedExtension && slices.Contains(l.extensions, extension)
 	})
+}
+
+// formOf returns the language's form, if the program that starts t can be written in it.
+func (l *language) formOf(t *timeline.Timeline) string {
+	m, err := t.At(0)
+	if err != nil || len(l.extensions) == 0 || !slices.Contains(m.Dialect.Forms(), l.extensions[0]) {
+		return ""
+	}
+	return l.extensions[0]
 }
 
 func languageOf(data []byte) *language {

@@ -59,7 +59,8 @@ func Of(m *ir.Module, file string) *Timeline {
 func (t *Timeline) Extend(steps ...Step) *Timeline {
 	u := t.prefix(len(t.spans))
 	for _, s := range steps {
-		u.spans = append(u.spans, Span{Pass: s.Pass, First: len(u.steps), Last: len(u.steps), Changed: s.Changed})
+		n := len(u.steps)
+		u.spans = append(u.spans, Span{Pass: s.Pass, First: n, Last: n, Changed: s.Changed, Failed: s.Failed})
 		u.steps = append(u.steps, s)
 	}
 	return u

@@ -3,8 +3,9 @@
 // starts a process.
 //
 // A Tool is a program on PATH that turns one file into another. An outside
-// compiler is a Tool, with a row in the table of passes whose runModule writes
-// the module, runs the tool and reads what it wrote.
+// compiler is a Tool, or a Shell if the user gives its command line, with a
+// wholeModule row in the table of passes that writes the module, runs the
+// compiler and reads what it wrote.
 package external
 
 import (

@@ -24,10 +24,11 @@ func (a *app) passesCommand() *cobra.Command {
 }
 
 func describePass(p passes.Pass) (name, summary string) {
-	if p.Arg == "" {
+	option := p.Option()
+	if option == (passes.Option{}) {
 		return p.Name, p.Summary
 	}
-	return p.Name + "[=N]", p.Summary + "; N is the " + p.Arg
+	return p.Name + "[=" + option.Placeholder + "]", p.Summary + "; " + option.Placeholder + " is the " + option.Meaning
 }
 
 func (a *app) samplesCommand() *cobra.Command {

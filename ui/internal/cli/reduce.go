@@ -3,10 +3,8 @@ package cli
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"syscall"
@@ -17,9 +15,9 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/passes/external"
 	"github.com/cfgstep/cfgstep/passes/reduce"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
-	"github.com/cfgstep/cfgstep/ui/internal/shell"
 )
 
 type reduceFlags struct {
@@ -163,21 +161,17 @@ func (t *tester) run(ctx context.Context, m *ir.Module) (bool, error) {
 	}
 	limited, cancel := context.WithTimeout(ctx, t.timeout)
 	defer cancel()
-	cmd := shell.Command(limited, t.test, t.path)
-	shell.Isolate(cmd)
-	err = cmd.Run()
-	exit, ran := errors.AsType[*exec.ExitError](err)
-	const notFound = 127
+	status, err := external.Shell{Line: t.test, Args: []string{t.path}}.Run(limited)
 	switch first := len(t.answers) == 0; {
 	case ctx.Err() != nil:
 		return false, ctx.Err()
+	case err != nil:
+		return false, err
 	case first && limited.Err() != nil:
 		return false, fmt.Errorf("the test takes more than %v on the input; raise --timeout", t.timeout)
-	case first && ran && exit.ExitCode() >= notFound-1 && exit.ExitCode() <= notFound:
+	case first && status.NotRun():
 		return false, fmt.Errorf("the shell cannot find or run the test %q", t.test)
-	case err != nil && !ran && limited.Err() == nil:
-		return false, err
 	}
-	t.answers[key] = err == nil
-	return err == nil, nil
+	t.answers[key] = status == 0
+	return status == 0, nil
 }

@@ -38,15 +38,14 @@ type view struct {
 	text, json func(*app, subject) error
 }
 
-var views = []view{
+var views = append([]view{
 	{"graph", (*app).showGraph, (*app).emitBlocks},
 	{"code", (*app).showCode, (*app).emitCode},
 	{"pseudo", (*app).showPseudo, (*app).emitPseudo},
 	{"blocks", (*app).showBlocks, (*app).emitBlocks},
 	{"loops", (*app).showLoops, (*app).emitLoops},
 	{"constructs", (*app).showConstructs, (*app).emitConstructs},
-	{"stack", (*app).showStack, (*app).emitStack},
-}
+}, viewsOfPasses()...)
 
 var formats = []string{"text", "dot", "mermaid"}
 

@@ -92,7 +92,7 @@ func lineOf(side *scene.Side, b ir.BlockID, readBack *timeline.Timeline) int {
 func (e *handEditor) run(w *workspace, d *session.Draft) {
 	e.console.TypedAhead = nil
 	e.isOpen.Store(true)
-	e.console.Loop.Queue(tea.ExecProcess(editor.Command(e.signalled, d.Path, d.Line), func(err error) tea.Msg {
+	e.console.Loop.Queue(tea.Exec(editor.Command(e.signalled, d.Path, d.Line), func(err error) tea.Msg {
 		return job.Done(func() {
 			if e.signalled.Err() != nil {
 				return // a process of the editor may live on, and save yet

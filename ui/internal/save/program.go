@@ -7,15 +7,13 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
 )
 
 // Stdout is the path of a Program that its caller prints.
 const Stdout = "-"
-
-// languageForms are the extensions that promise a language.
-var languageForms = []string{".spv", ".spvasm", ".ll", ".bc", ".mir", ".dot", ".yul", ".evm", ".hex"}
 
 // A Program is a file that may take the program of a step, or a reduced one.
 type Program struct {
@@ -80,13 +78,19 @@ func Extensions(formats []passes.Format) []string {
 // promisedForm returns the form that path's extension names, if any.
 func promisedForm(path string) string {
 	extension := strings.ToLower(filepath.Ext(path))
-	switch {
-	case extension == ".gv":
-		return ".dot"
-	case slices.Contains(languageForms, extension):
+	if _, ok := passThatWrites(extension); ok {
 		return extension
 	}
-	return ""
+	return load.FormOf(extension)
+}
+
+func passThatWrites(form string) (passes.Pass, bool) {
+	for _, p := range passes.All() {
+		if slices.Contains(Extensions(p.Formats), form) {
+			return p, true
+		}
+	}
+	return passes.Pass{}, false
 }
 
 // formatFor returns the one of a language's formats that path's extension picks.
@@ -108,10 +112,8 @@ func formatFor(path string, formats []passes.Format, language string) (passes.Fo
 // notWritable returns the error for a language that has no format.
 func notWritable(path, language string) error {
 	form := promisedForm(path)
-	for _, p := range passes.All() {
-		if slices.Contains(Extensions(p.Formats), form) {
-			return fmt.Errorf("%s: %s is what the pass %s writes, so end the list of passes with it", path, form, p.Name)
-		}
+	if p, ok := passThatWrites(form); ok {
+		return fmt.Errorf("%s: %s is what the pass %s writes, so end the list of passes with it", path, form, p.Name)
 	}
 	return fmt.Errorf("%s can be viewed but not written", language)
 }

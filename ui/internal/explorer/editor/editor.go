@@ -11,24 +11,18 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
-	"time"
 
-	"github.com/cfgstep/cfgstep/ui/internal/shell"
+	"github.com/cfgstep/cfgstep/passes/external"
 )
 
 // Command opens a file at a line in the user's editor. The end of ctx asks the
 // editor to stop, and soon after kills it.
-func Command(ctx context.Context, path string, line int) *exec.Cmd {
+func Command(ctx context.Context, path string, line int) external.Process {
 	editor := cmp.Or(strings.TrimSpace(os.Getenv("EDITOR")), strings.TrimSpace(os.Getenv("VISUAL")), "vi")
 	program := filepath.Base(strings.Fields(editor)[0])
-	cmd := shell.Command(ctx, editor, arguments(program, path, max(line, 1))...)
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = 2 * time.Second
-	return cmd
+	return external.Shell{Line: editor, Args: arguments(program, path, max(line, 1))}.Interactive(ctx)
 }
 
 // arguments returns what makes an editor go to a line.

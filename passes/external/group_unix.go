@@ -1,15 +1,15 @@
 //go:build unix
 
-package shell
+package external
 
 import (
 	"os/exec"
 	"syscall"
 )
 
-// Isolate keeps the terminal's Ctrl-C from a command, and has the end of its
+// isolate keeps the terminal's Ctrl-C from a command, and has the end of its
 // context kill the processes that it started too.
-func Isolate(cmd *exec.Cmd) {
+func isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }
