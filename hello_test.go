@@ -43,7 +43,7 @@ func TestTheExamplePassCompilesAndRuns(t *testing.T) {
 	}
 	output, err := exec.CommandContext(t.Context(), "go", "run", "-overlay", write("overlay.json", string(overlay)), ".",
 		"steps", "--diff", "-p", "hello", "sample:diamond").CombinedOutput()
-	if err != nil || !regexp.MustCompile(`(?s)The entry gets a variable\..*\+ +hello = `).Match(output) {
+	if err != nil || !regexp.MustCompile(`(?s)The entry gets a variable\..*\+ +var hello`).Match(output) {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
