@@ -39,15 +39,28 @@ func Build(m *ir.Module, x *flow.Facts, debug bool) []Stmt {
 	root := p.nest(Origin{}, top, scope{ir.NoBlock, ir.NoBlock, ir.NoBlock, ir.NoBlock, ir.NoBlock})
 	for i := 0; i < len(p.bodies); i++ { // each may add more
 		next := p.bodies[i]
-		p.out = p.out[:0]
+		p.out = make([]Stmt, 0, p.estimate(next.seq))
 		p.sequence(next.seq, next.scope)
-		next.clause.Body = slices.Clone(p.out)
+		next.clause.Body = p.out
 	}
 	unused := func(s Stmt) bool { return s.Kind == LabelStmt && !places[s.Block].labelled }
 	for _, b := range p.bodies {
 		b.clause.Body = slices.DeleteFunc(b.clause.Body, unused)
 	}
 	return root.Body
+}
+
+// estimate returns about how many statements a sequence has, labels included.
+func (p *builder) estimate(seq *sequence) int {
+	count := 0
+	for _, it := range seq.items {
+		if it.loop {
+			count += 2
+		} else {
+			count += 1 + len(p.Func.Block(it.block).Instrs)
+		}
+	}
+	return count
 }
 
 // nest returns a clause that will be filled with the statements of seq.

@@ -1,6 +1,8 @@
 package gotoelim
 
 import (
+	"slices"
+
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/pseudo"
 	"github.com/cfgstep/cfgstep/model/timeline"
@@ -15,20 +17,21 @@ type listing struct {
 	at      *layout
 	step    *step
 	targets map[ir.BlockID]bool // the blocks that a goto names, and that lack a label so far
-	open    []*pseudo.Clause    // the function's body, then each clause that has not ended
+
+	out    []pseudo.Stmt // of the function's body, then of each clause that has not ended
+	starts []int         // where each of those clauses begins in out
 }
 
 // notes returns a version as indented text, under its count of gotos.
 func (v *viewer) notes(n version) timeline.Notes {
 	v.restLowered.Do(v.lowerRest)
-	body := &pseudo.Clause{}
 	l := &listing{
 		namer:   namer{v.lowering, v.module, v.module.Funcs[v.fn]},
 		texts:   v.texts,
 		at:      v.layOut(n, exits(v.input)),
 		step:    &v.steps[n],
 		targets: map[ir.BlockID]bool{},
-		open:    []*pseudo.Clause{body},
+		out:     make([]pseudo.Stmt, 0, len(v.texts)),
 	}
 	for s := range v.at(n) {
 		if s.kind == jumpStmt || s.kind == gotoStmt {
@@ -41,7 +44,7 @@ func (v *viewer) notes(n version) timeline.Notes {
 	for s := range v.at(n) {
 		l.statement(s)
 	}
-	lines := pseudo.Print(body.Body)
+	lines := pseudo.Print(l.out)
 	notes := make([]timeline.Note, len(lines))
 	for i, line := range lines {
 		notes[i] = l.note(line)
@@ -94,25 +97,26 @@ func (l *listing) statement(s *stmt) {
 	}
 }
 
-func (l *listing) add(s pseudo.Stmt) {
-	c := l.open[len(l.open)-1]
-	c.Body = append(c.Body, s)
-}
+func (l *listing) add(s pseudo.Stmt) { l.out = append(l.out, s) }
 
-// last returns the last statement of the innermost open clause.
-func (l *listing) last() *pseudo.Stmt {
-	body := l.open[len(l.open)-1].Body
-	return &body[len(body)-1]
-}
+func (l *listing) last() *pseudo.Stmt { return &l.out[len(l.out)-1] }
 
 // beginClause gives the last statement another clause, which takes what is added next.
 func (l *listing) beginClause(origin pseudo.Origin) {
-	s, c := l.last(), &pseudo.Clause{Origin: origin}
-	s.Clauses = append(s.Clauses, c)
-	l.open = append(l.open, c)
+	s := l.last()
+	s.Clauses = append(s.Clauses, &pseudo.Clause{Origin: origin})
+	l.starts = append(l.starts, len(l.out))
 }
 
-func (l *listing) endClause() { l.open = l.open[:len(l.open)-1] }
+// endClause moves the statements of the innermost open clause into it. The
+// statement that it belongs to is then the last again.
+func (l *listing) endClause() {
+	start := l.starts[len(l.starts)-1]
+	l.starts = l.starts[:len(l.starts)-1]
+	clauses := l.out[start-1].Clauses
+	clauses[len(clauses)-1].Body = slices.Clone(l.out[start:])
+	l.out = l.out[:start]
+}
 
 func (l *listing) assign(origin pseudo.Origin, f *flag, value cond) pseudo.Stmt {
 	return pseudo.Stmt{Kind: pseudo.Assign, Origin: origin, Name: l.flagName(f), Expr: l.condExpr(value)}
