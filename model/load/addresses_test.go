@@ -1,8 +1,11 @@
 package load_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
+
+	"github.com/cfgstep/cfgstep/model/ir"
 )
 
 func TestATableOfBlockAddressesFollowsRenumbering(t *testing.T) {
@@ -34,7 +37,12 @@ define void @f(ptr %0) {
 	line := open(t, "a.log", []byte(log))
 	for n, want := range []string{"%3), ptr blockaddress(@f, %4)", "%2), ptr blockaddress(@f, %3)", "(@f, %not.in.the.log)]"} {
 		m := at(t, line, n)
-		if text, err := m.Dialect.Write(m, ".ll"); err != nil || !strings.Contains(string(text), want) {
+		text, err := m.Dialect.Write(m, ".ll")
+		incomplete, refused := errors.AsType[*ir.IncompleteError](err)
+		if refused {
+			text = incomplete.Draft
+		}
+		if refused != (n == 2) || !strings.Contains(string(text), want) {
 			t.Errorf("step %d lacks %s (%v):\n%s", n, want, err, text)
 		}
 	}
