@@ -201,7 +201,7 @@ func similarity(a, b []hash) int {
 		default:
 			a = a[1:]
 			b = b[1:]
-			common = common + 1
+			common++
 		}
 	}
 	return 2 + (min(common+2, 5)*2*common+all/2)/all

@@ -15,7 +15,7 @@ func (m *matching) incoming(s Side, phi *ir.Instr) [][]ir.BlockID {
 		for hops := 0; len(work) > 0; work = work[1:] {
 			if b := work[0]; hops < mostForwarders && m.isUnmatchedForwarder(s, b) {
 				work = append(work, m.facts[s].Graph().Preds(b)...)
-				hops = hops + 1
+				hops++
 			} else {
 				all[i] = append(all[i], m.identity(s, b))
 			}

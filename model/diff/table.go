@@ -117,7 +117,7 @@ func (t *table) sort() {
 		}
 		t.eachPart(g, func(part ir.Global) {
 			if plain(part) {
-				waits[g] = waits[g] + 1
+				waits[g]++
 				users[part] = append(users[part], g)
 			}
 		})

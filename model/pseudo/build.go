@@ -37,8 +37,8 @@ func Build(m *ir.Module, x *flow.Facts, debug bool) []Stmt {
 	top, places := arrange(x)
 	p := &builder{Facts: x, m: m, debug: debug, places: places}
 	root := p.nest(Origin{}, top, scope{ir.NoBlock, ir.NoBlock, ir.NoBlock, ir.NoBlock, ir.NoBlock})
-	for i := 0; i < len(p.bodies); i++ { // each may add more
-		next := p.bodies[i]
+	for done := 0; done != len(p.bodies); done++ { // each may add more
+		next := p.bodies[done]
 		p.out = make([]Stmt, 0, p.estimate(next.seq))
 		p.sequence(next.seq, next.scope)
 		next.clause.Body = p.out

@@ -150,7 +150,7 @@ func (l *layout) bracket(lines []*stmt, nodes []node) {
 	}
 }
 
-// canAppend reports whether s can go on the end of a run. A block declares one
+// canAppend reports whether s can go on the end of r. A block declares one
 // construct at most, and a merge block is no continue target.
 func (r *basicBlock) canAppend(s *stmt, n *node, exits func(ir.BlockID) bool) bool {
 	if len(r.to) != 1 || r.to[0] != s || n.preds != 1 || n.pinned {

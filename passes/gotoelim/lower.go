@@ -144,7 +144,7 @@ func (l *lowering) ids(at *layout) func(*stmt) ir.BlockID {
 	return func(s *stmt) ir.BlockID { return l.lowered[at.of[s.id].owner.id].block }
 }
 
-// declaration returns the merge declaration of a run that has a header.
+// declaration returns the merge declaration of a block that has a header.
 func (l *lowering) declaration(at *layout, r *basicBlock) ir.Instr {
 	if r.header.kind == doStmt {
 		return ir.Instr{Kind: ir.LoopMerge, Targets: blocksOf(r.declares, l.ids(at))}
@@ -152,7 +152,7 @@ func (l *lowering) declaration(at *layout, r *basicBlock) ir.Instr {
 	return ir.Instr{Kind: ir.SelectionMerge, Targets: blocksOf(r.declares, l.ids(at))}
 }
 
-// terminator returns the instruction that ends a run.
+// terminator returns the instruction that ends a block.
 func (l *lowering) terminator(at *layout, r *basicBlock) ir.Instr {
 	s, to := r.tail(), blocksOf(r.to, l.ids(at))
 	switch {

@@ -124,7 +124,7 @@ func (b *builder) codeEntries(p part) []entry {
 				n++
 			}
 			entries = append(entries, entry{part: &p, blocks: sections[quiet : quiet+n]})
-			quiet = quiet + n
+			quiet += n
 		}
 	}
 	for i, sec := range sections {
