@@ -37,6 +37,7 @@ type section struct {
 	line  int // of the banner
 	body  excerpt
 	final bool // no banner follows
+	diff  bool // the body is in the form of -print-changed=diff
 }
 
 const (
@@ -78,6 +79,7 @@ func sections(log excerpt) iter.Seq[section] {
 			_, log = log.split(rest)
 			head, b, rest, more = nextBanner(log.text)
 			s.body, s.final = excerpt{head, log.skip}, !more
+			s.diff = s.certain && isDiff(head)
 			if !yield(s) {
 				return
 			}

@@ -17,6 +17,9 @@ type place bool
 
 const midLog, endOfLog place = false, true
 
+// unnamedCrash names the step of a crash for which the log gives no pass.
+const unnamedCrash = "crash"
+
 const (
 	shownFrames   = 5
 	maxCrashLines = 1000 // from the first sign of a crash, that are searched for its details
@@ -85,6 +88,11 @@ func findCrash(messages excerpt, at place) *timeline.Crash {
 		rest.text = next
 	}
 	return nil
+}
+
+func isCompilersCrash(line []byte) bool {
+	sign := signOf(line)
+	return sign != nil && sign.ofCompiler
 }
 
 func signOf(line []byte) *crashSign {

@@ -33,10 +33,11 @@ type code struct {
 // A dump is the body of a section, cut into functions without parsing them.
 type dump struct {
 	excerpt
-	funcs  []code
-	module bool    // it is a whole module
-	cut    bool    // it ends in the middle of a function
-	after  excerpt // what follows: messages, or the tool's own output
+	funcs   []code
+	module  bool    // it is a whole module
+	cut     bool    // it ends in the middle of a function
+	garbled bool    // another process has written into one of its lines
+	after   excerpt // what follows: messages, or the tool's own output
 }
 
 // splitDump finds the functions in body, and where the dump ends.
@@ -48,7 +49,7 @@ scan:
 		line, next := cutLine(rest.text)
 		c, ok := code{}, true
 		switch {
-		case isBlank(line) || hasPrefix(line, " (loop: ") || hasPrefix(line, " (function: ") || hasPrefix(line, " (scc: "):
+		case isBlank(line) || isScopeNote(line):
 		case hasPrefix(line, moduleStart):
 			if started {
 				break scan
@@ -58,14 +59,14 @@ scan:
 			attrs = rest
 		case hasPrefix(line, "define "):
 			c = code{rest, llvm.DefinedName(line), whole}
-			if attrs.text != nil && attrs.skip == rest.skip-1 {
+			if attrs.text != nil && isBlank(before(afterFirstLine(attrs.text), rest.text)) {
 				c.excerpt = attrs
 			}
 			next, ok = afterLine(rest.text, "\n}")
-		case !d.module && hasPrefix(line, shape.MachineStart):
+		case !d.module && isMachineStart(line):
 			c = code{rest, shape.MachineName(string(line)), machine}
 			next, ok = afterLine(rest.text, "\n"+shape.MachineEnd)
-		case !started && (hasPrefix(line, "; Preheader:") || hasPrefix(line, "; Loop:") || isLabel(line)):
+		case !started && isLoopStart(line):
 			c, next = code{rest, "", partial}, afterBlocks(rest.text)
 		case !isTopLevel(line) || !d.module && !hasPrefix(line, "declare "):
 			break scan
@@ -101,12 +102,23 @@ func afterFirstLine(text []byte) []byte {
 func afterBlocks(text []byte) []byte {
 	for len(text) > 0 {
 		line, rest := cutLine(text)
-		if !hasPrefix(line, "  ") && !isBlank(line) && !isLabel(line) && (line[0] != ';' || hasPrefix(line, moduleStart)) {
+		if !isInstruction(line) && !isBlank(line) && !isLabel(line) && (line[0] != ';' || hasPrefix(line, moduleStart)) {
 			break
 		}
 		text = rest
 	}
 	return text
+}
+
+// isScopeNote reports whether a line says what a dump that shows more was printed for.
+func isScopeNote(line []byte) bool {
+	return hasPrefix(line, " (loop: ") || hasPrefix(line, " (function: ") || hasPrefix(line, " (scc: ")
+}
+
+func isMachineStart(line []byte) bool { return hasPrefix(line, shape.MachineStart) }
+
+func isLoopStart(line []byte) bool {
+	return hasPrefix(line, "; Preheader:") || hasPrefix(line, "; Loop:") || isLabel(line)
 }
 
 func isLabel(line []byte) bool {

@@ -18,8 +18,10 @@ type moduleFacts struct {
 func factsOf(d dump, step int) moduleFacts {
 	m := moduleFacts{text: bytes.TrimSpace(d.text), step: step}
 	for gap := range d.outside() {
-		m.rest = m.rest.then(digest(maphash.Bytes(digestSeed, bytes.TrimSpace(gap.text))))
 		for line := range bytes.Lines(gap.text) {
+			if !isBlank(line) {
+				m.rest = m.rest.then(digest(maphash.Bytes(digestSeed, bytes.TrimSpace(line))))
+			}
 			if line[0] == '@' {
 				m.variables, m.count = m.variables.then(digestOf(line, exact)), m.count+1
 			}

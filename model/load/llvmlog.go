@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/llvm"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
@@ -23,22 +22,33 @@ type llvmLog struct {
 	shown   dump    // its dump
 	current string  // the function of the last pass that ran on one
 	after   excerpt // what follows the last dump
+	paired  bool    // some pass had a dump both before and after it
 }
 
-func readLLVMLog(file string, log excerpt) (*timeline.Timeline, error) {
+func readLLVMLog(file string, log excerpt, endsInPrefix bool) (*timeline.Timeline, error) {
 	if bytes.Count(log.text, []byte(stars)) > maxBanners {
 		return nil, errTooManyBanners
 	}
 	l := llvmLog{history: history{entries: make([]entry, 1), funcs: map[string]*function{}}}
 	l.after.text, _, _, _ = nextBanner(log.text)
-	log.text = dedent(log.text, l.after.text)
+	l.after.skip = log.skip
 	for s := range sections(log) {
 		l.read(s)
 	}
-	l.finish()
-	if l.entries[0].Line == 0 {
+	crash := findCrash(l.after, endOfLog)
+	switch {
+	case l.entries[0].Line > 0:
+	case crash != nil:
+		return nil, errorf("the compiler crashed before its first dump (%s); -print-before-all shows what the pass was given",
+			crash.Message)
+	default:
 		return nil, errorf("this log names %d passes, but has no complete dump", len(l.entries)-1)
 	}
+	if endsInPrefix || l.stopsShort(log.text) {
+		l.entries[len(l.entries)-1].damage(cutAfter, l.last.line)
+	}
+	l.crash(crash)
+	l.finish()
 	t := logTimeline(file, l.entries, l.program())
 	t.Epilogue = epilogue(l.after.text)
 	return t, nil
@@ -75,27 +85,23 @@ func (l *llvmLog) read(s section) {
 		l.see(d, sighting{line: s.line, after: n, silent: l.silent(s.pass, n)})
 	case s.moment == afterPass || s.moment == invalidated || s.moment == filtered && !onlyLooks(s.pass):
 		e.changed = s.certain || s.moment == invalidated
-		if d.cut {
-			e.Caveat, e.CutOff = cutOff, true
-		}
 		l.hide(n, s.funcs)
 	}
+	switch {
+	case d.garbled:
+		l.entries[n].damage(garbledDump, s.line)
+	case d.cut:
+		l.entries[n].damage(cutInDump, s.line)
+	}
+	l.paired = l.paired || s.moment == afterPass && l.last.moment == beforePass && l.last.pass == s.pass
 	l.last, l.shown = s, d
 }
 
 // dumpOf returns the dump of a section, and fills in the functions that its banner leaves out.
 func (l *llvmLog) dumpOf(s *section) dump {
-	var d dump
-	switch {
-	case s.moment > afterPass:
-		d.after = s.body
-	case s.certain && isDiff(s.body.text):
-		d = l.undiff(*s)
-	default:
-		d = splitDump(s.body)
-	}
-	if d.cut = d.cut || s.final && l.endsEarly(d); d.cut {
-		d.funcs, d.module = nil, false
+	d := dump{after: s.body}
+	if s.moment <= afterPass {
+		d = l.intactDump(*s)
 	}
 	onLoop := s.loop != "" || s.moment == invalidated && (l.last.loop != "" || l.last.pass == "LCSSAPass" || strings.Contains(s.pass, "Loop"))
 	if len(d.funcs) == 1 && d.funcs[0].form == partial {
@@ -116,36 +122,22 @@ func (l *llvmLog) dumpOf(s *section) dump {
 	return d
 }
 
-// endsEarly reports whether the last dump of a log has lost its end, although
-// splitDump saw nothing amiss. A module or a loop has no mark there.
-func (l *llvmLog) endsEarly(d dump) bool {
-	if len(d.funcs) == 1 && d.funcs[0].form == machine {
-		return !bytes.HasSuffix(bytes.TrimSpace(d.text), []byte("."))
+// intactDump returns the dump that follows a banner. If that is damaged, it has no code.
+func (l *llvmLog) intactDump(s section) dump {
+	var d dump
+	clean, garbled := scrubLLVM(s)
+	s.body.text = clean
+	if s.diff {
+		d = l.undiff(s)
+	} else {
+		d = splitDump(s.body)
 	}
-	onLoop := len(d.funcs) == 1 && d.funcs[0].form == partial
-	if !d.module && !onLoop || d.text == nil || contains(d.after.text, "\n") {
-		return false
+	d.garbled = garbled
+	d.cut = d.cut || s.final && l.lostItsEnd(s, d)
+	if d.cut || d.garbled {
+		d.funcs, d.module = nil, false
 	}
-	text, earlier := bytes.TrimSpace(d.text), l.module.text
-	if onLoop {
-		earlier = bytes.TrimSpace(l.shown.text)
-	}
-	lost := func(mark, use string) bool {
-		return contains(earlier, mark) && !contains(text, mark) && contains(text, use)
-	}
-	switch ended := bytes.HasSuffix(d.text, []byte("\n")); {
-	case len(d.after.text) > 0, len(text) < len(earlier) && bytes.HasPrefix(earlier, text):
-		return true
-	case d.module && (lost("\nattributes #", " #") || lost("\n!", " !")), onLoop && (!ended || !contains(text, "; Exit blocks")):
-		return true
-	case d.module && ended:
-		return false
-	}
-	m, err := readLLVM(d.excerpt, Options{})
-	if err != nil || !onLoop {
-		return err != nil
-	}
-	return slices.ContainsFunc(slices.Collect(m.Funcs[0].Blocks()), func(b *ir.Block) bool { return b.Term() == nil })
+	return d
 }
 
 // start adds the entry for the pass of a section.
@@ -197,7 +189,7 @@ func (l *llvmLog) crash(c *timeline.Crash) {
 		(last.crashed || c.Pass == "" || c.Pass == last.title || isSamePass(c.Pass, last.pass))
 	l.endUnseen()
 	if !isLast {
-		s := section{banner: banner{pass: cmp.Or(c.Pass, "crash")}, line: c.Line}
+		s := section{banner: banner{pass: cmp.Or(c.Pass, unnamedCrash)}, line: c.Line}
 		if c.Func != "" {
 			s.funcs = []string{c.Func}
 		}
@@ -212,7 +204,6 @@ func (l *llvmLog) crash(c *timeline.Crash) {
 
 // finish reads the module that opt -S prints after the last dump, if it is there.
 func (l *llvmLog) finish() {
-	l.crash(findCrash(l.after, endOfLog))
 	l.endUnseen()
 	i := bytes.Index(l.after.text, []byte(moduleStart))
 	if i < 0 {

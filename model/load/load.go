@@ -77,11 +77,16 @@ func open(ctx context.Context, in Input, opt Options) (*timeline.Timeline, error
 	if bytes.Equal(tidied, data) {
 		return nil, err
 	}
-	if t, err = openText(ctx, in.Name, tidied, opt); err == nil {
-		t.Step(0).Source.Form = ""
-		addCaveat(t.Step(0).Source, "It was read without its colours, margins or unusual white space.")
+	t, tidiedErr := openText(ctx, in.Name, tidied, opt)
+	switch {
+	case errors.Is(tidiedErr, ErrUnknownFormat):
+		return nil, err
+	case tidiedErr != nil:
+		return nil, tidiedErr
 	}
-	return t, err
+	t.Step(0).Source.Form = ""
+	addCaveat(t.Step(0).Source, "It was read without its colours, margins or unusual white space.")
+	return t, nil
 }
 
 // openText reads what data starts with. Other text may be Markdown, whose

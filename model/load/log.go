@@ -16,19 +16,26 @@ const (
 	epilogueLines = 100
 )
 
-// cutOff is the caveat of a step whose dump is incomplete.
-const cutOff = "The log is cut off in the dump that would show it."
-
 var errTooManyBanners = fmt.Errorf("the log has more banners than the limit of %d", maxBanners)
 
-func isLog(text []byte) bool { return isSPIRVLog(text) || isLLVMLog(text) }
+func isLog(text []byte) bool { return isLLVMLog(text) || isSPIRVLog(text) || prefixOfLog(text) != nil }
 
-func readLog(name string, log excerpt, opt Options) (*timeline.Timeline, error) {
+func readLog(name string, log excerpt, opt Options) (t *timeline.Timeline, err error) {
 	log.text = plain(log.text) // dumps are parsed too late for a second try
-	if isSPIRVLog(log.text) {
-		return readSPIRVLog(name, log, opt)
+	endsInPrefix := false
+	prefix := prefixOfLog(log.text)
+	if prefix != nil {
+		log.text, endsInPrefix = prefix.strip(log.text)
 	}
-	return readLLVMLog(name, log)
+	if isSPIRVLog(log.text) {
+		t, err = readSPIRVLog(name, log, opt)
+	} else {
+		t, err = readLLVMLog(name, log, endsInPrefix)
+	}
+	if err == nil && prefix != nil && !isBlank(prefix.example) {
+		addCaveat(t.Step(0).Source, fmt.Sprintf("Each line was read without its prefix, such as %q.", prefix.example))
+	}
+	return t, err
 }
 
 // An entry is what a log says of one pass. Entry 0 is the input.
@@ -42,6 +49,18 @@ type entry struct {
 	spread   bool // it has been made a suspect in other functions
 }
 
+// damage notes why the log does not show all that happened at or after an entry.
+func (e *entry) damage(format string, line int) {
+	e.Damage = cmp.Or(e.Damage, fmt.Sprintf(format, line))
+}
+
+// The kinds of damage, each as a format that takes a line number.
+const (
+	cutInDump   = "the log is cut off in the dump that starts at line %d"
+	cutAfter    = "the log is cut off after the dump that starts at line %d"
+	garbledDump = "the dump that starts at line %d is garbled by the output of another process"
+)
+
 // logTimeline makes a step of each entry. program says what step n shows: a key
 // that is equal for steps with the same program, and how to parse that.
 func logTimeline(file string, entries []entry, program func(n int) (key int, parse parser)) *timeline.Timeline {
@@ -50,6 +69,9 @@ func logTimeline(file string, entries []entry, program func(n int) (key int, par
 		e := &entries[n]
 		e.File = file
 		addCaveat(&e.Source, e.doubt(entries))
+		if e.Damage != "" && e.Crash == nil {
+			addCaveat(&e.Source, strings.ToUpper(e.Damage[:1])+e.Damage[1:]+".")
+		}
 		steps[n] = timeline.Step{
 			Pass: e.pass, Kind: timeline.Edit, Changed: e.changed, Func: e.function, Reason: e.reason(), Source: &e.Source,
 			Load: func() (*ir.Module, error) { return kept.get(program(n)) },

@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -31,55 +32,99 @@ func nextSPIRVBanner(text []byte) []byte {
 
 func isSPIRVLog(text []byte) bool { return contains(nextSPIRVBanner(text), "\n") }
 
-// readSPIRVLog reads what spirv-opt --print-all prints. Each banner names the
+// A spirvLog follows what spirv-opt --print-all prints. Each banner names the
 // pass that is about to run, so dump N is the result of the pass of banner N-1.
+type spirvLog struct {
+	entries []entry
+	dumps   []excerpt // those that differ from the one before
+	shows   []int     // by step, an index of dumps
+
+	running string  // the pass of the last banner; empty if that ended a run
+	line    int     // of the last banner
+	after   excerpt // what follows the last dump
+}
+
 func readSPIRVLog(file string, log excerpt, opt Options) (*timeline.Timeline, error) {
 	if bytes.Count(log.text, []byte("; IR ")) > maxBanners {
 		return nil, errTooManyBanners
 	}
-	var dumps []excerpt // those that differ from the one before
-	var shows []int     // by step, an index of dumps
-	var entries []entry
-	var after []byte
-	pass, running := "", false
+	var l spirvLog
 	for rest := nextSPIRVBanner(log.text); rest != nil; {
-		line, text := cutLine(rest)
+		banner, text := cutLine(rest)
 		_, log = log.split(text)
 		rest = nextSPIRVBanner(text)
-		var complete bool
-		text, after, complete = trimSPIRV(before(text, rest))
-		e := entry{pass: pass, Source: timeline.Source{Line: log.skip}}
-		switch {
-		case len(dumps) > 0 && rest == nil && isCutOff(text, dumps[len(dumps)-1].text, complete):
-			e.Hidden, e.CutOff = true, true
-			e.Caveat, after = cutOff, nil
-		case len(dumps) == 0 || !sameWords(text, dumps[len(dumps)-1].text):
-			e.changed, dumps = true, append(dumps, excerpt{text, log.skip})
-		}
-		if len(entries) > 0 && !running {
-			e.pass, e.Caveat = "input", "Another run of spirv-opt starts here."
-		}
-		entries, shows = append(entries, e), append(shows, len(dumps)-1)
-		name, named := bytes.CutPrefix(line, []byte(spirvBefore))
-		pass, running = string(bytes.TrimSpace(name)), named
+		l.read(banner, excerpt{before(text, rest), log.skip}, rest == nil)
 	}
-	if running {
-		entries = append(entries, entry{pass: pass, Source: timeline.Source{Line: log.skip, Hidden: true, CutOff: true}})
-		shows = append(shows, len(dumps)-1)
-		if c := findCrash(excerpt{after, log.skip + countLines(before(log.text, after))}, endOfLog); c != nil {
-			c.Pass, entries[len(entries)-1].Crash = pass, c
-		}
-	}
-	t := logTimeline(file, entries, func(n int) (int, parser) {
-		return shows[n], func() (*ir.Module, error) { return readSPIRV(dumps[shows[n]], opt) }
+	l.endRun(findCrash(l.after, endOfLog))
+	t := logTimeline(file, l.entries, func(n int) (int, parser) {
+		return l.shows[n], func() (*ir.Module, error) { return readSPIRV(l.dumps[l.shows[n]], opt) }
 	})
-	t.Epilogue = epilogue(after)
+	t.Epilogue = epilogue(l.after.text)
 	return t, nil
+}
+
+// read takes in a banner and the text from there to the next.
+func (l *spirvLog) read(banner []byte, body excerpt, final bool) {
+	if c := findCrash(l.after, midLog); c != nil {
+		l.endRun(c)
+	}
+	e := entry{pass: l.running, Source: timeline.Source{Line: body.skip}}
+	if len(l.entries) > 0 && l.running == "" {
+		e.pass, e.Caveat = "input", "Another run of spirv-opt starts here."
+	}
+	var last []byte
+	if len(l.dumps) > 0 {
+		last = l.dumps[len(l.dumps)-1].text
+	}
+	text, after, complete := trimSPIRV(body.text)
+	_, l.after = body.split(after)
+	garbled := false
+	if !bytes.Equal(text, last) {
+		text, garbled = scrubSPIRV(text)
+	}
+	switch {
+	case len(l.dumps) > 0 && garbled:
+		e.Hidden = true
+		e.damage(garbledDump, body.skip)
+	case len(l.dumps) > 0 && final && isCutOff(text, last, complete):
+		e.Hidden = true
+		e.damage(cutInDump, body.skip)
+	case len(l.dumps) == 0 || !sameWords(text, last):
+		e.changed = true
+		l.dumps = append(l.dumps, excerpt{text, body.skip})
+	}
+	l.add(e)
+	l.running, l.line = "", body.skip
+	if name, ok := bytes.CutPrefix(banner, []byte(spirvBefore)); ok {
+		l.running = string(bytes.TrimSpace(name))
+	}
+}
+
+func (l *spirvLog) add(e entry) {
+	l.entries = append(l.entries, e)
+	l.shows = append(l.shows, len(l.dumps)-1)
+}
+
+// endRun gives a step to the pass that was still running when spirv-opt stopped
+// writing, or to a crash after the last pass. c may be nil.
+func (l *spirvLog) endRun(c *timeline.Crash) {
+	e := entry{pass: cmp.Or(l.running, unnamedCrash), Source: timeline.Source{Line: l.line, Hidden: true, Crash: c}}
+	switch {
+	case c != nil:
+		c.Pass = l.running
+		l.add(e)
+	case l.running != "":
+		if l.entries[len(l.entries)-1].Damage == "" {
+			e.damage(cutAfter, l.line)
+		}
+		l.add(e)
+	}
+	l.running = ""
 }
 
 // isCutOff reports whether the last dump of a log has lost its end, given the one before.
 func isCutOff(text, earlier []byte, complete bool) bool {
-	return len(text) < len(earlier) && bytes.HasPrefix(earlier, text) || !complete && contains(earlier, functionEnd)
+	return isShortened(text, earlier) || !complete && contains(earlier, functionEnd)
 }
 
 // sameWords reports whether two texts differ at most in blank lines and the spacing of words.
@@ -110,8 +155,7 @@ func trimSPIRV(body []byte) (text, after []byte, complete bool) {
 		if !inString && len(line) > 0 && line[0] != '%' && (line[0] != ';' || complete) && !hasPrefix(line, "Op") {
 			break
 		}
-		quotes := bytes.Count(line, []byte(`"`)) - bytes.Count(line, []byte(`\"`))
-		inString = inString != (quotes%2 == 1)
+		inString = inString != hasOpenQuote(line)
 		complete = complete && !contains(line, "= OpFunction ")
 		after = rest
 	}

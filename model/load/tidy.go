@@ -12,8 +12,8 @@ import (
 // Everything here keeps each line's number.
 
 var (
-	colours = pattern("\x1b\\[[0-9;]*m")
-	margins = pattern(`(?m)^(\d{4}-\d\d-\d\dT[\d:.]+Z |(> ?)+)`)
+	colours   = pattern("\x1b\\[[0-9;]*m")
+	quotation = pattern(`(?m)^(> ?)+`) // of some lines, as in a reply
 
 	// errorRecord is what Windows PowerShell makes of the first line of a program's standard error.
 	errorRecord = pattern(`^\S+ : (.*\n)At .*\n(?s:.*?)NativeCommandError.*\n`)
@@ -23,8 +23,11 @@ var (
 // text. It could harm a string, so it is only for text that cannot be read as it is.
 func tidy(text []byte) []byte {
 	text = plain(text)
-	if margins().Match(text[:min(len(text), sourceWindow)]) {
-		text = margins().ReplaceAll(text, nil)
+	if p := prefixOfAll(text); p != nil {
+		text, _ = p.strip(text)
+	}
+	if quotation().Match(text[:min(len(text), sourceWindow)]) {
+		text = quotation().ReplaceAll(text, nil)
 	}
 	return text
 }
@@ -51,19 +54,6 @@ func withoutErrorRecord(log []byte) []byte {
 		return log
 	}
 	return slices.Concat(bytes.Repeat([]byte("\n"), countLines(found[0])-1), found[1], log[len(found[0]):])
-}
-
-// dedent removes from each line the white space that head, a start of text, ends in.
-func dedent(text, head []byte) []byte {
-	indent := head[bytes.LastIndexByte(head, '\n')+1:]
-	if len(indent) == 0 || !isBlank(indent) {
-		return text
-	}
-	out := make([]byte, 0, len(text))
-	for line := range bytes.Lines(text) {
-		out = append(out, bytes.TrimPrefix(line, indent)...)
-	}
-	return out
 }
 
 // beforeProse returns a program without the words after it, if those are why

@@ -1,17 +1,32 @@
 package load
 
 import (
-	"bytes"
 	"slices"
+	"strings"
 )
 
 const diffHeading = "*** IR for function "
 
-// isDiff reports whether a dump is in the form of -print-changed=diff.
+// isDiff reports whether a dump is in the form of -print-changed=diff. The first
+// line that is code in either form decides.
 func isDiff(body []byte) bool {
-	body = bytes.TrimLeft(body, "\r\n")
-	return hasPrefix(body, diffHeading) || len(body) > 0 && bytes.IndexByte([]byte(" +-"), body[0]) >= 0 && !hasPrefix(body, " (")
+	for len(body) > 0 {
+		var line []byte
+		line, body = cutLine(body)
+		switch {
+		case isBlank(line) || isScopeNote(line):
+		case hasPrefix(line, diffHeading):
+			return true
+		case hasDiffSign(line) && (isLabel(line[1:]) || isInstruction(line[1:]) || isMachineStart(line[1:])):
+			return true
+		case line[0] == ';' || hasPrefix(line, "define ") || isMachineStart(line):
+			return false
+		}
+	}
+	return false
 }
+
+func hasDiffSign(line []byte) bool { return len(line) > 0 && strings.IndexByte(" +-", line[0]) >= 0 }
 
 // sides reads the diff of one function. In the new side a removed line is left
 // blank, so that lines keep their numbers.
@@ -19,7 +34,7 @@ func sides(diff excerpt) (old []byte, now, rest excerpt) {
 	now.skip, rest = diff.skip, diff
 	for len(rest.text) > 0 {
 		line, next := cutLine(rest.text)
-		if len(line) > 0 && line[0] != ' ' && line[0] != '+' && line[0] != '-' {
+		if len(line) > 0 && !hasDiffSign(line) {
 			break
 		}
 		if len(line) > 0 && line[0] != '+' {

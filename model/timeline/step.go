@@ -72,9 +72,9 @@ type Source struct {
 	// Hidden marks a pass whose result the log does not show. The step has the
 	// program as last seen, and is Changed only if the log says so.
 	Hidden bool
-	// CutOff marks the step at which a log stops short. What it and the passes
-	// after it did is unknown.
-	CutOff bool
+	// Damage says, as a clause, how the log is cut off or garbled at this step.
+	// It is empty if the log is whole.
+	Damage string
 	// Crash is set on the step at which the compiler died.
 	Crash *Crash
 }

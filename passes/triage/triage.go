@@ -69,7 +69,7 @@ func effortFor(n int) int {
 }
 
 // Judged returns the passes that get a verdict: those that change the program,
-// and those at which a log is cut off or its compiler crashes.
+// and those at which a log is damaged or its compiler crashes.
 func Judged(t *timeline.Timeline) []timeline.Span {
 	return slices.DeleteFunc(slices.Clone(t.Spans()[1:]), func(span timeline.Span) bool {
 		return !span.Changed && interruption(t, span.Last) == nil
@@ -115,7 +115,7 @@ func Pair(ctx context.Context, t *timeline.Timeline, before, after int, opt Opti
 }
 
 func pair(ctx context.Context, t *timeline.Timeline, before, after int, opt Options, effort int) (*Result, error) {
-	if f := interruption(t, after); f != nil {
+	if f := interruption(t, after); f != nil && t.Step(after).Source.Hidden {
 		return &Result{Finding: *f, OfPair: true}, nil
 	}
 	if t.Step(after).Transient {
@@ -147,6 +147,7 @@ func pair(ctx context.Context, t *timeline.Timeline, before, after int, opt Opti
 	if valid != before {
 		r.Caveat = fmt.Sprintf("Step %d is invalid, so this is compared with step %d, the last valid one.", before, valid)
 	}
+	r.weigh(interruption(t, after))
 	return r, nil
 }
 

@@ -286,6 +286,13 @@ func (w *walk) conclude(first, last int) {
 			w.findings = append(w.findings, *stuck)
 		}
 	}
+	if len(w.unread) > 0 && w.only == 0 { // no later step shows what these did
+		name := w.name(w.unread[0])
+		w.findings = append(w.findings, Finding{
+			Verdict: Unknown, Step: name.Step, Before: w.last.step, Pass: name.Pass,
+			Why: "its result cannot be read, nor can any later one",
+		})
+	}
 	r.Evidence.Edges, r.Evidence.Missed = w.coverage.worst()
 	slices.SortStableFunc(w.findings, func(a, b Finding) int { return a.Step - b.Step })
 	if len(w.findings) > 0 {

@@ -89,8 +89,8 @@ func (st *Stepper) GoToBadStep() {
 
 func (st *Stepper) sayAllIsWell() {
 	t := st.v.Session.Steps()
-	if last := t.Step(t.Len() - 1).Source; last != nil && last.CutOff {
-		st.v.Console.Say("The log is cut off. Up to there, no pass was seen to add a problem or change a result.")
+	if last := t.Step(t.Len() - 1).Source; last != nil && last.Damage != "" {
+		st.v.Console.Say("No pass was seen to add a problem or change a result, but the log is incomplete.")
 	} else {
 		st.v.Console.Say("No pass adds a problem, and none was seen to change a result.")
 	}

@@ -8,6 +8,9 @@ const (
 	promotesArguments = "ArgumentPromotionPass"       // rewrites a signature and its callers
 	dropsArguments    = "DeadArgumentEliminationPass" // rewrites signatures
 
+	startsPipeline = "Annotation2MetadataPass" // is the first pass of -O1, -O2, -O3, -Os and -Oz
+	endsPipeline   = "AnnotationRemarksPass"   // runs after all their optimizations
+
 	unannounced = "a pass that prints no banner"
 )
 
