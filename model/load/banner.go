@@ -151,7 +151,7 @@ func (b *banner) parseSubject(text string) bool {
 	switch {
 	case on == "" || on == "[module]":
 		b.onModule = on != ""
-	case inLoop:
+	case inLoop && strings.HasPrefix(loop, "loop "):
 		b.loop, b.funcs = strings.TrimPrefix(loop, "loop "), []string{function}
 	case strings.Contains(on, "Loop at depth "): // LLVM 13 and 14 list the loop's blocks
 		b.loop = unnamedLoop

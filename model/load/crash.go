@@ -90,6 +90,18 @@ func findCrash(messages excerpt, at place) *timeline.Crash {
 	return nil
 }
 
+// crashReportIn returns text from the first sign of a crash on, if it has one.
+func crashReportIn(text excerpt) excerpt {
+	for len(text.text) > 0 {
+		line, next := cutLine(text.text)
+		if signOf(line) != nil {
+			break
+		}
+		text = excerpt{next, text.skip + 1}
+	}
+	return text
+}
+
 func isCompilersCrash(line []byte) bool {
 	sign := signOf(line)
 	return sign != nil && sign.ofCompiler

@@ -28,16 +28,17 @@ type code struct {
 	excerpt
 	name string // empty for a loop, whose dump does not say
 	form form
+	// allBlocks marks partial code that lacks only its signature, as a diff does.
+	allBlocks bool
 }
 
 // A dump is the body of a section, cut into functions without parsing them.
 type dump struct {
 	excerpt
-	funcs   []code
-	module  bool    // it is a whole module
-	cut     bool    // it ends in the middle of a function
-	garbled bool    // another process has written into one of its lines
-	after   excerpt // what follows: messages, or the tool's own output
+	funcs  []code
+	module bool    // it is a whole module
+	flaw   flaw    // why it cannot be used, if so
+	after  excerpt // what follows: messages, or the tool's own output
 }
 
 // splitDump finds the functions in body, and where the dump ends.
@@ -58,20 +59,21 @@ scan:
 		case hasPrefix(line, attrsStart):
 			attrs = rest
 		case hasPrefix(line, "define "):
-			c = code{rest, llvm.DefinedName(line), whole}
+			c = code{excerpt: rest, name: llvm.DefinedName(line), form: whole}
 			if attrs.text != nil && isBlank(before(afterFirstLine(attrs.text), rest.text)) {
 				c.excerpt = attrs
 			}
 			next, ok = afterLine(rest.text, "\n}")
 		case !d.module && isMachineStart(line):
-			c = code{rest, shape.MachineName(string(line)), machine}
+			c = code{excerpt: rest, name: shape.MachineName(string(line)), form: machine}
 			next, ok = afterLine(rest.text, "\n"+shape.MachineEnd)
 		case !started && isLoopStart(line):
-			c, next = code{rest, "", partial}, afterBlocks(rest.text)
+			c, next = code{excerpt: rest, form: partial}, afterBlocks(rest.text)
 		case !isTopLevel(line) || !d.module && !hasPrefix(line, "declare "):
 			break scan
 		}
-		if d.cut = !ok; d.cut {
+		if !ok {
+			d.flaw = cutInDump
 			break
 		}
 		if c.form != gone {
@@ -81,7 +83,7 @@ scan:
 		_, rest = rest.split(next)
 	}
 	d.text, d.after = before(body.text, rest.text), rest
-	if d.cut {
+	if d.flaw != "" {
 		_, d.after = rest.split(afterBlocks(afterFirstLine(rest.text)))
 	}
 	return d

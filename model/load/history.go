@@ -118,7 +118,7 @@ func (h *history) see(d dump, at sighting) {
 		return
 	}
 	for _, c := range d.funcs {
-		if f := h.function(c.name); c.form == partial && f.last().form != gone {
+		if f := h.function(c.name); c.form == partial && !c.allBlocks && f.last().form != gone {
 			h.edited = h.seeLoop(f, c, at) || h.edited
 		} else {
 			h.edited = h.seeFunction(f, c, at) || h.edited

@@ -55,12 +55,10 @@ func readLLVMLog(file string, log excerpt, endsInPrefix bool) (*timeline.Timelin
 }
 
 func (l *llvmLog) read(s section) {
-	for i, name := range s.funcs {
-		s.funcs[i] = llvm.ShownName(name)
-	}
+	s.funcs = l.namesIn(s)
 	d := l.dumpOf(&s)
-	if d.cut && !contains(d.after.text, "\n") {
-		d.after.text = nil
+	if d.flaw != "" {
+		d.after = crashReportIn(d.after)
 	}
 	if !s.crashed {
 		l.crash(findCrash(l.after, midLog))
@@ -87,14 +85,34 @@ func (l *llvmLog) read(s section) {
 		e.changed = s.certain || s.moment == invalidated
 		l.hide(n, s.funcs)
 	}
-	switch {
-	case d.garbled:
-		l.entries[n].damage(garbledDump, s.line)
-	case d.cut:
-		l.entries[n].damage(cutInDump, s.line)
+	if d.flaw != "" {
+		l.entries[n].damage(d.flaw, s.line)
 	}
 	l.paired = l.paired || s.moment == afterPass && l.last.moment == beforePass && l.last.pass == s.pass
 	l.last, l.shown = s, d
+}
+
+// namesIn returns the functions of a banner as they are shown. LLVM joins those
+// of a call cycle with commas and quotes none, so neighbours are joined again if
+// that makes the name of a function that the log defines.
+func (l *llvmLog) namesIn(s section) (names []string) {
+	const mostCommas = 64 // in one name
+	defined := map[string]bool{}
+	if len(s.funcs) > 1 && s.moment <= afterPass {
+		for _, c := range splitDump(s.body).funcs {
+			defined[c.name] = true
+		}
+	}
+	isKnown := func(name string) bool { return defined[name] || l.funcs[name] != nil }
+	for rest := s.funcs; len(rest) > 0; {
+		n := min(len(rest), 1+mostCommas)
+		for n > 1 && !isKnown(llvm.ShownName(strings.Join(rest[:n], ", "))) {
+			n--
+		}
+		names = append(names, llvm.ShownName(strings.Join(rest[:n], ", ")))
+		rest = rest[n:]
+	}
+	return names
 }
 
 // dumpOf returns the dump of a section, and fills in the functions that its banner leaves out.
@@ -126,15 +144,21 @@ func (l *llvmLog) dumpOf(s *section) dump {
 func (l *llvmLog) intactDump(s section) dump {
 	var d dump
 	clean, garbled := scrubLLVM(s)
-	s.body.text = clean
-	if s.diff {
-		d = l.undiff(s)
-	} else {
-		d = splitDump(s.body)
+	body := excerpt{clean, s.body.skip}
+	switch {
+	case garbled:
+		d = dump{flaw: garbledDump, after: s.body}
+	case s.diff && repeatsBlocks(body):
+		d = dump{flaw: garbledDiff, after: s.body}
+	case s.diff:
+		d = l.undiff(s, body)
+	default:
+		d = splitDump(body)
 	}
-	d.garbled = garbled
-	d.cut = d.cut || s.final && l.lostItsEnd(s, d)
-	if d.cut || d.garbled {
+	if d.flaw == "" && s.final && l.lostItsEnd(s, d) {
+		d.flaw = cutInDump
+	}
+	if d.flaw != "" {
 		d.funcs, d.module = nil, false
 	}
 	return d
@@ -210,7 +234,7 @@ func (l *llvmLog) finish() {
 		return
 	}
 	messages, output := l.after.split(l.after.text[i:])
-	if d := splitDump(output); !d.cut {
+	if d := splitDump(output); d.flaw == "" {
 		l.see(d, sighting{line: d.skip + 1})
 		l.after.text = slices.Concat(messages.text, d.after.text)
 	}

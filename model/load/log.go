@@ -50,15 +50,21 @@ type entry struct {
 }
 
 // damage notes why the log does not show all that happened at or after an entry.
-func (e *entry) damage(format string, line int) {
-	e.Damage = cmp.Or(e.Damage, fmt.Sprintf(format, line))
+func (e *entry) damage(f flaw, line int) {
+	e.Damage = cmp.Or(e.Damage, fmt.Sprintf(string(f), line))
 }
 
-// The kinds of damage, each as a format that takes a line number.
+// A flaw is a kind of damage, as a format that takes a line number.
+type flaw string
+
 const (
-	cutInDump   = "the log is cut off in the dump that starts at line %d"
-	cutAfter    = "the log is cut off after the dump that starts at line %d"
-	garbledDump = "the dump that starts at line %d is garbled by the output of another process"
+	cutInDump   flaw = "the log is cut off in the dump that starts at line %d"
+	cutAfter    flaw = "the log is cut off after the dump that starts at line %d"
+	garbledDump flaw = "the dump that starts at line %d is garbled by the output of another process"
+	garbledDiff flaw = "the diff that starts at line %d shows one block in place of all unnamed ones, as LLVM 14 prints it; " +
+		"make the log with plain -print-changed"
+	noSignature flaw = "the diff that starts at line %d has no signature, and the log has no module to take it from; " +
+		"make the log with -print-changed=diff"
 )
 
 // logTimeline makes a step of each entry. program says what step n shows: a key

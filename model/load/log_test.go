@@ -212,3 +212,44 @@ func TestOrderOfReadingDoesNotMatter(t *testing.T) {
 		t.Error("a pass on one function should leave the other shared")
 	}
 }
+
+func TestNamesWithCommasInBanners(t *testing.T) {
+	const (
+		pair  = "define void @\"p<a, b>\"() {\n  ret void\n}\n"
+		other = "define void @\"x in function y\"() {\n  ret void\n}\n"
+	)
+	line := open(t, "a.log", []byte("; *** IR Dump After InlinerPass on (p<a, b>) ***\n"+pair+
+		"; *** IR Dump After SROAPass on x in function y ***\n"+other+
+		"*** IR Dump After CoroSplitPass on (p<a, b>) omitted because no change ***\n"+
+		"; *** IR Dump After InlinerPass on (x in function y, p<a, b>) ***\n"+other+pair))
+	m := at(t, line, line.Len()-1)
+	for n, want := range []string{m.Funcs[0].Name, m.Funcs[1].Name, m.Funcs[0].Name, ""} {
+		if got := line.Step(n + 1).Func; got != want {
+			t.Errorf("step %d runs on %q, want %q", n+1, got, want)
+		}
+	}
+	if isDamaged(line) {
+		t.Error("the last dump seems to lack a function")
+	}
+}
+
+func TestQuietDiffsShowTheInputToo(t *testing.T) {
+	line := open(t, "a.log", []byte("*** IR Dump After InstCombinePass on f ***\n \n entry:\n"+
+		"-  %y = add i32 %x, 0\n-  ret i32 %y\n+  ret i32 %x\n\n"))
+	if !diff.Compare(at(t, line, 0), at(t, line, 1), diff.Options{}).Changed() || line.Step(1).Source.Hidden {
+		t.Errorf("the change is not shown: %s", line.Step(1).Reason)
+	}
+	if damage := line.Step(0).Source.Damage; !strings.Contains(damage, "-print-changed=diff") {
+		t.Errorf("no advice on the missing signature: %q", damage)
+	}
+}
+
+func TestADiffThatRepeatsTheEntryIsNotUsed(t *testing.T) {
+	const entry = "-  %2 = alloca i32\n-  br label %3\n+  br label %2\n"
+	line := open(t, "a.log", []byte("*** IR Dump At Start: ***\n; ModuleID = 'a'\n"+
+		"define void @f(i32 %0) {\n  %2 = alloca i32\n  br label %3\n3:\n  ret void\n}\n"+
+		"*** IR Dump After SROAPass on f ***\n"+entry+" \n"+entry+"\n"))
+	if source := line.Step(1).Source; !source.Hidden || !strings.Contains(source.Damage, "LLVM 14") || breaksRules(line) {
+		t.Errorf("step 1 is %+v", source)
+	}
+}

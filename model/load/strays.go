@@ -85,13 +85,17 @@ func hasProse(line []byte) bool { return prose().Match(notProse().ReplaceAll(lin
 // scrubSPIRV returns a dump of spirv-opt without its strays.
 func scrubSPIRV(dump []byte) (clean []byte, garbled bool) {
 	s := scrubber{text: dump}
-	for inString := false; len(dump) > 0; {
+	inString, hasFunction := false, false
+	for len(dump) > 0 {
 		var line []byte
 		line, dump = cutLine(dump)
 		code := bytes.TrimSpace(line)
 		switch {
 		case inString || isSPIRVInstruction(code):
 			s.resume()
+			// A second module shows that the banner between the two was torn.
+			s.garbled = s.garbled || s.runs > 0 && hasFunction && !inString && hasPrefix(code, "OpCapability ")
+			hasFunction = hasFunction || hasPrefix(code, functionEnd)
 			inString = inString != hasOpenQuote(code)
 		case len(code) > 0 && code[0] != ';':
 			s.foreign(line, false) // the assembler's grammar will refuse a torn line
@@ -195,6 +199,8 @@ func (l *llvmScrubber) takeInBody(line, rest []byte) bool {
 		l.inBlock = !isTerminator(line)
 	case l.inFunction && string(bytes.TrimSpace(line)) == "}":
 		l.inFunction, l.inBlock = false, false
+	case hasPrefix(line, "; Preheader:"): // which has no label if it is an unnamed entry
+		l.inBlock = true
 	default:
 		return hasPrefix(bytes.TrimLeft(line, " "), ";") && !contains(line, "; preds = ")
 	}
@@ -222,7 +228,7 @@ func (l *llvmScrubber) isStrayLabel(line, rest []byte) bool {
 func (l *llvmScrubber) isNamed(label []byte) bool {
 	name, _, _ := bytes.Cut(label, []byte(":"))
 	use := "%" + string(name)
-	return slices.ContainsFunc([]string{",", " ", "]", ")", "\n", "\r"}, func(end string) bool {
+	return !contains(l.text, use+" = ") && slices.ContainsFunc([]string{",", " ", "]", ")", "\n", "\r"}, func(end string) bool {
 		return contains(l.text, use+end)
 	})
 }
@@ -236,7 +242,7 @@ func (l *llvmScrubber) takeOutside(line, rest []byte) bool {
 		l.inFunction = true
 		l.wanted--
 	case l.last == nil && isLoopStart(line) && (line[0] == ';' || !l.isStrayLabel(line, rest)):
-		l.inLoop, l.inBlock = true, line[0] != ';'
+		l.inLoop, l.inBlock = true, true
 	case string(line) == "}" && len(l.pending) > 0 && isTerminator(l.pending[len(l.pending)-1]):
 		l.garbled = true // a function has lost its first line, or a stray brace has ended it early
 		return false

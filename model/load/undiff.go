@@ -1,8 +1,11 @@
 package load
 
 import (
+	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/cfgstep/cfgstep/model/shape"
 )
 
 const diffHeading = "*** IR for function "
@@ -28,8 +31,8 @@ func isDiff(body []byte) bool {
 
 func hasDiffSign(line []byte) bool { return len(line) > 0 && strings.IndexByte(" +-", line[0]) >= 0 }
 
-// sides reads the diff of one function. In the new side a removed line is left
-// blank, so that lines keep their numbers.
+// sides reads the diff of one function. A line of only one side is left blank in
+// the other, so that lines keep their numbers.
 func sides(diff excerpt) (old []byte, now, rest excerpt) {
 	now.skip, rest = diff.skip, diff
 	for len(rest.text) > 0 {
@@ -38,22 +41,64 @@ func sides(diff excerpt) (old []byte, now, rest excerpt) {
 			break
 		}
 		if len(line) > 0 && line[0] != '+' {
-			old = append(append(old, line[1:]...), '\n')
+			old = append(old, line[1:]...)
 		}
 		if len(line) > 0 && line[0] != '-' {
 			now.text = append(now.text, line[1:]...)
 		}
-		now.text, rest = append(now.text, '\n'), excerpt{next, rest.skip + 1}
+		old = append(old, '\n')
+		now.text = append(now.text, '\n')
+		rest = excerpt{next, rest.skip + 1}
 	}
 	return old, now, rest
 }
 
-// undiff returns the dump that a section in diff form stands for.
-func (h *history) undiff(s section) dump {
-	_, now, rest := sides(s.body)
+// repeatsBlocks reports whether a diff is garbled as LLVM 14 garbles it. That
+// keeps blocks in a table by name, so each unnamed block is printed as the first
+// one, and a side has a label twice, or no label where a later block starts.
+func repeatsBlocks(diff excerpt) bool {
+	if contains(diff.text, shape.MachineStart) {
+		return false
+	}
+	for {
+		old, now, rest := sides(diff)
+		if hasRepeatedBlock(old) || hasRepeatedBlock(now.text) {
+			return true
+		}
+		if !hasPrefix(rest.text, diffHeading) {
+			return false
+		}
+		diff.text = afterFirstLine(rest.text)
+	}
+}
+
+func hasRepeatedBlock(body []byte) bool {
+	seen := map[string]bool{} // labels, and first instructions of blocks without one
+	atStart := true
+	for line := range bytes.Lines(body) {
+		switch {
+		case isBlank(line):
+		case atStart && seen[string(line)]:
+			return true
+		default:
+			seen[string(line)] = seen[string(line)] || atStart
+			atStart = isTerminator(bytes.TrimSpace(line))
+		}
+	}
+	return false
+}
+
+// undiff returns the dump that the body of a section in diff form stands for.
+func (h *history) undiff(s section, body excerpt) dump {
+	old, now, rest := sides(body)
 	if !isBlank(now.text) && len(s.funcs) == 1 {
-		d := dump{funcs: []code{h.function(s.funcs[0]).withBody(now, s.pass)}}
-		if contains(now.text, "# Machine code") {
+		f := h.function(s.funcs[0])
+		if len(f.versions) == 0 && !isBlank(old) && !contains(old, shape.MachineStart) { // under =diff-quiet
+			h.see(dump{funcs: []code{f.withBody(excerpt{old, body.skip}, s.pass)}}, sighting{line: s.line})
+			h.entries[0].damage(noSignature, s.line)
+		}
+		d := dump{funcs: []code{f.withBody(now, s.pass)}}
+		if contains(now.text, shape.MachineStart) {
 			d = splitDump(now)
 		}
 		d.after = rest
@@ -67,7 +112,6 @@ func (h *history) undiff(s section) dump {
 	}
 	var d dump
 	for hasPrefix(rest.text, diffHeading) {
-		var old []byte
 		old, now, rest = sides(excerpt{afterFirstLine(rest.text), rest.skip + 1})
 		key := unordered(code{excerpt: excerpt{text: old}})
 		if found := candidates[key]; len(found) > 0 {
@@ -95,10 +139,12 @@ func (f *function) withBody(body excerpt, pass string) code {
 		return code{name: f.name}
 	}
 	last := f.last()
-	if last.form != whole || (pass == promotesArguments || pass == dropsArguments) && unordered(last) != unordered(code{excerpt: body}) {
-		return code{body, f.name, partial}
+	rewritesSignatures := pass == promotesArguments || pass == dropsArguments
+	if last.form != whole || rewritesSignatures && unordered(last) != unordered(code{excerpt: body}) {
+		return code{excerpt: body, name: f.name, form: partial, allBlocks: true}
 	}
 	rest, _ := afterLine(last.text, "define ")
 	head := before(last.text, rest)
-	return code{excerpt{slices.Concat(head, body.text, []byte("}\n")), body.skip - countLines(head)}, f.name, whole}
+	text := slices.Concat(head, body.text, []byte("}\n"))
+	return code{excerpt: excerpt{text, body.skip - countLines(head)}, name: f.name, form: whole}
 }
