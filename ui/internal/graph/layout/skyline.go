@@ -12,8 +12,8 @@ type level struct {
 func newSkyline(n int) skyline { return make(skyline, 2*n) }
 
 func (s skyline) raise(lo, hi, height int) {
-	lo += len(s)/2
-	hi += len(s)/2
+	lo += len(s) / 2
+	hi += len(s) / 2
 	for a, b := lo, hi; b > 0; a, b = a/2, b/2 {
 		s[a].peak, s[b].peak = max(s[a].peak, height), max(s[b].peak, height)
 	}
@@ -28,8 +28,8 @@ func (s skyline) raise(lo, hi, height int) {
 }
 
 func (s skyline) highest(lo, hi int) int {
-	lo += len(s)/2
-	hi += len(s)/2
+	lo += len(s) / 2
+	hi += len(s) / 2
 	height := 0
 	for a, b := lo, hi; b > 0; a, b = a/2, b/2 {
 		height = max(height, s[a].whole, s[b].whole)
