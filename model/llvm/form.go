@@ -46,12 +46,13 @@ type form struct {
 
 // detail is the part of a form that most instructions and constants lack.
 type detail struct {
-	indices []uint64 // of extractvalue and insertvalue
-	params  []param  // of a function or a call
-	groups  []string // attribute groups, such as #0
-	linkage string
-	data    string // the bytes of a string constant
-	lead    string // the comments and blank lines before a declaration
+	indices    []uint64 // of extractvalue and insertvalue
+	params     []param  // of a function or a call
+	groups     []string // attribute groups, such as #0
+	rangeAlone bool     // the number of its !range is one of a function printed without its module
+	linkage    string
+	data       string // the bytes of a string constant
+	lead       string // the comments and blank lines before a declaration
 
 	comments []comments.Comment // inside a declaration or a function, and on its last line
 

@@ -38,6 +38,9 @@ type Piece struct {
 	// Alone marks a function that LLVM printed without its module. Its numbers of
 	// metadata and attribute groups mean nothing in the other pieces.
 	Alone bool
+	// Group is the attribute group, such as #2, that the other pieces know such a
+	// function by. It stands in for the number that the function was printed with.
+	Group string
 }
 
 // Read parses LLVM IR text. Code that LLVM's verifier would reject is read;

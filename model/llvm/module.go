@@ -9,9 +9,10 @@ import (
 
 // A piece is what is known of one text once it has been read.
 type piece struct {
-	whole  bool // it has more than definitions of functions, so it claims to be a module
-	refers bool // to attribute groups or metadata
-	alone  bool // see Piece
+	whole  bool   // it has more than definitions of functions, so it claims to be a module
+	refers bool   // to attribute groups or metadata
+	alone  bool   // see Piece
+	group  string // likewise
 
 	measured int // how far sizeHint has looked
 }
@@ -20,7 +21,7 @@ var linkages = wordSet(`private internal available_externally linkonce weak comm
 	extern_weak linkonce_odr weak_odr external`)
 
 func (r *reader) readPiece(text string, p Piece) {
-	r.lexer, r.piece = lexer{src: text, line: int32(p.FirstLine + 1)}, &piece{alone: p.Alone}
+	r.lexer, r.piece = lexer{src: text, line: int32(p.FirstLine + 1)}, &piece{alone: p.Alone, group: p.Group}
 	r.skip()
 	r.endStatement()
 	if r.atBlocks() {

@@ -316,6 +316,9 @@ func (r *reader) attachment(f *form) {
 	r.take()
 	kind := r.take()
 	r.node(f)
+	if kind == "!range" && r.piece.alone {
+		f.more().rangeAlone = true
+	}
 	if kind == "!prof" {
 		f.weights = [2]int{start, len(r.text)}
 	}
@@ -332,13 +335,26 @@ func (r *reader) node(f *form) {
 	r.piece.refers = true
 }
 
+// groupOf returns the name under which to look up an attribute group of f. The
+// numbers in a function that was printed alone would find another's.
+func (r *reader) groupOf(f *form, number string) string {
+	const notShown = "#?"
+	switch {
+	case !r.piece.alone:
+		return number
+	case f.name == "define" && r.piece.group != "":
+		return r.piece.group
+	}
+	return notShown
+}
+
 // attribute copies a keyword with its argument, or any other token or
 // bracketed group, and notes in f what it knows.
 func (r *reader) attribute(f *form) {
 	switch t := r.tok; {
 	case t.kind == tHash:
 		d := f.more()
-		d.groups = append(d.groups, r.take())
+		d.groups = append(d.groups, r.groupOf(f, r.take()))
 		r.piece.refers = true
 	case t.kind == tString:
 		r.take()

@@ -120,9 +120,11 @@ var (
 	rangeBound      = regexp.MustCompile(`i\d+ (-?\d+)`)
 )
 
-// bounds returns the ranges that an instruction's metadata promises, if any.
+func hasRange(f *form) bool { return strings.Contains(f.text[f.attached:], "!range") }
+
+// bounds returns the ranges that an instruction's metadata promises, if a dump shows any.
 func (s *semantics) bounds(f *form) (bounds []string) {
-	if !strings.Contains(f.text[f.attached:], "!range") {
+	if !hasRange(f) || f.rangeAlone {
 		return nil
 	}
 	if s.metadata == nil {

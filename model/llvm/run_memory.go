@@ -181,6 +181,9 @@ func (l lowering) memory() sem.Value {
 		if bounds := l.bounds(f); bounds != nil {
 			return sem.Map(v, func(x sem.Reg) sem.Reg { return limited(b, x, bounds) })
 		}
+		if hasRange(f) {
+			b.Rely(sem.Approximation{Kind: sem.NotShown, Subject: "the !range of a load"})
+		}
 		return v
 	case "store":
 		l.store(l.at(0), f.typ, l.arg(1))

@@ -88,5 +88,19 @@ func (h *history) addFrame(d dump, old moduleFacts, at sighting) {
 	case h.edited && m.variables != old.variables && m.count <= old.count, !h.edited && m.rest != old.rest:
 		n = max(h.credit(h.unseenAfter(old.step), at), h.frames[len(h.frames)-1].step)
 	}
-	h.frames = append(h.frames, frame{d.excerpt, n})
+	h.frames = append(h.frames, frame{d.excerpt, n, groupsOf(d)})
+}
+
+// groupsOf returns the attribute group of each function of a dump that has one.
+func groupsOf(d dump) map[string]string {
+	groups := make(map[string]string, len(d.funcs))
+	for _, c := range d.funcs {
+		_, define, _ := bytes.Cut(c.text, []byte("define "))
+		define, _ = cutLine(define)
+		if i := bytes.LastIndex(define, []byte(" #")); i >= 0 {
+			group, _, _ := bytes.Cut(define[i+1:], []byte(" "))
+			groups[c.name] = string(group)
+		}
+	}
+	return groups
 }

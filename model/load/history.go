@@ -46,7 +46,8 @@ type version struct {
 // A frame is a dump of the module, which supplies all but the functions from one step on.
 type frame struct {
 	excerpt
-	step int
+	step   int
+	groups map[string]string // the attribute group of each function, by its name
 }
 
 // A sighting is the circumstances of a dump.

@@ -88,8 +88,8 @@ func (h *history) changesFrom(near *parsed, n int) (pieces []llvm.Piece, ok bool
 	}
 	for _, f := range h.order {
 		if len(upTo(f.versions, near.step)) != len(upTo(f.versions, n)) {
-			now := f.piecesAt(n)
-			if now == nil || f.piecesAt(near.step) == nil {
+			now := h.piecesOf(f, n)
+			if now == nil || h.piecesOf(f, near.step) == nil {
 				return nil, false
 			}
 			if c, ok := h.inFrame(f, n); ok {
@@ -136,14 +136,14 @@ func (h *history) piecesAt(n int) []llvm.Piece {
 			if v := upTo(f.versions, n); len(v) > 0 && sameCode(v[len(v)-1].code, c) {
 				pieces = append(pieces, c.piece(""))
 			} else {
-				pieces, spliced = append(pieces, f.piecesAt(n)...), true
+				pieces, spliced = append(pieces, h.piecesOf(f, n)...), true
 			}
 		}
 	}
 	known := len(pieces)
 	for _, f := range h.order {
 		if !placed[f] {
-			pieces = append(pieces, f.piecesAt(n)...)
+			pieces = append(pieces, h.piecesOf(f, n)...)
 		}
 	}
 	if !spliced && len(pieces) == known {
@@ -152,13 +152,17 @@ func (h *history) piecesAt(n int) []llvm.Piece {
 	return pieces
 }
 
-// piecesAt returns f at step n. A loop comes after the last whole version, which gives it a type.
-func (f *function) piecesAt(n int) []llvm.Piece {
+// piecesOf returns f at step n. A loop comes after the last whole version, which gives it a type.
+func (h *history) piecesOf(f *function, n int) []llvm.Piece {
 	var pieces []llvm.Piece
+	group := ""
+	if len(h.frames) > 0 {
+		group = h.frames[h.frameAt(n)].groups[f.name]
+	}
 	for _, v := range slices.Backward(upTo(f.versions, n)) {
 		if v.form == whole || v.form == partial && pieces == nil {
 			piece := v.piece(f.name)
-			piece.Alone = true
+			piece.Alone, piece.Group = true, group
 			pieces = slices.Insert(pieces, 0, piece)
 		}
 		if v.form != partial {
