@@ -143,7 +143,9 @@ func editorFiles(dir string) []string {
 	return paths
 }
 
-func wantKept(t *testing.T, dir, text string) {
+// wantKept demands one file, with the word that each of these tests saves.
+func wantKept(t *testing.T, dir string) {
+	const text = "mine"
 	t.Helper()
 	if kept := editorFiles(dir); len(kept) != 1 || !bytes.Contains(peertest.Read(t, kept[0]), []byte(text)) {
 		t.Errorf("it keeps %q, want one file with %q", kept, text)
@@ -163,7 +165,7 @@ func TestASignalStopsTheEditorAndKeepsItsText(t *testing.T) {
 			t.Fatal(err)
 		}
 		term.exits(2).sees("stopped while the editor was open")
-		wantKept(t, dir, "mine")
+		wantKept(t, dir)
 	}
 }
 
@@ -171,7 +173,7 @@ func TestAClosedTerminalKeepsTheEditorsText(t *testing.T) {
 	t.Parallel()
 	term, dir := withEditor(t, savesEdit+staysOpen)
 	term.send("e").sees("editing").hangUp()
-	wantKept(t, dir, "mine")
+	wantKept(t, dir)
 }
 
 func TestCtrlCInTheEditorLeavesTheExplorerRunning(t *testing.T) {
@@ -201,14 +203,14 @@ func TestTextSavedAfterTheEditorReturnedIsNotLost(t *testing.T) {
 
 	term, dir = saveLate()
 	term.hangUp()
-	wantKept(t, dir, "mine")
+	wantKept(t, dir)
 }
 
 func TestTextSavedUnderAnotherNameIsKept(t *testing.T) {
 	t.Parallel()
 	term, dir := withEditor(t, `cp "$2" "$2~"; echo mine > "$2.save"`)
 	term.send("e").sees("The text is unchanged").send("q").exits(2).sees("the editor saved text")
-	wantKept(t, dir, "mine")
+	wantKept(t, dir)
 }
 
 func TestTheExplorerNeverReplacesALog(t *testing.T) {

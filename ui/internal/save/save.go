@@ -5,7 +5,6 @@ package save
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -14,9 +13,6 @@ import (
 	"github.com/cfgstep/cfgstep/samples"
 )
 
-// StdinName is the name under which standard input is loaded.
-const StdinName = "<stdin>"
-
 // Inputs are the files from which a timeline was read.
 type Inputs []input
 
@@ -24,24 +20,25 @@ type input struct {
 	name string
 	form string // as timeline.Source.Form: empty if no output may replace the file
 
-	// stat is called at each write, since a build or an earlier write may have
-	// put another file under the name.
-	stat func() (fs.FileInfo, error)
+	// is reports whether a path names this file. It is asked at each write, since
+	// a build or an earlier write may have put another file under the name.
+	is func(path string, info fs.FileInfo) bool
 }
 
 // InputsOf returns the inputs of t, which was read from files. The file - is stdin.
-func InputsOf(t *timeline.Timeline, files []string, stdin io.Reader) Inputs {
+func InputsOf(t *timeline.Timeline, files []string, stdin *Stdin) Inputs {
 	forms := formsByFile(t)
 	var inputs Inputs
 	for _, name := range files {
 		switch {
 		case name == "-":
-			if file, ok := stdin.(*os.File); ok {
-				inputs = append(inputs, input{StdinName, forms[StdinName], file.Stat})
-			}
+			inputs = append(inputs, input{StdinName, forms[StdinName], stdin.cameFrom})
 		case !strings.HasPrefix(name, samples.Prefix):
-			stat := func() (fs.FileInfo, error) { return os.Stat(name) }
-			inputs = append(inputs, input{name, forms[name], stat})
+			is := func(_ string, info fs.FileInfo) bool {
+				own, err := os.Stat(name)
+				return err == nil && os.SameFile(own, info)
+			}
+			inputs = append(inputs, input{name, forms[name], is})
 		}
 	}
 	return inputs
@@ -71,7 +68,7 @@ func (inputs Inputs) at(path string) (input, bool) {
 		return input{}, false
 	}
 	for _, in := range inputs {
-		if info, err := in.stat(); err == nil && os.SameFile(info, target) {
+		if in.is(path, target) {
 			return in, true
 		}
 	}
