@@ -39,7 +39,8 @@ func lists(seed uint64, random int) []string {
 		}
 		alone = append(alone, p.Name)
 	}
-	all, rng := append([]string{"mem2reg,dce,loop-fission"}, alone...), rand.New(rand.NewPCG(seed, 0))
+	all := append([]string{"mem2reg,dce,loop-fission"}, alone...)
+	rng := rand.New(rand.NewPCG(seed, 0))
 	for range random {
 		sequence := make([]string, 2+rng.IntN(5))
 		for i := range sequence {
@@ -62,22 +63,62 @@ func (c *tally) add(what string) {
 	c.counts[what]++
 }
 
+// allowedRefusals lists, by pass, a part of each reason for which it may refuse a valid function. Each is a limit that
+// the pass's page states.
+var allowedRefusals = map[string][]string{
+	"structurize":  {"whose edges cannot be rerouted"},
+	"goto-elim":    {"whose edges cannot be rerouted"},
+	"stack-layout": {"needs Yul"},
+}
+
+// checkRefusals fails for each refusal that is not allowed, and reports whether there was any refusal.
+func checkRefusals(t *testing.T, tl *timeline.Timeline, list string, seen *tally) (refused bool) {
+	for n := range tl.Len() {
+		s := tl.Step(n)
+		if !s.Failed {
+			continue
+		}
+		refused = true
+		seen.add("functions refused by " + s.Pass)
+		given := func(reason string) bool { return strings.Contains(s.Reason, reason) }
+		if !slices.ContainsFunc(allowedRefusals[s.Pass], given) {
+			t.Errorf("-p %s: %s refuses %s: %s", list, s.Pass, s.Func, s.Reason)
+		}
+	}
+	return refused
+}
+
+// vulkanFor gives the first Vulkan that takes each version of SPIR-V.
+var vulkanFor = map[string]string{
+	"spv1.0": "vulkan1.0", "spv1.1": "vulkan1.1", "spv1.2": "vulkan1.1", "spv1.3": "vulkan1.1",
+	"spv1.4": "vulkan1.1spv1.4", "spv1.5": "vulkan1.2", "spv1.6": "vulkan1.3",
+}
+
+// strictestEnv returns the Vulkan environment of a module if it is valid there, and else its own. Vulkan only adds
+// rules.
+func strictestEnv(t *testing.T, m *ir.Module, env string) string {
+	if vulkan, ok := vulkanFor[env]; ok && passtest.Objection(t, m, vulkan) == nil {
+		return vulkan
+	}
+	return env
+}
+
 // judge runs passes on a valid module. If they change it, spirv-val or llvm-as
 // must accept the result, and triage must find nothing against it. A result
 // that is among those judged already is skipped.
 func judge(t *testing.T, m *ir.Module, env, list string, seen *tally, judged map[string]bool) {
-	tl, refused := run(t, m, list), false
-	for n := range tl.Len() {
-		if s := tl.Step(n); s.Failed {
-			seen.add("functions refused by " + s.Pass)
-			if refused = true; strings.Contains(s.Reason, "would break the rule") {
-				t.Errorf("-p %s: %s in %s: %s", list, s.Pass, s.Func, s.Reason)
-			}
+	tl := run(t, m, list)
+	refused := checkRefusals(t, tl, list, seen)
+	seen.add("lists run")
+	changed := false
+	for _, span := range tl.Spans()[1:] {
+		if span.Changed {
+			changed = true
+			seen.add("changes by " + span.Pass)
 		}
 	}
-	seen.add("lists run")
-	stripped := strings.Contains(list, "strip-merges")
-	if !slices.ContainsFunc(tl.Spans(), func(s timeline.Span) bool { return s.Changed }) || refused && stripped { // the merges may not be back
+	mergesLost := refused && strings.Contains(list, "strip-merges")
+	if !changed || mergesLost {
 		return
 	}
 	after := passtest.At(t, tl, tl.Len()-1)
@@ -107,6 +148,12 @@ func TestCorpus(t *testing.T) {
 		for _, what := range slices.Sorted(maps.Keys(seen.counts)) {
 			t.Log(seen.counts[what], what)
 		}
+		const sample = 10 // files, among which each of these passes has work to do
+		for _, pass := range []string{"structurize", "goto-elim", "mem2reg", "reg2mem", "copy-prop", "dce"} {
+			if seen.counts["files"] >= sample && seen.counts["changes by "+pass] == 0 {
+				t.Errorf("%s changed no file", pass)
+			}
+		}
 	})
 	for i, file := range append(peertest.Corpus(t, "spirv"), peertest.Corpus(t, "llvm")...) {
 		if file.Verdict != "valid" && file.Verdict != "accepted" || i%peertest.Scale(24, 1) != 0 {
@@ -119,7 +166,11 @@ func TestCorpus(t *testing.T) {
 				env = ""
 			}
 			m := passtest.ReadFor(t, peertest.Read(t, file.Path), env)
+			env = strictestEnv(t, m, env)
 			seen.add("files")
+			if strings.HasPrefix(env, "vulkan") {
+				seen.add("files judged for Vulkan")
+			}
 			judged := map[string]bool{}
 			for _, list := range lists(uint64(crc32.ChecksumIEEE([]byte(file.Name))), peertest.Scale(2, 4)) {
 				judge(t, m, env, list, seen, judged)

@@ -21,7 +21,8 @@ func transcript(t *testing.T, tl *timeline.Timeline) string {
 	var out strings.Builder
 	for n := 1; n < tl.Len(); n++ {
 		s := tl.Step(n)
-		fmt.Fprintf(&out, "%d %s, %s%s: %s\n", n, s.Phase, s.Kind, map[bool]string{true: ", transient"}[s.Transient], s.Reason)
+		fmt.Fprintf(&out, "%d %s, %s%s: %s\n", n, s.Phase, s.Kind, map[bool]string{true: ", transient"}[s.Transient],
+			s.Reason)
 		var notes timeline.Notes
 		if s.Notes != nil {
 			notes = s.Notes()
@@ -45,7 +46,8 @@ func list(out *strings.Builder, m *ir.Module, pick func(*ir.Instr) (note string,
 		for b := range f.Blocks() {
 			for _, in := range b.Instrs {
 				if note, shown := pick(in); shown {
-					fmt.Fprintln(out, strings.TrimSuffix(fmt.Sprintf("    %s: %s ; %s", f.Label(b.ID), m.Brief(f, in), note), " ; "))
+					fmt.Fprintln(out,
+						strings.TrimSuffix(fmt.Sprintf("    %s: %s ; %s", f.Label(b.ID), m.Brief(f, in), note), " ; "))
 				}
 			}
 		}
@@ -80,11 +82,13 @@ func TestGoldenSteps(t *testing.T) {
 			if !slices.Contains(m.Dialect.Forms(), ".spv") {
 				return
 			}
-			if passtest.Accept(t, result); sample.Passes == "structurize" {
+			passtest.Accept(t, result)
+			if sample.Passes == "structurize" {
 				return // no driver takes its input
 			}
 			words := []uint32{9, 8, 7, 6, 5, 4, 3, 2, 9, 8, 7, 6}
-			if got, want := passtest.Execute(t, result, words...), passtest.Execute(t, m, words...); !slices.Equal(got, want) {
+			got, want := passtest.Execute(t, result, words...), passtest.Execute(t, m, words...)
+			if !slices.Equal(got, want) {
 				t.Errorf("lavapipe leaves %d, and for the input %d", got, want)
 			}
 		})

@@ -105,7 +105,8 @@ func constructs(f *ir.Func, dom *DomTree) *Nest {
 				open(SelectionConstruct, decl.Targets[0], ir.NoBlock)
 			}
 		}
-		if n.innermost[b] = c; c != nil {
+		n.innermost[b] = c
+		if c != nil {
 			c.Size++
 		}
 	}
@@ -157,7 +158,8 @@ func (c *Construct) loopContinuingAt(h, target ir.BlockID) *Construct {
 // arrange links and numbers constructs, which are given parents first.
 func (n *Nest) arrange(made []*Construct) {
 	for _, c := range slices.Backward(made) {
-		if c.end++; c.Parent != nil { // end counts descendants for now
+		c.end++
+		if c.Parent != nil { // end counts descendants for now
 			c.Parent.end += c.end
 			c.Parent.Size += c.Size
 		}

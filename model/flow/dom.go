@@ -66,7 +66,8 @@ func immediateDominators(g *Graph) []ir.BlockID {
 		parent := g.pre[g.parent[b]]
 		forest.ancestor[w] = parent
 		for v := bucket[parent]; v >= 0; v = nextInBucket[v] {
-			if idom[v] = forest.eval(v); semi[idom[v]] >= semi[v] {
+			idom[v] = forest.eval(v)
+			if semi[idom[v]] >= semi[v] {
 				idom[v] = parent
 			}
 		}
@@ -115,7 +116,8 @@ func (t *DomTree) number(order []ir.BlockID) {
 	n := len(t.idom)
 	t.first, t.size = filled[int32](n, -1), make([]int32, n)
 	for _, b := range slices.Backward(order) {
-		if t.size[b]++; t.idom[b] != ir.NoBlock {
+		t.size[b]++
+		if t.idom[b] != ir.NoBlock {
 			t.size[t.idom[b]] += t.size[b]
 		}
 	}
@@ -125,9 +127,12 @@ func (t *DomTree) number(order []ir.BlockID) {
 	for _, b := range order {
 		next := &freeAtTop
 		if d := t.idom[b]; d != ir.NoBlock {
-			next, edges = &free[d], append(edges, edge{d, b})
+			next = &free[d]
+			edges = append(edges, edge{d, b})
 		}
-		t.first[b], free[b], t.Preorder[*next] = *next, *next+1, b
+		t.first[b] = *next
+		free[b] = *next + 1
+		t.Preorder[*next] = b
 		*next += t.size[b]
 	}
 	t.children = group(n, edges)
@@ -162,7 +167,8 @@ func Frontiers(g *Graph, t *DomTree) [][]ir.BlockID {
 	for _, b := range g.RPO {
 		for _, p := range g.Preds(b) {
 			for ; p != t.idom[b] && g.Reachable(p) && last[p] != b; p = t.idom[p] {
-				last[p], edges = b, append(edges, edge{p, b})
+				last[p] = b
+				edges = append(edges, edge{p, b})
 			}
 		}
 	}

@@ -92,7 +92,9 @@ func newGraph(n int, blocks []ir.BlockID, edges []edge) *Graph {
 		edges[i] = edge{e.to, e.from}
 	}
 	g.preds = group(n, edges)
-	g.pre, g.end, g.rpo = filled[int32](n, -1), filled[int32](n, -1), filled[int32](n, -1)
+	g.pre = filled[int32](n, -1)
+	g.end = filled[int32](n, -1)
+	g.rpo = filled[int32](n, -1)
 	g.parent = filled(n, ir.NoBlock)
 	if len(blocks) > 0 {
 		g.search(blocks[0])
@@ -110,7 +112,8 @@ func (g *Graph) search(entry ir.BlockID) {
 		}
 		if succs := g.Succs(b); int(tried[b]) < len(succs) {
 			next := succs[tried[b]]
-			if tried[b]++; g.pre[next] < 0 {
+			tried[b]++
+			if g.pre[next] < 0 {
 				g.parent[next], b = b, next
 			}
 			continue

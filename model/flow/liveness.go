@@ -44,6 +44,7 @@ func (l *Liveness) add(b ir.BlockID) {
 		l.seen = append(l.seen, make([]int, short)...)
 	}
 	if l.seen[b] != l.asked {
-		l.seen[b], l.live = l.asked, append(l.live, b)
+		l.seen[b] = l.asked
+		l.live = append(l.live, b)
 	}
 }

@@ -47,7 +47,10 @@ func Loops(g *Graph) *Forest {
 		for i := waiting[h]; i >= 0; {
 			e := &lf.edges[i]
 			to := lf.find(e.to)
-			i, e.next, lf.into[to] = e.next, lf.into[to], i
+			following := e.next
+			e.next = lf.into[to]
+			lf.into[to] = i
+			i = following
 		}
 		lf.collect(h)
 	}
@@ -128,14 +131,17 @@ func (lf *loopFinder) collect(h ir.BlockID) {
 	}
 	l := &Loop{Header: h, Entries: []ir.BlockID{h}, Latches: latches, size: 1}
 	lf.forest.innermost[h] = l
-	for lf.work = append(lf.work, latches...); len(lf.work) > 0; {
+	lf.work = append(lf.work, latches...)
+	for len(lf.work) > 0 {
 		b := lf.find(lf.work[len(lf.work)-1])
-		if lf.work = lf.work[:len(lf.work)-1]; b == h {
+		lf.work = lf.work[:len(lf.work)-1]
+		if b == h {
 			continue
 		}
 		lf.swallow(l, b)
 		for i := lf.into[b]; i >= 0; i = lf.edges[i].next {
-			lf.edges[i].inside, lf.work = l, append(lf.work, lf.edges[i].from)
+			lf.edges[i].inside = l
+			lf.work = append(lf.work, lf.edges[i].from)
 		}
 	}
 }
@@ -153,7 +159,8 @@ func (lf *loopFinder) listEntries() {
 	}
 	farthest := filled(g.Len(), ir.NoBlock) // by header: the other block of its loop with least reach
 	offer := func(l *Loop, b ir.BlockID) {
-		if l != nil && b != ir.NoBlock && b != l.Header && (farthest[l.Header] == ir.NoBlock || reach[b] < reach[farthest[l.Header]]) {
+		if l != nil && b != ir.NoBlock && b != l.Header &&
+			(farthest[l.Header] == ir.NoBlock || reach[b] < reach[farthest[l.Header]]) {
 			farthest[l.Header] = b
 		}
 	}
@@ -170,7 +177,8 @@ func (lf *loopFinder) listEntries() {
 		if side == ir.NoBlock || int(reach[side]) >= l.Depth {
 			continue
 		}
-		if budget -= l.size; budget < 0 {
+		budget -= l.size
+		if budget < 0 {
 			l.Entries = append(l.Entries, side)
 			continue
 		}
@@ -213,7 +221,8 @@ func (f *Forest) arrange(g *Graph) {
 		}
 		if l.Header == b {
 			next := &freeAtTop
-			if l.Depth = 1; l.Parent != nil {
+			l.Depth = 1
+			if l.Parent != nil {
 				next, l.Depth = &free[l.Parent.Header], l.Parent.Depth+1
 				l.Parent.Children = append(l.Parent.Children, l)
 			}

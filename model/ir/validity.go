@@ -1,6 +1,7 @@
 package ir
 
-// The interfaces of this file are optional parts of a Dialect or a Builder. They tell the checker and the passes what a
+// The interfaces of this file are optional parts of a Dialect or a Builder. They tell the checker and the passes what
+// a
 // language demands beyond the common form of the IR. Their methods accept a broken module.
 
 // Exceptions is what a language knows about exception handling.

@@ -109,15 +109,19 @@ func (b *builder) instr(f form, effect ir.Effect, args []ir.Operand, parts ...st
 	shared := b.forms[text]
 	if shared == nil {
 		shared = new(f)
-		shared.name, shared.class, shared.detail = parts[0], opcodes[parts[0]], noDetail
-		shared.text, shared.attached, shared.args = text, len(text), len(args)
+		shared.name = parts[0]
+		shared.class = opcodes[parts[0]]
+		shared.detail = noDetail
+		shared.text = text
+		shared.attached = len(text)
+		shared.args = len(args)
 		shared.key = shared.Key()
 		b.forms[text] = shared
 	}
 	return ir.Instr{Op: shared, Args: args, Effect: effect}
 }
 
-func (b *builder) giving(name string, t ir.Global, in ir.Instr) ir.Instr {
+func (b *builder) withResult(name string, t ir.Global, in ir.Instr) ir.Instr {
 	in.Results = []ir.Value{b.e.NewValue(name, t)}
 	return in
 }
@@ -134,7 +138,8 @@ func (b *builder) Variable(name string, g ir.Global) ir.Instr {
 	if space != 0 {
 		text += fmt.Sprintf(", addrspace(%d)", space)
 	}
-	return b.giving(name, b.internType(b.d.addressOf(t, space)), b.instr(form{typ: t}, ir.Variable, nil, "alloca", text))
+	in := b.instr(form{typ: t}, ir.Variable, nil, "alloca", text)
+	return b.withResult(name, b.internType(b.d.addressOf(t, space)), in)
 }
 
 func (b *builder) Load(name string, g ir.Global, addr ir.Operand) ir.Instr {
@@ -142,7 +147,7 @@ func (b *builder) Load(name string, g ir.Global, addr ir.Operand) ir.Instr {
 	if !b.d.impliedTypes {
 		types = t.text + ", " + types
 	}
-	return b.giving(name, g, b.instr(form{typ: t}, ir.Load, []ir.Operand{addr}, "load", types, last))
+	return b.withResult(name, g, b.instr(form{typ: t}, ir.Load, []ir.Operand{addr}, "load", types, last))
 }
 
 func (b *builder) Store(addr, v ir.Operand) ir.Instr {
@@ -151,12 +156,13 @@ func (b *builder) Store(addr, v ir.Operand) ir.Instr {
 }
 
 func (b *builder) Equal(name string, x, y ir.Operand) ir.Instr {
-	return b.giving(name, b.BoolType(), b.instr(form{pred: "eq"}, ir.Pure, []ir.Operand{x, y}, "icmp", "eq", b.typeOf(x).text, inner, last))
+	in := b.instr(form{pred: "eq"}, ir.Pure, []ir.Operand{x, y}, "icmp", "eq", b.typeOf(x).text, inner, last)
+	return b.withResult(name, b.BoolType(), in)
 }
 
 func (b *builder) binary(op, name string, x, y ir.Operand) ir.Instr {
 	t := b.typeOf(x)
-	return b.giving(name, t.id, b.instr(form{}, ir.Pure, []ir.Operand{x, y}, op, t.text, inner, last))
+	return b.withResult(name, t.id, b.instr(form{}, ir.Pure, []ir.Operand{x, y}, op, t.text, inner, last))
 }
 
 func (b *builder) Not(name string, x ir.Operand) ir.Instr {
@@ -169,7 +175,9 @@ func (b *builder) Or(name string, x, y ir.Operand) ir.Instr { return b.binary("o
 
 func (b *builder) Select(name string, cond, yes, no ir.Operand) ir.Instr {
 	t := b.typeOf(yes)
-	return b.giving(name, t.id, b.instr(form{}, ir.Pure, []ir.Operand{cond, yes, no}, "select", b.typeOf(cond).text, inner, t.text, inner, t.text, last))
+	args := []ir.Operand{cond, yes, no}
+	in := b.instr(form{}, ir.Pure, args, "select", b.typeOf(cond).text, inner, t.text, inner, t.text, last)
+	return b.withResult(name, t.id, in)
 }
 
 func (b *builder) Clone(in *ir.Instr) ir.Instr {
@@ -178,5 +186,5 @@ func (b *builder) Clone(in *ir.Instr) ir.Instr {
 		return c
 	}
 	old := b.e.Func().Values[in.Results[0]]
-	return b.giving(old.Name, old.Type, c)
+	return b.withResult(old.Name, old.Type, c)
 }

@@ -118,12 +118,12 @@ func (b *builder) Extract(name string, p ir.Part) (code []ir.Instr) {
 	if indices != nil {
 		in := b.instr(form{}, ir.Pure, []ir.Operand{p.Of}, "extractvalue", whole.text, last+fields)
 		formOf(&in).more().indices = indices
-		code = append(code, b.giving(name, t.id, in))
+		code = append(code, b.withResult(name, t.id, in))
 		p.Of = code[0].Results[0].Operand()
 	}
 	if len(path) > 0 {
 		args := []ir.Operand{p.Of, b.Const(b.IntType(), uint64(path[0]))}
-		code = append(code, b.giving(name, t.elems[0].id, b.instr(form{}, ir.Pure, args, "extractelement", t.text, inner, "i32", last)))
+		code = append(code, b.withResult(name, t.elems[0].id, b.instr(form{}, ir.Pure, args, "extractelement", t.text, inner, "i32", last)))
 	}
 	return code
 }
@@ -135,5 +135,5 @@ func (b *builder) Swizzle(name string, t ir.Global, of ir.Operand, lanes []int) 
 	}
 	maskType := typ{kind: vectorType, n: uint64(len(lanes)), elems: []*typ{index}, text: fmt.Sprintf("<%d x i32>", len(lanes))}
 	args, from := []ir.Operand{of, of, b.ConstantVector(b.internType(maskType), mask)}, b.typeOf(of).text
-	return b.giving(name, t, b.instr(form{}, ir.Pure, args, "shufflevector", from, inner, from, inner, maskType.text, last))
+	return b.withResult(name, t, b.instr(form{}, ir.Pure, args, "shufflevector", from, inner, from, inner, maskType.text, last))
 }

@@ -97,7 +97,8 @@ func badCase(m *ir.Module, f *ir.Func, in *ir.Instr) (ir.Operand, bool) {
 	want := m.TypeOf(f, in.Args[0])
 	for _, o := range in.Args[1:] {
 		name := defOf(m, o).name
-		if o.Kind != ir.GlobalRef || name == "undef" || name == "poison" || want != ir.NoGlobal && m.TypeOf(f, o) != want {
+		if o.Kind != ir.GlobalRef || name == "undef" || name == "poison" ||
+			want != ir.NoGlobal && m.TypeOf(f, o) != want {
 			return o, true
 		}
 	}

@@ -17,7 +17,8 @@ type adviser struct {
 	budget int                 // trials left
 }
 
-// advise gives a Fix to each finding for which a candidate works, as far as the budget goes. c has checked its function.
+// advise gives a Fix to each finding for which a candidate works, as far as the budget goes. c has checked its
+// function.
 func advise(c *checker, findings []*finding) {
 	const blocksInAll, fewest, most = 20_000, 4, 128
 	if len(findings) == 0 || c.f.Partial {

@@ -20,7 +20,8 @@ func follow(m *ir.Module, problems ...rules.Problem) *ir.Module {
 	return e.Snapshot()
 }
 
-// followAdvice applies each fix of m's errors alone, and then all together. None may break another rule. If every error
+// followAdvice applies each fix of m's errors alone, and then all together. None may break another rule. If every
+// error
 // has a fix, the validator must accept the result. It returns how many errors there are, and how many have a fix.
 func followAdvice(t *testing.T, name string, m *ir.Module, env string) (errors, fixes int) {
 	t.Helper()

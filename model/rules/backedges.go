@@ -47,8 +47,10 @@ func (s *structure) checkBackEdges() {
 // loopWithoutLatch returns a block of the undeclared cycle at h that declares a
 // loop and has no back edge, or NoBlock. The two faults are one mistake.
 func (s *structure) loopWithoutLatch(h ir.BlockID) ir.BlockID {
-	for b, steps := s.latches[h][0], 0; b != h && b != ir.NoBlock && steps < searchLimit; b, steps = s.dom.Idom(b), steps+1 {
-		if k := s.nest.Of(b); k != nil && k.Kind == flow.LoopConstruct && k.Head == b && s.latches[b] == nil && s.cycles.Of(b) == s.cycles.Of(h) {
+	for b := range dominators(s.dom, s.latches[h][0], h) {
+		k := s.nest.Of(b)
+		isHeader := k != nil && k.Kind == flow.LoopConstruct && k.Head == b
+		if isHeader && s.latches[b] == nil && s.cycles.Of(b) == s.cycles.Of(h) {
 			return b
 		}
 	}
@@ -67,7 +69,9 @@ func (s *structure) checkDeadLoops() {
 		}
 		if p := s.add(headerDominatesContinue, h, ir.NoBlock); p != nil {
 			next := decl.Targets[1]
-			p.on(next, h).in(decl).suspectHeaders(h).say("continue not inside", "Loop %s is unreachable, but its continue target %s is not.", s.name(h), s.name(next))
+			p.on(next, h).in(decl).suspectHeaders(h)
+			p.say("continue not inside", "Loop %s is unreachable, but its continue target %s is not.",
+				s.name(h), s.name(next))
 			p.advise("A branch to the loop may have been lost.", newFix(DropDeclaration, h, ir.NoBlock, ir.NoBlock))
 			s.suspectEntries(p, next)
 		}
@@ -92,10 +96,12 @@ func (s *structure) searchUnreachable(note func(Edge)) {
 					continue
 				}
 				to := succs[tried[b]-1]
-				if tried[b]++; tried[to] > 0 && s.branches(Edge{b, to}) {
+				tried[b]++
+				if tried[to] > 0 && s.branches(Edge{b, to}) {
 					note(Edge{b, to})
 				} else if tried[to] == 0 && !s.g.Reachable(to) {
-					tried[to], stack = 1, append(stack, to)
+					tried[to] = 1
+					stack = append(stack, to)
 				}
 			}
 		}
@@ -110,7 +116,7 @@ func (s *structure) noteUndeclaredLoop(h ir.BlockID) {
 	}
 	latch := s.latches[h][len(s.latches[h])-1]
 	s.undeclaredLoops[h] = latch
-	for b, steps := latch, 0; b != h && b != ir.NoBlock && steps < searchLimit; b, steps = s.dom.Idom(b), steps+1 {
+	for b := range dominators(s.dom, latch, h) {
 		if len(s.g.Preds(b)) > 1 && s.mergeOf[b] == ir.NoBlock && s.cycles.Of(b) == s.cycles.Of(h) {
 			s.undeclaredLoops[h] = b
 			return
@@ -130,7 +136,11 @@ func (s *structure) describeCycle(p *finding, h ir.BlockID) {
 		p.say("undeclared loop", "The edge %s closes a cycle, but %s is not a loop header.", edge, s.name(h))
 		p.advise("The cycle is unreachable, so it never runs.")
 	case loop != nil && loop.Irreducible() && slices.Contains(firstN(loop.Entries, searchLimit), h):
-		p.on(firstN(loop.Entries, searchLimit)...).say("irreducible cycle", "The edge %s closes an irreducible cycle: the cycle of %s is entered by both %s and %s.", edge, s.names(loop.Blocks), s.arrow(s.entryEdge(loop, loop.Entries[0])), s.arrow(s.entryEdge(loop, loop.Entries[1])))
+		p.on(firstN(loop.Entries, searchLimit)...)
+		p.say("irreducible cycle",
+			"The edge %s closes an irreducible cycle: the cycle of %s is entered by both %s and %s.",
+			edge, s.names(loop.Blocks), s.arrow(s.entryEdge(loop, loop.Entries[0])),
+			s.arrow(s.entryEdge(loop, loop.Entries[1])))
 		p.advise("No loop merge can describe that. The cycle needs a single header, or copies of its blocks.")
 	default:
 		p.say("undeclared loop", "The edge %s goes back to a block that is not a loop header.", edge)
@@ -141,7 +151,8 @@ func (s *structure) describeCycle(p *finding, h ir.BlockID) {
 // entryEdge returns an edge from outside a cycle to one of its entries.
 func (c *checker) entryEdge(cycle *flow.Loop, entry ir.BlockID) Edge {
 	g := c.x.Graph()
-	i := slices.IndexFunc(g.Preds(entry), func(p ir.BlockID) bool { return g.Reachable(p) && !c.x.Loops().Contains(cycle, p) })
+	outside := func(p ir.BlockID) bool { return g.Reachable(p) && !c.x.Loops().Contains(cycle, p) }
+	i := slices.IndexFunc(g.Preds(entry), outside)
 	return Edge{g.Preds(entry)[i], entry}
 }
 

@@ -18,9 +18,12 @@ import (
 //	  \   /
 //	   use
 //
-// The cause is found by experiment. Each violation names some suspects, which become repair candidates: take an edge or
-// a declaration away, or point it elsewhere. A trial makes such a repair in a copy of the function, and checks the copy.
-// Block ids survive the edit, so a violation has the same key in both, and it is cured if the copy lacks that key. Each
+// The cause is found by experiment. Each violation names some suspects, which become repair candidates: take an edge
+// or
+// a declaration away, or point it elsewhere. A trial makes such a repair in a copy of the function, and checks the
+// copy.
+// Block ids survive the edit, so a violation has the same key in both, and it is cured if the copy lacks that key.
+// Each
 // candidate is first tried alone. Those that explain something are then applied on top of each other, the best first.
 //
 // The invariant is that each violation ends up in exactly one finding, and that a repair is believed only if it lowers
@@ -87,7 +90,8 @@ func (bl *blamer) promisingTrials() []*trial {
 			spare -= len(retargets)
 			if repaired := bl.firstRepair(retargets, now); repaired != nil {
 				t = repaired
-			} else if !slices.ContainsFunc(cured, suspect.isSubjectOf) && !slices.ContainsFunc(cured, isNotBoundary) {
+			} else if !slices.ContainsFunc(cured, suspect.isNamedBy) &&
+				!slices.ContainsFunc(cured, isMoreThanCrossing) {
 				continue
 			}
 		}
@@ -113,25 +117,25 @@ func (bl *blamer) firstRepair(repairs []repair, most int) *trial {
 	return nil
 }
 
-// explains reports whether to believe that a repair removed the cause of some
-// findings, given by how many it lowered the total. Any finding can be cured
-// somehow, so a cure for just one counts only if it revives an orphan too.
+// explains reports whether to believe that a repair removed the cause of the findings that it cured. gain is by how
+// many it lowered their total. Any single finding can be cured somehow, so such a cure counts only if it also makes an
+// orphaned block reachable again.
 func (bl *blamer) explains(s repair, cured []*finding, gain int) bool {
 	revives := s.decl == nil && s.dest != ir.NoBlock && bl.isOrphan(s.dest)
 	if len(cured) < 2 && !revives || !slices.ContainsFunc(cured, isError) {
 		return false
 	}
-	return gain > 1 || gain > 0 && (!s.drops() || slices.ContainsFunc(cured, s.isSubjectOf))
+	return gain > 1 || gain > 0 && (!s.drops() || slices.ContainsFunc(cured, s.isNamedBy))
 }
 
-// isNotBoundary reports whether p is more than an edge across a boundary. Dropping
+// isMoreThanCrossing reports whether p is more than an edge across a boundary. Dropping
 // a declaration makes all of those legal, so that alone proves nothing.
-func isNotBoundary(p *finding) bool { return p.Rule != structuredExit && p.Rule != enterAtHeader }
+func isMoreThanCrossing(p *finding) bool { return p.Rule != structuredExit && p.Rule != enterAtHeader }
 
 func isError(p *finding) bool { return p.Severity == Error }
 
-// isSubjectOf reports whether p is an error about the very thing that s edits.
-func (s repair) isSubjectOf(p *finding) bool {
+// isNamedBy reports whether p is an error about the very thing that s edits.
+func (s repair) isNamedBy(p *finding) bool {
 	if s.decl != nil {
 		return isError(p) && slices.Contains(p.Instrs, s.decl.ID)
 	}
@@ -141,7 +145,7 @@ func (s repair) isSubjectOf(p *finding) bool {
 // cause makes one finding of those that the last repair of t cured.
 func (bl *blamer) cause(t *trial, cured []*finding) *finding {
 	s := t.repairs[len(t.repairs)-1]
-	i := slices.IndexFunc(cured, s.isSubjectOf)
+	i := slices.IndexFunc(cured, s.isNamedBy)
 	if i < 0 {
 		i = slices.IndexFunc(cured, isError)
 	}
@@ -167,7 +171,7 @@ func (bl *blamer) cause(t *trial, cured []*finding) *finding {
 
 // blameDeclaration makes p a finding about the declaration of s.
 func (bl *blamer) blameDeclaration(p *finding, s repair) {
-	if !s.drops() || !s.isSubjectOf(p) || p.Edges != nil {
+	if !s.drops() || !s.isNamedBy(p) || p.Edges != nil {
 		p.advise("The likeliest cause is the merge declaration in " + bl.name(s.From) + ".")
 	}
 	switch {
@@ -190,7 +194,8 @@ func (bl *blamer) blameDeclaration(p *finding, s repair) {
 func (bl *blamer) blameEdge(meant *flow.Facts, p *finding, s repair) *finding {
 	e := s.Edge
 	first := len(p.Edges) > 0 && p.Edges[0] == e
-	if k := sideEntered(meant.Constructs(), e); k != nil && bl.profile.Structured && (!first || p.Rule != structuredExit) {
+	if k := sideEntered(meant.Constructs(), e); k != nil && bl.profile.Structured &&
+		(!first || p.Rule != structuredExit) {
 		p = &finding{Problem: Problem{Rule: entryRule(k, e), Func: bl.f.Name, Edges: []Edge{e}}}
 		bl.describeEntry(p.on(e.From, e.To).in(bl.term(e.From)), k, e)
 	} else if !first {

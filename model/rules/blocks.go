@@ -78,17 +78,22 @@ func (c *checker) checkPositions(b *ir.Block) {
 		switch {
 		case in.Kind == ir.Phi && b.ID == entry && !c.entryUncertain() && (len(in.Args) > 0 || !c.profile.PhiPerEdge):
 			if p := c.add(phiPosition, b.ID, ir.NoBlock); p != nil {
-				p.on(b.ID).in(in).say("phi in the entry", "Phi %s is in the entry block %s, which has no predecessor to choose by.", c.result(in), c.name(b.ID))
+				p.on(b.ID).in(in)
+				p.say("phi in the entry", "Phi %s is in the entry block %s, which has no predecessor to choose by.",
+					c.result(in), c.name(b.ID))
 				p.advise("The value can be used directly.")
 			}
 		case in.Kind == ir.Phi && !onlyPhis:
 			if p := c.add(phiPosition, b.ID, ir.NoBlock); p != nil {
-				p.on(b.ID).in(in).say("phi after code", "Phi %s comes after other code in %s.", c.result(in), c.name(b.ID))
+				p.on(b.ID).in(in)
+				p.say("phi after code", "Phi %s comes after other code in %s.", c.result(in), c.name(b.ID))
 				p.advise("Phis come first in their block.", newFix(HoistPhis, b.ID, ir.NoBlock, b.ID))
 			}
 		case in.Effect == ir.Variable && variables && !onlyVariables:
 			if p := c.add(variablePosition, b.ID, ir.NoBlock); p != nil {
-				p.on(b.ID).in(in).say("variable misplaced", "Variable %s in %s is not among the first instructions of the function.", c.result(in), c.name(b.ID))
+				p.on(b.ID).in(in)
+				p.say("variable misplaced", "Variable %s in %s is not among the first instructions of the function.",
+					c.result(in), c.name(b.ID))
 				p.advise("Variables come first in the entry block.", newFix(HoistVariables, b.ID, ir.NoBlock, entry))
 			}
 		}
@@ -148,7 +153,8 @@ func (c *checker) checkEqualTargets(e Edge) {
 	}
 	c.badTerm[e.From] = true
 	if p := c.addEdge(rule, e.From, ir.NoBlock, e); p != nil {
-		p.say("same target twice", "Both sides of the branch in %s go to %s, which %s forbids.", c.name(e.From), c.name(e.To), why)
+		p.say("same target twice", "Both sides of the branch in %s go to %s, which %s forbids.",
+			c.name(e.From), c.name(e.To), why)
 		p.advise("", newFix(MakeJump, e.From, ir.NoBlock, e.To))
 	}
 }
@@ -158,7 +164,8 @@ func (c *checker) missingLabel(b ir.BlockID, in *ir.Instr, label ir.BlockID, ver
 		return
 	}
 	if p := c.add(targetInFunction, label, ir.NoBlock); p != nil {
-		p.on(b).in(in).say("undefined label", "%s %s %s, which is not a block of this function.", c.name(b), verb, c.name(label))
+		p.on(b).in(in)
+		p.say("undefined label", "%s %s %s, which is not a block of this function.", c.name(b), verb, c.name(label))
 	}
 }
 
@@ -166,7 +173,8 @@ func (c *checker) missingLabel(b ir.BlockID, in *ir.Instr, label ir.BlockID, ver
 func (c *checker) checkDeclarations(b *ir.Block) {
 	count := 0
 	for i, decl := range b.Merges() {
-		if count++; count == 1 {
+		count++
+		if count == 1 {
 			c.checkMergePosition(b, i)
 		}
 		for role, t := range decl.Targets {
@@ -177,7 +185,9 @@ func (c *checker) checkDeclarations(b *ir.Block) {
 			} else if t != decl.Targets[0] {
 				c.continueOf[t] = b.ID
 			} else if p := c.add(continueNotMerge, b.ID, ir.NoBlock); p != nil {
-				p.on(b.ID, t).in(decl).suspectHeaders(b.ID).say("merge is continue", "Loop %s names %s as both its merge and its continue target.", c.name(b.ID), c.name(t))
+				p.on(b.ID, t).in(decl).suspectHeaders(b.ID)
+				p.say("merge is continue", "Loop %s names %s as both its merge and its continue target.",
+					c.name(b.ID), c.name(t))
 				p.advise("A continue target leads back to the header, and a merge leads on past the loop.")
 			}
 		}
@@ -202,8 +212,10 @@ func (c *checker) claimMerge(h ir.BlockID, decl *ir.Instr) {
 		return
 	}
 	if p := c.add(mergeUnique, h, merge); p != nil {
-		p.on(h, first, merge).in(decl).suspectHeaders(h, first).say("shares its merge", "%s and %s both declare %s as their merge.", c.name(first), c.name(h), c.name(merge))
-		p.advise("Each header needs a merge block of its own.", newFix(AddMergeBlock, h, merge, ir.NoBlock), newFix(AddMergeBlock, first, merge, ir.NoBlock))
+		p.on(h, first, merge).in(decl).suspectHeaders(h, first)
+		p.say("shares its merge", "%s and %s both declare %s as their merge.", c.name(first), c.name(h), c.name(merge))
+		p.advise("Each header needs a merge block of its own.", newFix(AddMergeBlock, h, merge, ir.NoBlock),
+			newFix(AddMergeBlock, first, merge, ir.NoBlock))
 	}
 }
 
@@ -266,7 +278,10 @@ func (c *checker) checkJoins() {
 			for _, from := range preds {
 				p.Edges = append(p.Edges, Edge{from, b})
 			}
-			p.on(b).on(preds...).say("undeclared join", "%s has %s predecessors, %s, but under maximal reconvergence paths join only at a loop header, merge, continue target or case.", c.name(b), strconv.Itoa(len(preds)), c.names(preds))
+			p.on(b).on(preds...)
+			p.say("undeclared join",
+				"%s has %s predecessors, %s, but under maximal reconvergence paths join only at a loop header, "+
+					"merge, continue target or case.", c.name(b), strconv.Itoa(len(preds)), c.names(preds))
 			p.advise("Any other shared code needs a copy for each path.")
 		}
 	}

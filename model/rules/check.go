@@ -140,7 +140,8 @@ type checker struct {
 	mergeOf    []ir.BlockID // by block: the header that declares it as merge
 	continueOf []ir.BlockID // by block: the loop header that declares it as continue target
 
-	undeclaredLoops map[ir.BlockID]ir.BlockID // by header of a cycle that lacks a loop merge: its likely continue target
+	// by header of a cycle that lacks a loop merge: its likely continue target
+	undeclaredLoops map[ir.BlockID]ir.BlockID
 	likelyMerges    map[ir.BlockID]ir.BlockID // by header that lacks a declaration: its likely merge
 }
 

@@ -71,7 +71,8 @@ func (e *ehChecker) indexPads() {
 // report adds an error about one instruction. The format's first operands are its opcode and its block.
 func (e *ehChecker) report(rule string, in *ehInstr, brief, format string, more ...string) {
 	if p := e.add(rule, in.block, ir.NoBlock); p != nil {
-		p.on(in.block).in(in.instr).say(brief, format, append([]string{in.instr.Op.String(), e.name(in.block)}, more...)...)
+		p.on(in.block).in(in.instr)
+		p.say(brief, format, append([]string{in.instr.Op.String(), e.name(in.block)}, more...)...)
 	}
 }
 
@@ -83,9 +84,11 @@ func (e *ehChecker) checkPadPosition(pad *ehInstr) {
 	first := slices.IndexFunc(instrs, func(in *ir.Instr) bool { return in.Kind != ir.Phi && isCode(in) })
 	switch {
 	case instrs[first] != pad.instr:
-		e.report(ehPadPosition, pad, "pad after code", "The %s in %s comes after other code. Only phis may precede it.")
+		e.report(ehPadPosition, pad, "pad after code",
+			"The %s in %s comes after other code. Only phis may precede it.")
 	case pad.block == e.f.Entry() && !e.f.Partial:
-		e.report(ehPadPosition, pad, "pad in the entry", "The %s is in the entry block %s, which no exception reaches.")
+		e.report(ehPadPosition, pad, "pad in the entry",
+			"The %s is in the entry block %s, which no exception reaches.")
 	}
 }
 
@@ -165,7 +168,8 @@ func (e *ehChecker) checkPersonality(has bool) {
 	want := ir.NoGlobal
 	for _, in := range e.all {
 		if !has && (in.Kind.IsPad() || in.Kind == ir.Resume) {
-			e.report(ehOperands, in, "no personality", "The %s in %s needs a personality, and the function names none.")
+			e.report(ehOperands, in, "no personality",
+				"The %s in %s needs a personality, and the function names none.")
 			return
 		}
 		var t ir.Global

@@ -61,7 +61,8 @@ func (s *structure) isLatchOf(k *flow.Construct, e Edge) bool {
 // irregular reports an edge that crosses a boundary in no permitted way.
 func (s *structure) irregular(k *flow.Construct, e Edge) {
 	for k != nil && (!s.defined(k.Merge) || k.Kind == flow.LoopConstruct && !s.defined(k.Continue)) {
-		if k = k.Parent; crossing(s.nest, k, e) != Irregular { // where it ends is unknown
+		k = k.Parent
+		if crossing(s.nest, k, e) != Irregular { // where it ends is unknown
 			return
 		}
 	}
@@ -76,7 +77,8 @@ func (s *structure) irregular(k *flow.Construct, e Edge) {
 			p.Edges = []Edge{e}
 			s.describeExit(p.on(e.From, e.To).in(s.term(e.From)), k, e)
 		}
-	case arrives != nil && !k.Within(arrives) && k.Kind != flow.ContinueConstruct && (arrives.Head != e.To || !k.Within(arrives.Parent)):
+	case arrives != nil && !k.Within(arrives) && k.Kind != flow.ContinueConstruct &&
+		(arrives.Head != e.To || !k.Within(arrives.Parent)):
 		s.illegalEntry(arrives, e)
 	default:
 		s.illegalExit(k, e)
@@ -96,7 +98,8 @@ func (s *structure) illegalEntry(k *flow.Construct, e Edge) {
 // if e leads there from that merge. Such a branch draws its target into k, so
 // that e only seems to enter. The order of the file tells which was meant.
 func (s *structure) skipOf(k *flow.Construct, e Edge) (Edge, bool) {
-	if !s.defined(k.Merge) || !s.dom.Dominates(k.Merge, e.From) || s.place[e.To] < s.place[k.Merge] || s.isDeclaredTarget(e.To) {
+	if !s.defined(k.Merge) || !s.dom.Dominates(k.Merge, e.From) || s.place[e.To] < s.place[k.Merge] ||
+		s.isDeclaredTarget(e.To) {
 		return e, false
 	}
 	for _, from := range firstN(s.x.Graph().Preds(e.To), searchLimit) {
@@ -122,7 +125,8 @@ func (c *checker) describeEntry(p *finding, k *flow.Construct, e Edge) {
 	p.on(k.Head).suspectHeaders(k.Head)
 	toHeader := newFix(Retarget, e.From, e.To, k.Head)
 	if p.Rule == continueEntry {
-		p.say("continues from outside", "%s branches to %s, the continue target of %s, from outside that loop.", from, to, c.construct(k))
+		p.say("continues from outside", "%s branches to %s, the continue target of %s, from outside that loop.",
+			from, to, c.construct(k))
 		p.advise("A loop is entered only at its header.", toHeader)
 		return
 	}
@@ -149,7 +153,9 @@ func (s *structure) illegalExit(k *flow.Construct, e Edge) {
 }
 
 func (s *structure) describeExit(p *finding, k *flow.Construct, e Edge) {
-	from, to, inner := s.name(e.From), s.name(e.To), s.construct(k)
+	from := s.name(e.From)
+	to := s.name(e.To)
+	inner := s.construct(k)
 	p.on(k.Head).suspectHeaders(declarer(k))
 	if k.Loop != nil {
 		p.suspectHeaders(declarer(k.Loop))
@@ -161,26 +167,33 @@ func (s *structure) describeExit(p *finding, k *flow.Construct, e Edge) {
 	leaveBy := func(merge ir.BlockID) Fix { return newFix(LeaveByMerge, e.From, e.To, merge) }
 	switch {
 	case p.Rule == continueExit:
-		p.say("leaves continue construct", "%s branches to %s from the continue construct of loop %s.", from, to, s.name(declarer(k)))
+		p.say("leaves continue construct", "%s branches to %s from the continue construct of loop %s.",
+			from, to, s.name(declarer(k)))
 		p.advise("That may lead only to the loop's header or its merge.", newFix(Retarget, e.From, e.To, k.Merge))
 	case loops > 1:
 		count := strconv.Itoa(loops)
 		if loops == searchLimit {
 			count += " or more"
 		}
-		p.say("leaves "+count+" loops", "%s jumps to %s, out of %s loops at once. From loop %s it may only break to %s or continue at %s.", from, to, count, s.name(declarer(k.Loop)), s.name(k.Loop.Merge), s.name(k.Loop.Continue))
+		p.say("leaves "+count+" loops",
+			"%s jumps to %s, out of %s loops at once. From loop %s it may only break to %s or continue at %s.",
+			from, to, count, s.name(declarer(k.Loop)), s.name(k.Loop.Merge), s.name(k.Loop.Continue))
 		p.advise("Leaving several loops takes a flag that each merge tests.", leaveBy(k.Loop.Merge))
 	case loops == 1, k.Kind == flow.LoopConstruct:
-		p.say("skips loop merge", "%s jumps to %s, out of loop %s but not through its merge %s.", from, to, s.name(declarer(k.Loop)), s.name(k.Loop.Merge))
+		p.say("skips loop merge", "%s jumps to %s, out of loop %s but not through its merge %s.",
+			from, to, s.name(declarer(k.Loop)), s.name(k.Loop.Merge))
 		p.advise("A loop is left only through its merge.", leaveBy(k.Loop.Merge))
 	case k.Kind == flow.CaseConstruct:
-		p.say("leaves its case", "%s jumps to %s, out of %s of switch %s. A case may only fall into another, break to %s, or break or continue a loop.", from, to, inner, s.name(k.Parent.Head), s.name(k.Merge))
+		p.say("leaves its case",
+			"%s jumps to %s, out of %s of switch %s. A case may only fall into another, break to %s, or break or "+
+				"continue a loop.", from, to, inner, s.name(k.Parent.Head), s.name(k.Merge))
 		p.advise("Code that cases share belongs after the merge, or is copied.", leaveBy(k.Merge))
 	case arrives != nil && arrives.Kind == flow.CaseConstruct && arrives.Head == e.To && k.Switch == arrives.Parent:
 		p.say("nested fall-through", "%s falls into case %s from inside %s.", from, to, inner)
 		p.advise("A case falls through only after its inner constructs have merged.", leaveBy(k.Merge))
 	default:
-		p.say("skips a merge", "%s jumps to %s, out of %s but not through its merge %s.", from, to, inner, s.name(k.Merge))
+		p.say("skips a merge", "%s jumps to %s, out of %s but not through its merge %s.",
+			from, to, inner, s.name(k.Merge))
 		p.advise("Skipping the code after a merge takes a flag.", leaveBy(k.Merge))
 	}
 }
@@ -197,7 +210,8 @@ func declarer(k *flow.Construct) ir.BlockID {
 func (s *structure) loopsLeft(k *flow.Construct, b ir.BlockID) int {
 	n := 0
 	for ; k != nil && k.Loop != nil && n < searchLimit; k = k.Parent {
-		if k = k.Loop; k.Kind == flow.ContinueConstruct {
+		k = k.Loop
+		if k.Kind == flow.ContinueConstruct {
 			k = k.Parent
 		}
 		if s.nest.Of(b).Within(k) {

@@ -129,7 +129,8 @@ const (
 func clip(name string) string {
 	runes := 0
 	for i := range name {
-		if runes++; runes > longestName {
+		runes++
+		if runes > longestName {
 			return name[:i] + "…"
 		}
 	}

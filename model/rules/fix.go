@@ -52,7 +52,7 @@ var fixSentences = [...]string{
 	MakeJump:         "End %[1]s with a plain branch to %[3]s.",
 	SetMerge:         "%[1]s should probably declare %[3]s as its merge, instead of %[2]s.",
 	SetContinue:      "%[1]s should probably declare %[3]s as its continue target, instead of %[2]s.",
-	AddMergeBlock:    "Give %[1]s a merge block of its own that branches to %[2]s, and move its edges and phi entries there.",
+	AddMergeBlock:    "Give %[1]s a merge block of its own that branches to %[2]s, and route its paths through it.",
 	DeclareSelection: "Declare %[3]s as the merge of %[1]s.",
 	DeclareLoop:      "If the loop is meant, give %[1]s a loop merge with merge %[3]s and continue target %[4]s.",
 	MoveDeclaration:  "The merge declaration in %[1]s probably belongs in %[3]s.",

@@ -2,7 +2,8 @@ package rules
 
 import "github.com/cfgstep/cfgstep/model/ir"
 
-// flawReports words each kind of flaw. A fault takes the names of the block, the operand and the opcode, in that order.
+// flawReports words each kind of flaw. A fault takes the names of the block, the operand and the opcode, in that
+// order.
 var flawReports = [...]struct{ rule, brief, fault, hint string }{
 	ir.Redefined: {definedOnce, "defined twice",
 		"The id of %[2]s, in %[1]s, is defined more than once.", "Each definition needs an id of its own."},

@@ -146,7 +146,8 @@ func (mu *textMutator) mutate() {
 		mu.rewrite(caseValue, func(_, _ string) string { return fmt.Sprintf("i32 %d, label", mu.rng.IntN(6)) })
 	case 3, 4:
 		mu.rewrite(unwindsTo, func(_, _ string) string {
-			return pickOne(mu.rng, []string{"unwind to caller", "unwind label " + mu.anyLabel(), "unwind label " + mu.anyLabel()})
+			return pickOne(mu.rng,
+				[]string{"unwind to caller", "unwind label " + mu.anyLabel(), "unwind label " + mu.anyLabel()})
 		})
 	case 5:
 		_, line := mu.takeInstruction()

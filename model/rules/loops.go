@@ -25,7 +25,8 @@ func (s *structure) checkLoops() {
 			if s.checkContinueTarget(k) && (s.latches[k.Head] != nil || !unsure[k.Head]) {
 				s.checkLatch(k)
 			}
-		case k.Kind == flow.ContinueConstruct && (scanned == nil || !k.Within(scanned)) && s.soleLatch(k) != ir.NoBlock:
+		case k.Kind == flow.ContinueConstruct && (scanned == nil || !k.Within(scanned)) &&
+			s.soleLatch(k) != ir.NoBlock:
 			scanned = k
 			s.checkContinueEnds(k)
 		}
@@ -62,10 +63,13 @@ func (s *structure) checkContinueTarget(k *flow.Construct) bool {
 		p.Rule = continueEntry
 		s.describeEntry(p.in(s.term(p.Edges[0].From)), k, p.Edges[0])
 	case len(way.edges) == 0:
-		p.say("continue before loop", "The continue target %s of loop %s is passed on every path to %[2]s.", s.name(next), s.name(h))
+		p.say("continue before loop", "The continue target %s of loop %s is passed on every path to %[2]s.",
+			s.name(next), s.name(h))
 		p.advise("It must be a block that only this loop leads to.")
 	default:
-		p.say("continue not inside", "The continue target %s of loop %s is reached without passing %[2]s, on the path %[3]s.", s.name(next), s.name(h), s.pathText(way))
+		p.say("continue not inside",
+			"The continue target %s of loop %s is reached without passing %[2]s, on the path %[3]s.",
+			s.name(next), s.name(h), s.pathText(way))
 		p.advise("It must be a block that only this loop leads to.")
 	}
 	p.on(h, next).in(s.declaration(h)).suspectHeaders(h)
@@ -90,7 +94,9 @@ func (s *structure) entryPassesForLatch(h, next ir.BlockID) bool {
 
 // checkLatch checks that a loop has one back edge, from its continue construct.
 func (s *structure) checkLatch(k *flow.Construct) {
-	h, next, latches := k.Head, k.Continue, s.latches[k.Head]
+	h := k.Head
+	next := k.Continue
+	latches := s.latches[k.Head]
 	if len(latches) == 0 {
 		if p := s.add(oneBackEdge, h, ir.NoBlock); p != nil {
 			s.describeNoLatch(p, k)
@@ -103,21 +109,31 @@ func (s *structure) checkLatch(k *flow.Construct) {
 	switch {
 	case len(latches) > 1:
 		if p := s.addEdge(oneBackEdge, h, ir.NoBlock, e); p != nil {
-			p.on(latches...).say("extra back edge", "Loop %s has %s back edges, from %s, and may have one.", s.name(h), strconv.Itoa(len(latches)), s.names(latches))
-			p.advise("Every path to the next iteration must pass the continue target.", newFix(Retarget, wrong, h, next))
+			p.on(latches...)
+			p.say("extra back edge", "Loop %s has %s back edges, from %s, and may have one.",
+				s.name(h), strconv.Itoa(len(latches)), s.names(latches))
+			p.advise("Every path to the next iteration must pass the continue target.",
+				newFix(Retarget, wrong, h, next))
 			s.suspectEntries(p, h)
 		}
 	case !s.dom.Dominates(next, wrong):
 		if p := s.addEdge(continueDominatesBackEdge, h, ir.NoBlock, e); p != nil {
 			way := s.paths.around(next, wrong)
 			s.blamePath(p, way)
-			p.on(next).suspectHeaders(h).say("skips continue target", "The back edge %s is reached without passing the continue target %s, on the path %s.", s.arrow(e), s.name(next), s.pathText(way))
-			p.advise("Every path to the next iteration must pass the continue target.", newFix(SetContinue, h, next, wrong))
+			p.on(next).suspectHeaders(h)
+			p.say("skips continue target",
+				"The back edge %s is reached without passing the continue target %s, on the path %s.",
+				s.arrow(e), s.name(next), s.pathText(way))
+			p.advise("Every path to the next iteration must pass the continue target.",
+				newFix(SetContinue, h, next, wrong))
 		}
 	case next == h && wrong != h:
 		if p := s.add(backEdgePostDominatesContinue, h, ir.NoBlock); p != nil {
-			p.on(h, wrong).in(s.declaration(h)).suspectHeaders(h).say("wrong continue target", "Loop %s is its own continue target, which only a loop of one block may be.", s.name(h))
-			p.advise("The continue target must lead to the back edge on every path.", newFix(SetContinue, h, next, wrong))
+			p.on(h, wrong).in(s.declaration(h)).suspectHeaders(h)
+			p.say("wrong continue target",
+				"Loop %s is its own continue target, which only a loop of one block may be.", s.name(h))
+			p.advise("The continue target must lead to the back edge on every path.",
+				newFix(SetContinue, h, next, wrong))
 		}
 	}
 }
@@ -125,8 +141,12 @@ func (s *structure) checkLatch(k *flow.Construct) {
 func (s *structure) describeNoLatch(p *finding, k *flow.Construct) {
 	if e, ok := s.overshoots[k.Head]; ok {
 		p.Edges, p.suspects = []Edge{e}, []repair{{Edge: e, dest: k.Head}}
-		p.on(k.Head, e.From, e.To).in(s.declaration(k.Head)).suspectHeaders(k.Head).say("misses its header", "Loop %s has no back edge: the edge %s goes back past it, to a block that is not a loop header.", s.name(k.Head), s.arrow(e))
-		p.advise("Either that edge is wrong, or the loop merge is in the wrong block.", newFix(Retarget, e.From, e.To, k.Head), newFix(MoveDeclaration, k.Head, ir.NoBlock, e.To))
+		p.on(k.Head, e.From, e.To).in(s.declaration(k.Head)).suspectHeaders(k.Head)
+		p.say("misses its header",
+			"Loop %s has no back edge: the edge %s goes back past it, to a block that is not a loop header.",
+			s.name(k.Head), s.arrow(e))
+		p.advise("Either that edge is wrong, or the loop merge is in the wrong block.",
+			newFix(Retarget, e.From, e.To, k.Head), newFix(MoveDeclaration, k.Head, ir.NoBlock, e.To))
 		return
 	}
 	last := k.Continue
@@ -141,8 +161,11 @@ func (s *structure) describeNoLatch(p *finding, k *flow.Construct) {
 		candidates = append(candidates, newFix(MakeJump, last, ir.NoBlock, k.Head))
 	}
 	s.suspectExits(p, last, k.Head)
-	p.on(k.Head, k.Continue, last).in(s.declaration(k.Head)).suspectHeaders(k.Head).say("no back edge", "Loop %s has no back edge: its continue target %s never leads back to it.", s.name(k.Head), s.name(k.Continue))
-	p.advise("A loop needs its back edge even if that can never run.", append(candidates, newFix(DropDeclaration, k.Head, ir.NoBlock, ir.NoBlock))...)
+	p.on(k.Head, k.Continue, last).in(s.declaration(k.Head)).suspectHeaders(k.Head)
+	p.say("no back edge", "Loop %s has no back edge: its continue target %s never leads back to it.",
+		s.name(k.Head), s.name(k.Continue))
+	p.advise("A loop needs its back edge even if that can never run.",
+		append(candidates, newFix(DropDeclaration, k.Head, ir.NoBlock, ir.NoBlock))...)
 }
 
 // checkContinueEnds checks that no path ends inside an outermost continue construct.
@@ -157,7 +180,10 @@ func (s *structure) checkContinueEnds(outer *flow.Construct) {
 			continue
 		}
 		if p := s.add(backEdgePostDominatesContinue, b, ir.NoBlock); p != nil {
-			p.on(b, k.Head, latch).in(s.term(b)).suspectHeaders(declarer(k)).say("ends in continue", "%s ends a path inside the continue construct %s of loop %s, where every path must reach the back edge in %s.", s.name(b), s.name(k.Head), s.name(declarer(k)), s.name(latch))
+			p.on(b, k.Head, latch).in(s.term(b)).suspectHeaders(declarer(k))
+			p.say("ends in continue",
+				"%s ends a path inside the continue construct %s of loop %s, where every path must reach the back "+
+					"edge in %s.", s.name(b), s.name(k.Head), s.name(declarer(k)), s.name(latch))
 			p.advise("Such code belongs in the loop's body.")
 			s.suspectEntries(p, b)
 		}
@@ -172,7 +198,10 @@ func (s *structure) checkContinueEdge(k *flow.Construct, e Edge) {
 	case latch == ir.NoBlock, latch != e.From && s.dom.Dominates(latch, e.From): // reported at the latch
 	case e.From != latch:
 		if p := s.addEdge(backEdgePostDominatesContinue, e.From, e.To, e); p != nil {
-			p.on(loop.Head, latch).suspectHeaders(declarer(loop)).say("breaks too early", "%s breaks to %s from the continue construct %s, which only its back-edge block %s may do.", s.name(e.From), s.name(e.To), s.name(loop.Head), s.name(latch))
+			p.on(loop.Head, latch).suspectHeaders(declarer(loop))
+			p.say("breaks too early",
+				"%s breaks to %s from the continue construct %s, which only its back-edge block %s may do.",
+				s.name(e.From), s.name(e.To), s.name(loop.Head), s.name(latch))
 			p.advise("Any other test belongs in the loop's body.")
 		}
 	case k != loop && e.To != loop.Merge:

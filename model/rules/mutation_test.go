@@ -71,7 +71,10 @@ func (mu *mutator) near(b ir.BlockID) ir.BlockID {
 func (mu *mutator) pick(wanted func(ir.Kind) bool) (b ir.BlockID, at int, ok bool) {
 	for range 50 {
 		b = mu.anyBlock()
-		if at = slices.IndexFunc(mu.Block(b).Instrs, func(in *ir.Instr) bool { return wanted(in.Kind) && in.Targets != nil }); at >= 0 {
+		at = slices.IndexFunc(mu.Block(b).Instrs, func(in *ir.Instr) bool {
+			return wanted(in.Kind) && in.Targets != nil
+		})
+		if at >= 0 {
 			return b, at, true
 		}
 	}
@@ -131,10 +134,12 @@ type original struct {
 
 func generated(t *testing.T) (all []original) {
 	for seed := range peertest.Scale(8, 120) {
-		family, blocks := []string{"structured", "nested", "structured", "structured"}[seed%4], []int{12, 25, 60}[seed%3]
+		family := []string{"structured", "nested", "structured", "structured"}[seed%4]
+		blocks := []int{12, 25, 60}[seed%3]
 		more := []string{"--ssa"}[:seed/4%2]
 		text := peertest.Gencfg(t, family, blocks, seed, more...)
-		all = append(all, original{fmt.Sprint(family, " ", blocks, " seed ", seed, more), "vulkan1.1", read(t, text, "vulkan1.1")})
+		all = append(all,
+			original{fmt.Sprint(family, " ", blocks, " seed ", seed, more), "vulkan1.1", read(t, text, "vulkan1.1")})
 	}
 	return all
 }
@@ -160,7 +165,8 @@ func large(t *testing.T) []original {
 // declaration. Mutations of them reach the odd corners.
 func sketchy(t *testing.T) (all []original) {
 	for _, s := range sketches(t) {
-		if !strings.Contains(s.blocks, "Op") && !strings.Contains(s.blocks, "gone") && !strings.HasPrefix(s.title, "shape") {
+		if !strings.Contains(s.blocks, "Op") && !strings.Contains(s.blocks, "gone") &&
+			!strings.HasPrefix(s.title, "shape") {
 			all = append(all, original{s.title, s.env(), read(t, s.assemble(), s.env())})
 		}
 	}
@@ -185,9 +191,12 @@ func agree(t *testing.T, o original, mu *mutator) bool {
 // TestMutationsAgainstValidator makes up to three mistakes at a time. A mutant
 // that is still valid is mutated further, which leads to unusual valid shapes.
 func TestMutationsAgainstValidator(t *testing.T) {
-	for name, source := range map[string]func(*testing.T) []original{"generated": generated, "corpus": shaders, "sketches": sketchy} {
+	for name, source := range map[string]func(*testing.T) []original{"generated": generated, "corpus": shaders,
+		"sketches": sketchy} {
 		t.Run(name, func(t *testing.T) {
-			originals, valid, total := source(t), 0, peertest.Scale(100, 4000)
+			originals := source(t)
+			valid := 0
+			total := peertest.Scale(100, 4000)
 			for seed := range total {
 				o := &originals[seed%len(originals)]
 				mu := mutate(o.module, seed)
@@ -276,7 +285,8 @@ func TestIndependentMistakesAllShow(t *testing.T) {
 			alone, mistake := mutate(m, 2*seed+i), mistakes[both.rng.IntN(len(mistakes)-1)]
 			mistake.make(alone)
 			errors := errorsOf(t, alone.Snapshot())
-			if independent = independent && len(errors) == 1; !independent {
+			independent = independent && len(errors) == 1
+			if !independent {
 				break
 			}
 			for _, b := range errors[0].Blocks {

@@ -35,7 +35,9 @@ func (c *checker) checkOperands(b ir.BlockID, in *ir.Instr) {
 		c.checkClass(b, in, ir.BoolType, "condition", "a Boolean")
 		if weights := len(in.Args) - 1; weights > 0 && weights != 2 {
 			if p := c.add(branchOperands, b, b); p != nil {
-				p.on(b).in(in).say("wrong weights", "The branch in %s needs two weights or none, and has %s.", c.name(b), strconv.Itoa(weights))
+				p.on(b).in(in)
+				p.say("wrong weights", "The branch in %s needs two weights or none, and has %s.",
+					c.name(b), strconv.Itoa(weights))
 			}
 		}
 	case ir.Switch:
@@ -79,7 +81,9 @@ func (c *checker) checkClass(b ir.BlockID, in *ir.Instr, want ir.TypeClass, role
 func (c *checker) checkLiterals(b ir.BlockID, in *ir.Instr) {
 	if cases := len(in.Targets) - 1; cases > mostCases && (c.profile.Ordered || c.profile.Structured) {
 		if p := c.add(limits, b, b); p != nil {
-			p.on(b).in(in).say("too many cases", "The switch in %s has %s cases, and SPIR-V allows %s.", c.name(b), strconv.Itoa(cases), strconv.Itoa(mostCases))
+			p.on(b).in(in)
+			p.say("too many cases", "The switch in %s has %s cases, and SPIR-V allows %s.",
+				c.name(b), strconv.Itoa(cases), strconv.Itoa(mostCases))
 			p.advise("A second switch can take the rest.")
 		}
 	}
@@ -92,7 +96,8 @@ func (c *checker) checkLiterals(b ir.BlockID, in *ir.Instr) {
 		value := c.caseValue(in.Args[i])
 		if first, twice := listed[value]; twice {
 			if p := report(switchLiteralsUnique, b, ir.NoBlock); p != nil {
-				p.on(b, first, in.Targets[i]).in(in).say("repeated case", "The switch in %s lists %s twice, for %s and for %s.",
+				p.on(b, first, in.Targets[i]).in(in)
+				p.say("repeated case", "The switch in %s lists %s twice, for %s and for %s.",
 					c.name(b), c.operand(in.Args[i]), c.name(first), c.name(in.Targets[i]))
 			}
 			return
@@ -131,7 +136,9 @@ func (c *checker) checkReturn(b ir.BlockID, in *ir.Instr) {
 		return
 	}
 	if p := c.add(returnType, b, ir.NoBlock); p != nil {
-		p.on(b).in(in).say("wrong return", "%s returns %s, but the function's result type is %s.", c.name(b), returns, c.typeName(want))
+		p.on(b).in(in)
+		p.say("wrong return", "%s returns %s, but the function's result type is %s.",
+			c.name(b), returns, c.typeName(want))
 	}
 }
 
@@ -145,7 +152,10 @@ func (c *checker) checkPhiTypes(b ir.BlockID, phi *ir.Instr) {
 			continue
 		}
 		if p := c.add(phiParents, b, b); p != nil {
-			p.on(b, phi.Targets[i]).in(phi).say("wrong phi type", "Phi %s in %s has type %s, but its value from %s, %s, has type %s.", c.result(phi), c.name(b), c.typeName(want), c.name(phi.Targets[i]), c.operand(arg), c.typeName(c.m.TypeOf(c.f, arg)))
+			p.on(b, phi.Targets[i]).in(phi)
+			p.say("wrong phi type", "Phi %s in %s has type %s, but its value from %s, %s, has type %s.",
+				c.result(phi), c.name(b), c.typeName(want), c.name(phi.Targets[i]), c.operand(arg),
+				c.typeName(c.m.TypeOf(c.f, arg)))
 			p.advise("A phi converts nothing.")
 		}
 	}

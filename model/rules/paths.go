@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -10,6 +11,18 @@ import (
 
 // searchLimit bounds every search that serves only one problem's message.
 const searchLimit = 64
+
+// dominators yields b and then its dominators, nearest first. It ends before stop, or after searchLimit blocks.
+func dominators(dom *flow.DomTree, b, stop ir.BlockID) iter.Seq[ir.BlockID] {
+	return func(yield func(ir.BlockID) bool) {
+		for range searchLimit {
+			if b == stop || b == ir.NoBlock || !yield(b) {
+				return
+			}
+			b = dom.Idom(b)
+		}
+	}
+}
 
 // A pathFinder shows why one block does not dominate another, in logarithmic
 // time: it crosses whole dominator chains without listing them.
@@ -43,10 +56,12 @@ func (pf *pathFinder) around(avoid, target ir.BlockID) path {
 			way.blocks = append(way.blocks, top)
 		}
 		from, joins := pf.entrance(top, avoid)
-		if way.edges = append(way.edges, Edge{from, top}); joins {
+		way.edges = append(way.edges, Edge{from, top})
+		if joins {
 			slices.Reverse(way.edges)
 		}
-		way.blocks, at = append(way.blocks, from), from
+		way.blocks = append(way.blocks, from)
+		at = from
 	}
 	slices.Reverse(way.blocks)
 	return way
@@ -103,7 +118,8 @@ func (pf *pathFinder) link() {
 func (c *checker) pathText(way path) string {
 	words := make([]string, len(way.blocks))
 	for i, b := range way.blocks {
-		if words[i] = "…"; b != ir.NoBlock {
+		words[i] = "…"
+		if b != ir.NoBlock {
 			words[i] = c.name(b)
 		}
 	}

@@ -19,7 +19,8 @@ func (c *checker) checkPhiParents() {
 		}
 		unlisted := 0
 		for _, p := range g.Preds(b.ID) {
-			if predOf[p] = b.ID; !c.badTerm[p] {
+			predOf[p] = b.ID
+			if !c.badTerm[p] {
 				unlisted++
 			}
 		}
@@ -77,8 +78,10 @@ func (c *checker) describePhi(p *finding, phi *ir.Instr, missing, nonPreds, repe
 	name, block := c.result(phi), c.name(b)
 	switch {
 	case len(missing) > 0 && len(nonPreds) > 0:
-		p.say("wrong phi parent", "Phi %s in %s takes a value from %s, with no such edge, and none from %s.", name, block, c.names(nonPreds), c.names(missing))
-		p.advise("A phi names the block that each edge now comes from.", newFix(RenamePhiParent, b, nonPreds[0], missing[0]))
+		p.say("wrong phi parent", "Phi %s in %s takes a value from %s, with no such edge, and none from %s.",
+			name, block, c.names(nonPreds), c.names(missing))
+		p.advise("A phi names the block that each edge now comes from.",
+			newFix(RenamePhiParent, b, nonPreds[0], missing[0]))
 	case len(missing) > 0:
 		p.say("no phi value", "Phi %s in %s has no value for the branch from %s.", name, block, c.names(missing))
 		p.advise("It needs one, unless that branch should go elsewhere.")
@@ -87,11 +90,15 @@ func (c *checker) describePhi(p *finding, phi *ir.Instr, missing, nonPreds, repe
 		for _, to := range firstN(succs, longestList) {
 			p.Edges = append(p.Edges, Edge{nonPreds[0], to})
 		}
-		p.say("misses a phi", "Phi %s in %s takes a value from %s, which branches only to %s.", name, block, c.name(nonPreds[0]), c.names(succs))
-		p.advise("Either the entry is stale, or the branch is wrong.", newFix(DropPhiParent, b, nonPreds[0], ir.NoBlock))
+		p.say("misses a phi", "Phi %s in %s takes a value from %s, which branches only to %s.",
+			name, block, c.name(nonPreds[0]), c.names(succs))
+		p.advise("Either the entry is stale, or the branch is wrong.",
+			newFix(DropPhiParent, b, nonPreds[0], ir.NoBlock))
 	case len(nonPreds) > 0:
-		p.say("stale phi parent", "Phi %s in %s takes a value from %s, with no such edge.", name, block, c.names(nonPreds))
-		p.advise("Either the entry is stale, or a branch is missing.", newFix(DropPhiParent, b, nonPreds[0], ir.NoBlock))
+		p.say("stale phi parent", "Phi %s in %s takes a value from %s, with no such edge.",
+			name, block, c.names(nonPreds))
+		p.advise("Either the entry is stale, or a branch is missing.",
+			newFix(DropPhiParent, b, nonPreds[0], ir.NoBlock))
 	default:
 		p.say("repeated phi parent", "Phi %s in %s has several values from %s.", name, block, c.names(repeats))
 		p.advise("A predecessor gives one value.")
@@ -128,7 +135,8 @@ func (c *checker) checkPhiCount(b ir.BlockID, phi *ir.Instr, sources []ir.BlockI
 		if p := c.add(phiParents, b, ir.NoBlock); p != nil {
 			p.Edges = []Edge{{from, b}}
 			p.on(b, from).in(phi).say("wrong phi count", "Phi %s in %s has %s from %s, which has %s to it.",
-				c.result(phi), c.name(b), phrase.Count(entries[from], "value"), c.name(from), phrase.Count(edges[from], "edge"))
+				c.result(phi), c.name(b), phrase.Count(entries[from],
+					"value"), c.name(from), phrase.Count(edges[from], "edge"))
 			p.advise("A phi repeats its entry for each edge from one predecessor.")
 		}
 		return

@@ -47,8 +47,10 @@ func (bl *blamer) orphanRepairs(suspects []repair) (repairs []repair) {
 				edges = append(edges, s.Edge)
 			}
 		}
-		edges = slices.DeleteFunc(edges, func(e Edge) bool { // neither an if's empty side, nor a block's only way in
-			return bl.mergeOf[e.To] == e.From && len(g.Succs(e.From)) > 1 || len(bl.x.Structural().Preds(e.To)) < 2 && e.To != bl.f.Entry()
+		edges = slices.DeleteFunc(edges, func(e Edge) bool {
+			emptySide := bl.mergeOf[e.To] == e.From && len(g.Succs(e.From)) > 1
+			onlyWayIn := len(bl.x.Structural().Preds(e.To)) < 2 && e.To != bl.f.Entry()
+			return emptySide || onlyWayIn
 		})
 		for _, e := range firstN(edges, bl.trialBudget()/(2*len(orphans))) {
 			repairs = append(repairs, repair{Edge: e, dest: orphan})
@@ -90,8 +92,12 @@ func (bl *blamer) likelyOwner(decl *ir.Instr) ir.BlockID {
 	if b == decl.Targets[0] {
 		b = bl.x.Dom().Idom(b)
 	}
-	for steps := 0; b != ir.NoBlock && steps < searchLimit; b, steps = bl.x.Dom().Idom(b), steps+1 {
-		if term := bl.term(b); term != nil && bl.declaration(b) == nil && (term.Kind == ir.Switch || term.Kind == ir.Branch && bl.opensSelection(b, decl.Targets[0])) {
+	for b := range dominators(bl.x.Dom(), b, ir.NoBlock) {
+		term := bl.term(b)
+		if term == nil || bl.declaration(b) != nil {
+			continue
+		}
+		if term.Kind == ir.Switch || term.Kind == ir.Branch && bl.opensSelection(b, decl.Targets[0]) {
 			return b
 		}
 	}
@@ -100,7 +106,9 @@ func (bl *blamer) likelyOwner(decl *ir.Instr) ir.BlockID {
 
 // opensSelection reports whether the branch in b is no break or continue, unless to merge.
 func (bl *blamer) opensSelection(b, merge ir.BlockID) bool {
-	return !slices.ContainsFunc(bl.x.Graph().Succs(b), func(to ir.BlockID) bool { return to != merge && bl.isDeclaredTarget(to) })
+	return !slices.ContainsFunc(bl.x.Graph().Succs(b), func(to ir.BlockID) bool {
+		return to != merge && bl.isDeclaredTarget(to)
+	})
 }
 
 // declarationRepairs returns repairs that give other targets to the declaration that s drops.
@@ -109,12 +117,14 @@ func declarationRepairs(c *checker, s repair) (repairs []repair) {
 	h, g := s.From, c.x.Graph()
 	offer := func(role int, b ir.BlockID) {
 		m := repair{Edge{h, s.decl.Targets[role]}, s.decl, role, b}
-		if (role == continueRole || b != h) && !c.isDeclaredTarget(b) && !slices.Contains(s.decl.Targets, b) && !slices.Contains(repairs, m) {
+		if (role == continueRole || b != h) && !c.isDeclaredTarget(b) && !slices.Contains(s.decl.Targets, b) &&
+			!slices.Contains(repairs, m) {
 			repairs = append(repairs, m)
 		}
 	}
 	next, cycle := c.undeclaredLoops[h]
-	if cycle = cycle && s.decl.Kind == ir.LoopMerge; cycle {
+	cycle = cycle && s.decl.Kind == ir.LoopMerge
+	if cycle {
 		offer(continueRole, next)
 	}
 	if merge, ok := c.likelyMerges[h]; ok {

@@ -24,7 +24,8 @@ func (s *structure) checkSelections() {
 	for _, b := range s.g.RPO {
 		declared := false
 		for _, decl := range s.f.Block(b).Merges() {
-			if meet(decl.Targets); decl.Kind == ir.SelectionMerge {
+			meet(decl.Targets)
+			if decl.Kind == ir.SelectionMerge {
 				declared = true
 				if !s.defined(decl.Targets[0]) {
 					s.missingMerge[b] = true
@@ -54,7 +55,11 @@ func (s *structure) checkSelections() {
 // checkBranch checks a two-way branch that has no selection merge.
 func (s *structure) checkBranch(b ir.BlockID, term *ir.Instr, fresh bool) {
 	yes, no := term.Targets[0], term.Targets[1]
-	if yes == no || s.badTerm[b] || !fresh && (s.isDeclaredTarget(yes) || s.isDeclaredTarget(no)) || s.followsFromMissingMerge(Edge{b, yes}) || s.followsFromMissingMerge(Edge{b, no}) {
+	breaksOrContinues := !fresh && (s.isDeclaredTarget(yes) || s.isDeclaredTarget(no))
+	if yes == no || s.badTerm[b] || breaksOrContinues {
+		return
+	}
+	if s.followsFromMissingMerge(Edge{b, yes}) || s.followsFromMissingMerge(Edge{b, no}) {
 		return
 	}
 	var p *finding
@@ -69,7 +74,8 @@ func (s *structure) checkBranch(b ir.BlockID, term *ir.Instr, fresh bool) {
 		if loop := s.nest.Of(b); loop != nil {
 			p.suspectHeaders(loop.Head)
 		}
-		p.on(b).in(term).say("needs a merge", "%s branches to %s and %s with no selection merge.", s.name(b), s.name(yes), s.name(no))
+		p.on(b).in(term)
+		p.say("needs a merge", "%s branches to %s and %s with no selection merge.", s.name(b), s.name(yes), s.name(no))
 		s.adviseMerge(p, b)
 	}
 }
@@ -77,7 +83,8 @@ func (s *structure) checkBranch(b ir.BlockID, term *ir.Instr, fresh bool) {
 // adviseMerge proposes merges for b: the joins that it dominates, the last first, and then its own successors.
 func (s *structure) adviseMerge(p *finding, b ir.BlockID) {
 	if s.declaration(b) != nil {
-		p.advise("Its loop merge does not count: the branch needs a block of its own inside the loop, with a selection merge.")
+		p.advise("Its loop merge does not count: the branch needs a block of its own inside the loop, with a " +
+			"selection merge.")
 		return
 	}
 	var joins, sides []Fix
@@ -122,7 +129,10 @@ func (s *structure) followsFromMissingMerge(e Edge) bool {
 // wrapperOf returns a switch that lacks its merge, has one target and
 // dominates b, or NoBlock. Such a switch exists to be broken out of.
 func (s *structure) wrapperOf(b ir.BlockID) ir.BlockID {
-	for steps := 0; len(s.missingMerge) > 0 && b != ir.NoBlock && steps < searchLimit; b, steps = s.dom.Idom(b), steps+1 {
+	if len(s.missingMerge) == 0 {
+		return ir.NoBlock
+	}
+	for b := range dominators(s.dom, b, ir.NoBlock) {
 		if len(s.x.Graph().Succs(b)) == 1 && s.missingMerge[b] && s.term(b).Kind == ir.Switch {
 			return b
 		}

@@ -54,9 +54,13 @@ func (s *structure) checkMerge(k *flow.Construct) {
 	if s.has(key{mergeUnique, h, merge, Error}) {
 		return
 	}
-	if outer := k.Parent; outer != nil && outer.Loop != nil && outer.Loop.Continue == merge && outer.Loop.Kind == flow.LoopConstruct {
+	if outer := k.Parent; outer != nil && outer.Loop != nil && outer.Loop.Continue == merge &&
+		outer.Loop.Kind == flow.LoopConstruct {
 		if p := s.add(nestedMergeInside, h, ir.NoBlock); p != nil {
-			p.on(h, merge, outer.Loop.Head).in(s.declaration(h)).suspectHeaders(h, outer.Loop.Head).say("merge outside loop", "%s lies in the body of %s, but its merge %s is that loop's continue target.", s.name(h), s.construct(outer.Loop), s.name(merge))
+			p.on(h, merge, outer.Loop.Head).in(s.declaration(h)).suspectHeaders(h, outer.Loop.Head)
+			p.say("merge outside loop",
+				"%s lies in the body of %s, but its merge %s is that loop's continue target.",
+				s.name(h), s.construct(outer.Loop), s.name(merge))
 			p.advise("Its merge must lie in the loop's body too.", newFix(AddMergeBlock, h, merge, ir.NoBlock))
 		}
 		return
@@ -70,16 +74,21 @@ func (s *structure) checkMerge(k *flow.Construct) {
 	switch {
 	case len(p.Edges) > 0:
 		e := p.Edges[0]
-		p.in(s.term(e.From)).say("bypasses a header", "The path %s reaches the merge of %s without passing its header.", s.pathText(way), s.construct(k))
-		p.advise("Either that path has a wrong edge, or the header needs a merge block of its own.", newFix(AddMergeBlock, h, merge, ir.NoBlock))
+		p.in(s.term(e.From)).say("bypasses a header",
+			"The path %s reaches the merge of %s without passing its header.", s.pathText(way), s.construct(k))
+		p.advise("Either that path has a wrong edge, or the header needs a merge block of its own.",
+			newFix(AddMergeBlock, h, merge, ir.NoBlock))
 	case len(way.edges) > 0:
-		p.say("merge not inside", "%s declares the merge %s, but the declaration in %s leads there without passing %[1]s (%[4]s).", s.name(h), s.name(merge), s.name(way.edges[0].From), s.pathText(way))
+		p.say("merge not inside",
+			"%s declares the merge %s, but the declaration in %s leads there without passing %[1]s (%[4]s).",
+			s.name(h), s.name(merge), s.name(way.edges[0].From), s.pathText(way))
 		p.advise("Each header needs a merge block of its own.", newFix(AddMergeBlock, h, merge, ir.NoBlock))
 	case h == merge:
 		p.say("its own merge", "%s names itself as its merge.", s.name(h))
 		p.advise("The merge must be a later block, where its paths meet.")
 	default:
-		p.say("merge before header", "%s declares the merge %s, which is passed on every path to %[1]s.", s.name(h), s.name(merge))
+		p.say("merge before header", "%s declares the merge %s, which is passed on every path to %[1]s.",
+			s.name(h), s.name(merge))
 		p.advise("The merge must be a later block, where its paths meet.")
 	}
 	p.on(h, merge).in(s.declaration(h)).suspectHeaders(h)
@@ -92,7 +101,8 @@ func (s *structure) checkDepth() {
 	}
 	depth := make(map[*flow.Construct]int, len(s.nest.All))
 	for _, k := range s.nest.All {
-		if depth[k] = depth[k.Parent]; k.Kind != flow.CaseConstruct && k.Kind != flow.ContinueConstruct {
+		depth[k] = depth[k.Parent]
+		if k.Kind != flow.CaseConstruct && k.Kind != flow.ContinueConstruct {
 			depth[k]++
 		}
 	}
@@ -103,7 +113,9 @@ func (s *structure) checkDepth() {
 		}
 		if d > deepestNest {
 			if p := s.add(limits, ir.NoBlock, ir.NoBlock); p != nil {
-				p.on(b).say("nested too deeply", "%s lies inside %s constructs, and SPIR-V allows %s.", s.name(b), strconv.Itoa(d), strconv.Itoa(deepestNest))
+				p.on(b)
+				p.say("nested too deeply", "%s lies inside %s constructs, and SPIR-V allows %s.",
+					s.name(b), strconv.Itoa(d), strconv.Itoa(deepestNest))
 				p.advise("The inner ones can go in a function of their own.")
 			}
 			return

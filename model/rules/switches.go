@@ -47,8 +47,12 @@ func (s *structure) checkSwitch(k *flow.Construct) {
 			second := s.fallthroughs[t][i]
 			if p := s.addEdge(caseOneFallthrough, t, ir.NoBlock, second); p != nil {
 				p.Edges = append(p.Edges, e)
-				p.on(t, e.To, h).say("second fall-through", "Case %s of switch %s falls into both %s and %s, and may fall into one.", s.name(t), s.name(h), s.name(e.To), s.name(second.To))
-				p.advise("", newFix(Retarget, second.From, second.To, k.Merge), newFix(Retarget, e.From, e.To, k.Merge))
+				p.on(t, e.To, h)
+				p.say("second fall-through",
+					"Case %s of switch %s falls into both %s and %s, and may fall into one.",
+					s.name(t), s.name(h), s.name(e.To), s.name(second.To))
+				p.advise("", newFix(Retarget, second.From, second.To, k.Merge),
+					newFix(Retarget, e.From, e.To, k.Merge))
 			}
 		} else if first, taken := fallsFrom[e.To]; taken {
 			sound = false
@@ -71,7 +75,9 @@ func (s *structure) sharedCase(k *flow.Construct, first, second Edge) {
 	}
 	if p := s.addEdge(caseOnePredecessor, first.To, ir.NoBlock, second); p != nil {
 		p.Edges = append(p.Edges, first)
-		p.on(first.From, k.Head).say("second fall-through", "Cases %s and %s of switch %s both fall into %s, and only one may.", s.name(s.nest.Of(first.From).Head), s.name(s.nest.Of(second.From).Head), s.name(k.Head), s.name(first.To))
+		p.on(first.From, k.Head)
+		p.say("second fall-through", "Cases %s and %s of switch %s both fall into %s, and only one may.",
+			s.name(s.nest.Of(first.From).Head), s.name(s.nest.Of(second.From).Head), s.name(k.Head), s.name(first.To))
 		p.advise("Code that cases share belongs after the merge, or is copied.")
 	}
 }
@@ -85,7 +91,9 @@ func (s *structure) undominatedCase(k *flow.Construct, t ir.BlockID) {
 	if p := s.addEdge(switchDominatesCases, k.Head, t, e); p != nil {
 		way := s.paths.around(k.Head, t)
 		s.blamePath(p, path{edges: append([]Edge{e}, way.edges...)})
-		p.suspectHeaders(k.Head).say("case not inside", "Switch %s lists %s, which is also reached without passing the switch, on the path %s.", s.name(k.Head), s.name(t), s.pathText(way))
+		p.suspectHeaders(k.Head).say("case not inside",
+			"Switch %s lists %s, which is also reached without passing the switch, on the path %s.",
+			s.name(k.Head), s.name(t), s.pathText(way))
 		p.advise("A case must be a block of its own, even if it only branches on.")
 	}
 }
@@ -106,7 +114,9 @@ func (s *structure) checkCaseOrder(k *flow.Construct) {
 		}
 		if first[t] != i {
 			if p := s.warn(caseLabelsAdjacent, k.Head, ir.NoBlock); p != nil {
-				p.on(k.Head, t).in(s.term(k.Head)).say("cases listed apart", "Switch %s lists %s in several places, with %s in between.", s.name(k.Head), s.name(t), s.name(runs[i-1]))
+				p.on(k.Head, t).in(s.term(k.Head))
+				p.say("cases listed apart", "Switch %s lists %s in several places, with %s in between.",
+					s.name(k.Head), s.name(t), s.name(runs[i-1]))
 				p.advise("The listings of one case belong together.")
 			}
 		}
@@ -118,7 +128,8 @@ func (s *structure) checkCaseOrder(k *flow.Construct) {
 			if len(s.fallthroughs[byDefault]) == 0 {
 				continue
 			}
-			rule, edges = fallthroughDefaultOrder, append(edges, s.fallthroughs[byDefault][0])
+			rule = fallthroughDefaultOrder
+			edges = append(edges, s.fallthroughs[byDefault][0])
 		}
 		var p *finding
 		if next := edges[len(edges)-1].To; i+1 == len(runs) || runs[i+1] != next {
@@ -149,6 +160,8 @@ func (s *structure) describeOrder(p *finding, h ir.BlockID, edges []Edge, later 
 	if len(later) > 0 && s.defined(later[0]) {
 		p.suspectEdge(h, later[0])
 	}
-	p.on(h, t, next).in(s.term(h)).say("falls out of order", "Case %s falls%s into %s, but switch %s lists %s.", s.name(t), via, s.name(next), s.name(h), fault)
+	p.on(h, t, next).in(s.term(h))
+	p.say("falls out of order", "Case %s falls%s into %s, but switch %s lists %s.",
+		s.name(t), via, s.name(next), s.name(h), fault)
 	p.advise("A case is listed directly before the case that it falls into.", newFix(ListCaseAfter, h, t, next))
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// A repair is a candidate that the blamer tries. It takes a branch or a merge declaration away, and may put it elsewhere.
+// A repair is a candidate that the blamer tries. It takes a branch or a merge declaration away, and may put it
+// elsewhere.
 // Unlike a Fix, it may leave a gap.
 type repair struct {
 	Edge            // To is NoBlock for a whole declaration

@@ -12,7 +12,9 @@ func (c *checker) checkOrder() {
 	for _, b := range c.x.Graph().Blocks {
 		if d := dom.Idom(b); d != ir.NoBlock && c.place[d] > c.place[b] {
 			if p := c.add(blockOrder, d, ir.NoBlock); p != nil {
-				p.on(b, d).say("before its dominator", "%s is written before %s, although every path to it passes %[2]s.", c.name(b), c.name(d))
+				p.on(b, d)
+				p.say("before its dominator", "%s is written before %s, although every path to it passes %[2]s.",
+					c.name(b), c.name(d))
 				p.advise("A block is written after the blocks that dominate it.", newFix(MoveBlock, d, ir.NoBlock, b))
 				c.suspectEntries(p, b)
 			}
@@ -74,7 +76,9 @@ func (u uses) undefined(b ir.BlockID, in *ir.Instr, arg ir.Operand) {
 	}
 	name := ir.BlockID(arg.N<<1) | ir.BlockID(arg.Kind&1) // one error for each name
 	if p := u.add(defDominatesUse, ir.NoBlock, name); p != nil {
-		p.on(b).in(in).say("undefined value", "%s uses %s, which is defined neither in this function nor globally.", u.name(b), u.operand(arg))
+		p.on(b).in(in)
+		p.say("undefined value", "%s uses %s, which is defined neither in this function nor globally.",
+			u.name(b), u.operand(arg))
 	}
 }
 
@@ -89,7 +93,9 @@ func (u uses) checkUse(at site, in *ir.Instr, i int, def site) {
 	case def.order < 0:
 	case early && (live && def.block == at.block || !live && u.profile.Ordered && !u.entryUncertain()):
 		if p := u.add(defDominatesUse, def.block, def.block); p != nil {
-			p.on(at.block, def.block).in(in).say("used too early", "%s uses %s before the line of %s that defines it.", u.name(at.block), u.operand(in.Args[i]), u.name(def.block))
+			p.on(at.block, def.block).in(in)
+			p.say("used too early", "%s uses %s before the line of %s that defines it.",
+				u.name(at.block), u.operand(in.Args[i]), u.name(def.block))
 		}
 	case live && !u.f.Partial && !u.paths.dom.Dominates(def.block, needed):
 		if in.Kind == ir.Phi && u.badTerm[needed] || !g.Reachable(def.block) && (u.entryUncertain() || u.gaps.branch) {
@@ -107,7 +113,8 @@ func (u uses) checkUse(at site, in *ir.Instr, i int, def site) {
 // on the edge of the normal return, so that edge must dominate the use too.
 func (u uses) checkInvokeResult(at site, in *ir.Instr, i int, def, needed ir.BlockID) {
 	invoke := u.term(def)
-	if invoke == nil || len(invoke.Results) == 0 || len(invoke.Targets) == 0 || invoke.Results[0].Operand() != in.Args[i] {
+	if invoke == nil || len(invoke.Results) == 0 || len(invoke.Targets) == 0 ||
+		invoke.Results[0].Operand() != in.Args[i] {
 		return
 	}
 	normal := Edge{def, invoke.Targets[0]}
@@ -151,7 +158,8 @@ func (u uses) describeUse(p *finding, in *ir.Instr, i int, def, needed ir.BlockI
 		return
 	}
 	u.blamePath(p, way)
-	p.say("skips a definition", "%s is defined in %s and %s, but the path %s avoids %[2]s, by the edge %[5]s.", value, u.name(def), use, u.pathText(way), u.arrow(way.edges[0]))
+	p.say("skips a definition", "%s is defined in %s and %s, but the path %s avoids %[2]s, by the edge %[5]s.",
+		value, u.name(def), use, u.pathText(way), u.arrow(way.edges[0]))
 	p.advise("The value needs a phi where the paths join, or an earlier definition.")
 }
 
@@ -160,7 +168,8 @@ func (u uses) describeUse(p *finding, in *ir.Instr, i int, def, needed ir.BlockI
 func (u uses) suspectLostBranch(p *finding, def, use ir.BlockID) {
 	g := u.paths.g
 	for range searchLimit {
-		if def = u.f.Prev(def); g.Reachable(def) {
+		def = u.f.Prev(def)
+		if g.Reachable(def) {
 			u.suspectExits(p, def, ir.NoBlock)
 			break
 		}

@@ -126,7 +126,8 @@ func (b *builder) typeOf(o ir.Operand) ir.Global { return b.e.Module().TypeOf(b.
 func (b *builder) Variable(name string, t ir.Global) ir.Instr {
 	class := ir.Operand{N: storageFunction}
 	in := b.value(opVariable, ir.Variable, name, b.global(opTypePointer, ir.NoGlobal, class, t.Operand()), class)
-	if held, _ := pointerOf(b.e.Module(), t); held == storagePhysicalBuffer { // such a variable must say whether it aliases
+	if held, _ := pointerOf(b.e.Module(), t); held == storagePhysicalBuffer {
+		// such a variable must say whether it aliases
 		b.decorate(in.Results[0], decoration{opTable[opDecorate], literals(decorationAliasedPointer)})
 	}
 	return in

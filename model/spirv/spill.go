@@ -7,11 +7,14 @@ import (
 )
 
 // SlotType returns t without its explicit layout. From SPIR-V 1.5 on, Vulkan forbids a layout in a Function variable.
+// The conversion exists from 1.4 on, and is used there too, since assembly may be built for a later version.
 func (b *builder) SlotType(t ir.Global) ir.Global {
 	m := b.e.Module()
 	def := defOf(m, t)
 	code := opcodeOf(def)
-	if d := dialectOf(m); code != opTypeStruct && code != opTypeArray || d.version < version15 || !d.capabilities[capShader] {
+	d := dialectOf(m)
+	converts := d.version >= version14 && d.capabilities[capShader]
+	if !converts || code != opTypeStruct && code != opTypeArray {
 		return t
 	}
 	if slot, known := b.slotTypes[t]; known {

@@ -40,7 +40,8 @@ func (b *board) notes(about *locals.Var) func() timeline.Notes {
 		notes := timeline.Notes{Title: "Variables", Instrs: map[ir.InstrID]timeline.Note{}}
 		tallies := make([][removed + 1]int, len(b.vars))
 		for _, e := range b.events[:known] {
-			if tallies[e.index][e.kind]++; e.kind == phiPlaced {
+			tallies[e.index][e.kind]++
+			if e.kind == phiPlaced {
 				notes.Instrs[e.instr] = timeline.Note{Text: "for " + b.vars[e.index].Name, Group: e.index + 1}
 			}
 		}
@@ -50,8 +51,10 @@ func (b *board) notes(about *locals.Var) func() timeline.Notes {
 			case n[removed] > 0:
 				row.Text, row.Group = fmt.Sprintf("%s: gone, %s", v.Name, phrase.Count(n[phiPlaced], "phi")), i+1
 			case v.Whole():
-				row.Text, row.Group = fmt.Sprintf("%s: %s, %s, %s", v.Name,
-					phrase.Count(len(v.Stores), "store"), phrase.Count(len(v.Loads)-n[loadReplaced], "load"), phrase.Count(n[phiPlaced], "phi")), i+1
+				stores := phrase.Count(len(v.Stores), "store")
+				loads := phrase.Count(len(v.Loads)-n[loadReplaced], "load")
+				row.Text = fmt.Sprintf("%s: %s, %s, %s", v.Name, stores, loads, phrase.Count(n[phiPlaced], "phi"))
+				row.Group = i + 1
 			}
 			notes.Table = append(notes.Table, row)
 		}

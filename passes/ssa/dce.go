@@ -16,15 +16,15 @@ import (
 // a load needs those, and they need every store.
 type sweeper struct {
 	*defuse.Editor
-	set      *locals.Set
-	instrs   int                        // the first node that is a variable's contents
-	owner    map[ir.InstrID]*locals.Var // of each lifetime or debug mark
-	live     []bool
-	dead     []int   // in file order
-	neededBy [][]int // of a dead node: the dead nodes that need it
-	waits    []int   // how many of those are left
-	deleted  []int   // of a dead node: the number of the step that took it, from 1
-	steps    int
+	set       *locals.Set
+	instrs    int                        // the first node that is a variable's contents
+	owner     map[ir.InstrID]*locals.Var // of each lifetime or debug mark
+	live      []bool
+	dead      []int   // in file order
+	neededBy  [][]int // of a dead node: the dead nodes that need it
+	usersLeft []int   // how many of those are left
+	deleted   []int   // of a dead node: the number of the step that took it, from 1
+	steps     int
 }
 
 // Eliminate is dce: it deletes the blocks that nothing names, and then the
@@ -36,34 +36,37 @@ func Eliminate(r *timeline.Recorder) error {
 		return err
 	}
 	r.Phase("unreachable blocks")
-	if prunable(e) {
+	if canPrune(e) {
 		e.Prune(e.Input.Structural())
-		if e, err = defuse.New(r); err != nil {
+		e, err = defuse.New(r)
+		if err != nil {
 			return err
 		}
 	}
 	s := &sweeper{Editor: e, set: locals.Find(e), instrs: int(e.Func().Instrs), owner: map[ir.InstrID]*locals.Var{}}
-	if s.mark(); len(s.dead) == 0 {
+	s.mark()
+	if len(s.dead) == 0 {
 		return nil
 	}
 	r.Phase("mark")
-	s.say(fmt.Sprintf("Starting from the effects and branches and following their operands reaches all but %s.", phrase.Count(len(s.dead), "instruction")))
+	s.say(fmt.Sprintf("Starting from the effects and branches and following their operands reaches all but %s.",
+		phrase.Count(len(s.dead), "instruction")))
 	r.Phase("sweep")
 	s.sweep()
 	return nil
 }
 
-// prunable reports whether there are blocks that no edge or declaration leads
+// canPrune reports whether there are blocks that no edge or declaration leads
 // to, and the unreachable blocks that must stay can do without them.
-func prunable(e *defuse.Editor) bool {
+func canPrune(e *defuse.Editor) bool {
 	named := e.Input.Structural()
 	if len(named.RPO) == len(named.Blocks) {
 		return false
 	}
-	doomed := func(o ir.Operand) bool { def := e.Def(o); return def != nil && !named.Reachable(e.Home(def.ID)) }
+	defIsPruned := func(o ir.Operand) bool { def := e.Def(o); return def != nil && !named.Reachable(e.Home(def.ID)) }
 	return !slices.ContainsFunc(named.RPO, func(b ir.BlockID) bool {
 		return !e.Input.Graph().Reachable(b) && slices.ContainsFunc(e.Block(b).Instrs, func(in *ir.Instr) bool {
-			return in.Kind == ir.Phi || slices.ContainsFunc(in.Args, doomed)
+			return in.Kind == ir.Phi || slices.ContainsFunc(in.Args, defIsPruned)
 		})
 	})
 }
@@ -95,8 +98,8 @@ func (s *sweeper) needs(node int, visit func(int)) {
 	}
 }
 
-// matters reports whether in is wanted even if nothing uses it.
-func (s *sweeper) matters(in *ir.Instr) bool {
+// isRoot reports whether in is wanted even if nothing uses it.
+func (s *sweeper) isRoot(in *ir.Instr) bool {
 	switch {
 	case s.owner[in.ID] != nil, in.Kind == ir.Phi:
 		return false
@@ -113,7 +116,8 @@ func (s *sweeper) mark() {
 	for _, v := range s.set.Vars {
 		for _, id := range v.Helpers {
 			if s.Instr(id).Effect != ir.Pure {
-				s.owner[id], marks[int(v.Decl)] = v, append(marks[int(v.Decl)], int(id))
+				s.owner[id] = v
+				marks[int(v.Decl)] = append(marks[int(v.Decl)], int(id))
 			}
 		}
 	}
@@ -121,12 +125,14 @@ func (s *sweeper) mark() {
 	var all, work []int
 	reach := func(node int) {
 		if !s.live[node] {
-			s.live[node], work = true, append(work, node)
+			s.live[node] = true
+			work = append(work, node)
 		}
 	}
 	for b := range s.Func().Blocks() {
 		for _, in := range b.Instrs {
-			if all = append(all, int(in.ID)); s.matters(in) {
+			all = append(all, int(in.ID))
+			if s.isRoot(in) {
 				reach(int(in.ID))
 			}
 		}
@@ -142,7 +148,7 @@ func (s *sweeper) mark() {
 }
 
 func (s *sweeper) sweep() {
-	s.neededBy, s.waits = make([][]int, len(s.live)), make([]int, len(s.live))
+	s.neededBy, s.usersLeft = make([][]int, len(s.live)), make([]int, len(s.live))
 	nodes := slices.Clone(s.dead)
 	for node := s.instrs; node < len(s.live); node++ {
 		if !s.live[node] {
@@ -152,11 +158,12 @@ func (s *sweeper) sweep() {
 	for _, node := range nodes {
 		s.needs(node, func(n int) {
 			if !s.live[n] {
-				s.neededBy[n], s.waits[n] = append(s.neededBy[n], node), s.waits[n]+1
+				s.neededBy[n] = append(s.neededBy[n], node)
+				s.usersLeft[n]++
 			}
 		})
 	}
-	s.drain(slices.DeleteFunc(nodes, func(node int) bool { return s.waits[node] > 0 }))
+	s.drain(slices.DeleteFunc(nodes, func(node int) bool { return s.usersLeft[node] > 0 }))
 	for _, node := range slices.Backward(s.dead) {
 		if s.deleted[node] == 0 {
 			s.drain(s.deleteCycle(node))
@@ -168,14 +175,15 @@ func (s *sweeper) sweep() {
 func (s *sweeper) drain(free []int) {
 	for len(free) > 0 {
 		node := free[len(free)-1]
-		if free = free[:len(free)-1]; s.deleted[node] != 0 {
+		free = free[:len(free)-1]
+		if s.deleted[node] != 0 {
 			continue
 		}
 		if node >= s.instrs {
 			free = s.take(node, free)
 			continue
 		}
-		reason := s.epitaph(s.Instr(ir.InstrID(node)))
+		reason := s.whyDead(s.Instr(ir.InstrID(node)))
 		free = s.take(node, free)
 		s.steps++
 		s.say(reason, ir.InstrID(node))
@@ -186,7 +194,8 @@ func (s *sweeper) drain(free []int) {
 func (s *sweeper) take(node int, free []int) []int {
 	s.deleted[node] = s.steps + 1
 	s.needs(node, func(n int) {
-		if s.waits[n]--; s.waits[n] == 0 {
+		s.usersLeft[n]--
+		if s.usersLeft[n] == 0 {
 			free = append(free, n)
 		}
 	})
@@ -202,19 +211,23 @@ func (s *sweeper) deleteCycle(first int) (free []int) {
 	var gone []ir.InstrID
 	for work := []int{first}; len(work) > 0; work = work[1:] {
 		if node := work[0]; s.deleted[node] == 0 {
-			if free, work = s.take(node, free), append(work, s.neededBy[node]...); node < s.instrs {
+			free = s.take(node, free)
+			work = append(work, s.neededBy[node]...)
+			if node < s.instrs {
 				gone = append(gone, ir.InstrID(node))
 			}
 		}
 	}
 	s.steps++
-	s.say(fmt.Sprintf("%s feeds only a cycle that nothing else needs, so it is deleted with what uses it, %s in all.", quote, phrase.Count(len(gone), "instruction")), gone...)
+	s.say(fmt.Sprintf("%s feeds only a cycle that nothing else needs, so it is deleted with what uses it, %s in all.",
+		quote, phrase.Count(len(gone), "instruction")), gone...)
 	return free
 }
 
-func (s *sweeper) epitaph(in *ir.Instr) string {
+func (s *sweeper) whyDead(in *ir.Instr) string {
 	if v := s.owner[in.ID]; v != nil {
-		return fmt.Sprintf("Nothing needs the variable %s, so the note on its lifetime or location is deleted.", v.Name)
+		return fmt.Sprintf("Nothing needs the variable %s, so the note on its lifetime or location is deleted.",
+			v.Name)
 	}
 	switch in.Effect {
 	case ir.Store:
@@ -226,7 +239,10 @@ func (s *sweeper) epitaph(in *ir.Instr) string {
 }
 
 func (s *sweeper) say(reason string, about ...ir.InstrID) {
-	step, dead, deleted, now := s.About(reason, about...), s.dead, s.deleted, s.steps
+	step := s.About(reason, about...)
+	dead := s.dead
+	deleted := s.deleted
+	now := s.steps
 	step.Notes = func() timeline.Notes {
 		notes := timeline.Notes{Instrs: map[ir.InstrID]timeline.Note{}}
 		for _, node := range dead {

@@ -62,9 +62,11 @@ func Promote(r *timeline.Recorder) error {
 		return err
 	}
 	p := &promoter{Editor: e, set: locals.Find(e), phis: make([][]*phi, len(e.Func().Labels))}
-	if entry := e.Func().Entry(); len(p.set.Vars) > 0 && slices.ContainsFunc(e.Input.Graph().Preds(entry), e.Input.Graph().Reachable) {
+	entry := e.Func().Entry()
+	if len(p.set.Vars) > 0 && slices.ContainsFunc(e.Input.Graph().Preds(entry), e.Input.Graph().Reachable) {
 		return &timeline.Refused{
-			Reason: fmt.Sprintf("A branch goes to the first block, %s, where no phi may stand; run structurize first.", e.Name(entry)),
+			Reason: fmt.Sprintf("A branch goes to the first block, %s, where no phi may stand; run structurize first.",
+				e.Name(entry)),
 			Blocks: []ir.BlockID{entry}, Needs: "structurize",
 		}
 	}
@@ -97,7 +99,8 @@ func (p *promoter) choose() {
 			continue
 		}
 		p.vars[i] = &variable{Var: v}
-		p.say(v, fmt.Sprintf("%s is only loaded and stored whole, so each load can use the stored value itself.", v.Name), v.Decl)
+		p.say(v, fmt.Sprintf("%s is only loaded and stored whole, so each load can use the stored value itself.",
+			v.Name), v.Decl)
 	}
 }
 
@@ -116,9 +119,11 @@ func (p *promoter) placePhis() {
 				Args: slices.Repeat([]ir.Operand{p.Build().Undef(v.Type)}, len(preds)), Targets: preds,
 			})
 			placed := &phi{of: v, join: join, id: in.ID, takes: make([]version, len(preds))}
-			v.phis, p.phis[join.Block] = append(v.phis, placed), append(p.phis[join.Block], placed)
+			v.phis = append(v.phis, placed)
+			p.phis[join.Block] = append(p.phis[join.Block], placed)
 			p.board.log(phiPlaced, v.Var, in.ID)
-			p.say(v.Var, fmt.Sprintf("At %s, a path from the store in %s meets one with another value of %s, and %[3]s is read later, so it gets the phi %s.",
+			p.say(v.Var, fmt.Sprintf("At %s, a path from the store in %s meets one with another value of %s, and "+
+				"%[3]s is read later, so it gets the phi %s.",
 				p.Name(join.Block), p.Name(p.Home(join.Store)), v.Name, p.ValueName(in.Results[0])), in.ID, join.Store)
 		}
 	}
@@ -136,12 +141,16 @@ func (p *promoter) fillPhis() {
 	p.Phase("fill phis")
 	for _, v := range p.promoted() {
 		for _, phi := range v.phis {
-			in, about, entries := p.Instr(phi.id).Copy(), []ir.InstrID{phi.id}, ""
+			in := p.Instr(phi.id).Copy()
+			about := []ir.InstrID{phi.id}
+			entries := ""
 			for i, x := range phi.takes {
-				if in.Args[i] = p.operand(v, x); i >= listed {
+				in.Args[i] = p.operand(v, x)
+				if i >= listed {
 					continue
 				}
-				if entries += fmt.Sprintf(", %s from %s", p.Text(in.Args[i]), p.Name(in.Targets[i])); x.set {
+				entries += fmt.Sprintf(", %s from %s", p.Text(in.Args[i]), p.Name(in.Targets[i]))
+				if x.set {
 					about = append(about, x.from)
 				}
 			}
@@ -149,7 +158,8 @@ func (p *promoter) fillPhis() {
 				entries += fmt.Sprintf(", and %d more", more)
 			}
 			p.Rewrite(phi.id, in)
-			p.say(v.Var, fmt.Sprintf("%s takes the value that %s has on each edge:%s.", p.ValueName(in.Results[0]), v.Name, entries[1:]), about...)
+			p.say(v.Var, fmt.Sprintf("%s takes the value that %s has on each edge:%s.",
+				p.ValueName(in.Results[0]), v.Name, entries[1:]), about...)
 		}
 	}
 }
@@ -157,13 +167,16 @@ func (p *promoter) fillPhis() {
 func (p *promoter) replaceLoads() {
 	p.Phase("replace loads")
 	for _, r := range p.loads {
-		to, name, about := p.operand(r.of, r.sees), p.ValueName(p.Instr(r.load).Results[0]), []ir.InstrID{r.load}
+		to := p.operand(r.of, r.sees)
+		name := p.ValueName(p.Instr(r.load).Results[0])
+		about := []ir.InstrID{r.load}
 		var reason string
 		switch {
 		case !p.Input.Graph().Reachable(p.Home(r.load)):
 			reason = fmt.Sprintf("No path reaches the load %s of %s, so it may as well be undefined.", name, r.of.Name)
 		case !r.sees.set:
-			reason = fmt.Sprintf("Nothing is stored in %s before the load %s, so its value is undefined.", r.of.Name, name)
+			reason = fmt.Sprintf("Nothing is stored in %s before the load %s, so its value is undefined.",
+				r.of.Name, name)
 		default:
 			source := "the store in "
 			if from := p.Instr(r.sees.from); from.Kind == ir.Phi {
@@ -171,7 +184,8 @@ func (p *promoter) replaceLoads() {
 			} else if from.Effect == ir.Variable {
 				source = "its initializer in "
 			}
-			reason = fmt.Sprintf("%s was last set by %s%s, so the load %s becomes %s.", r.of.Name, source, p.Name(p.Home(r.sees.from)), name, p.Text(to))
+			reason = fmt.Sprintf("%s was last set by %s%s, so the load %s becomes %s.",
+				r.of.Name, source, p.Name(p.Home(r.sees.from)), name, p.Text(to))
 			about = append(about, r.sees.from)
 		}
 		p.Forward(r.load, to)

@@ -60,17 +60,21 @@ func decline(e *defuse.Editor, in *ir.Instr, reason string) {
 
 func demotePhis(e *defuse.Editor, b ir.BlockID, phis []*ir.Instr) error {
 	if hasFixedEdge(e, b) || e.HasPad(b) {
-		decline(e, phis[0], fmt.Sprintf("The phis of %s stay, since an edge into it is a call or an indirect jump, on which no store fits.", e.Name(b)))
+		decline(e, phis[0],
+			fmt.Sprintf("The phis of %s stay, since an edge into it is a call or an indirect jump, on which no store fits.",
+				e.Name(b)))
 		return nil
 	}
 	for _, phi := range phis {
 		name := e.ValueName(phi.Results[0])
 		if !e.Describe(e.TypeOf(phi.Results[0].Operand())).Storable {
-			decline(e, phi, fmt.Sprintf("The phis of %s stay, since no variable can hold the type of %s.", e.Name(b), name))
+			decline(e, phi,
+				fmt.Sprintf("The phis of %s stay, since no variable can hold the type of %s.", e.Name(b), name))
 			return nil
 		}
 		if at := slices.IndexFunc(phi.Targets, func(p ir.BlockID) bool { return e.Block(p) == nil }); at >= 0 {
-			return rewire.RefuseAt(b, "The phi %s takes a value from %s, which is no block of this function.", name, e.Name(phi.Targets[at]))
+			return rewire.RefuseAt(b, "The phi %s takes a value from %s, which is no block of this function.",
+				name, e.Name(phi.Targets[at]))
 		}
 	}
 	return e.DemotePhis(b, e.Name(b)+" is to be left without phis")
@@ -94,17 +98,23 @@ func (d *demoter) farUsers(def *ir.Instr) []ir.InstrID {
 }
 
 func (d *demoter) demote(def *ir.Instr) {
-	v, home, users := def.Results[0], d.Home(def.ID), d.farUsers(def)
+	v := def.Results[0]
+	home := d.Home(def.ID)
+	users := d.farUsers(def)
 	if len(users) == 0 || def.Kind == ir.Phi {
 		return
 	}
 	name, t := d.ValueName(v), d.TypeOf(v.Operand())
 	switch kind := d.Describe(t); {
 	case !kind.Storable:
-		decline(d.Editor, def, fmt.Sprintf("%s is used outside %s, but stays a value, since no variable can hold its type.", name, d.Name(home)))
+		decline(d.Editor, def,
+			fmt.Sprintf("%s is used outside %s, but stays a value, since no variable can hold its type.",
+				name, d.Name(home)))
 		return
 	case def.Kind != ir.Plain || kind.Class == ir.PointerType && def.Effect == ir.Other:
-		decline(d.Editor, def, fmt.Sprintf("%s is used outside %s, but stays a value, since the result of %s has to be used directly.", name, d.Name(home), def.Op))
+		decline(d.Editor, def,
+			fmt.Sprintf("%s is used outside %s, but stays a value, since the result of %s has to be used directly.",
+				name, d.Name(home), def.Op))
 		return
 	}
 	slot, variable := d.NewSlot(v)

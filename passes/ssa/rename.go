@@ -20,7 +20,8 @@ type phiFinder struct {
 
 func newPhiFinder(e *defuse.Editor) *phiFinder {
 	g := e.Input.Graph()
-	return &phiFinder{e, locals.NewJoiner(e), flow.NewLiveness(g.Preds), make([]*locals.Var, g.Len()), make([]ir.InstrID, g.Len())}
+	return &phiFinder{e, locals.NewJoiner(e), flow.NewLiveness(g.Preds), make([]*locals.Var, g.Len()),
+		make([]ir.InstrID, g.Len())}
 }
 
 // needed returns the joins of v's stores at which v is live, dominators first.
@@ -42,7 +43,9 @@ func (f *phiFinder) needed(v *locals.Var) []locals.Join {
 	}
 	f.live.LiveIn(reads, func(b ir.BlockID) bool { return f.writer[b] == v })
 	joins := f.joiner.Joins(v.Stores, f.live.Has)
-	slices.SortFunc(joins, func(a, b locals.Join) int { return e.Input.Graph().Index(a.Block) - e.Input.Graph().Index(b.Block) })
+	slices.SortFunc(joins, func(a, b locals.Join) int {
+		return e.Input.Graph().Index(a.Block) - e.Input.Graph().Index(b.Block)
+	})
 	return joins
 }
 

@@ -42,7 +42,8 @@ func (s *Set) Touches(in *ir.Instr) (a Address, ok bool) {
 	if in.Kind != ir.Plain || in.Effect != ir.Load && in.Effect != ir.Store {
 		return Address{}, false
 	}
-	if a, ok = s.address(in.Args[0]); !ok || s.memory == nil {
+	a, ok = s.address(in.Args[0])
+	if !ok || s.memory == nil {
 		return a, ok
 	}
 	return s.settle(a, s.accessed(in))
@@ -62,7 +63,8 @@ func (s *Set) Follow(in *ir.Instr) bool {
 	if !ok {
 		return false
 	}
-	if a, ok = s.settle(a, p.Type); !ok {
+	a, ok = s.settle(a, p.Type)
+	if !ok {
 		return false
 	}
 	for _, step := range p.Step {
@@ -70,7 +72,8 @@ func (s *Set) Follow(in *ir.Instr) bool {
 	}
 	for _, index := range p.Indices {
 		n, known := s.e.Int(index)
-		if a, ok = s.descend(a, n, known); !ok {
+		a, ok = s.descend(a, n, known)
+		if !ok {
 			return false
 		}
 	}
@@ -85,7 +88,8 @@ func (s *Set) settle(a Address, t ir.Global) (_ Address, ok bool) {
 		if a.Type == t || s.layout == nil {
 			break
 		}
-		if a, ok = s.descend(a, 0, true); !ok {
+		a, ok = s.descend(a, 0, true)
+		if !ok {
 			break
 		}
 	}
@@ -126,7 +130,8 @@ func (s *Set) step(a Address, by ir.Operand) Address {
 	if a.lost || len(a.Path) != 1 || shape.Kind == ir.Struct {
 		return a.anywhere()
 	}
-	if n += int64(a.Path[0]); !known || a.Path[0] == Any || !within(n, shape) {
+	n += int64(a.Path[0])
+	if !known || a.Path[0] == Any || !within(n, shape) {
 		n = Any
 	}
 	a.Path = []int{int(n)}

@@ -37,7 +37,8 @@ func (j *Joiner) Joins(stores []ir.InstrID, matters func(ir.BlockID) bool) (join
 	var work []Join
 	queue := func(at Join) {
 		if j.queued[at.Block] != j.asked {
-			j.queued[at.Block], work = j.asked, append(work, at)
+			j.queued[at.Block] = j.asked
+			work = append(work, at)
 		}
 	}
 	for _, id := range stores {
@@ -46,7 +47,8 @@ func (j *Joiner) Joins(stores []ir.InstrID, matters func(ir.BlockID) bool) (join
 	for ; len(work) > 0; work = work[1:] {
 		for _, b := range j.frontiers[work[0].Block] {
 			if j.found[b] != j.asked && matters(b) {
-				j.found[b], joins = j.asked, append(joins, Join{b, work[0].Store})
+				j.found[b] = j.asked
+				joins = append(joins, Join{b, work[0].Store})
 				queue(Join{b, work[0].Store})
 			}
 		}

@@ -65,7 +65,8 @@ func Find(e *defuse.Editor) *Set {
 func (s *Set) survey(v *Var, decl *ir.Instr) {
 	e := s.e
 	if s.memory != nil {
-		if v.Type, v.Init = s.memory.Holds(e.Module(), e.Func(), decl); !e.Describe(v.Type).Storable {
+		v.Type, v.Init = s.memory.Holds(e.Module(), e.Func(), decl)
+		if !e.Describe(v.Type).Storable {
 			s.escapes(v, decl, "values of its type cannot be passed around freely")
 		} else if len(v.Init) > 0 && v.Init[0].Kind != ir.GlobalRef {
 			s.escapes(v, decl, "its initializer is not a constant")
@@ -126,7 +127,10 @@ func (s *Set) access(v *Var, in *ir.Instr) {
 	e := s.e
 	if in.Effect == ir.Load {
 		v.Loads = append(v.Loads, in.ID)
-	} else if v.Stores = append(v.Stores, in.ID); !s.defined(in.Args[1], in.ID) {
+	} else {
+		v.Stores = append(v.Stores, in.ID)
+	}
+	if in.Effect == ir.Store && !s.defined(in.Args[1], in.ID) {
 		s.escapes(v, in, fmt.Sprintf("%s can run before %s is defined", e.Quote(in), e.Text(in.Args[1])))
 	}
 	if s.memory == nil {

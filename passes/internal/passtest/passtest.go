@@ -50,7 +50,8 @@ func GLSL(t testing.TB, source string, flags ...string) *ir.Module {
 // C returns what clang makes of a program without optimizing it.
 func C(t testing.TB, source string, flags ...string) *ir.Module {
 	t.Helper()
-	return Read(t, peertest.Run(t, []byte(source), "clang", append(flags, "-w", "-S", "-emit-llvm", "-fno-discard-value-names", "-xc", "-", "-o", "-")...))
+	args := append(flags, "-w", "-S", "-emit-llvm", "-fno-discard-value-names", "-xc", "-", "-o", "-")
+	return Read(t, peertest.Run(t, []byte(source), "clang", args...))
 }
 
 // At returns the program at a step.
@@ -69,7 +70,8 @@ func Try(t testing.TB, m *ir.Module, passes ...timeline.Pass) (*timeline.Timelin
 	tl := timeline.Of(m, "input")
 	for _, pass := range passes {
 		var err error
-		if tl, err = tl.Record(t.Context(), "pass", "", pass); err != nil {
+		tl, err = tl.Record(t.Context(), "pass", "", pass)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -85,7 +87,8 @@ func Run(t testing.TB, m *ir.Module, passes ...timeline.Pass) (*timeline.Timelin
 			t.Fatalf("refused: %s", s.Reason)
 		}
 	}
-	if problems := rules.Check(after, rules.Options{}); rules.Errors(problems) > rules.Errors(rules.Check(m, rules.Options{})) {
+	problems := rules.Check(after, rules.Options{})
+	if rules.Errors(problems) > rules.Errors(rules.Check(m, rules.Options{})) {
 		t.Fatalf("%s\n%.6000s", problems[0].Message, Text(t, after))
 	}
 	return tl, after

@@ -29,7 +29,8 @@ func (w *Rewirer) DemotePhis(b ir.BlockID, why string) error {
 		}
 		w.replaceByLoad(b, phi, slot)
 		w.Emit(timeline.Step{
-			Reason: fmt.Sprintf("%s, so its phi %s becomes the variable %s, which each predecessor sets.", why, result, w.ValueName(slot.Addr)),
+			Reason: fmt.Sprintf("%s, so its phi %s becomes the variable %s, which each predecessor sets.",
+				why, result, w.ValueName(slot.Addr)),
 			Blocks: []ir.BlockID{b}, Instrs: []ir.InstrID{phi.ID},
 		})
 	}

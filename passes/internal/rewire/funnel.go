@@ -99,7 +99,8 @@ func (w *Rewirer) splitPhis(from []ir.BlockID, via, to ir.BlockID) {
 			w.Inherit(moved.Results[0], phi.Results[0])
 			value = w.Append(via, moved).Results[0].Operand()
 		}
-		kept.Args, kept.Targets = append(kept.Args, value), append(kept.Targets, via)
+		kept.Args = append(kept.Args, value)
+		kept.Targets = append(kept.Targets, via)
 		w.Replace(to, at, kept)
 	}
 }
@@ -139,7 +140,8 @@ func splitPhi(phi *ir.Instr, pick func(ir.BlockID) bool) (picked, rest ir.Instr)
 		if pick(p) {
 			side = &picked
 		}
-		side.Args, side.Targets = append(side.Args, phi.Args[i]), append(side.Targets, p)
+		side.Args = append(side.Args, phi.Args[i])
+		side.Targets = append(side.Targets, p)
 	}
 	return picked, rest
 }

@@ -31,11 +31,14 @@ func (w *Rewirer) CheckEdges(g *flow.Graph) error {
 			}
 			result := w.ValueName(phi.Results[0])
 			if b == g.RPO[0] {
-				return RefuseAt(b, "The phi %s is in the entry block, so it has no value when the function starts.", result)
+				return RefuseAt(b, "The phi %s is in the entry block, so it has no value when the function starts.",
+					result)
 			}
 			for _, p := range g.Preds(b) {
 				if listed[p] != phi && g.Reachable(p) {
-					return RefuseAt(b, "The phi %s in %s has no value for the edge from %s, and only you know which is meant.", result, w.Name(b), w.Name(p))
+					return RefuseAt(b,
+						"The phi %s in %s has no value for the edge from %s, and only you know which is meant.",
+						result, w.Name(b), w.Name(p))
 				}
 			}
 		}
@@ -52,7 +55,8 @@ func (w *Rewirer) Prune(g *flow.Graph) {
 			predOf[p] = b
 		}
 		if w.dropPhiEntries(b, func(p ir.BlockID) bool { return predOf[p] != b || !g.Reachable(p) }) {
-			w.Step(fmt.Sprintf("A phi of %s lists a block that control never comes from, so that entry is dropped.", w.Name(b)), b)
+			w.Step(fmt.Sprintf("A phi of %s lists a block that control never comes from, so that entry is dropped.",
+				w.Name(b)), b)
 		}
 	}
 	for _, b := range g.Blocks {
@@ -79,5 +83,6 @@ func (w *Rewirer) FreeEntry(g *flow.Graph) {
 		}
 	}
 	w.Append(entry, Jump(old))
-	w.Step(fmt.Sprintf("Nothing may branch to the first block, but %s is in a cycle, so the function now begins at %s.", w.Name(old), w.Name(entry)), entry, old)
+	w.Step(fmt.Sprintf("Nothing may branch to the first block, but %s is in a cycle, so the function now begins at %s.",
+		w.Name(old), w.Name(entry)), entry, old)
 }

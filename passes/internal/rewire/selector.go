@@ -40,7 +40,8 @@ func (s *Selector) number(n int) ir.Operand {
 func (s *Selector) Send(b, dest ir.BlockID, n int, via ir.BlockID) {
 	w, value := s.w, s.number(n)
 	if other, both := s.stores[b]; both {
-		term, yes, no := w.Block(b).Term(), value, other.value
+		term := w.Block(b).Term()
+		yes, no := value, other.value
 		if term.Targets[0] != dest {
 			yes, no = no, yes
 		}

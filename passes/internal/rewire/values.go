@@ -19,11 +19,11 @@ type use struct {
 // valueRepair knows where each value is defined, and which uses cannot see it.
 type valueRepair struct {
 	*Rewirer
-	dom  *flow.DomTree
-	home []ir.BlockID
-	def  []*ir.Instr
-	lost map[ir.Value][]use
-	why  string // as for RepairValuesFor
+	dom         *flow.DomTree
+	defBlock    []ir.BlockID
+	def         []*ir.Instr
+	undominated map[ir.Value][]use
+	why         string // as for RepairValuesFor
 
 	marks map[ir.Value][]use // of each variable outside the entry: where its lifetime starts and ends
 }
@@ -42,18 +42,21 @@ func (w *Rewirer) RepairValues(skippable func(def, use ir.BlockID) bool) error {
 // RepairValuesFor is RepairValues before the edges move. g is the graph as it
 // is, and dom belongs to the one to come, which has at least its blocks and
 // paths. why says what avoids a definition, up to the name of its block.
-func (w *Rewirer) RepairValuesFor(g *flow.Graph, dom *flow.DomTree, why string, skippable func(def, use ir.BlockID) bool) error {
+func (w *Rewirer) RepairValuesFor(g *flow.Graph, dom *flow.DomTree, why string,
+	skippable func(def, use ir.BlockID) bool) error {
 	f := w.Func()
 	r := &valueRepair{
 		Rewirer: w, dom: dom, why: why,
-		home: make([]ir.BlockID, len(f.Values)), def: make([]*ir.Instr, len(f.Values)),
-		lost: map[ir.Value][]use{}, marks: map[ir.Value][]use{},
+		defBlock: make([]ir.BlockID, len(f.Values)), def: make([]*ir.Instr, len(f.Values)),
+		undominated: map[ir.Value][]use{}, marks: map[ir.Value][]use{},
 	}
 	var values []ir.Value
 	for _, b := range g.RPO {
 		for _, in := range f.Block(b).Instrs {
 			for _, v := range in.Results {
-				r.home[v], r.def[v], values = b, in, append(values, v)
+				r.defBlock[v] = b
+				r.def[v] = in
+				values = append(values, v)
 			}
 		}
 	}
@@ -64,11 +67,11 @@ func (w *Rewirer) RepairValuesFor(g *flow.Graph, dom *flow.DomTree, why string, 
 	}
 	// Computing a value again makes new uses of its operands, which come earlier.
 	for _, v := range slices.Backward(values) {
-		if len(r.lost) == 0 {
+		if len(r.undominated) == 0 {
 			break
 		}
-		if uses := r.lost[v]; uses != nil {
-			delete(r.lost, v)
+		if uses := r.undominated[v]; uses != nil {
+			delete(r.undominated, v)
 			if err := r.repair(v, uses, skippable); err != nil {
 				return err
 			}
@@ -89,14 +92,15 @@ func (r *valueRepair) note(b ir.BlockID, in *ir.Instr, copied bool) {
 		if in.Kind == ir.Phi {
 			u.needed = in.Targets[i]
 		}
-		if in.Effect >= ir.Call && r.home[v] != r.Func().Entry() && r.isMark(in) {
+		if in.Effect >= ir.Call && r.defBlock[v] != r.Func().Entry() && r.isMark(in) {
 			r.marks[v] = append(r.marks[v], u)
 		}
-		if u.needed == r.home[v] || r.dom.Size(u.needed) == 0 {
+		if u.needed == r.defBlock[v] || r.dom.Size(u.needed) == 0 {
 			continue
 		}
-		if !r.dom.Dominates(r.home[v], u.needed) || copied && r.typeOf(v).Class == ir.OtherType && r.recomputes(v) {
-			r.lost[v] = append(r.lost[v], u)
+		if !r.dom.Dominates(r.defBlock[v], u.needed) ||
+			copied && r.typeOf(v).Class == ir.OtherType && r.recomputes(v) {
+			r.undominated[v] = append(r.undominated[v], u)
 		}
 	}
 }
@@ -112,12 +116,13 @@ func (r *valueRepair) recomputes(v ir.Value) bool {
 }
 
 func (r *valueRepair) repair(v ir.Value, uses []use, skippable func(def, use ir.BlockID) bool) error {
-	home, def, symbol := r.home[v], r.def[v], r.Func().Values[v]
-	needy, byBlock := groupUses(uses)
+	home, def := r.defBlock[v], r.def[v]
+	symbol := r.Func().Values[v]
+	useBlocks, byBlock := groupUses(uses)
 	if isMark := func(u use) bool { return slices.Contains(r.marks[v], u) }; slices.ContainsFunc(uses, isMark) {
-		r.dropMarks(v, needy)
-		needy, byBlock = groupUses(slices.DeleteFunc(uses, isMark))
-		if needy == nil {
+		r.dropMarks(v, useBlocks)
+		useBlocks, byBlock = groupUses(slices.DeleteFunc(uses, isMark))
+		if useBlocks == nil {
 			return nil
 		}
 	}
@@ -133,18 +138,21 @@ func (r *valueRepair) repair(v ir.Value, uses []use, skippable func(def, use ir.
 		supply = slot.Load
 		how = "It now goes through the variable " + r.ValueName(slot.Addr) + "."
 	default:
-		return RefuseAt(home, "%s would no longer dominate the use of %s in %s, and that value can be neither stored nor computed again.",
-			r.Name(home), symbol, r.Names(needy))
+		return RefuseAt(home,
+			"%s would no longer dominate the use of %s in %s, and that value can be neither stored nor computed "+
+				"again.",
+			r.Name(home), symbol, r.Names(useBlocks))
 	}
-	if slices.ContainsFunc(needy, func(b ir.BlockID) bool { return skippable(home, b) }) {
+	if slices.ContainsFunc(useBlocks, func(b ir.BlockID) bool { return skippable(home, b) }) {
 		how += " The input already had a path that skips " + r.Name(home) + ", and on it the value is still undefined."
 	}
-	for _, b := range needy {
-		r.serve(v, b, byBlock[b], supply())
+	for _, b := range useBlocks {
+		r.rewriteUses(v, b, byBlock[b], supply())
 	}
 	r.Emit(timeline.Step{
-		Reason: fmt.Sprintf("%s is defined in %s and needed in %s, but %s %[2]s. %[5]s", symbol, r.Name(home), r.Names(needy), r.why, how),
-		Blocks: append([]ir.BlockID{home}, needy...), Instrs: []ir.InstrID{def.ID},
+		Reason: fmt.Sprintf("%s is defined in %s and needed in %s, but %s %[2]s. %[5]s",
+			symbol, r.Name(home), r.Names(useBlocks), r.why, how),
+		Blocks: append([]ir.BlockID{home}, useBlocks...), Instrs: []ir.InstrID{def.ID},
 	})
 	return nil
 }
@@ -156,12 +164,14 @@ func (r *valueRepair) isMark(in *ir.Instr) bool {
 
 // dropMarks lets a variable live throughout. A mark must name the variable
 // itself, so it cannot take the address from anywhere else.
-func (r *valueRepair) dropMarks(v ir.Value, needy []ir.BlockID) {
+func (r *valueRepair) dropMarks(v ir.Value, useBlocks []ir.BlockID) {
 	for _, u := range r.marks[v] {
 		r.Remove(u.block, r.IndexOf(u.block, u.id))
 	}
-	r.Step(fmt.Sprintf("The variable %s is made in %s and needed in %s, but %s %[2]s. The notes on its lifetime cannot follow it there, and are deleted.",
-		r.ValueName(v), r.Name(r.home[v]), r.Names(needy), r.why), append([]ir.BlockID{r.home[v]}, needy...)...)
+	r.Step(fmt.Sprintf("The variable %s is made in %s and needed in %s, but %s %[2]s. The notes on its lifetime "+
+		"cannot follow it there, and are deleted.",
+		r.ValueName(v), r.Name(r.defBlock[v]), r.Names(useBlocks), r.why),
+		append([]ir.BlockID{r.defBlock[v]}, useBlocks...)...)
 }
 
 func groupUses(uses []use) (blocks []ir.BlockID, byBlock map[ir.BlockID][]use) {
@@ -175,8 +185,8 @@ func groupUses(uses []use) (blocks []ir.BlockID, byBlock map[ir.BlockID][]use) {
 	return blocks, byBlock
 }
 
-// serve puts code that yields v into b, and points the uses at it.
-func (r *valueRepair) serve(v ir.Value, b ir.BlockID, uses []use, supply []ir.Instr) {
+// rewriteUses puts code that yields v into b, and points the uses at it.
+func (r *valueRepair) rewriteUses(v ir.Value, b ir.BlockID, uses []use, supply []ir.Instr) {
 	first := r.Block(b).BodyEnd()
 	for _, u := range uses {
 		at := r.IndexOf(u.block, u.id)
