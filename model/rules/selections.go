@@ -55,11 +55,11 @@ func (s *structure) checkSelections() {
 // checkBranch checks a two-way branch that has no selection merge.
 func (s *structure) checkBranch(b ir.BlockID, term *ir.Instr, fresh bool) {
 	yes, no := term.Targets[0], term.Targets[1]
-	breaksOrContinues := !fresh && (s.isDeclaredTarget(yes) || s.isDeclaredTarget(no))
-	if yes == no || s.badTerm[b] || breaksOrContinues {
+	if yes == no || s.badTerm[b] {
 		return
 	}
-	if s.followsFromMissingMerge(Edge{b, yes}) || s.followsFromMissingMerge(Edge{b, no}) {
+	breaksOrContinues := !fresh && (s.isDeclaredTarget(yes) || s.isDeclaredTarget(no))
+	if breaksOrContinues || s.followsFromMissingMerge(Edge{b, yes}) || s.followsFromMissingMerge(Edge{b, no}) {
 		return
 	}
 	var p *finding

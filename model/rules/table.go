@@ -119,7 +119,8 @@ var table = []Rule{
 		"Whichever edge leads into the block, the phi must know what to yield. Whoever adds, removes or splits an " +
 			"edge must " +
 			"update the phis at its end. A phi that still names the old predecessor is the classic trace of a pass " +
-			"that forgot."},
+			"that forgot. " +
+			"LLVM counts edges, so a switch with two cases for one block needs two equal entries."},
 	{variablePosition, inSPIRV, "Variables come first in the entry block.",
 		"A function's variables are all declared in one place, so a driver can lay out their storage before it " +
 			"reads any " +
