@@ -70,7 +70,7 @@ func (p *propagator) source(at *place, from []*fact) string {
 }
 
 // known returns how to get the t at a place, and the facts that say so.
-func (p *propagator) known(at *place, t ir.Global) (recipe, []*fact, bool) {
+func (p *propagator) known(at *place, t ir.Global) (replacement, []*fact, bool) {
 	holder, _ := p.table.lookup(at)
 	if holder == nil || holder.kind == loaded {
 		if r, from, ok := p.gather(at, t, p.lanesOf(t)); ok {
@@ -78,9 +78,9 @@ func (p *propagator) known(at *place, t ir.Global) (recipe, []*fact, bool) {
 		}
 	}
 	if holder == nil {
-		return recipe{}, nil, false
+		return replacement{}, nil, false
 	}
-	return recipe{part: p.values.through(holder.part(at))}, []*fact{holder}, true
+	return replacement{part: p.values.through(holder.part(at))}, []*fact{holder}, true
 }
 
 // lanesOf counts up to the length of t, if it is a vector.
@@ -94,14 +94,14 @@ func (p *propagator) lanesOf(t ir.Global) (lanes []int) {
 }
 
 // gather returns how to get the vector of type t from some lanes of a place.
-func (p *propagator) gather(at *place, t ir.Global, lanes []int) (recipe, []*fact, bool) {
+func (p *propagator) gather(at *place, t ir.Global, lanes []int) (replacement, []*fact, bool) {
 	var parts []ir.Part
 	var from []*fact
 	for _, i := range lanes {
 		lane := p.table.child(at, i)
 		holder, _ := p.table.lookup(lane)
 		if holder == nil {
-			return recipe{}, nil, false
+			return replacement{}, nil, false
 		}
 		parts = append(parts, holder.part(lane))
 		from = append(from, holder)
@@ -137,25 +137,25 @@ func (p *propagator) swizzles(load *ir.Instr, at *place, whole []*fact) bool {
 
 // picked is known for an instruction that picks components of what was loaded
 // from a place.
-func (p *propagator) picked(user *ir.Instr, loaded ir.Operand, at *place) (recipe, []*fact, bool) {
+func (p *propagator) picked(user *ir.Instr, loaded ir.Operand, at *place) (replacement, []*fact, bool) {
 	if part, ok := p.values.extracts(user); ok && part.Of == loaded {
 		return p.known(p.table.place(at.v, slices.Concat(at.path, part.Path)), p.typeOf(user))
 	}
 	var lanes []int
 	for _, part := range p.values.lanes(user) {
 		if part.Of != loaded || len(part.Path) != 1 {
-			return recipe{}, nil, false
+			return replacement{}, nil, false
 		}
 		lanes = append(lanes, part.Path[0])
 	}
 	if lanes == nil {
-		return recipe{}, nil, false
+		return replacement{}, nil, false
 	}
 	return p.gather(at, p.typeOf(user), lanes)
 }
 
-// replace deletes in, whose users get what a recipe makes, and describes that.
-func (p *propagator) replace(in *ir.Instr, r recipe) string {
+// replace deletes in, whose users get what a replacement makes, and describes that.
+func (p *propagator) replace(in *ir.Instr, r replacement) string {
 	if def := p.Def(r.part.Of); def != nil && p.placeOf(def) != nil && p.values.shape(p.typeOf(def)).Kind != ir.Scalar {
 		p.again = true // a kept load has new users, which may pick only what was known of it
 	}

@@ -22,8 +22,8 @@ func newValues(e *defuse.Editor) values {
 	return v
 }
 
-// A recipe says how to get a value.
-type recipe struct {
+// A replacement says how to get a value.
+type replacement struct {
 	part  ir.Part
 	lanes []int // if not nil, the lanes to pick from part
 }
@@ -70,11 +70,13 @@ func (v values) lanes(in *ir.Instr) []ir.Part {
 	if !v.composable(in) {
 		return nil
 	}
-	lanes, t := v.composites.Lanes(v.Module(), v.Func(), in), v.TypeOf(in.Results[0].Operand())
+	lanes := v.composites.Lanes(v.Module(), v.Func(), in)
+	t := v.TypeOf(in.Results[0].Operand())
 	if lanes == nil || len(lanes) != v.shape(t).Len {
 		return nil
 	}
-	if lane, _ := v.composites.Member(v.Module(), t, 0); slices.ContainsFunc(lanes, func(p ir.Part) bool { return v.typeAt(p) != lane }) {
+	if lane, _ := v.composites.Member(v.Module(), t, 0); slices.ContainsFunc(lanes,
+		func(p ir.Part) bool { return v.typeAt(p) != lane }) {
 		return nil
 	}
 	return lanes
@@ -98,7 +100,8 @@ func (v values) through(p ir.Part) ir.Part {
 
 // origin is through, and also looks into a scalar that was extracted.
 func (v values) origin(p ir.Part) ir.Part {
-	if p = v.through(p); len(p.Path) == 0 {
+	p = v.through(p)
+	if len(p.Path) == 0 {
 		if from, ok := v.extracts(v.Def(p.Of)); ok {
 			return v.through(from)
 		}
@@ -125,9 +128,9 @@ func (v values) reduce(p ir.Part) ir.Part {
 
 // gather returns how to get the vector of type t with these lanes, if they are
 // all constants or all come from one vector.
-func (v values) gather(t ir.Global, parts []ir.Part) (recipe, bool) {
+func (v values) gather(t ir.Global, parts []ir.Part) (replacement, bool) {
 	if len(parts) == 0 {
-		return recipe{}, false
+		return replacement{}, false
 	}
 	constant := true
 	for i := range parts {
@@ -139,14 +142,15 @@ func (v values) gather(t ir.Global, parts []ir.Part) (recipe, bool) {
 	}
 	depth := len(parts[0].Path) - 1
 	if depth < 0 {
-		return recipe{}, false
+		return replacement{}, false
 	}
-	r, same := recipe{part: ir.Part{Of: parts[0].Of, Path: parts[0].Path[:depth]}}, true
+	r, same := replacement{part: ir.Part{Of: parts[0].Of, Path: parts[0].Path[:depth]}}, true
 	for i, p := range parts {
 		if p.Of != r.part.Of || len(p.Path) != depth+1 || !slices.Equal(p.Path[:depth], r.part.Path) {
-			return recipe{}, false
+			return replacement{}, false
 		}
-		r.lanes, same = append(r.lanes, p.Path[depth]), same && p.Path[depth] == i
+		r.lanes = append(r.lanes, p.Path[depth])
+		same = same && p.Path[depth] == i
 	}
 	if same && v.typeAt(r.part) == t {
 		r.lanes = nil
@@ -154,19 +158,20 @@ func (v values) gather(t ir.Global, parts []ir.Part) (recipe, bool) {
 	return r, v.shape(v.typeAt(r.part)).Kind == ir.Vector
 }
 
-func (v values) constantVector(t ir.Global, parts []ir.Part) (recipe, bool) {
+func (v values) constantVector(t ir.Global, parts []ir.Part) (replacement, bool) {
 	lanes := make([]ir.Operand, len(parts))
 	for i, p := range parts {
-		if p = v.reduce(p); len(p.Path) > 0 {
-			return recipe{}, false
+		p = v.reduce(p)
+		if len(p.Path) > 0 {
+			return replacement{}, false
 		}
 		lanes[i] = p.Of
 	}
-	return recipe{part: ir.Part{Of: v.composer().ConstantVector(t, lanes)}}, true
+	return replacement{part: ir.Part{Of: v.composer().ConstantVector(t, lanes)}}, true
 }
 
-// make carries out a recipe just before the instruction that it replaces.
-func (v values) make(r recipe, old *ir.Instr) ir.Operand {
+// make carries out a replacement just before the instruction that it replaces.
+func (v values) make(r replacement, old *ir.Instr) ir.Operand {
 	part, name := v.reduce(r.part), v.ValueStem(old.Results[0])
 	o := part.Of
 	if len(part.Path) > 0 {
@@ -175,25 +180,26 @@ func (v values) make(r recipe, old *ir.Instr) ir.Operand {
 		}
 	}
 	if r.lanes != nil {
-		o = v.Before(old.ID, v.composer().Swizzle(name, v.TypeOf(old.Results[0].Operand()), o, r.lanes)).Results[0].Operand()
+		o = v.Before(old.ID,
+			v.composer().Swizzle(name, v.TypeOf(old.Results[0].Operand()), o, r.lanes)).Results[0].Operand()
 	}
 	return o
 }
 
 // fold returns a simpler way to get the result of a pure instruction, and a
 // clause that says why there is one. The clause is empty if there is none.
-func (v values) fold(in *ir.Instr) (_ recipe, why string) {
+func (v values) fold(in *ir.Instr) (_ replacement, why string) {
 	const constants = "works only on constants"
 	if len(in.Results) != 1 {
-		return recipe{}, ""
+		return replacement{}, ""
 	}
 	if o, ok := v.calculate(in); ok {
-		return recipe{part: ir.Part{Of: o}}, constants
+		return replacement{part: ir.Part{Of: o}}, constants
 	}
-	var r recipe
+	var r replacement
 	var direct ir.Operand
 	if p, ok := v.extracts(in); ok {
-		r, direct = recipe{part: v.reduce(v.through(p))}, p.Of
+		r, direct = replacement{part: v.reduce(v.through(p))}, p.Of
 	} else if lanes := v.lanes(in); lanes != nil {
 		direct = lanes[0].Of
 		if r, ok = v.gather(v.TypeOf(in.Results[0].Operand()), lanes); !ok {

@@ -21,7 +21,7 @@ type access struct {
 const unbounded = math.MaxInt64
 
 // accesses returns the loads and stores of the body, in order.
-func (t *story) accesses() (list []*access) {
+func (t *attempt) accesses() (list []*access) {
 	b := t.body
 	v := &evolution{t.splitter, &b.loop, map[ir.Operand]affine{}}
 	last, bounded := v.lastIteration()

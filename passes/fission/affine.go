@@ -134,7 +134,8 @@ func (v *evolution) counter(phi *ir.Instr, depth int) (affine, bool) {
 		}
 	}
 	self := phi.Results[0].Operand()
-	if first, next = slices.Compact(first), slices.Compact(next); len(next) != 1 {
+	first, next = slices.Compact(first), slices.Compact(next)
+	if len(next) != 1 {
 		return affine{}, false
 	}
 	a := affine{terms: []term{{self, 1, false}}} // whatever it starts as
@@ -157,7 +158,8 @@ func (v *evolution) increment(o, base ir.Operand) (sum int64, ok bool) {
 			break
 		}
 		n, known := v.Int(def.Args[1])
-		if o = def.Args[0]; !known && op == sem.Add {
+		o = def.Args[0]
+		if !known && op == sem.Add {
 			n, known = v.Int(def.Args[0])
 			o = def.Args[1]
 		}
@@ -177,7 +179,8 @@ func (v *evolution) increment(o, base ir.Operand) (sum int64, ok bool) {
 func (v *evolution) lastIteration() (int64, bool) {
 	l := v.loop
 	for _, b := range l.blocks[:l.order[l.exiting]] {
-		if slices.ContainsFunc(v.Block(b).Targets(), func(to ir.BlockID) bool { return to == l.header || l.order[to] > l.order[l.exiting] }) {
+		if slices.ContainsFunc(v.Block(b).Targets(),
+			func(to ir.BlockID) bool { return to == l.header || l.order[to] > l.order[l.exiting] }) {
 			return 0, false // an iteration can skip the test
 		}
 	}
@@ -193,7 +196,8 @@ func (v *evolution) lastIteration() (int64, bool) {
 	}
 	cross := (y.start - x.start) / (x.stride - y.stride)
 	for _, k := range []int64{0, cross, cross + 1} {
-		holds, _ := op.Fold(uint64(x.start+k*x.stride), uint64(y.start+k*y.stride), v.Describe(v.TypeOf(test.Args[0])).Bits)
+		holds, _ := op.Fold(uint64(x.start+k*x.stride), uint64(y.start+k*y.stride),
+			v.Describe(v.TypeOf(test.Args[0])).Bits)
 		if k >= 0 && !l.has(branch.Targets[1-holds]) {
 			return k, true
 		}

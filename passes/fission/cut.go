@@ -18,7 +18,7 @@ func paired(x, y *access) bool {
 
 // findCut looks for a legal cut, from the middle outward. Cut n puts the first
 // n groups in the first loop.
-func (t *story) findCut() bool {
+func (t *attempt) findCut() bool {
 	list, groups := t.accesses(), len(t.body.groups)
 	if len(list) > maxAccesses {
 		return t.refuse(fmt.Sprintf("it has %d loads and stores, and the pairs of at most %d are tested", len(list),
@@ -60,7 +60,7 @@ func (t *story) findCut() bool {
 
 // untried reports whether some groups, from one to before another, have a cut
 // among them that was not tried. One that was is still illegal after the split.
-func (t *story) untried(from, to int) bool {
+func (t *attempt) untried(from, to int) bool {
 	for cut := from + 1; cut < to; cut++ {
 		if !t.tried[cut] {
 			return true
@@ -70,7 +70,7 @@ func (t *story) untried(from, to int) bool {
 }
 
 // blockers returns, for each cut, the first pair that forbids it, or nil.
-func (t *story) blockers(list []*access) []*pair {
+func (t *attempt) blockers(list []*access) []*pair {
 	blockers := make([]*pair, len(t.body.groups))
 	for _, x := range list {
 		reach := x.group
@@ -91,7 +91,7 @@ func (t *story) blockers(list []*access) []*pair {
 
 // explainPairs gives the verdicts of the pairs across the cut, up to the one that
 // forbids it, and reports whether there is none.
-func (t *story) explainPairs(list []*access, blocker *pair) bool {
+func (t *attempt) explainPairs(list []*access, blocker *pair) bool {
 	var first, second []*access
 	for _, a := range list {
 		if a.group < t.cut {
@@ -127,7 +127,7 @@ func (t *story) explainPairs(list []*access, blocker *pair) bool {
 	return true
 }
 
-func (t *story) explainPair(x, y *access) (legal bool) {
+func (t *attempt) explainPair(x, y *access) (legal bool) {
 	v := t.testDependence(x, y)
 	short, clause := v.words(t.letter(x.group), t.letter(y.group))
 	mark := "✓"

@@ -58,10 +58,10 @@ func (v dependence) distance() (int64, bool) {
 // to meet, so one that keeps them apart or in order is enough.
 func (s *splitter) testDependence(x, y *access) dependence {
 	if x.root != y.root {
-		if s.apart == nil {
-			s.apart = s.memory.NoAlias(s.Module(), s.Func())
+		if s.noAlias == nil {
+			s.noAlias = s.memory.NoAlias(s.Module(), s.Func())
 		}
-		if s.apart(x.root, y.root) {
+		if s.noAlias(x.root, y.root) {
 			return dependence{kind: otherMemory}
 		}
 		return dependence{kind: mayAlias}

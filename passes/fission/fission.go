@@ -38,7 +38,7 @@ type splitter struct {
 	locals    *locals.Set
 	threshold int
 	budget    int                        // instructions that may still be copied
-	apart     func(a, b ir.Operand) bool // nil until first needed
+	noAlias   func(a, b ir.Operand) bool // nil until first needed
 	moved     map[ir.Operand]ir.Operand  // the values that later code now takes from a copy
 
 	live   *flow.Liveness              // on the edges in inside
@@ -58,7 +58,8 @@ func Pass(threshold int) timeline.Pass {
 		memory, hasMemory := d.(ir.Memory)
 		integers, hasIntegers := d.(sem.Integers)
 		if !hasMemory || !hasIntegers {
-			return rewire.Refuse("Addresses in %s cannot be analysed, so no split could be shown to be legal.", d.Name())
+			return rewire.Refuse("Addresses in %s cannot be analysed, so no split could be shown to be legal.",
+				d.Name())
 		}
 		if len(e.Input.Loops().All) > 0 {
 			s := &splitter{
@@ -93,15 +94,19 @@ func (s *splitter) run() {
 // again, the first last.
 func (s *splitter) consider(l *loop) []*loop {
 	b := s.read(l)
-	t := &story{splitter: s, body: b, tried: map[int]bool{}}
+	t := &attempt{splitter: s, body: b, tried: map[int]bool{}}
 	s.Phase("measure")
 	before := s.pressure(l)
 	t.row(0, "pressure %d, threshold %d", before, s.threshold)
 	if before <= s.threshold {
-		t.say(fmt.Sprintf("At most %s live at once in the loop at %s, which is not above the threshold of %d, so it is left alone.", valuesAre(before), s.Name(l.header), s.threshold))
+		t.say(fmt.Sprintf(
+			"At most %s live at once in the loop at %s, which is not above the threshold of %d, so it is left alone.",
+			valuesAre(before), s.Name(l.header), s.threshold))
 		return nil
 	}
-	t.say(fmt.Sprintf("Up to %s live at once in the loop at %s, which is above the threshold of %d, so a split may help.", valuesAre(before), s.Name(l.header), s.threshold))
+	t.say(fmt.Sprintf(
+		"Up to %s live at once in the loop at %s, which is above the threshold of %d, so a split may help.",
+		valuesAre(before), s.Name(l.header), s.threshold))
 	if !t.findControl() || !t.findGroups() || !t.findCut() {
 		return nil
 	}

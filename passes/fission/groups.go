@@ -66,7 +66,7 @@ func (s *splitter) operands(b *body, in *ir.Instr) (places []int) {
 // collectConnected assigns to a group all that is connected to some instructions by use,
 // and returns it in order. The control set does not take the users of its phis,
 // since each loop will have its own counters.
-func (t *story) collectConnected(group int, work ...int) (members []ir.InstrID) {
+func (t *attempt) collectConnected(group int, work ...int) (members []ir.InstrID) {
 	b := t.body
 	var places []int
 	for ; len(work) > 0; work = work[1:] {
@@ -88,7 +88,7 @@ func (t *story) collectConnected(group int, work ...int) (members []ir.InstrID) 
 	return members
 }
 
-func (t *story) findControl() bool {
+func (t *attempt) findControl() bool {
 	t.Phase("control set")
 	b := t.body
 	var branches []int
@@ -118,7 +118,7 @@ func (t *story) findControl() bool {
 	return true
 }
 
-func (t *story) findGroups() bool {
+func (t *attempt) findGroups() bool {
 	t.Phase("group")
 	b := t.body
 	for at := range b.instrs {

@@ -6,7 +6,7 @@ import (
 )
 
 // mention names an instruction in a sentence, after "the" or a possessive.
-func (t *story) mention(in *ir.Instr) string {
+func (t *attempt) mention(in *ir.Instr) string {
 	switch {
 	case in.Kind != ir.Plain:
 		return "phi " + t.ValueName(in.Results[0])
@@ -19,7 +19,7 @@ func (t *story) mention(in *ir.Instr) string {
 }
 
 // cell spells what a load or a store touches, as in buf.a[i + 1].
-func (t *story) cell(in *ir.Instr) string {
+func (t *attempt) cell(in *ir.Instr) string {
 	m := t.Module()
 	root, paths := t.pathsTo(in.Args[0])
 	composites, _ := m.Dialect.(ir.Composites)
@@ -48,7 +48,7 @@ func (t *story) cell(in *ir.Instr) string {
 var signs = map[sem.Op]string{sem.Add: " + ", sem.Sub: " - ", sem.Mul: "*"}
 
 // indexText spells an index with some levels of the arithmetic that gives it.
-func (t *story) indexText(o ir.Operand, levels int) string {
+func (t *attempt) indexText(o ir.Operand, levels int) string {
 	def := t.Def(o)
 	op := t.intOp(def).Op
 	switch {

@@ -11,7 +11,7 @@ import (
 )
 
 // chargeBudget charges the copy to the budget, or refuses the split.
-func (t *story) chargeBudget() bool {
+func (t *attempt) chargeBudget() bool {
 	cost := 0
 	for _, b := range t.body.blocks {
 		cost += len(t.Block(b).Instrs)
@@ -40,7 +40,7 @@ type clonedLoop struct {
 //
 //	entry -> header ... -> exit
 //	entry -> copy ... -> between -> header ... -> exit
-func (t *story) split() *loop {
+func (t *attempt) split() *loop {
 	l, groups := t.body.source, t.body.groups
 	t.Phase("clone")
 	t.preheader(l)
@@ -67,7 +67,7 @@ func (t *story) split() *loop {
 }
 
 // divideLiveAfter updates what is live after each half.
-func (t *story) divideLiveAfter(first, second *loop) {
+func (t *attempt) divideLiveAfter(first, second *loop) {
 	t.refresh(second)
 	first.after, first.passing = map[ir.Operand]bool{}, second.passing
 	keep := func(o ir.Operand, _ ir.BlockID, _ bool) {
@@ -84,7 +84,7 @@ func (t *story) divideLiveAfter(first, second *loop) {
 }
 
 // retarget makes a terminator, a merge declaration or a phi name another block.
-func (t *story) retarget(id ir.InstrID, old, to ir.BlockID) {
+func (t *attempt) retarget(id ir.InstrID, old, to ir.BlockID) {
 	in := t.Instr(id).Copy()
 	for i, b := range in.Targets {
 		if b == old {
@@ -95,7 +95,7 @@ func (t *story) retarget(id ir.InstrID, old, to ir.BlockID) {
 }
 
 // preheader leaves one way into l, and no declaration outside that names it.
-func (t *story) preheader(l *loop) {
+func (t *attempt) preheader(l *loop) {
 	if len(l.entries) == 1 && len(l.namedBy) == 0 {
 		return
 	}
@@ -121,7 +121,7 @@ func (c clonedLoop) copies(ids []ir.InstrID) []ir.InstrID {
 	return copies
 }
 
-func (t *story) clone(l *loop) clonedLoop {
+func (t *attempt) clone(l *loop) clonedLoop {
 	entry, blockOf := l.entries[0], map[ir.BlockID]ir.BlockID{}
 	var blocks []ir.BlockID
 	for _, b := range l.blocks {
@@ -151,7 +151,7 @@ func (t *story) clone(l *loop) clonedLoop {
 }
 
 // copyCode fills the blocks of a cloned loop. What left the loop goes to between.
-func (t *story) copyCode(l *loop, c clonedLoop, blockOf map[ir.BlockID]ir.BlockID, between ir.BlockID) {
+func (t *attempt) copyCode(l *loop, c clonedLoop, blockOf map[ir.BlockID]ir.BlockID, between ir.BlockID) {
 	var code []ir.Instr
 	for _, b := range l.blocks {
 		for _, in := range t.Block(b).Instrs {
@@ -182,7 +182,7 @@ func (t *story) copyCode(l *loop, c clonedLoop, blockOf map[ir.BlockID]ir.BlockI
 
 // prune deletes a group from l, with the debug information about it there. Its
 // uses after l move to the copies, and prune reports whether there were any.
-func (t *story) prune(l *loop, group []ir.InstrID, copies map[ir.Value]ir.Value) (moved bool) {
+func (t *attempt) prune(l *loop, group []ir.InstrID, copies map[ir.Value]ir.Value) (moved bool) {
 	var results []ir.Value
 	for _, id := range slices.Backward(group) {
 		results = append(results, t.Instr(id).Results...)

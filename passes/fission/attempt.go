@@ -8,9 +8,9 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
-// A story is one attempt to split one loop, told in steps. Its lists only
+// An attempt tries to split one loop, and records its steps. Its lists only
 // grow, so a step's notes keep just their lengths.
-type story struct {
+type attempt struct {
 	*splitter
 	body  *body
 	cut   int          // how many groups go to the first loop
@@ -28,11 +28,11 @@ type annotation struct {
 }
 
 // row adds a line to the table, in the colour of a group if that is not 0.
-func (t *story) row(group int, format string, args ...any) {
+func (t *attempt) row(group int, format string, args ...any) {
 	t.rows = append(t.rows, timeline.Note{Text: fmt.Sprintf(format, args...), Group: group})
 }
 
-func (t *story) emit(s timeline.Step) {
+func (t *attempt) emit(s timeline.Step) {
 	rows := t.rows
 	fresh := t.explained
 	annotations := t.annotations
@@ -56,14 +56,14 @@ func (t *story) emit(s timeline.Step) {
 	t.Emit(s)
 }
 
-func (t *story) say(reason string, about ...ir.InstrID) { t.emit(t.About(reason, about...)) }
+func (t *attempt) say(reason string, about ...ir.InstrID) { t.emit(t.About(reason, about...)) }
 
-func (t *story) sayAt(reason string, blocks ...ir.BlockID) {
+func (t *attempt) sayAt(reason string, blocks ...ir.BlockID) {
 	t.emit(timeline.Step{Reason: reason, Blocks: blocks})
 }
 
-// refuse ends the story, for a reason that is a clause. It returns false.
-func (t *story) refuse(why string, about ...ir.InstrID) bool {
+// refuse ends the attempt, for a reason that is a clause. It returns false.
+func (t *attempt) refuse(why string, about ...ir.InstrID) bool {
 	s := t.About(fmt.Sprintf("The loop at %s is not split: %s.", t.Name(t.body.header), why), about...)
 	s.Kind = timeline.Refusal
 	for _, in := range t.body.instrs {
@@ -79,7 +79,7 @@ func (t *story) refuse(why string, about ...ir.InstrID) bool {
 
 // letter names a group: A to Z, then A2 and so on. A group keeps its letter
 // through further splits.
-func (t *story) letter(group int) string {
+func (t *attempt) letter(group int) string {
 	n := t.body.letter + group
 	if name := string(rune('A' + n%26)); n >= 26 {
 		return fmt.Sprint(name, n/26+1)
@@ -88,7 +88,7 @@ func (t *story) letter(group int) string {
 }
 
 // letters names the groups from one to before another.
-func (t *story) letters(from, to int) string {
+func (t *attempt) letters(from, to int) string {
 	switch to - from {
 	case 1:
 		return t.letter(from)
@@ -98,10 +98,10 @@ func (t *story) letters(from, to int) string {
 	return t.letter(from) + " to " + t.letter(to-1)
 }
 
-func (t *story) colour(group int) int { return t.body.letter + group + 1 }
+func (t *attempt) colour(group int) int { return t.body.letter + group + 1 }
 
 var controlNote = timeline.Note{Text: "control"}
 
-func (t *story) groupNote(group int) timeline.Note {
+func (t *attempt) groupNote(group int) timeline.Note {
 	return timeline.Note{Text: "group " + t.letter(group), Group: t.colour(group)}
 }
