@@ -13,10 +13,10 @@ var (
 // unknownLabel stands for a block that the log gives no way to find.
 const unknownLabel = "%not.in.the.log"
 
-// readdress returns some globals of a module dump as they are at step n. A table
+// renumberAddresses returns some globals of a module dump as they are at step n. A table
 // for a computed goto names blocks by number, and a later dump of the function
 // alone numbers them afresh. Their places in its indirectbr tell which is which.
-func (h *history) readdress(globals excerpt, module dump, n int) excerpt {
+func (h *history) renumberAddresses(globals excerpt, module dump, n int) excerpt {
 	if !contains(globals.text, "blockaddress(") {
 		return globals
 	}

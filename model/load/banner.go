@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// A moment says when, relative to its pass, a dump was printed.
-type moment uint8
+// A timing says when, relative to its pass, a dump was printed.
+type timing uint8
 
 const (
-	atStart     moment = iota + 1
+	atStart     timing = iota + 1
 	beforePass         // the dump is the pass's input
 	afterPass          // the dump is its result
 	unchanged          // no dump: the pass changed nothing
@@ -21,7 +21,7 @@ const (
 
 // A banner is the line by which LLVM introduces a dump.
 type banner struct {
-	moment   moment
+	timing   timing
 	pass     string
 	title    string   // the legacy pass manager's sentence for the pass, if it gives an id too
 	funcs    []string // that the pass ran on, if the banner names any
@@ -61,12 +61,14 @@ func nextBanner(text []byte) (head []byte, b banner, rest []byte, ok bool) {
 		}
 		rest = next
 		marked := bytes.HasSuffix(head, []byte("; ")) || bytes.HasSuffix(head, []byte("# "))
-		if b, ok = parseBanner(line, marked); ok {
-			if marked {
-				head = head[:len(head)-2]
-			}
-			return head, b, rest, true
+		b, ok = parseBanner(line, marked)
+		if !ok {
+			continue
 		}
+		if marked {
+			head = head[:len(head)-2]
+		}
+		return head, b, rest, true
 	}
 }
 
@@ -94,14 +96,15 @@ func parseBanner(line []byte, marked bool) (b banner, ok bool) {
 		return b, false
 	}
 	text, scope, ok := strings.Cut(string(line[len(stars):]), " ***")
-	if scope = strings.TrimSpace(scope); !ok || scope != "" && scope != ":" && scope[0] != '(' {
+	scope = strings.TrimSpace(scope)
+	if !ok || scope != "" && scope != ":" && scope[0] != '(' {
 		return b, false
 	}
 	for _, form := range bannerForms {
 		if rest, ok := strings.CutPrefix(text, form.prefix); ok && strings.HasSuffix(rest, form.suffix) {
-			b.moment, b.crashed = form.moment, form.suffix == " Started"
+			b.timing, b.crashed = form.timing, form.suffix == " Started"
 			named := b.parseSubject(strings.TrimSuffix(rest, form.suffix))
-			b.certain = named && !marked && b.moment == afterPass
+			b.certain = named && !marked && b.timing == afterPass
 			break
 		}
 	}
@@ -110,16 +113,16 @@ func parseBanner(line []byte, marked bool) (b banner, ok bool) {
 	} else if name, ok := strings.CutPrefix(scope, "(loop: "); ok {
 		b.loop = strings.TrimSuffix(name, ")")
 	}
-	if b.moment == invalidated && (strings.Contains(b.pass, "PassManager") || strings.Contains(b.pass, "Adaptor")) {
-		b.moment = wrapper
+	if b.timing == invalidated && (strings.Contains(b.pass, "PassManager") || strings.Contains(b.pass, "Adaptor")) {
+		b.timing = wrapper
 	}
-	return b, b.moment != 0
+	return b, b.timing != 0
 }
 
 // The first row that fits a banner reads it.
 var bannerForms = []struct {
 	prefix, suffix string
-	moment         moment
+	timing         timing
 }{
 	{"IR Dump At Start", "", atStart},
 	{"IR Dump Before ", "", beforePass},
@@ -138,7 +141,8 @@ var bannerForms = []struct {
 func (b *banner) parseSubject(text string) bool {
 	pass, on, named := strings.Cut(text, " on ")
 	if named && strings.Contains(pass, " ") && !strings.HasSuffix(pass, ")") && !strings.HasSuffix(pass, ">") {
-		pass, on, named = text, "", false
+		pass, on = text, ""
+		named = false
 	}
 	if i := strings.LastIndex(pass, " ("); i >= 0 && strings.HasSuffix(pass, ")") {
 		b.title, pass = pass[:i], pass[i+2:len(pass)-1]

@@ -73,7 +73,8 @@ var (
 	// frameSuffix is the library or the source line after a frame's function.
 	frameSuffix = pattern(`(^| )(\(\S*?([^/\s]+\+0x[0-9a-fA-F]+)\)|\S+:\d+(:\d+)?|\+ \d+)$`)
 	// handlerFrame matches the functions that report a crash, and the C library's way to them.
-	handlerFrame = pattern(`^(libc\.so|libpthread|llvm::sys::|llvm::report_fatal|llvm::llvm_unreachable|llvm::CrashRecovery|_*pthread_kill|` +
+	handlerFrame = pattern(`^(libc\.so|libpthread|llvm::sys::|llvm::report_fatal|` +
+		`llvm::llvm_unreachable|llvm::CrashRecovery|_*pthread_kill|` +
 		`_*(GI_)?(raise|abort|assert|restore_rt|sigtramp)|gsignal|_nl_load_domain|\w*SignalHandler|` +
 		`(std|core)::(panic|sys|backtrace)|_*rust)`)
 )
@@ -108,7 +109,8 @@ func isCompilersCrash(line []byte) bool {
 }
 
 func signOf(line []byte) *crashSign {
-	if len(line) == 0 || bytes.IndexByte([]byte("\t.@!%;"), line[0]) >= 0 { // assembly or IR, of which there may be much
+	const startsCode = "\t.@!%;" // assembly or IR, of which there may be much
+	if len(line) == 0 || strings.IndexByte(startsCode, line[0]) >= 0 {
 		return nil
 	}
 	line = line[:min(len(line), maxCrashLine)]

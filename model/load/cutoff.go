@@ -11,7 +11,7 @@ import (
 // stopsShort reports whether more must have followed the last complete dump of a log.
 func (l *llvmLog) stopsShort(log []byte) bool {
 	return isStartOfBanner(lastLine(log)) ||
-		l.paired && l.last.moment == beforePass && !onlyLooks(l.last.pass) ||
+		l.paired && l.last.timing == beforePass && !isAnalysis(l.last.pass) ||
 		l.isInsidePipeline()
 }
 
@@ -28,7 +28,7 @@ func isStartOfBanner(line []byte) bool {
 // pipeline and has yet to show its last. That one runs on each function, so a
 // log that follows only some functions, or has none left, need not show it.
 func (l *llvmLog) isInsidePipeline() bool {
-	if len(l.frames) == 0 || !slices.ContainsFunc(l.inModule, func(f *function) bool { return f.last().form != gone }) {
+	if len(l.modules) == 0 || !slices.ContainsFunc(l.inModule, func(f *function) bool { return f.last().form != gone }) {
 		return false
 	}
 	for n := len(l.entries) - 1; n > 0; n-- {
@@ -47,7 +47,8 @@ func (l *llvmLog) isInsidePipeline() bool {
 func (l *llvmLog) lostItsEnd(s section, d dump) bool {
 	switch {
 	case s.diff: // which ends in an empty line
-		return !contains(d.after.text, "\n") && !bytes.HasSuffix(bytes.ReplaceAll(s.body.text, []byte("\r"), nil), []byte("\n\n"))
+		text := bytes.ReplaceAll(s.body.text, []byte("\r"), nil)
+		return !contains(d.after.text, "\n") && !bytes.HasSuffix(text, []byte("\n\n"))
 	case !d.module && len(d.funcs) == 0:
 		return !contains(d.after.text, "\n") && !contains(s.body.text, "declare ")
 	case len(d.funcs) == 1 && d.funcs[0].form == machine:
@@ -66,7 +67,8 @@ func (l *llvmLog) lostItsEnd(s section, d dump) bool {
 func (l *llvmLog) moduleLostItsEnd(d dump) bool {
 	text := bytes.TrimSpace(d.text)
 	last := lastLine(text)
-	isLineWhole := bytes.HasSuffix(d.text, []byte("\n")) || bytes.HasSuffix(last, []byte("}")) || bytes.HasSuffix(last, []byte(")"))
+	isLineWhole := bytes.HasSuffix(d.text, []byte("\n")) ||
+		bytes.HasSuffix(last, []byte("}")) || bytes.HasSuffix(last, []byte(")"))
 	if !isLineWhole || hasPrefix(last, ";") || isShortened(text, l.module.text) || usesUndefined(text) {
 		return true
 	}
@@ -109,7 +111,8 @@ func loopLostItsEnd(text []byte) bool {
 	_, loop, isLoop := bytes.Cut(text, []byte("; Loop:"))
 	loop, _, _ = bytes.Cut(loop, []byte("; Exit blocks"))
 	isMissing := func(target [][]byte) bool { return !contains(text, "\n"+string(target[1])+":") }
-	return !isLoop || isBlank(loop) || !bytes.HasSuffix(text, []byte("\n")) || !isTerminator(lastLine(bytes.TrimSpace(text))) ||
+	endsWithBlock := bytes.HasSuffix(text, []byte("\n")) && isTerminator(lastLine(bytes.TrimSpace(text)))
+	return !isLoop || isBlank(loop) || !endsWithBlock ||
 		slices.ContainsFunc(branchTarget().FindAllSubmatch(loop, -1), isMissing)
 }
 

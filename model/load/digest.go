@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"hash/maphash"
 	"iter"
-
-	"github.com/cfgstep/cfgstep/model/shape"
 )
 
 // A digest stands for some lines of a dump.
@@ -31,16 +29,19 @@ func lineDigests(text []byte, p precision) iter.Seq[digest] {
 					line = rest // machine IR has slot indexes only while some pass needs them
 				}
 			}
-			if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == ';' && !hasPrefix(line, attrsStart) || hasPrefix(line, shape.MachineStart) {
+			line = bytes.TrimSpace(line)
+			isComment := hasPrefix(line, ";") && !hasPrefix(line, attrsStart)
+			if len(line) == 0 || isComment || isMachineStart(line) {
 				continue
 			}
 			kept = kept[:0]
 			dropping := p == loose // a label has no sign
 			for _, c := range line {
-				if dropping && c-'0' <= 9 {
+				if dropping && isDigit(c) {
 					continue
 				}
-				kept, dropping = append(kept, c), c == '!' || c == '#' || c == '%' && p == loose
+				kept = append(kept, c)
+				dropping = c == '!' || c == '#' || c == '%' && p == loose
 			}
 			if !yield(digest(maphash.Bytes(digestSeed, kept))) {
 				return
@@ -86,8 +87,8 @@ func blocksOf(c code) iter.Seq[[]byte] {
 	}
 }
 
-// holds reports whether a function has every block of a loop.
-func holds(function, loop code) bool {
+// hasAllBlocks reports whether a function has every block of a loop.
+func hasAllBlocks(function, loop code) bool {
 	known := map[digest]bool{0: true}
 	for block := range blocksOf(function) {
 		known[digestOf(block, exact)] = true
@@ -107,5 +108,6 @@ func isSameLoop(a, b code) bool {
 		name, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte(":"))
 		return string(name)
 	}
-	return label(a, "; Loop:") == label(b, "; Loop:") || label(a, "; Preheader:") != "" && label(a, "; Preheader:") == label(b, "; Preheader:")
+	preheader := label(a, "; Preheader:")
+	return label(a, "; Loop:") == label(b, "; Loop:") || preheader != "" && preheader == label(b, "; Preheader:")
 }

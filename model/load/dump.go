@@ -78,7 +78,8 @@ scan:
 		}
 		if c.form != gone {
 			c.text = before(c.text, next)
-			d.funcs, started = append(d.funcs, c), true
+			d.funcs = append(d.funcs, c)
+			started = true
 		}
 		_, rest = rest.split(next)
 	}
@@ -104,7 +105,8 @@ func afterFirstLine(text []byte) []byte {
 func afterBlocks(text []byte) []byte {
 	for len(text) > 0 {
 		line, rest := cutLine(text)
-		if !isInstruction(line) && !isBlank(line) && !isLabel(line) && (line[0] != ';' || hasPrefix(line, moduleStart)) {
+		isComment := hasPrefix(line, ";") && !hasPrefix(line, moduleStart)
+		if !isInstruction(line) && !isBlank(line) && !isLabel(line) && !isComment {
 			break
 		}
 		text = rest

@@ -8,15 +8,23 @@ import (
 // maxSuspects is how many earlier steps, the latest ones, a step may name.
 const maxSuspects = 256
 
-// A history credits what the dumps of a log show to its passes. Dumps of
-// different functions interleave, and a pass's result may first show many dumps
-// later, so it keeps each function's versions apart, by the step that made them.
+// A history works out which pass made each change that a log shows.
+//
+// Dumps of different functions interleave, and a pass's result may first show
+// many dumps later. So each function keeps its own versions, by the step that
+// made them, and a list of suspects: the passes that ran on it since it was last
+// shown whole, and whose result was hidden.
+//
+// The invariant is that a function's latest version is right, unless one of its
+// suspects changed it. When the next whole dump equals that version, the
+// suspects are cleared. When it differs, the last pass that can have made the
+// change gets the new version, and names the others as its suspects.
 type history struct {
-	entries []entry
-	funcs   map[string]*function
-	order   []*function // as first seen
-	frames  []frame
-	unseen  []int // the steps that may have changed any function, and had no dump of their own
+	entries        []entry
+	funcs          map[string]*function
+	order          []*function // as first seen
+	modules        []moduleDump
+	hiddenOnModule []int // the steps that may have changed any function, and had no dump of their own
 
 	module   moduleFacts // of the last module dump
 	inModule []*function // its functions, and those seen since
@@ -43,15 +51,15 @@ type version struct {
 	step int
 }
 
-// A frame is a dump of the module, which supplies all but the functions from one step on.
-type frame struct {
+// A moduleDump is a dump of the whole module. It supplies all but the functions from one step on.
+type moduleDump struct {
 	excerpt
 	step   int
 	groups map[string]string // the attribute group of each function, by its name
 }
 
-// A sighting is the circumstances of a dump.
-type sighting struct {
+// A dumpContext says where in the log a dump stands.
+type dumpContext struct {
 	line   int
 	after  int    // the step whose result it is, or 0 if it precedes a pass
 	silent string // a pass without a banner that ran just before
@@ -75,7 +83,8 @@ func (h *history) function(name string) *function {
 	f := h.funcs[name]
 	if f == nil {
 		f = &function{name: name}
-		h.funcs[name], h.order = f, append(h.order, f)
+		h.funcs[name] = f
+		h.order = append(h.order, f)
 	}
 	return f
 }
@@ -85,20 +94,22 @@ func (h *history) function(name string) *function {
 func (h *history) hide(n int, funcs []string) {
 	h.entries[n].Hidden = true
 	if len(funcs) == 0 {
-		h.unseen = append(h.unseen, n)
+		h.hiddenOnModule = append(h.hiddenOnModule, n)
 	}
 	for _, name := range funcs {
 		h.function(name).suspect(n)
 	}
 }
 
-// unseenAfter returns the steps after n that may have changed anything.
-func (h *history) unseenAfter(n int) []int {
-	return h.unseen[max(sort.SearchInts(h.unseen, n+1), len(h.unseen)-maxSuspects):]
+// hiddenOnModuleAfter returns the steps after n that may have changed anything.
+func (h *history) hiddenOnModuleAfter(n int) []int {
+	return h.hiddenOnModule[max(sort.SearchInts(h.hiddenOnModule, n+1), len(h.hiddenOnModule)-maxSuspects):]
 }
 
 // suspectsOf returns, in order, the steps that may have changed f since it was seen.
-func (h *history) suspectsOf(f *function) []int { return union(f.suspects, h.unseenAfter(f.seen)) }
+func (h *history) suspectsOf(f *function) []int {
+	return union(f.suspects, h.hiddenOnModuleAfter(f.seen))
+}
 
 func union(a, b []int) []int {
 	all := slices.Concat(a, b)
@@ -107,30 +118,34 @@ func union(a, b []int) []int {
 	return all[max(0, len(all)-maxSuspects):]
 }
 
-// see takes in a dump.
-func (h *history) see(d dump, at sighting) {
+// observe takes in a dump.
+func (h *history) observe(d dump, at dumpContext) {
 	if input := &h.entries[0]; input.Line == 0 && (d.module || len(d.funcs) > 0) {
-		if input.Line = at.line; at.after > 0 {
-			input.Caveat = "The log does not show its input, so this is its first dump, taken after " + h.entries[at.after].pass + "."
+		input.Line = at.line
+		if at.after > 0 {
+			input.Caveat = "The log does not show its input, so this is its first dump, taken after " +
+				h.entries[at.after].pass + "."
 		}
 	}
 	if d.module {
-		h.seeModule(d, at)
+		h.observeModule(d, at)
 		return
 	}
 	for _, c := range d.funcs {
-		if f := h.function(c.name); c.form == partial && !c.allBlocks && f.last().form != gone {
-			h.edited = h.seeLoop(f, c, at) || h.edited
-		} else {
-			h.edited = h.seeFunction(f, c, at) || h.edited
+		f := h.function(c.name)
+		take := h.observeFunction
+		if c.form == partial && !c.allBlocks && f.last().form != gone {
+			take = h.observeLoop
 		}
+		changed := take(f, c, at)
+		h.edited = h.edited || changed
 	}
 }
 
-// seeFunction takes in all of a function, and reports whether it has changed.
-func (h *history) seeFunction(f *function, c code, at sighting) (changed bool) {
-	if at.after == 0 && f.loop.text != nil && holds(c, f.loop) {
-		h.acquit(f)
+// observeFunction takes in all of a function, and reports whether it has changed.
+func (h *history) observeFunction(f *function, c code, at dumpContext) (changed bool) {
+	if at.after == 0 && f.loop.text != nil && hasAllBlocks(c, f.loop) {
+		h.clearLastSuspect(f)
 	}
 	versions, suspects := &f.versions, h.suspectsOf(f)
 	if c.form == machine {
@@ -139,7 +154,7 @@ func (h *history) seeFunction(f *function, c code, at sighting) (changed bool) {
 		h.inModule = append(h.inModule, f)
 	}
 	switch {
-	case len(*versions) == 0 && (c.form != machine && len(h.frames) == 0 || h.entries[0].Line == at.line):
+	case len(*versions) == 0 && (c.form != machine && len(h.modules) == 0 || h.entries[0].Line == at.line):
 		*versions = []version{{c, 0}}
 		if at.after > 0 {
 			e := &h.entries[at.after]
@@ -156,17 +171,19 @@ func (h *history) seeFunction(f *function, c code, at sighting) (changed bool) {
 		h.record(versions, c, suspects, at)
 		changed = true
 	}
-	f.seen, f.suspects, f.blocks, f.loop = len(h.entries)-1, nil, nil, code{}
+	f.seen = len(h.entries) - 1
+	f.suspects, f.blocks = nil, nil
+	f.loop = code{}
 	return changed
 }
 
-// seeLoop takes in some blocks of a function, and reports whether they have
+// observeLoop takes in some blocks of a function, and reports whether they have
 // changed. A pass that changed them may have changed others too, and so stays
 // a suspect until the whole function shows.
-func (h *history) seeLoop(f *function, c code, at sighting) (changed bool) {
+func (h *history) observeLoop(f *function, c code, at dumpContext) (changed bool) {
 	suspects := h.suspectsOf(f)
 	sameLoop := f.loop.text != nil && isSameLoop(f.loop, c)
-	if changed = !sameCode(f.loop, c); changed {
+	if !sameCode(f.loop, c) {
 		changed = f.learnBlocks(c) || sameLoop
 	}
 	last := len(h.entries) - 1
@@ -178,19 +195,21 @@ func (h *history) seeLoop(f *function, c code, at sighting) (changed bool) {
 	switch {
 	case changed:
 		n := h.record(&f.versions, c, suspects, at)
-		h.entries[n].Caveat = "The dump holds only the loop and the blocks next to it. The pass may have changed others."
+		h.entries[n].Caveat = "The dump holds only the loop and the blocks next to it. " +
+			"The pass may have changed others."
 		f.suspect(n)
 	case sameLoop && at.after == 0:
-		h.acquit(f)
+		h.clearLastSuspect(f)
 	}
 	f.loop, f.loopStep = c, last
 	return changed
 }
 
-// acquit clears the last pass on f, whose loop has turned out as it was before.
-func (h *history) acquit(f *function) {
+// clearLastSuspect clears the last pass on f, whose loop has turned out as it was before.
+func (h *history) clearLastSuspect(f *function) {
 	if i := len(f.suspects) - 1; i >= 0 && f.suspects[i] > f.loopStep && !h.entries[f.suspects[i]].changed {
-		h.entries[f.suspects[i]].Hidden, f.suspects = false, f.suspects[:i]
+		h.entries[f.suspects[i]].Hidden = false
+		f.suspects = f.suspects[:i]
 	}
 }
 
@@ -199,7 +218,8 @@ func (f *function) learnBlocks(c code) (fresh bool) {
 	learn := func(c code, p precision) {
 		for block := range blocksOf(c) {
 			d := digestOf(block, p)
-			fresh, f.blocks[d] = fresh || d != 0 && !f.blocks[d], true
+			fresh = fresh || d != 0 && !f.blocks[d]
+			f.blocks[d] = true
 		}
 	}
 	if f.blocks == nil {
@@ -216,7 +236,7 @@ func (f *function) learnBlocks(c code) (fresh bool) {
 }
 
 // record adds a version, and returns the step that is credited with it.
-func (h *history) record(versions *[]version, c code, suspects []int, at sighting) int {
+func (h *history) record(versions *[]version, c code, suspects []int, at dumpContext) int {
 	n := h.credit(suspects, at)
 	if last := len(*versions) - 1; last >= 0 && (*versions)[last].step >= n {
 		(*versions)[last].code = c
@@ -228,7 +248,7 @@ func (h *history) record(versions *[]version, c code, suspects []int, at sightin
 
 // credit marks the last step that can have made a change as changed, and
 // returns it. The others become its suspects.
-func (h *history) credit(suspects []int, at sighting) int {
+func (h *history) credit(suspects []int, at dumpContext) int {
 	n, unlisted := at.after, at.silent
 	switch {
 	case n > 0:
@@ -241,19 +261,20 @@ func (h *history) credit(suspects []int, at sighting) int {
 		}
 	}
 	e := &h.entries[n]
-	if e.pass == promotesArguments && !e.spread {
-		e.spread = true
+	if e.pass == argumentPromotionPass && !e.callersSuspected {
+		e.callersSuspected = true
 		h.suspectInCallers(n)
 	}
 	if !e.changed || e.Hidden {
 		e.Line = at.line
 	}
-	e.changed, e.Hidden, e.Caveat = true, false, ""
+	e.changed, e.Hidden = true, false
+	e.Caveat = ""
 	e.Suspects = union(e.Suspects, suspects[:sort.SearchInts(suspects, n)])
 	if unlisted != "" {
 		e.Unlisted = unlisted
 	}
-	if e.pass == inlines {
+	if e.pass == inlinerPass {
 		h.inlined = max(h.inlined, n)
 	}
 	return n

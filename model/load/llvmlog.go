@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/llvm"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
@@ -18,11 +19,11 @@ func isLLVMLog(text []byte) bool {
 // An llvmLog follows the banners of opt or llc, and tells a history what each shows.
 type llvmLog struct {
 	history
-	last    section // the last that named a pass
-	shown   dump    // its dump
-	current string  // the function of the last pass that ran on one
-	after   excerpt // what follows the last dump
-	paired  bool    // some pass had a dump both before and after it
+	last     section // the last that named a pass
+	ofModule bool    // its dump was of the whole module
+	current  string  // the function of the last pass that ran on one
+	after    excerpt // what follows the last dump
+	paired   bool    // some pass had a dump both before and after it
 }
 
 func readLLVMLog(file string, log excerpt, endsInPrefix bool) (*timeline.Timeline, error) {
@@ -33,14 +34,16 @@ func readLLVMLog(file string, log excerpt, endsInPrefix bool) (*timeline.Timelin
 	l.after.text, _, _, _ = nextBanner(log.text)
 	l.after.skip = log.skip
 	for s := range sections(log) {
-		l.read(s)
+		if err := l.read(s); err != nil {
+			return nil, err
+		}
 	}
 	crash := findCrash(l.after, endOfLog)
 	switch {
 	case l.entries[0].Line > 0:
 	case crash != nil:
-		return nil, errorf("the compiler crashed before its first dump (%s); -print-before-all shows what the pass was given",
-			crash.Message)
+		return nil, errorf("the compiler crashed before its first dump (%s); "+
+			"-print-before-all shows what the pass was given", crash.Message)
 	default:
 		return nil, errorf("this log names %d passes, but has no complete dump", len(l.entries)-1)
 	}
@@ -54,42 +57,55 @@ func readLLVMLog(file string, log excerpt, endsInPrefix bool) (*timeline.Timelin
 	return t, nil
 }
 
-func (l *llvmLog) read(s section) {
+// read takes in a banner and its dump.
+func (l *llvmLog) read(s section) error {
 	s.funcs = l.namesIn(s)
 	d := l.dumpOf(&s)
 	if d.flaw != "" {
 		d.after = crashReportIn(d.after)
 	}
+	if d.flaw == cutInDump && !s.final && findCrash(d.after, midLog) == nil {
+		return &ir.ReadError{Line: s.line, Msg: "a banner interrupts this dump, as when two compilers write to one log " +
+			"at once; give each its own log, or run one job with one codegen unit"}
+	}
 	if !s.crashed {
 		l.crash(findCrash(l.after, midLog))
 		l.after = d.after
 	}
-	if s.moment == wrapper {
-		return
+	if s.timing != wrapper {
+		l.readPass(s, d)
 	}
-	if s.moment != afterPass || l.last.moment != beforePass || l.last.pass != s.pass {
-		l.endUnseen()
-		if s.moment == atStart || s.moment == beforePass {
-			l.see(d, sighting{line: s.line, silent: l.silent(s.pass, len(l.entries))})
+	return nil
+}
+
+// readPass takes in a section that names a pass.
+func (l *llvmLog) readPass(s section, d dump) {
+	completesLast := s.timing == afterPass && l.last.timing == beforePass && l.last.pass == s.pass
+	l.paired = l.paired || completesLast
+	if !completesLast {
+		l.endHiddenPass()
+		if s.timing == atStart || s.timing == beforePass {
+			l.observe(d, dumpContext{line: s.line, silent: l.silent(s.pass, len(l.entries))})
 		}
-		if s.moment != atStart {
+		if s.timing != atStart {
 			l.start(s)
 		}
 	}
 	n := len(l.entries) - 1
-	switch e := &l.entries[n]; {
-	case s.moment == afterPass && (d.module || len(d.funcs) > 0):
-		e.Line, e.changed = s.line, e.changed || s.certain
-		l.see(d, sighting{line: s.line, after: n, silent: l.silent(s.pass, n)})
-	case s.moment == afterPass || s.moment == invalidated || s.moment == filtered && !onlyLooks(s.pass):
-		e.changed = s.certain || s.moment == invalidated
+	e := &l.entries[n]
+	switch {
+	case s.timing == afterPass && (d.module || len(d.funcs) > 0):
+		e.Line = s.line
+		e.changed = e.changed || s.certain
+		l.observe(d, dumpContext{line: s.line, after: n, silent: l.silent(s.pass, n)})
+	case s.timing == afterPass || s.timing == invalidated || s.timing == filtered && !isAnalysis(s.pass):
+		e.changed = s.certain || s.timing == invalidated
 		l.hide(n, s.funcs)
 	}
 	if d.flaw != "" {
 		l.entries[n].damage(d.flaw, s.line)
 	}
-	l.paired = l.paired || s.moment == afterPass && l.last.moment == beforePass && l.last.pass == s.pass
-	l.last, l.shown = s, d
+	l.last, l.ofModule = s, d.module
 }
 
 // namesIn returns the functions of a banner as they are shown. LLVM joins those
@@ -98,7 +114,7 @@ func (l *llvmLog) read(s section) {
 func (l *llvmLog) namesIn(s section) (names []string) {
 	const mostCommas = 64 // in one name
 	defined := map[string]bool{}
-	if len(s.funcs) > 1 && s.moment <= afterPass {
+	if len(s.funcs) > 1 && s.timing <= afterPass {
 		for _, c := range splitDump(s.body).funcs {
 			defined[c.name] = true
 		}
@@ -118,17 +134,21 @@ func (l *llvmLog) namesIn(s section) (names []string) {
 // dumpOf returns the dump of a section, and fills in the functions that its banner leaves out.
 func (l *llvmLog) dumpOf(s *section) dump {
 	d := dump{after: s.body}
-	if s.moment <= afterPass {
+	if s.timing <= afterPass {
 		d = l.intactDump(*s)
 	}
-	onLoop := s.loop != "" || s.moment == invalidated && (l.last.loop != "" || l.last.pass == "LCSSAPass" || strings.Contains(s.pass, "Loop"))
+	// The banner of a pass that invalidates what it ran on does not say what that was.
+	amongLoopPasses := l.last.loop != "" || l.last.pass == precedesLoopPasses || strings.Contains(s.pass, "Loop")
+	onLoop := s.loop != "" || s.timing == invalidated && amongLoopPasses
 	if len(d.funcs) == 1 && d.funcs[0].form == partial {
-		onLoop, d.funcs[0].name = true, cmp.Or(append(slices.Clone(s.funcs), l.current, "fragment")...)
+		onLoop = true
+		d.funcs[0].name = cmp.Or(append(slices.Clone(s.funcs), l.current, "fragment")...)
 	}
 	switch {
 	case len(s.funcs) > 0:
 	case onLoop:
-		s.funcs, s.loop = []string{cmp.Or(l.current, "fragment")}, cmp.Or(s.loop, unnamedLoop)
+		s.funcs = []string{cmp.Or(l.current, "fragment")}
+		s.loop = cmp.Or(s.loop, unnamedLoop)
 	case !d.module && len(d.funcs) == 1 && !s.onModule:
 		s.funcs = []string{d.funcs[0].name}
 	}
@@ -166,9 +186,9 @@ func (l *llvmLog) intactDump(s section) dump {
 
 // start adds the entry for the pass of a section.
 func (l *llvmLog) start(s section) {
-	e := entry{pass: s.pass, funcs: s.funcs, subject: strings.Join(s.funcs, " and "), Source: timeline.Source{Line: s.line}}
+	e := entry{pass: s.pass, funcs: s.funcs, Source: timeline.Source{Line: s.line}}
 	if len(s.funcs) == 1 {
-		e.function = s.funcs[0]
+		e.function, e.subject = s.funcs[0], s.funcs[0]
 	} else if len(s.funcs) > 1 {
 		e.subject = "the call cycle of " + s.funcs[0]
 	}
@@ -188,17 +208,17 @@ func (l *llvmLog) silent(pass string, n int) string {
 	return ""
 }
 
-// endUnseen ends a pass that had a dump before it and none after.
-func (l *llvmLog) endUnseen() {
-	if l.last.moment != beforePass || onlyLooks(l.last.pass) {
+// endHiddenPass ends a pass that had a dump before it and none after.
+func (l *llvmLog) endHiddenPass() {
+	if l.last.timing != beforePass || isAnalysis(l.last.pass) {
 		return
 	}
 	funcs := l.last.funcs
-	if l.shown.module { // so will the next dump be, and whatever differs there is this pass's work
+	if l.ofModule { // so will the next dump be, and whatever differs there is this pass's work
 		funcs = nil
 	}
 	l.hide(len(l.entries)-1, funcs)
-	l.last.moment = afterPass
+	l.last.timing = afterPass
 }
 
 // crash gives a crash its step. That is the last pass if its dump came before
@@ -209,9 +229,9 @@ func (l *llvmLog) crash(c *timeline.Crash) {
 		return
 	}
 	last := l.last
-	isLast := last.moment == beforePass &&
+	isLast := last.timing == beforePass &&
 		(last.crashed || c.Pass == "" || c.Pass == last.title || isSamePass(c.Pass, last.pass))
-	l.endUnseen()
+	l.endHiddenPass()
 	if !isLast {
 		s := section{banner: banner{pass: cmp.Or(c.Pass, unnamedCrash)}, line: c.Line}
 		if c.Func != "" {
@@ -228,14 +248,14 @@ func (l *llvmLog) crash(c *timeline.Crash) {
 
 // finish reads the module that opt -S prints after the last dump, if it is there.
 func (l *llvmLog) finish() {
-	l.endUnseen()
+	l.endHiddenPass()
 	i := bytes.Index(l.after.text, []byte(moduleStart))
 	if i < 0 {
 		return
 	}
 	messages, output := l.after.split(l.after.text[i:])
 	if d := splitDump(output); d.flaw == "" {
-		l.see(d, sighting{line: d.skip + 1})
+		l.observe(d, dumpContext{line: d.skip + 1})
 		l.after.text = slices.Concat(messages.text, d.after.text)
 	}
 }

@@ -4,12 +4,14 @@ import "strings"
 
 // The passes of LLVM's that do more than their dumps show.
 const (
-	inlines           = "InlinerPass"                 // has the functions that it no longer needs deleted
-	promotesArguments = "ArgumentPromotionPass"       // rewrites a signature and its callers
-	dropsArguments    = "DeadArgumentEliminationPass" // rewrites signatures
+	inlinerPass           = "InlinerPass"                 // has the functions that it no longer needs deleted
+	argumentPromotionPass = "ArgumentPromotionPass"       // rewrites a signature and its callers
+	deadArgumentPass      = "DeadArgumentEliminationPass" // rewrites signatures
 
 	startsPipeline = "Annotation2MetadataPass" // is the first pass of -O1, -O2, -O3, -Os and -Oz
 	endsPipeline   = "AnnotationRemarksPass"   // runs after all their optimizations
+
+	precedesLoopPasses = "LCSSAPass"
 
 	unannounced = "a pass that prints no banner"
 )
@@ -17,7 +19,8 @@ const (
 // silentBefore names the passes that run without a banner, by the pass that follows.
 var silentBefore = map[string]string{"split-region-exit-blocks": "reg2mem"}
 
-// onlyLooks reports whether a pass never changes the program.
-func onlyLooks(pass string) bool {
-	return pass == "verify" || strings.HasPrefix(pass, "RequireAnalysisPass<") || strings.HasPrefix(pass, "InvalidateAnalysisPass<")
+// isAnalysis reports whether a pass never changes the program.
+func isAnalysis(pass string) bool {
+	return pass == "verify" ||
+		strings.HasPrefix(pass, "RequireAnalysisPass<") || strings.HasPrefix(pass, "InvalidateAnalysisPass<")
 }

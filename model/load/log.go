@@ -41,12 +41,12 @@ func readLog(name string, log excerpt, opt Options) (t *timeline.Timeline, err e
 // An entry is what a log says of one pass. Entry 0 is the input.
 type entry struct {
 	timeline.Source
-	pass     string
-	funcs    []string // that it ran on; none if that is the module
-	function string   // empty unless the pass ran on one function
-	subject  string   // what it ran on, in words
-	changed  bool
-	spread   bool // it has been made a suspect in other functions
+	pass             string
+	funcs            []string // that it ran on; none if that is the module
+	function         string   // empty unless the pass ran on one function
+	subject          string   // what it ran on, in words
+	changed          bool
+	callersSuspected bool // it has been made a suspect in other functions
 }
 
 // damage notes why the log does not show all that happened at or after an entry.
@@ -61,8 +61,8 @@ const (
 	cutInDump   flaw = "the log is cut off in the dump that starts at line %d"
 	cutAfter    flaw = "the log is cut off after the dump that starts at line %d"
 	garbledDump flaw = "the dump that starts at line %d is garbled by the output of another process"
-	garbledDiff flaw = "the diff that starts at line %d shows one block in place of all unnamed ones, as LLVM 14 prints it; " +
-		"make the log with plain -print-changed"
+	garbledDiff flaw = "the diff that starts at line %d shows one block in place of all unnamed ones, " +
+		"as LLVM 14 prints it; make the log with plain -print-changed"
 	noSignature flaw = "the diff that starts at line %d has no signature, and the log has no module to take it from; " +
 		"make the log with -print-changed=diff"
 )
@@ -74,17 +74,21 @@ func logTimeline(file string, entries []entry, program func(n int) (key int, par
 	for n := range entries {
 		e := &entries[n]
 		e.File = file
-		addCaveat(&e.Source, e.doubt(entries))
+		addCaveat(&e.Source, e.suspectsSentence(entries))
 		if e.Damage != "" && e.Crash == nil {
 			addCaveat(&e.Source, strings.ToUpper(e.Damage[:1])+e.Damage[1:]+".")
 		}
 		steps[n] = timeline.Step{
-			Pass: e.pass, Kind: timeline.Edit, Changed: e.changed, Func: e.function, Reason: e.reason(), Source: &e.Source,
+			Pass: e.pass, Kind: timeline.Edit, Changed: e.changed, Func: e.function,
+			Reason: e.reason(), Source: &e.Source,
 			Load: func() (*ir.Module, error) { return kept.get(program(n)) },
 		}
 	}
 	input := &steps[0]
-	input.Pass, input.Kind, input.Changed, input.Reason = "input", timeline.Input, false, "The program at the start of "+file+"."
+	input.Pass = "input"
+	input.Kind = timeline.Input
+	input.Changed = false
+	input.Reason = "The program at the start of " + file + "."
 	return timeline.New(steps...)
 }
 
@@ -107,8 +111,8 @@ func (e *entry) reason() string {
 	return e.pass + " leaves " + subject + " as it is."
 }
 
-// doubt returns the sentence that names the other suspects, if there are any.
-func (e *entry) doubt(entries []entry) string {
+// suspectsSentence returns the sentence that names the other suspects, if there are any.
+func (e *entry) suspectsSentence(entries []entry) string {
 	const most = 3
 	var names []string
 	if count := len(e.Suspects); count > most {
@@ -124,14 +128,16 @@ func (e *entry) doubt(entries []entry) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "Some or all of the change may come from " + strings.Join(names, " or ") + ", whose whole result the log does not show."
+	return "Some or all of the change may come from " + strings.Join(names, " or ") +
+		", whose whole result the log does not show."
 }
 
 // epilogue returns the start of the text after the last dump, unless it is the tool's output.
 func epilogue(text []byte) string {
 	text, _, _ = bytes.Cut(text, []byte("\x03\x02\x23\x07")) // SPIR-V on standard output
-	isAssembly := (contains(text, "\n\t.") || contains(text, "\n\tOp")) && !contains(text, "Stack dump:") && !contains(text, "error: ")
-	if isBinary(text) || isAssembly {
+	isAssembly := contains(text, "\n\t.") || contains(text, "\n\tOp")
+	hasMessage := contains(text, "Stack dump:") || contains(text, "error: ")
+	if isBinary(text) || isAssembly && !hasMessage {
 		return ""
 	}
 	var lines []string

@@ -24,7 +24,8 @@ func nextSPIRVBanner(text []byte) []byte {
 		}
 		rest = rest[i:]
 		head := bytes.TrimRight(before(text, rest), " \t")
-		if (len(head) == 0 || head[len(head)-1] == '\n') && (hasPrefix(rest, spirvBefore) || hasPrefix(rest, spirvLast)) {
+		startsLine := len(head) == 0 || head[len(head)-1] == '\n'
+		if startsLine && (hasPrefix(rest, spirvBefore) || hasPrefix(rest, spirvLast)) {
 			return rest
 		}
 	}
@@ -145,7 +146,8 @@ func sameWords(a, b []byte) bool {
 func trimSPIRV(body []byte) (text, after []byte, complete bool) {
 	after = body
 	for end := len(body); end >= 0 && !complete; {
-		if end = bytes.LastIndex(body[:end], []byte(functionEnd)); end > 0 && !bytes.HasSuffix(body[:end], []byte("\n  ")) {
+		end = bytes.LastIndex(body[:end], []byte(functionEnd))
+		if end > 0 && !bytes.HasSuffix(body[:end], []byte("\n  ")) {
 			after, complete = afterFirstLine(body[end:]), true // a message would indent it by two
 		}
 	}

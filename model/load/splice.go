@@ -1,5 +1,21 @@
 package load
 
+// Splicing rebuilds the whole module at each step from dumps of its parts.
+//
+// A dump of the whole module supplies the globals, types and metadata until the
+// next one. Into it goes each function's latest version up to the step. With
+// dumps of the module at step 1, of f at step 2 and of g at step 3:
+//
+//	step 1   globals¹  f¹  g¹
+//	step 2   globals¹  f²  g¹
+//	step 3   globals¹  f²  g³
+//
+// The invariant is that a step's program depends only on the history, never on
+// which steps were parsed before. The splicer reuses the last module that it
+// parsed only when replacing some functions there gives the same result. Pieces
+// keep the log's line numbers. A function from a dump of its own is marked as
+// such, because its metadata numbers mean nothing in the module around it.
+
 import (
 	"slices"
 	"sort"
@@ -21,20 +37,22 @@ func upTo(versions []version, n int) []version {
 func (h *history) program() func(n int) (int, parser) {
 	// By step, the last step up to it that has a new program in each language.
 	lastIR, lastMachine := make([]int, len(h.entries)), make([]int, len(h.entries))
-	hasIR := len(h.frames) > 0
+	hasIR := len(h.modules) > 0
 	for _, f := range h.order {
 		for _, v := range f.versions {
-			lastIR[v.step], hasIR = v.step, true
+			lastIR[v.step] = v.step
+			hasIR = true
 		}
 		for _, v := range f.machine {
 			lastMachine[v.step] = v.step
 		}
 	}
-	for _, fr := range h.frames {
-		lastIR[fr.step] = fr.step
+	for _, d := range h.modules {
+		lastIR[d.step] = d.step
 	}
 	for n := 1; n < len(lastIR); n++ {
-		lastIR[n], lastMachine[n] = max(lastIR[n], lastIR[n-1]), max(lastMachine[n], lastMachine[n-1])
+		lastIR[n] = max(lastIR[n], lastIR[n-1])
+		lastMachine[n] = max(lastMachine[n], lastMachine[n-1])
 	}
 	s := &splicer{history: h}
 	return func(n int) (int, parser) {
@@ -83,7 +101,7 @@ func (s *splicer) moduleAt(n int) (m *ir.Module, err error) {
 // changesFrom returns the functions that step n has in another version than a
 // parsed step, if nothing else sets the two apart.
 func (h *history) changesFrom(near *parsed, n int) (pieces []llvm.Piece, ok bool) {
-	if near == nil || h.frameAt(near.step) != h.frameAt(n) {
+	if near == nil || h.moduleIndexAt(near.step) != h.moduleIndexAt(n) {
 		return nil, false
 	}
 	for _, f := range h.order {
@@ -92,7 +110,7 @@ func (h *history) changesFrom(near *parsed, n int) (pieces []llvm.Piece, ok bool
 			if now == nil || h.piecesOf(f, near.step) == nil {
 				return nil, false
 			}
-			if c, ok := h.inFrame(f, n); ok {
+			if c, ok := h.inModuleDump(f, n); ok {
 				now = []llvm.Piece{c.piece("")}
 			}
 			pieces = append(pieces, now...)
@@ -101,14 +119,14 @@ func (h *history) changesFrom(near *parsed, n int) (pieces []llvm.Piece, ok bool
 	return pieces, true
 }
 
-// inFrame returns f as the frame of step n has it, if no later dump has changed it.
-// Only that text fits the frame's metadata and attributes.
-func (h *history) inFrame(f *function, n int) (code, bool) {
+// inModuleDump returns f as the module dump of step n has it, if no later dump has changed it.
+// Only that text fits that dump's metadata and attributes.
+func (h *history) inModuleDump(f *function, n int) (code, bool) {
 	versions := upTo(f.versions, n)
-	if len(h.frames) == 0 || versions[len(versions)-1].step > h.frames[h.frameAt(n)].step {
+	if len(h.modules) == 0 || versions[len(versions)-1].step > h.modules[h.moduleIndexAt(n)].step {
 		return code{}, false
 	}
-	for _, c := range splitDump(h.frames[h.frameAt(n)].excerpt).funcs {
+	for _, c := range splitDump(h.modules[h.moduleIndexAt(n)].excerpt).funcs {
 		if c.name == f.name {
 			return c, sameCode(c, versions[len(versions)-1].code)
 		}
@@ -116,27 +134,28 @@ func (h *history) inFrame(f *function, n int) (code, bool) {
 	return code{}, false
 }
 
-// frameAt returns the index of the last frame up to step n, or else 0.
-func (h *history) frameAt(n int) int {
-	return max(sort.Search(len(h.frames), func(i int) bool { return h.frames[i].step > n })-1, 0)
+// moduleIndexAt returns the index of the last module dump up to step n, or else 0.
+func (h *history) moduleIndexAt(n int) int {
+	return max(sort.Search(len(h.modules), func(i int) bool { return h.modules[i].step > n })-1, 0)
 }
 
-// piecesAt returns the module at step n: its frame, with each function as it was then.
+// piecesAt returns the module at step n: its module dump, with each function as it was then.
 func (h *history) piecesAt(n int) []llvm.Piece {
 	var pieces []llvm.Piece
 	var base dump
 	placed, spliced := map[*function]bool{}, false
-	if len(h.frames) > 0 {
-		base = splitDump(h.frames[h.frameAt(n)].excerpt)
+	if len(h.modules) > 0 {
+		base = splitDump(h.modules[h.moduleIndexAt(n)].excerpt)
 	}
 	for gap, c := range base.outside() {
-		pieces = append(pieces, h.readdress(gap, base, n).piece(""))
+		pieces = append(pieces, h.renumberAddresses(gap, base, n).piece(""))
 		if f := h.funcs[c.name]; c.form != gone && !placed[f] {
 			placed[f] = true
 			if v := upTo(f.versions, n); len(v) > 0 && sameCode(v[len(v)-1].code, c) {
 				pieces = append(pieces, c.piece(""))
 			} else {
-				pieces, spliced = append(pieces, h.piecesOf(f, n)...), true
+				pieces = append(pieces, h.piecesOf(f, n)...)
+				spliced = true
 			}
 		}
 	}
@@ -156,8 +175,8 @@ func (h *history) piecesAt(n int) []llvm.Piece {
 func (h *history) piecesOf(f *function, n int) []llvm.Piece {
 	var pieces []llvm.Piece
 	group := ""
-	if len(h.frames) > 0 {
-		group = h.frames[h.frameAt(n)].groups[f.name]
+	if len(h.modules) > 0 {
+		group = h.modules[h.moduleIndexAt(n)].groups[f.name]
 	}
 	for _, v := range slices.Backward(upTo(f.versions, n)) {
 		if v.form == whole || v.form == partial && pieces == nil {

@@ -34,11 +34,16 @@ type scrubber struct {
 var (
 	// codePiece matches what is more likely a piece of a line of code than a
 	// message: a bare number, a start that no sentence has, or a name with its sigil.
-	codePiece = pattern(`^[-+\d.,\s]*$|^\s*[,)\]}=%]|^\S* = |" = |; (preds|No pred)|, align \d|\bOp[A-Z]|[ (][%@!][\w."]| #\d`)
+	codePiece = pattern(`^[-+\d.,\s]*$|^\s*[,)\]}=%]|^\S* = |" = |; (preds|No pred)|` +
+		`, align \d|\bOp[A-Z]|[ (][%@!][\w."]| #\d`)
+	// elision matches what a person or a build server leaves in place of some lines.
+	elision = pattern(`(?i)^\W*(\.\.\.|…|snip)\W*$|truncated|` +
+		`(skipp|omitt|elid)\w* \d+ (lines|bytes)|(lines|bytes) (skipp|omitt|elid)`)
 	// sourceExcerpt matches the lines in which a compiler's diagnostic quotes source code.
 	sourceExcerpt = pattern(`^ +\d* +\|`)
 	// notProse matches the parts of a line of code that may hold any text.
-	notProse = pattern(`"[^"]*"|[%@!$#][-\w.$]+|; (preds = |No predecessors!|<label>|Function Attrs:|ModuleID|Preheader:|Loop:|Exit blocks).*|^\S+:(\s|$)|` +
+	notProse = pattern(`"[^"]*"|[%@!$#][-\w.$]+|` +
+		`; (preds = |No predecessors!|<label>|Function Attrs:|ModuleID|Preheader:|Loop:|Exit blocks).*|^\S+:(\s|$)|` +
 		`\b(0x|DW_|Op)\w+|\d\.\d|\.\.\.|(memory|captures)\(.*\)|^ \((loop|function|scc): .*|^[!*].*`)
 	// prose matches what LLVM never prints outside those parts.
 	prose = pattern(`[:/'.?A-Z]`)
@@ -50,7 +55,7 @@ func (s *scrubber) foreign(line []byte, lastIsTorn bool) {
 	if len(s.pending) == 0 {
 		s.torn = lastIsTorn
 	}
-	s.torn = s.torn || codePiece().Match(line) && !sourceExcerpt().Match(line)
+	s.torn = s.torn || elision().Match(line) || codePiece().Match(line) && !sourceExcerpt().Match(line)
 	s.pending = append(s.pending, line)
 }
 
@@ -150,8 +155,9 @@ func scrubLLVM(s section) (clean []byte, garbled bool) {
 			break
 		}
 	}
-	for _, line := range l.pending { // a message right after a diff may pass for more of it
-		if !s.diff || !hasDiffSign(line) {
+	for _, line := range l.pending { // a message right after a diff or a loop may pass for more of it
+		passes := s.diff && hasDiffSign(line) || l.inLoop && isLabel(line)
+		if !passes {
 			break
 		}
 		l.strays = append(l.strays, line)
@@ -217,7 +223,8 @@ func (l *llvmScrubber) isStrayLabel(line, rest []byte) bool {
 	if l.isDiff && hasDiffSign(next) {
 		next = next[1:]
 	}
-	inPlace := (!l.inBlock || l.isDiff) && isInstruction(next) || hasPrefix(l.last, "define ") && !isLabel(next)
+	inPlace := (!l.inBlock || l.isDiff) && isInstruction(next) ||
+		hasPrefix(l.last, "define ") && !isLabel(next)
 	if l.inLoop && !l.isDiff { // each block of a loop is named by another, at least among its predecessors
 		inPlace = inPlace && !contains(l.text, "; preds")
 	}
@@ -249,7 +256,8 @@ func (l *llvmScrubber) takeOutside(line, rest []byte) bool {
 	case l.inModule && isTopLevel(line):
 		return len(l.pending) == 0 || !l.isQuotation(line)
 	default:
-		return l.wanted > 0 && (hasPrefix(line, attrsStart) || hasPrefix(line, "declare ")) || isScopeNote(line)
+		return l.wanted > 0 && (hasPrefix(line, attrsStart) || hasPrefix(line, "declare ")) ||
+			isScopeNote(line)
 	}
 	return true
 }

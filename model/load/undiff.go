@@ -94,7 +94,7 @@ func (h *history) undiff(s section, body excerpt) dump {
 	if !isBlank(now.text) && len(s.funcs) == 1 {
 		f := h.function(s.funcs[0])
 		if len(f.versions) == 0 && !isBlank(old) && !contains(old, shape.MachineStart) { // under =diff-quiet
-			h.see(dump{funcs: []code{f.withBody(excerpt{old, body.skip}, s.pass)}}, sighting{line: s.line})
+			h.observe(dump{funcs: []code{f.withBody(excerpt{old, body.skip}, s.pass)}}, dumpContext{line: s.line})
 			h.entries[0].damage(noSignature, s.line)
 		}
 		d := dump{funcs: []code{f.withBody(now, s.pass)}}
@@ -139,7 +139,7 @@ func (f *function) withBody(body excerpt, pass string) code {
 		return code{name: f.name}
 	}
 	last := f.last()
-	rewritesSignatures := pass == promotesArguments || pass == dropsArguments
+	rewritesSignatures := pass == argumentPromotionPass || pass == deadArgumentPass
 	if last.form != whole || rewritesSignatures && unordered(last) != unordered(code{excerpt: body}) {
 		return code{excerpt: body, name: f.name, form: partial, allBlocks: true}
 	}

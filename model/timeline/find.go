@@ -75,7 +75,8 @@ func (t *Timeline) FindFunc(name string) (string, error) {
 
 // mangles reports whether a name is what glslang or a C++ compiler makes of another.
 func mangles(name, source string) bool {
-	return strings.HasPrefix(name, source+"(") || strings.HasPrefix(name, "_Z") && strings.Contains(name, fmt.Sprint(len(source), source))
+	return strings.HasPrefix(name, source+"(") ||
+		strings.HasPrefix(name, "_Z") && strings.Contains(name, fmt.Sprint(len(source), source))
 }
 
 func namesWithBodies(m *ir.Module) (names []string) {

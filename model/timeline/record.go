@@ -35,7 +35,8 @@ func (t *Timeline) Record(ctx context.Context, name, only string, pass Pass) (*T
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{Editor: ir.NewEditor(m), ctx: ctx, start: m, steps: slices.Clip(t.steps), span: Span{Pass: name, First: t.Len()}}
+	r := &Recorder{Editor: ir.NewEditor(m), ctx: ctx, start: m, steps: slices.Clip(t.steps)}
+	r.span = Span{Pass: name, First: t.Len()}
 	for i, f := range m.Funcs {
 		if f.Entry() != ir.NoBlock && (only == "" || only == f.Name) {
 			if err := r.run(i, pass); err != nil {
@@ -65,7 +66,8 @@ func (r *Recorder) run(fn int, pass Pass) (err error) {
 	}()
 	if refusal := pass(r); refusal != nil {
 		r.Abandon()
-		r.steps, r.span.Failed = r.steps[:first], true
+		r.steps = r.steps[:first]
+		r.span.Failed = true
 		step := Step{Kind: Refusal, Failed: true, Reason: refusal.Error()}
 		if at, ok := errors.AsType[*Refused](refusal); ok {
 			step.Blocks, step.Needs = at.Blocks, at.Needs
@@ -102,7 +104,9 @@ func (r *Recorder) Emit(s Step) {
 	if r.ctx.Err() != nil {
 		panic(cancelled{})
 	}
-	s.Pass, s.Phase, s.Func = r.span.Pass, r.phase, r.Func().Name
+	s.Pass = r.span.Pass
+	s.Phase = r.phase
+	s.Func = r.Func().Name
 	s.edits = r.Cut(len(r.steps) + 1)
 	s.Changed = s.Changed || len(s.edits) > 0
 	if s.Kind == Input {

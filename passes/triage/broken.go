@@ -29,8 +29,8 @@ func (w *walk) judgeRules(v *version) bool {
 		return false
 	}
 	unjudged := slices.Clone(w.unread)
-	for _, s := range w.subjects {
-		if s.entry.Func.Name == fresh[0].Func && s.stuck == nil {
+	for _, s := range w.baselines {
+		if s.entry.Func.Name == fresh[0].Func && s.blocked == nil {
 			unjudged = append(unjudged, s.unjudged...)
 		}
 	}

@@ -75,7 +75,7 @@ func TestPairsAreConfirmedOnLavapipe(t *testing.T) {
 			if parting == "" {
 				want = triage.Reconvergence
 			}
-			if r.Verdict != want || r.Step != 1 || !strings.Contains(r.Witness.Parting, parting) {
+			if r.Verdict != want || r.Step != 1 || !strings.Contains(r.Witness.Divergence, parting) {
 				t.Fatalf("%s\n%+v", r.Summary(), r.Witness)
 			}
 			confirm(t, r.Witness, pair)
@@ -200,12 +200,12 @@ func TestTraceShowsWhereRunsPart(t *testing.T) {
 	}
 	tr := trace([]interp.Setting{{Name: "0:0", Value: "2, 0"}})
 	for side, want := range []string{"done", "latch"} {
-		if v := tr.Runs[side].Visits[tr.Part[side]]; v.Func.Label(v.Block) != want || tr.Verdict != triage.Differs {
+		if v := tr.Runs[side].Visits[tr.DivergesAt[side]]; v.Func.Label(v.Block) != want || tr.Verdict != triage.Differs {
 			t.Errorf("%s: side %d parts at %s", tr.Verdict, side, v.Func.Label(v.Block))
 		}
 	}
-	if tr = trace([]interp.Setting{{Name: "0:0", Value: "9"}}); tr.Verdict != triage.Same || tr.Part != [2]int{-1, -1} {
-		t.Errorf("input 9 gives %s at %v", tr.Verdict, tr.Part)
+	if tr = trace([]interp.Setting{{Name: "0:0", Value: "9"}}); tr.Verdict != triage.Same || tr.DivergesAt != [2]int{-1, -1} {
+		t.Errorf("input 9 gives %s at %v", tr.Verdict, tr.DivergesAt)
 	}
 	first := trace(nil)
 	if again := trace(first.Input); !slices.Equal(first.Input, again.Input) || !slices.Equal(first.Runs[1].Results(9), again.Runs[1].Results(9)) {
@@ -227,8 +227,8 @@ func TestTraceGroupsLanes(t *testing.T) {
 	if got := strings.Join(visits, "; "); got != want {
 		t.Errorf("the visits are %s", got)
 	}
-	if v := tr.Runs[0].Visits[tr.Part[0]]; tr.Part[0] != 3 || v.Data(0)[0].String() != "3" {
-		t.Errorf("they part at %v, with %v", tr.Part, v.Data(0))
+	if v := tr.Runs[0].Visits[tr.DivergesAt[0]]; tr.DivergesAt[0] != 3 || v.Data(0)[0].String() != "3" {
+		t.Errorf("they part at %v, with %v", tr.DivergesAt, v.Data(0))
 	}
 }
 

@@ -40,8 +40,10 @@ func (c coverage) add(step int, functions []equiv.Coverage) {
 func (c coverage) worst() (edges int, missed []MissedEdge) {
 	for _, name := range slices.Sorted(maps.Keys(c)) {
 		versions := c[name]
-		step := slices.MaxFunc(slices.Sorted(maps.Keys(versions)), func(a, b int) int { return len(versions[a].missed) - len(versions[b].missed) })
-		edges, missed = edges+versions[step].edges, append(missed, versions[step].missed...)
+		byMissed := func(a, b int) int { return len(versions[a].missed) - len(versions[b].missed) }
+		step := slices.MaxFunc(slices.Sorted(maps.Keys(versions)), byMissed)
+		edges += versions[step].edges
+		missed = append(missed, versions[step].missed...)
 	}
 	return edges, missed
 }

@@ -80,15 +80,15 @@ func (s StepName) String() string {
 
 // A Witness is an input on which two steps differ. Each pair has the earlier first.
 type Witness struct {
-	Input   []interp.Setting
-	Results [2][]string // all that each run did, in lines
-	What    string      // the result that differs; empty if only the lanes that meet do
-	Values  [2]string   // of that result
-	Through string      // for Suspect, what the difference depends on
-	Meeting string      // for Reconvergence, which lanes meet, as a sentence
-	Maximal bool        // the module demands maximal reconvergence
-	Parting string      // the first value or branch that differs, as a sentence; may be empty
-	Changes []string    // the most telling changes that the step made
+	Input      []interp.Setting
+	Results    [2][]string // all that each run did, in lines
+	What       string      // the result that differs; empty if only the lanes that meet do
+	Values     [2]string   // of that result
+	Through    string      // for Suspect, what the difference depends on
+	Regrouping string      // for Reconvergence, which lanes meet, as a sentence
+	Maximal    bool        // the module demands maximal reconvergence
+	Divergence string      // the first value or branch that differs, as a sentence; may be empty
+	Changes    []string    // the most telling changes that the step made
 
 	ends bool // only the earlier program finishes
 }

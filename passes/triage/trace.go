@@ -24,17 +24,19 @@ type Traces struct {
 	Verdict  Verdict          // on this input alone
 	Detail   string           // what differs in the end, as a clause; empty for Same
 
-	// Part holds the indices of the visits at which the runs part, or -1 and -1.
+	// DivergesAt holds the indices of the visits at which the runs first differ, or -1 and -1.
 	// An index may be the number of visits, if that run ends there.
-	Part    [2]int
-	Parting string // what differs there, as a sentence
+	DivergesAt [2]int
+	Divergence string // what differs there, as a sentence
 }
 
 // Trace runs two steps on one input, or if that is nil, on one that the
 // earlier finishes. The runs start at a function, or at an entry that leads to
 // it, or if it is empty, at the first entry. Give it a Finding's Before, Step,
 // Function and Witness.Input to see that.
-func Trace(ctx context.Context, t *timeline.Timeline, before, after int, function string, input []interp.Setting) (*Traces, error) {
+func Trace(
+	ctx context.Context, t *timeline.Timeline, before, after int, function string, input []interp.Setting,
+) (*Traces, error) {
 	w := newWalk(ctx, t, Options{Func: function})
 	pair := [2]*version{load(t, before, function), load(t, after, function)}
 	if err := cmp.Or(pair[0].err, pair[1].err, pair[0].unrunnable, pair[1].unrunnable); err != nil {
@@ -71,8 +73,10 @@ func Trace(ctx context.Context, t *timeline.Timeline, before, after int, functio
 
 // trace records both runs, and if they differ, finds where they part. It also
 // returns the comparison of their code, if it made one.
-func trace(ctx context.Context, pair [2]*version, routines [2]*interp.Routine, in *interp.Input, w *equiv.Witness) (*Traces, *diff.Module, error) {
-	tr, fuel := &Traces{Function: routines[1].Func.Name, Part: [2]int{-1, -1}}, traceFuel
+func trace(
+	ctx context.Context, pair [2]*version, routines [2]*interp.Routine, in *interp.Input, w *equiv.Witness,
+) (*Traces, *diff.Module, error) {
+	tr, fuel := &Traces{Function: routines[1].Func.Name, DivergesAt: [2]int{-1, -1}}, traceFuel
 	for side, r := range routines {
 		var err error
 		if tr.Runs[side], err = r.Trace(ctx, in, fuel); err != nil {
@@ -88,9 +92,9 @@ func trace(ctx context.Context, pair [2]*version, routines [2]*interp.Routine, i
 	}
 	d := diff.Compare(pair[0].m, pair[1].m, diff.Options{SameIDs: pair[0].origin == pair[1].origin})
 	if w.Regrouping != nil {
-		tr.Part, tr.Parting = meetingVisits(tr.Runs, w.Regrouping), meetingText(w.Regrouping)
+		tr.DivergesAt, tr.Divergence = regroupingVisits(tr.Runs, w.Regrouping), regroupingText(w.Regrouping)
 	} else {
-		tr.Part, tr.Parting = part(d, tr.Runs)
+		tr.DivergesAt, tr.Divergence = firstDivergence(d, tr.Runs)
 	}
 	return tr, d, nil
 }
@@ -99,7 +103,9 @@ func trace(ctx context.Context, pair [2]*version, routines [2]*interp.Routine, i
 const shownResults = 24
 
 func witnessOf(r *interp.Routine, w *equiv.Witness) *Witness {
-	out := &Witness{Input: r.Settings(w.Input), What: w.What, Values: w.Values, Through: w.Through.String(), ends: w.OnlyEndDiffers()}
+	out := &Witness{Input: r.Settings(w.Input), What: w.What, Values: w.Values}
+	out.Through = w.Through.String()
+	out.ends = w.OnlyEndDiffers()
 	if out.Input == nil {
 		out.Input = []interp.Setting{{Name: interp.SeedSetting, Value: "0"}}
 	}
@@ -114,7 +120,8 @@ func (w *walk) explain(pair [2]*version, routines [2]*interp.Routine, found *equ
 	const mostChanges = 3
 	out := witnessOf(routines[0], found)
 	if m := pair[0].m; found.Regrouping != nil {
-		out.Meeting, out.Maximal = meetingText(found.Regrouping), m.Dialect.Profile(m, routines[0].Func).Reconverges
+		out.Regrouping = regroupingText(found.Regrouping)
+		out.Maximal = m.Dialect.Profile(m, routines[0].Func).Reconverges
 	}
 	if slices.ContainsFunc(w.findings, func(f Finding) bool { return f.Verdict >= verdictOf(found.Verdict) }) {
 		return out, nil // it will only be listed
@@ -124,28 +131,29 @@ func (w *walk) explain(pair [2]*version, routines [2]*interp.Routine, found *equ
 		return out, err
 	}
 	if found.Regrouping == nil {
-		out.Parting = tr.Parting
+		out.Divergence = tr.Divergence
 	}
 	changes := d.Changes()
 	for _, f := range pair[1].reach(routines[1].Func) {
 		changes = append(slices.Clip(changes), d.Func(diff.After, f.Name).Changes()...)
 	}
-	changes = slices.SortedStableFunc(slices.Values(changes), func(a, b diff.Change) int { return cmp.Compare(a.Kind, b.Kind) })
+	byKind := func(a, b diff.Change) int { return cmp.Compare(a.Kind, b.Kind) }
+	changes = slices.SortedStableFunc(slices.Values(changes), byKind)
 	for _, c := range changes[:min(len(changes), mostChanges)] {
 		out.Changes = append(out.Changes, c.Text)
 	}
 	return out, nil
 }
 
-func meetingText(m *equiv.Regrouping) string {
+func regroupingText(m *equiv.Regrouping) string {
 	where := func(side int) string {
 		return fmt.Sprintf("in %s with lanes {%s}", m.Funcs[side].Label(m.Blocks[side]), interp.LaneList(m.Lanes[side]))
 	}
 	return fmt.Sprintf("Lane %d ran %s %s, and now runs it %s.", m.Lane, m.Name, where(0), where(1))
 }
 
-// meetingVisits returns the visits at which a meeting takes place.
-func meetingVisits(runs [2]*interp.Trace, m *equiv.Regrouping) (at [2]int) {
+// regroupingVisits returns the visits at which a convergent operation runs with other lanes.
+func regroupingVisits(runs [2]*interp.Trace, m *equiv.Regrouping) (at [2]int) {
 	for side, run := range runs {
 		at[side] = len(run.Visits)
 		for i, v := range slices.Backward(run.Visits) {

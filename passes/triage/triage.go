@@ -145,7 +145,8 @@ func pair(ctx context.Context, t *timeline.Timeline, before, after int, opt Opti
 	}
 	r.OfPair = true
 	if valid != before {
-		r.Caveat = fmt.Sprintf("Step %d is invalid, so this is compared with step %d, the last valid one.", before, valid)
+		r.Caveat = fmt.Sprintf("Step %d is invalid, so this is compared with step %d, the last valid one.",
+			before, valid)
 	}
 	r.weigh(interruption(t, after))
 	return r, nil

@@ -37,10 +37,14 @@ func load(t *timeline.Timeline, step int, function string) (v *version) {
 			v.err = fmt.Errorf("internal error: %v", p)
 		}
 	}()
-	if v.m, v.err = t.At(step); v.err != nil {
+	v.m, v.err = t.At(step)
+	if v.err != nil {
 		return v
 	}
-	v.byName, v.byGlobal, v.uses, v.digests = map[string]*ir.Func{}, map[ir.Global]*ir.Func{}, map[*ir.Func][]*ir.Func{}, map[*ir.Func]uint64{}
+	v.byName = map[string]*ir.Func{}
+	v.byGlobal = map[ir.Global]*ir.Func{}
+	v.uses = map[*ir.Func][]*ir.Func{}
+	v.digests = map[*ir.Func]uint64{}
 	for _, f := range v.m.Funcs {
 		v.byName[f.Name], v.byGlobal[f.Global] = f, f
 	}
@@ -83,7 +87,8 @@ func (v *version) reach(f *ir.Func) []*ir.Func {
 	for i := 0; i < len(funcs) && len(v.m.Funcs) > 1; i++ {
 		for _, callee := range v.used(funcs[i]) {
 			if !seen[callee] {
-				seen[callee], funcs = true, append(funcs, callee)
+				seen[callee] = true
+				funcs = append(funcs, callee)
 			}
 		}
 	}
@@ -106,7 +111,8 @@ func (v *version) used(f *ir.Func) []*ir.Func {
 			if !ok || seen[g] {
 				continue
 			}
-			if seen[g] = true; v.byGlobal[g] != nil && v.byGlobal[g].Entry() != ir.NoBlock {
+			seen[g] = true
+			if v.byGlobal[g] != nil && v.byGlobal[g].Entry() != ir.NoBlock {
 				funcs = append(funcs, v.byGlobal[g])
 			} else if def := v.m.Globals[g].Def; def != nil {
 				work = append(work, def)

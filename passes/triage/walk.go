@@ -22,28 +22,34 @@ type walk struct {
 	effort int  // for each comparison: the fewer there are, the more
 	always bool // compare even what has not changed
 
-	result   Result
-	findings []Finding
-	last     *version // the last step that could be read
-	unread   []int    // the steps since then
-	subjects map[string]*subject
-	coverage coverage
-	misfit   error // why Options.Input does not suit some entry
-	runnable bool  // some step has an entry
+	result    Result
+	findings  []Finding
+	last      *version // the last step that could be read
+	unread    []int    // the steps since then
+	baselines map[string]*baseline
+	coverage  coverage
+	inputErr  error // why Options.Input does not suit some entry
+	runnable  bool  // some step has an entry
 }
 
-// A subject is an entry as it could last be run.
-type subject struct {
+// A baseline is an entry as it could last be run, which later steps are compared with.
+type baseline struct {
 	*version
 	entry    sem.Entry
 	search   equiv.Searcher
 	unjudged []int    // the steps since then that changed it
-	stuck    *Finding // why the last of them could not be run
+	blocked  *Finding // why the last of them could not be run
 	compared []int    // the steps at which it was
 }
 
+// advance makes v the version that later steps are compared with.
+func (s *baseline) advance(v *version, e sem.Entry) {
+	s.version, s.entry = v, e
+	s.unjudged, s.blocked = nil, nil
+}
+
 func newWalk(ctx context.Context, t *timeline.Timeline, opt Options) *walk {
-	return &walk{ctx: ctx, t: t, opt: opt, subjects: map[string]*subject{}, coverage: coverage{}}
+	return &walk{ctx: ctx, t: t, opt: opt, baselines: map[string]*baseline{}, coverage: coverage{}}
 }
 
 func (w *walk) name(step int) StepName { return StepName{step, w.t.Step(step).Pass} }
@@ -60,15 +66,16 @@ func (w *walk) through(steps []int) (*Result, error) {
 		if err := cmp.Or(w.visit(v), w.ctx.Err()); err != nil {
 			return nil, err
 		}
-		if w.last, w.unread = v, nil; slices.ContainsFunc(w.findings, func(f Finding) bool { return f.Verdict >= Differs }) {
+		w.last, w.unread = v, nil
+		if slices.ContainsFunc(w.findings, func(f Finding) bool { return f.Verdict >= Differs }) {
 			break
 		}
 	}
 	if w.last == nil {
 		return nil, unreadable
 	}
-	if w.misfit != nil && w.result.Compared == 0 && len(w.findings) == 0 {
-		return nil, w.misfit
+	if w.inputErr != nil && w.result.Compared == 0 && len(w.findings) == 0 {
+		return nil, w.inputErr
 	}
 	w.conclude(steps[0], steps[len(steps)-1])
 	return &w.result, w.ctx.Err()
@@ -94,18 +101,25 @@ func (w *walk) visit(v *version) error {
 			return err
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(w.subjects)) {
-		if s := w.subjects[name]; !slices.ContainsFunc(v.program.Entries(), func(e sem.Entry) bool { return e.Name == name }) {
-			w.skip(v.step, s.entry.Func.Name+" is gone")
-			delete(w.subjects, name)
-		}
+	w.dropDeleted(v)
+	if tried.Inputs == 0 {
+		return nil
 	}
-	if e := &w.result.Evidence; tried.Inputs > 0 {
-		if w.result.Compared++; e.Inputs == 0 || tried.Inputs < e.Inputs {
-			e.Inputs, e.Discarded = tried.Inputs, tried.Discarded
-		}
+	w.result.Compared++
+	if e := &w.result.Evidence; e.Inputs == 0 || tried.Inputs < e.Inputs {
+		e.Inputs, e.Discarded = tried.Inputs, tried.Discarded
 	}
 	return nil
+}
+
+// dropDeleted forgets the entries that a step no longer has.
+func (w *walk) dropDeleted(v *version) {
+	for _, name := range slices.Sorted(maps.Keys(w.baselines)) {
+		if !slices.ContainsFunc(v.program.Entries(), func(e sem.Entry) bool { return e.Name == name }) {
+			w.skip(v.step, w.baselines[name].entry.Func.Name+" is gone")
+			delete(w.baselines, name)
+		}
+	}
 }
 
 // entries returns what to run at a step, those that call least first.
@@ -116,11 +130,13 @@ func (w *walk) visit(v *version) error {
 func (w *walk) entries(v *version) []sem.Entry {
 	var chosen, internal []sem.Entry
 	reached := map[string]bool{}
+	end := w.t.Len() - 1
+	onlyOurPasses := w.t.Origin(end) <= v.step && w.t.Step(end).Source == nil
 	for _, e := range v.program.Entries() {
 		switch {
 		case !e.Internal && e.Func.Name == w.opt.Func:
 			chosen = append(chosen, e)
-		case e.Internal && (e.Func.Name == w.opt.Func || w.opt.Func == "" && w.t.Origin(w.t.Len()-1) <= v.step && w.t.Step(w.t.Len()-1).Source == nil):
+		case e.Internal && (e.Func.Name == w.opt.Func || w.opt.Func == "" && onlyOurPasses):
 			internal = append(internal, e)
 		}
 	}
@@ -136,7 +152,8 @@ func (w *walk) entries(v *version) []sem.Entry {
 		for _, f := range funcs {
 			reached[f.Name] = true
 		}
-		if size[e.Name] = len(funcs); w.opt.Func == "" || slices.ContainsFunc(funcs, func(f *ir.Func) bool { return f.Name == w.opt.Func }) {
+		size[e.Name] = len(funcs)
+		if w.opt.Func == "" || slices.ContainsFunc(funcs, func(f *ir.Func) bool { return f.Name == w.opt.Func }) {
 			chosen = append(chosen, e)
 		}
 	}
@@ -146,7 +163,7 @@ func (w *walk) entries(v *version) []sem.Entry {
 
 // judgeEntry compares one entry with its last version, and reports whether it differs.
 func (w *walk) judgeEntry(v *version, e sem.Entry, tried *Evidence) (bool, error) {
-	s, funcs := w.subjects[e.Name], v.reach(e.Func)
+	s, funcs := w.baselines[e.Name], v.reach(e.Func)
 	if i := slices.IndexFunc(funcs, func(f *ir.Func) bool { return f.Partial }); i >= 0 {
 		if w.last == nil || v.changed(w.last, funcs[i:i+1]) {
 			w.skip(v.step, "the dump shows only a part of "+funcs[i].Name)
@@ -160,25 +177,25 @@ func (w *walk) judgeEntry(v *version, e sem.Entry, tried *Evidence) (bool, error
 		w.skip(v.step, e.Func.Name+" has another signature")
 	}
 	if s == nil || s.entry.Signature != e.Signature {
-		w.subjects[e.Name] = &subject{version: v, entry: e, search: equiv.Searcher{Effort: w.effort}}
+		w.baselines[e.Name] = &baseline{version: v, entry: e, search: equiv.Searcher{Effort: w.effort}}
 		return false, nil
 	}
 	s.unjudged = append(s.unjudged, w.unread...)
 	switch {
 	case !w.always && !v.changed(s.version, funcs):
-		s.version, s.entry, s.unjudged, s.stuck = v, e, nil, nil
+		s.advance(v, e)
 		return false, nil
-	case !w.always && s.stuck != nil && !v.changed(w.last, funcs):
+	case !w.always && s.blocked != nil && !v.changed(w.last, funcs):
 		return false, nil
 	}
 	return w.compare(s, v, e, tried)
 }
 
-func (w *walk) compare(s *subject, v *version, e sem.Entry, tried *Evidence) (bool, error) {
+func (w *walk) compare(s *baseline, v *version, e sem.Entry, tried *Evidence) (bool, error) {
 	routines := [2]*interp.Routine{s.program.Routine(e.Name), v.program.Routine(e.Name)}
 	o, err := w.outcome(s, routines)
 	if err != nil && w.ctx.Err() == nil { // the input may be meant for another entry
-		w.misfit = err
+		w.inputErr = err
 		return false, nil
 	} else if err != nil {
 		return false, err
@@ -193,25 +210,28 @@ func (w *walk) compare(s *subject, v *version, e sem.Entry, tried *Evidence) (bo
 			return false, err
 		}
 	}
-	var lack string // what a later step may put right
+	var obstacle string // what a later step may put right
 	if o.Verdict == equiv.Unknown && o.Unfinished > 0 {
-		f.Why, lack = "no run finished: "+o.Why, " cannot be run: "+o.Why
+		f.Why = "no run finished: " + o.Why
+		obstacle = " cannot be run: " + o.Why
 	} else if o.Witness != nil && o.Witness.Through.Kind == sem.NotShown {
-		lack = " depends on " + o.Witness.Through.String()
+		obstacle = " depends on " + o.Witness.Through.String()
 	}
-	if lack != "" {
-		w.skip(v.step, e.Func.Name+lack)
-		s.unjudged, s.stuck = append(s.unjudged, v.step), cmp.Or(s.stuck, &f)
+	if obstacle != "" {
+		w.skip(v.step, e.Func.Name+obstacle)
+		s.unjudged = append(s.unjudged, v.step)
+		s.blocked = cmp.Or(s.blocked, &f)
 		return false, nil
 	}
 	if w.only == 0 || w.only == v.step {
 		w.note(f, o, tried)
 	}
-	s.version, s.entry, s.unjudged, s.stuck, s.compared = v, e, nil, nil, append(s.compared, v.step)
+	s.advance(v, e)
+	s.compared = append(s.compared, v.step)
 	return f.Verdict == Differs, nil
 }
 
-func (w *walk) outcome(s *subject, routines [2]*interp.Routine) (equiv.Outcome, error) {
+func (w *walk) outcome(s *baseline, routines [2]*interp.Routine) (equiv.Outcome, error) {
 	if w.opt.Input == nil {
 		return s.search.Compare(w.ctx, routines[0], routines[1])
 	}
@@ -224,12 +244,15 @@ func (w *walk) outcome(s *subject, routines [2]*interp.Routine) (equiv.Outcome, 
 
 // note adds the outcome of one comparison to the result.
 func (w *walk) note(f Finding, o equiv.Outcome, tried *Evidence) {
-	if f.Verdict > Same && !slices.ContainsFunc(w.findings, func(old Finding) bool { return old.Verdict == f.Verdict && old.Function == f.Function }) {
+	isLike := func(old Finding) bool { return old.Verdict == f.Verdict && old.Function == f.Function }
+	if f.Verdict > Same && !slices.ContainsFunc(w.findings, isLike) {
 		w.findings = append(w.findings, f)
 	}
-	tried.Inputs, tried.Discarded = tried.Inputs+o.Inputs, tried.Discarded+o.Discarded
+	tried.Inputs += o.Inputs
+	tried.Discarded += o.Discarded
 	if e := &w.result.Evidence; o.Unfinished > 0 {
-		e.Unfinished, e.Why = e.Unfinished+o.Unfinished, cmp.Or(e.Why, o.Why)
+		e.Unfinished += o.Unfinished
+		e.Why = cmp.Or(e.Why, o.Why)
 	}
 	for side, step := range [2]int{f.Before, f.Step} {
 		w.coverage.add(step, o.Coverage[side])
@@ -243,7 +266,8 @@ func (w *walk) blame(step, before int, unjudged []int) Finding {
 	var unlisted []StepName
 	for _, n := range append(slices.Clone(unjudged), step) {
 		if source := w.t.Step(n).Source; source != nil {
-			suspects, f.Caveat = append(suspects, source.Suspects...), source.Caveat
+			suspects = append(suspects, source.Suspects...)
+			f.Caveat = source.Caveat
 			if other := (StepName{-1, source.Unlisted}); other.Pass != "" && !slices.Contains(unlisted, other) {
 				unlisted = append(unlisted, other)
 			}
@@ -261,7 +285,8 @@ func (w *walk) skip(step int, why string) {
 	skipped := &w.result.Skipped
 	i := slices.IndexFunc(*skipped, func(s Skip) bool { return s.Why == why })
 	if i < 0 {
-		i, *skipped = len(*skipped), append(*skipped, Skip{Why: why})
+		i = len(*skipped)
+		*skipped = append(*skipped, Skip{Why: why})
 	}
 	if steps := &(*skipped)[i].Steps; !slices.Contains(*steps, w.name(step)) {
 		*steps = append(*steps, w.name(step))
@@ -270,7 +295,7 @@ func (w *walk) skip(step int, why string) {
 
 // comparedBefore reports whether the function of a result was also compared at an earlier step.
 func (w *walk) comparedBefore(r *Result) bool {
-	for _, s := range w.subjects {
+	for _, s := range w.baselines {
 		if s.entry.Func.Name == r.Function && len(s.compared) > 0 && s.compared[0] < r.Step {
 			return true
 		}
@@ -281,9 +306,9 @@ func (w *walk) comparedBefore(r *Result) bool {
 // conclude picks the finding to report.
 func (w *walk) conclude(first, last int) {
 	r := &w.result
-	for _, name := range slices.Sorted(maps.Keys(w.subjects)) {
-		if stuck := w.subjects[name].stuck; stuck != nil {
-			w.findings = append(w.findings, *stuck)
+	for _, name := range slices.Sorted(maps.Keys(w.baselines)) {
+		if blocked := w.baselines[name].blocked; blocked != nil {
+			w.findings = append(w.findings, *blocked)
 		}
 	}
 	if len(w.unread) > 0 && w.only == 0 { // no later step shows what these did
@@ -313,7 +338,8 @@ func (w *walk) conclude(first, last int) {
 	default:
 		return
 	}
-	if r.Verdict = Unknown; w.only != 0 {
+	r.Verdict = Unknown
+	if w.only != 0 {
 		r.Verdict = NotJudged
 	}
 }

@@ -97,8 +97,8 @@ func (record *triageRecord) addWitness(w *triage.Witness) {
 	}
 	record.Before, record.After = w.Results[0], w.Results[1]
 	record.Through = w.Through
-	record.Divergence = cmp.Or(w.Parting, w.Meeting)
-	if w.Meeting != "" {
+	record.Divergence = cmp.Or(w.Divergence, w.Regrouping)
+	if w.Regrouping != "" {
 		record.Maximal = &w.Maximal
 	}
 }

@@ -113,13 +113,13 @@ func (f *form) witness(w *triage.Witness) {
 		}
 		f.add(heading, results...)
 	}
-	f.add("runs diverge", w.Parting)
-	if w.Meeting != "" {
+	f.add("runs diverge", w.Divergence)
+	if w.Regrouping != "" {
 		demand := "The module does not demand maximal reconvergence, so the specification may allow this."
 		if w.Maximal {
 			demand = "The module demands maximal reconvergence, so this is a miscompile."
 		}
-		f.add("lanes", w.Meeting, demand)
+		f.add("lanes", w.Regrouping, demand)
 	}
 	f.add("changes", w.Changes...)
 }

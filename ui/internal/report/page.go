@@ -32,7 +32,8 @@ func (p *page) fence(language string, lines ...string) {
 
 // code returns a span that shows s as it is.
 func code(s string) string {
-	if s = theme.Inert(s); strings.Contains(s, "`") {
+	s = theme.Inert(s)
+	if strings.Contains(s, "`") {
 		s = " " + s + " "
 	}
 	return ticks(s, 1) + s + ticks(s, 1)
@@ -42,7 +43,8 @@ func code(s string) string {
 func ticks(s string, least int) string {
 	run := 0
 	for _, c := range s {
-		if run++; c != '`' {
+		run++
+		if c != '`' {
 			run = 0
 		}
 		least = max(least, run+1)

@@ -114,10 +114,10 @@ func (p *page) witness(r *triage.Finding) {
 	p.section("Input", input...)
 	p.section(fmt.Sprintf("Result before (step %d)", r.Before), w.Results[diff.Before]...)
 	p.section(fmt.Sprintf("Result after (step %d)", r.Step), w.Results[diff.After]...)
-	p.section("Where the runs part", w.Parting, w.Meeting)
-	if w.Meeting != "" && w.Maximal {
+	p.section("Where the runs part", w.Divergence, w.Regrouping)
+	if w.Regrouping != "" && w.Maximal {
 		p.printf("\nThe module demands maximal reconvergence.\n")
-	} else if w.Meeting != "" {
+	} else if w.Regrouping != "" {
 		p.printf("\nThe module does not demand maximal reconvergence, so the specification may allow this.\n")
 	}
 }

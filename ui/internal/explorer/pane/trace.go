@@ -204,7 +204,7 @@ func (p *tracePane) details() theme.Line {
 		return theme.Text("On this input both runs give the same results. Enter changes it.", theme.Plain)
 	default:
 		verdict := theme.Text(fmt.Sprintf("%s: %s. ", t.Verdict, t.Detail), verdictLooks[t.Verdict].Style)
-		return verdict.Add(t.Parting, theme.Plain)
+		return verdict.Add(t.Divergence, theme.Plain)
 	}
 }
 

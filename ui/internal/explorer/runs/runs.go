@@ -46,13 +46,13 @@ func New(
 	table := &Table{Traces: traces, Part: none, changes: changes}
 	var next [2]int
 	ends := [2]int{len(traces.Runs[0].Visits), len(traces.Runs[1].Visits)}
-	if part := traces.Part; part[0] >= 0 && part != ends {
+	if part := traces.DivergesAt; part[0] >= 0 && part != ends {
 		table.align(next, part)
 		table.Part, table.rows = len(table.rows), append(table.rows, part)
 		next = [2]int{min(part[0]+1, ends[0]), min(part[1]+1, ends[1])}
 	}
 	table.align(next, ends)
-	if traces.Part == ends {
+	if traces.DivergesAt == ends {
 		table.Part = len(table.rows)
 	}
 	table.rows = append(table.rows, ends)

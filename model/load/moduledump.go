@@ -23,19 +23,24 @@ func factsOf(d dump, step int) moduleFacts {
 				m.rest = m.rest.then(digest(maphash.Bytes(digestSeed, bytes.TrimSpace(line))))
 			}
 			if line[0] == '@' {
-				m.variables, m.count = m.variables.then(digestOf(line, exact)), m.count+1
+				m.variables = m.variables.then(digestOf(line, exact))
+				m.count++
 			}
 		}
 	}
 	return m
 }
 
-func (h *history) seeModule(d dump, at sighting) {
-	old, now, earlier := h.module, len(h.entries)-1, h.inModule
-	inside, present := false, make(map[*function]bool, len(d.funcs))
+func (h *history) observeModule(d dump, at dumpContext) {
+	old, earlier := h.module, h.inModule
+	now := len(h.entries) - 1
+	inside := false // some function has changed
+	present := make(map[*function]bool, len(d.funcs))
 	for _, c := range d.funcs {
 		f := h.function(c.name)
-		inside, present[f] = h.seeFunction(f, c, h.elsewhere(f, at)) || inside, true
+		present[f] = true
+		changed := h.observeFunction(f, c, h.contextFor(f, at))
+		inside = inside || changed
 	}
 	for _, f := range earlier {
 		if !present[f] && f.last().form != gone {
@@ -44,19 +49,21 @@ func (h *history) seeModule(d dump, at sighting) {
 		}
 	}
 	h.inModule = slices.DeleteFunc(h.inModule, func(f *function) bool { return !present[f] })
-	if h.module.step = now; inside || h.edited || !bytes.Equal(old.text, bytes.TrimSpace(d.text)) {
+	h.module.step = now
+	if inside || h.edited || !bytes.Equal(old.text, bytes.TrimSpace(d.text)) {
 		h.module = factsOf(d, now)
-		h.addFrame(d, old, at)
-	} else if unseen := h.unseenAfter(old.step); len(unseen) == 1 && !h.entries[unseen[0]].changed {
-		h.entries[unseen[0]].Hidden = false
+		h.addModuleDump(d, old, at)
+	} else if hiddenOnModule := h.hiddenOnModuleAfter(old.step); len(hiddenOnModule) == 1 && !h.entries[hiddenOnModule[0]].changed {
+		h.entries[hiddenOnModule[0]].Hidden = false
 	}
 	h.edited, h.inlined = false, 0
 }
 
-// elsewhere adds to a sighting that its pass, having run on other functions, is
+// contextFor notes in a dump's context that its pass, having run on other functions, is
 // unlikely to have changed f.
-func (h *history) elsewhere(f *function, at sighting) sighting {
-	if e := &h.entries[at.after]; e.function != "" && e.function != f.name && e.pass != promotesArguments && e.pass != inlines {
+func (h *history) contextFor(f *function, at dumpContext) dumpContext {
+	e := &h.entries[at.after]
+	if e.function != "" && e.function != f.name && e.pass != argumentPromotionPass && e.pass != inlinerPass {
 		at.silent = unannounced
 	}
 	return at
@@ -64,31 +71,32 @@ func (h *history) elsewhere(f *function, at sighting) sighting {
 
 // delete notes that a dump of the module lacks f. The inliner deletes what it has
 // inlined everywhere, without a word, and no other pass on a function deletes any.
-func (h *history) delete(f *function, at sighting) {
-	suspects := h.unseenAfter(f.seen)
+func (h *history) delete(f *function, at dumpContext) {
+	suspects := h.hiddenOnModuleAfter(f.seen)
 	if h.inlined > f.seen {
-		if suspects = union(suspects, []int{h.inlined}); len(h.entries[at.after].funcs) > 0 {
+		suspects = union(suspects, []int{h.inlined})
+		if len(h.entries[at.after].funcs) > 0 {
 			at.after = 0
 		}
 	}
-	h.record(&f.versions, code{name: f.name}, suspects, h.elsewhere(f, at))
+	h.record(&f.versions, code{name: f.name}, suspects, h.contextFor(f, at))
 	f.seen, f.suspects = len(h.entries)-1, nil
 }
 
-// addFrame credits what has changed outside the functions. Passes on functions
+// addModuleDump credits what has changed outside the functions. Passes on functions
 // add declarations, variables and metadata, which their own dumps do not show;
 // that is no change by the pass whose dump happens to show them first.
-func (h *history) addFrame(d dump, old moduleFacts, at sighting) {
+func (h *history) addModuleDump(d dump, old moduleFacts, at dumpContext) {
 	n, m := len(h.entries)-1, h.module
 	switch {
-	case len(h.frames) == 0:
+	case len(h.modules) == 0:
 		if at.after > 0 && h.entries[0].Line != at.line {
 			addCaveat(&h.entries[0].Source, "Declarations are borrowed from the first dump of the whole module.")
 		}
 	case h.edited && m.variables != old.variables && m.count <= old.count, !h.edited && m.rest != old.rest:
-		n = max(h.credit(h.unseenAfter(old.step), at), h.frames[len(h.frames)-1].step)
+		n = max(h.credit(h.hiddenOnModuleAfter(old.step), at), h.modules[len(h.modules)-1].step)
 	}
-	h.frames = append(h.frames, frame{d.excerpt, n, groupsOf(d)})
+	h.modules = append(h.modules, moduleDump{d.excerpt, n, groupsOf(d)})
 }
 
 // groupsOf returns the attribute group of each function of a dump that has one.

@@ -10,12 +10,12 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// A parter follows one lane through two traces.
+// A laneFollower follows one lane through two traces.
 //
 // It cuts each trace at the blocks that both programs have. As long as those
 // come in the same order, the stretches between them do the same work, and an
 // instruction that both stretches ran must give the same value.
-type parter struct {
+type laneFollower struct {
 	runs   [2]*interp.Trace
 	d      *diff.Module
 	shared map[*ir.Func]*diff.Func // the functions that both runs enter
@@ -23,9 +23,9 @@ type parter struct {
 	visits [2][]int // those of the lane
 }
 
-// part returns the first visits at which two runs differ, and says how.
-func part(d *diff.Module, runs [2]*interp.Trace) (at [2]int, text string) {
-	p := parter{runs: runs, d: d, shared: map[*ir.Func]*diff.Func{}}
+// firstDivergence returns the first visits at which two runs differ, and says how.
+func firstDivergence(d *diff.Module, runs [2]*interp.Trace) (at [2]int, text string) {
+	p := laneFollower{runs: runs, d: d, shared: map[*ir.Func]*diff.Func{}}
 	entered, byLane := map[*ir.Func]bool{}, [][2][]int{}
 	for side, run := range runs {
 		for i, v := range run.Visits {
@@ -43,22 +43,27 @@ func part(d *diff.Module, runs [2]*interp.Trace) (at [2]int, text string) {
 	}
 	at = [2]int{-1, -1}
 	for p.lane, p.visits = range byLane {
-		if here, words := p.follow(); words != "" && (text == "" || here[1] < at[1]) {
-			if at, text = here, words+"."; len(byLane) > 1 {
-				text = fmt.Sprintf("%s, for lane %d.", words, p.lane)
-			}
+		here, words := p.follow()
+		if words == "" || text != "" && here[1] >= at[1] {
+			continue
+		}
+		at, text = here, words+"."
+		if len(byLane) > 1 {
+			text = fmt.Sprintf("%s, for lane %d.", words, p.lane)
 		}
 	}
 	return at, text
 }
 
-func (p *parter) visit(side, i int) *interp.Visit { return &p.runs[side].Visits[i] }
+func (p *laneFollower) visit(side, i int) *interp.Visit { return &p.runs[side].Visits[i] }
 
 // stretch takes from a side's visits those up to the next block that both programs have.
-func (p *parter) stretch(side int) []int {
+func (p *laneFollower) stretch(side int) []int {
 	visits, n := p.visits[side], 1
 	for ; n < len(visits); n++ {
-		if v := p.visit(side, visits[n]); !v.Resumed && p.shared[v.Func] != nil && p.shared[v.Func].Block(diff.Side(side), v.Block) != ir.NoBlock {
+		v := p.visit(side, visits[n])
+		change := p.shared[v.Func]
+		if !v.Resumed && change != nil && change.Block(diff.Side(side), v.Block) != ir.NoBlock {
 			break
 		}
 	}
@@ -66,15 +71,17 @@ func (p *parter) stretch(side int) []int {
 	return visits[:n]
 }
 
-func (p *parter) follow() (at [2]int, text string) {
+func (p *laneFollower) follow() (at [2]int, text string) {
 	for len(p.visits[0]) > 0 && len(p.visits[1]) > 0 {
 		stretches := [2][]int{p.stretch(0), p.stretch(1)}
-		if at, text = p.values(stretches); text != "" {
+		at, text = p.values(stretches)
+		if text != "" {
 			return at, text
 		}
 		var next [2]*interp.Visit
 		for side, visits := range p.visits {
-			if at[side] = len(p.runs[side].Visits); len(visits) > 0 {
+			at[side] = len(p.runs[side].Visits)
+			if len(visits) > 0 {
 				at[side], next[side] = visits[0], p.visit(side, visits[0])
 			} else if p.runs[side].Cut {
 				return at, ""
@@ -86,7 +93,8 @@ func (p *parter) follow() (at [2]int, text string) {
 		if next[0] == nil || next[1] == nil || p.shared[next[0].Func] != p.shared[next[1].Func] ||
 			p.shared[next[0].Func].Block(diff.Before, next[0].Block) != next[1].Block {
 			from := p.visit(0, stretches[0][0])
-			return at, fmt.Sprintf("After %s, control went %s and now goes %s", from.Func.Label(from.Block), destination(from, next[0]), destination(from, next[1]))
+			return at, fmt.Sprintf("After %s, control went %s and now goes %s",
+				from.Func.Label(from.Block), destination(from, next[0]), destination(from, next[1]))
 		}
 	}
 	return at, ""
@@ -103,18 +111,18 @@ func destination(from, v *interp.Visit) string {
 }
 
 // values finds the first instruction of a stretch whose counterpart gave another value.
-func (p *parter) values(stretches [2][]int) (at [2]int, text string) {
-	type sighting struct {
+func (p *laneFollower) values(stretches [2][]int) (at [2]int, text string) {
+	type visitDatum struct {
 		interp.Datum
 		visit int
 	}
 	data := func(side, i int) []interp.Datum {
 		return p.visit(side, i).Data(slices.Index(p.visit(side, i).Lanes, p.lane))
 	}
-	earlier := map[*ir.Instr][]sighting{}
+	earlier := map[*ir.Instr][]visitDatum{}
 	for _, i := range stretches[0] {
 		for _, d := range data(0, i) {
-			earlier[d.Instr] = append(earlier[d.Instr], sighting{d, i})
+			earlier[d.Instr] = append(earlier[d.Instr], visitDatum{d, i})
 		}
 	}
 	for _, i := range stretches[1] {
@@ -125,23 +133,26 @@ func (p *parter) values(stretches [2][]int) (at [2]int, text string) {
 		for _, d := range data(1, i) {
 			was, _ := p.shared[v.Func].Instr(diff.After, v.Block, d.Instr.ID)
 			old := earlier[was.Instr]
-			if len(old) == 0 || !p.sameQuestion(v.Func, was.Instr, d.Instr) {
+			if len(old) == 0 || !p.areComparable(v.Func, was.Instr, d.Instr) {
 				continue
 			}
-			if earlier[was.Instr] = old[1:]; !old[0].RefinedBy(d) {
+			earlier[was.Instr] = old[1:]
+			if !old[0].RefinedBy(d) {
 				m := p.d.Modules[1]
+				code := cmp.Or(m.Brief(v.Func, d.Instr), m.Dialect.Text(m, v.Func, d.Instr))
+				present, past := verbs(d.Instr)
 				return [2]int{old[0].visit, i}, fmt.Sprintf("In %s, `%.120s` %s %s, where it %s %s",
-					v.Func.Label(v.Block), cmp.Or(m.Brief(v.Func, d.Instr), m.Dialect.Text(m, v.Func, d.Instr)), verbs(d.Instr)[0], d, verbs(d.Instr)[1], old[0].Datum)
+					v.Func.Label(v.Block), code, present, d, past, old[0].Datum)
 			}
 		}
 	}
 	return at, ""
 }
 
-// sameQuestion reports whether the values of two matched instructions should
+// areComparable reports whether the values of two matched instructions should
 // agree. A pass may invert a condition and swap the targets to make up for it,
 // so conditions are judged by the path alone.
-func (p *parter) sameQuestion(f *ir.Func, before, after *ir.Instr) bool {
+func (p *laneFollower) areComparable(f *ir.Func, before, after *ir.Instr) bool {
 	m := p.d.Modules[1]
 	if after.Kind != ir.Plain {
 		return after.Kind == before.Kind && (after.Kind == ir.Phi || after.Kind == ir.Return)
@@ -149,9 +160,9 @@ func (p *parter) sameQuestion(f *ir.Func, before, after *ir.Instr) bool {
 	return len(after.Results) == 0 || m.Dialect.Type(m, f.Values[after.Results[0]].Type).Class != ir.BoolType
 }
 
-func verbs(in *ir.Instr) [2]string {
+func verbs(in *ir.Instr) (present, past string) {
 	if in.Effect == ir.Store {
-		return [2]string{"stores", "stored"}
+		return "stores", "stored"
 	}
-	return [2]string{"gives", "gave"}
+	return "gives", "gave"
 }
