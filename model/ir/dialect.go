@@ -47,6 +47,7 @@ type Profile struct {
 	Reconverges     bool // maximal reconvergence is demanded
 	PhiPerEdge      bool // a phi may repeat a predecessor, with the same value
 	CountsEdges     bool // and it lists each predecessor as often as that branches to it
+	StrictMentions  bool // a Mention needs a definition that dominates it, as a use does
 	UniqueCases     bool // a repeated case is an error, and no mere warning
 	Open            bool // a name may be defined somewhere that we cannot see
 }

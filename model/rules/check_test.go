@@ -43,8 +43,9 @@ func TestCases(t *testing.T) {
 
 func TestWholeModules(t *testing.T) {
 	for name, want := range map[string]string{
-		"debug_before_phi":  "error phi-position Move the phis to the start of m",
-		"global_uses_local": "error def-dominates-use A global declaration uses shallow",
+		"debug_before_phi":   "error phi-position Move the phis to the start of m",
+		"debug_before_value": "error def-dominates-use e uses late before",
+		"global_uses_local":  "error def-dominates-use A global declaration uses shallow",
 	} {
 		expect(t, check(t, read(t, peertest.Read(t, "testdata/"+name+".spvasm"), "vulkan1.3")), want)
 	}

@@ -76,7 +76,7 @@ type textMutator struct {
 
 var (
 	localName = regexp.MustCompile(`%[\w.]+|\bnone\b`)
-	phiEntry  = regexp.MustCompile(`\[ [^\]]*\]`)
+	phiEntry  = regexp.MustCompile(`\[ [^\]"]*, %[\w.]+ \]`)
 	caseValue = regexp.MustCompile(`i32 \d+, label`)
 	unwindsTo = regexp.MustCompile(`unwind (to caller|label %[\w.]+)`)
 	// These lines continue an instruction.
@@ -182,8 +182,8 @@ func validLLVM(t *testing.T) (texts []string) {
 		texts = append(texts, continuation.ReplaceAllString(string(named), " $1"))
 	}
 	for _, flags := range []string{
-		"-O1 --target=x86_64-linux-gnu", "-O1 --target=x86_64-windows-msvc", "-O0 --target=x86_64-windows-msvc",
-		"-O2 --target=wasm32 -fwasm-exceptions",
+		"-O1 --target=x86_64-linux-gnu", "-O1 --target=x86_64-windows-msvc",
+		"-O0 --target=x86_64-windows-msvc -Xclang -disable-O0-optnone", "-O2 --target=wasm32 -fwasm-exceptions",
 	} {
 		args := append(strings.Fields(flags), "-w", "-S", "-emit-llvm", "testdata/exceptions.cpp", "-o", "-")
 		add(peertest.Run(t, nil, "clang", args...))

@@ -59,7 +59,8 @@ func (c *checker) checkUses() {
 			for i, arg := range in.Args {
 				v, local := arg.Value()
 				g, global := arg.Global()
-				if local && u.defs[v].order != 0 {
+				mustDominate := local || arg.Kind == ir.Mention && c.profile.StrictMentions
+				if mustDominate && u.defs[v].order != 0 {
 					u.checkUse(site{b.ID, order}, in, i, u.defs[v])
 				} else if local || global && g != ir.NoGlobal && c.m.Globals[g].Def == nil {
 					u.undefined(b.ID, in, arg)

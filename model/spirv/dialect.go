@@ -109,6 +109,7 @@ func (*dialect) Name() string { return "SPIR-V" }
 func (d *dialect) Profile(_ *ir.Module, f *ir.Func) ir.Profile {
 	return ir.Profile{
 		Structured:      d.capabilities[capShader] || d.fragment,
+		StrictMentions:  true,
 		Ordered:         true,
 		DistinctTargets: d.version >= version16,
 		Reconverges:     d.reconverging.has(uint32(f.Global)),

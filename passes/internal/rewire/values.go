@@ -60,8 +60,11 @@ func (w *Rewirer) RepairValuesFor(g *flow.Graph, dom *flow.DomTree, why string,
 			}
 		}
 	}
+	if w.Module().Dialect.Profile(w.Module(), f).StrictMentions {
+		r.dropDebugUses(g)
+	}
 	for _, b := range g.RPO {
-		for _, in := range f.Block(b).Instrs {
+		for _, in := range w.Block(b).Instrs {
 			r.note(b, in, false)
 		}
 	}
@@ -78,6 +81,28 @@ func (w *Rewirer) RepairValuesFor(g *flow.Graph, dom *flow.DomTree, why string,
 		}
 	}
 	return nil
+}
+
+// dropDebugUses deletes, in one step, the debug instructions that name a value which does not dominate them. A variable
+// for their sake would make the code depend on whether it has debug information.
+func (r *valueRepair) dropDebugUses(g *flow.Graph) {
+	var blocks []ir.BlockID
+	for _, b := range g.RPO {
+		undominated := func(o ir.Operand) bool {
+			return o.Kind == ir.Mention && r.def[o.N] != nil && r.dom.Size(b) > 0 && !r.dom.Dominates(r.defBlock[o.N], b)
+		}
+		for at := len(r.Block(b).Instrs) - 1; at >= 0; at-- {
+			if slices.ContainsFunc(r.Block(b).Instrs[at].Args, undominated) {
+				r.Remove(b, at)
+				blocks = append(blocks, b)
+			}
+		}
+	}
+	blocks = slices.Compact(blocks)
+	if blocks != nil {
+		r.Step(fmt.Sprintf("Debug information in %s names a value, but %s its definition, so that information is deleted.",
+			r.Names(blocks), r.why), blocks...)
+	}
 }
 
 // note records the operands that in cannot see. A copy also needs copies of
