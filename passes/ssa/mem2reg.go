@@ -5,6 +5,7 @@ package ssa
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/phrase"
@@ -143,23 +144,23 @@ func (p *promoter) fillPhis() {
 		for _, phi := range v.phis {
 			in := p.Instr(phi.id).Copy()
 			about := []ir.InstrID{phi.id}
-			entries := ""
+			var entries []string
 			for i, x := range phi.takes {
 				in.Args[i] = p.operand(v, x)
 				if i >= listed {
 					continue
 				}
-				entries += fmt.Sprintf(", %s from %s", p.Text(in.Args[i]), p.Name(in.Targets[i]))
+				entries = append(entries, p.Text(in.Args[i])+" from "+p.Name(in.Targets[i]))
 				if x.set {
 					about = append(about, x.from)
 				}
 			}
 			if more := len(in.Args) - listed; more > 0 {
-				entries += fmt.Sprintf(", and %d more", more)
+				entries = append(entries, fmt.Sprintf("and %d more", more))
 			}
 			p.Rewrite(phi.id, in)
-			p.say(v.Var, fmt.Sprintf("%s takes the value that %s has on each edge:%s.",
-				p.ValueName(in.Results[0]), v.Name, entries[1:]), about...)
+			p.say(v.Var, fmt.Sprintf("%s takes the value that %s has on each edge: %s.",
+				p.ValueName(in.Results[0]), v.Name, strings.Join(entries, ", ")), about...)
 		}
 	}
 }

@@ -50,8 +50,8 @@ func GLSL(t testing.TB, source string, flags ...string) *ir.Module {
 // C returns what clang makes of a program without optimizing it.
 func C(t testing.TB, source string, flags ...string) *ir.Module {
 	t.Helper()
-	args := append(flags, "-w", "-S", "-emit-llvm", "-fno-discard-value-names", "-xc", "-", "-o", "-")
-	return Read(t, peertest.Run(t, []byte(source), "clang", args...))
+	flags = append(flags, "-w", "-S", "-emit-llvm", "-fno-discard-value-names", "-xc", "-", "-o", "-")
+	return Read(t, peertest.Run(t, []byte(source), "clang", flags...))
 }
 
 // At returns the program at a step.

@@ -91,8 +91,8 @@ func (r *valueRepair) dropDebugUses(g *flow.Graph) {
 		undominated := func(o ir.Operand) bool {
 			return o.Kind == ir.Mention && r.def[o.N] != nil && r.dom.Size(b) > 0 && !r.dom.Dominates(r.defBlock[o.N], b)
 		}
-		for at := len(r.Block(b).Instrs) - 1; at >= 0; at-- {
-			if slices.ContainsFunc(r.Block(b).Instrs[at].Args, undominated) {
+		for at, in := range slices.Backward(r.Block(b).Instrs) {
+			if slices.ContainsFunc(in.Args, undominated) {
 				r.Remove(b, at)
 				blocks = append(blocks, b)
 			}
