@@ -90,6 +90,7 @@ var strays = []string{
 	"make[2]: Leaving directory '/src'", "  CC      kernel/fork.o", "   Compiling libc v0.2.1", "-- Configuring done",
 	"a.c:3:7: warning: unused variable 'x' [-Wunused-variable]\n    3 |   int x;\n      |       ^", "Summary:",
 	`Optimizing "a.spv`, "PASS: LLVM :: CodeGen/a.ll (1 of 2)", "+ echo done", "Segmentation fault", "100% tests passed",
+	"call the owner",
 }
 
 // irPart returns a log up to its machine IR, which is neither checked nor run.

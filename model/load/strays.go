@@ -138,6 +138,7 @@ type llvmScrubber struct {
 	last   []byte // the last line that is the dump's
 
 	isDiff     bool // each line has a sign in front
+	isIndented bool // the instructions are, as LLVM prints them, so "call the owner" is none
 	inModule   bool
 	inFunction bool
 	inLoop     bool // or in a diff: there are blocks, and no brace will end them
@@ -148,6 +149,7 @@ type llvmScrubber struct {
 func scrubLLVM(s section) (clean []byte, garbled bool) {
 	l := llvmScrubber{scrubber: scrubber{text: s.body.text}, wanted: max(len(s.funcs), 1), isDiff: s.diff}
 	l.inLoop = s.diff
+	l.isIndented = contains(s.body.text, "\n  %") || contains(s.body.text, "\n  ret") || s.diff
 	for rest := s.body.text; len(rest) > 0; {
 		var line []byte
 		line, rest = cutLine(rest)
@@ -198,7 +200,7 @@ func (l *llvmScrubber) takeInBody(line, rest []byte) bool {
 	case line[0] != ' ' && isLabel(line) && !l.isStrayLabel(line, rest):
 		l.inBlock = true
 		l.torn = l.torn || len(l.pending) > 0 && contains(line, "; preds") && !l.isNamed(line)
-	case isInstruction(line) && (!l.isDiff || hasPrefix(line, "  ")):
+	case isInstruction(line) && (hasPrefix(line, "  ") || !l.isIndented):
 		if l.inLoop && !l.isDiff && !l.inBlock && len(l.pending) > 0 { // the verifier quotes instructions
 			return false
 		}
