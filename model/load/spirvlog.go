@@ -154,7 +154,8 @@ func trimSPIRV(body []byte) (text, after []byte, complete bool) {
 	for inString := false; len(after) > 0; {
 		line, rest := cutLine(after)
 		line = bytes.TrimSpace(line)
-		if !inString && len(line) > 0 && line[0] != '%' && (line[0] != ';' || complete) && !hasPrefix(line, "Op") {
+		isComment := hasPrefix(line, ";") && !complete
+		if !inString && len(line) > 0 && !isComment && !isSPIRVInstruction(line) {
 			break
 		}
 		inString = inString != hasOpenQuote(line)
