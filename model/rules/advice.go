@@ -21,7 +21,7 @@ type adviser struct {
 // function.
 func advise(c *checker, findings []*finding) {
 	const blocksInAll, fewest, most = 20_000, 4, 128
-	if len(findings) == 0 || c.f.Partial {
+	if len(findings) == 0 || len(findings) > most || c.f.Partial { // so many errors call for a pass, not for edits
 		return
 	}
 	a := adviser{base: c, fixed: c, edited: map[ir.BlockID]bool{}}

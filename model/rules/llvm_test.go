@@ -219,3 +219,11 @@ func TestMutationsAgainstVerifier(t *testing.T) {
 	}
 	t.Log(counts)
 }
+
+func BenchmarkCheckLLVM(b *testing.B) {
+	m := readLLVM(b, peertest.Gencfg(b, "structured", 10_000, 1, "--ssa", "--format=ll"))
+	b.ReportAllocs()
+	for b.Loop() {
+		rules.Check(m, rules.Options{})
+	}
+}
