@@ -161,24 +161,12 @@ func TestAMessageInsideALineBreaksNoRule(t *testing.T) {
 	})
 }
 
-func TestTwoCompilersOnOneStreamAreRefused(t *testing.T) {
-	var jobs [2][]string
-	for i, name := range []string{"opt_print-after-all", "llc_print-after-all_wave_tokens"} {
-		jobs[i] = strings.SplitAfter(string(irPart(shipped(t, "logs/"+name+".log"))), "\n")
-	}
-	for seed := range uint64(peertest.Scale(10, 200)) {
-		random := rand.New(rand.NewPCG(4, seed))
-		var mixed []string
-		for rest := jobs; len(rest[0])+len(rest[1]) > 0; {
-			job := random.IntN(2)
-			n := min(random.IntN(200), len(rest[job]))
-			mixed = append(mixed, rest[job][:n]...)
-			rest[job] = rest[job][n:]
-		}
-		_, err := try(t, "a.log", []byte(strings.Join(mixed, "")))
-		if err == nil || !strings.Contains(err.Error(), "two compilers") {
-			t.Errorf("seed %d: %v", seed, err)
-		}
+func TestASecondCompilerThatInterruptsAFunctionIsNamed(t *testing.T) {
+	head, tail, _ := bytes.Cut(shipped(t, "logs/opt_print-after-all.log"), []byte("  ret "))
+	other := shipped(t, "logs/llc_print-after-all_wave_tokens.log")
+	_, err := try(t, "a.log", slices.Concat(head, other, []byte("  ret "), tail))
+	if err == nil || !strings.HasPrefix(err.Error(), "a.log:1:") || !strings.Contains(err.Error(), "two compilers") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -106,7 +106,8 @@ func afterBlocks(text []byte) []byte {
 	for len(text) > 0 {
 		line, rest := cutLine(text)
 		isComment := hasPrefix(line, ";") && !hasPrefix(line, moduleStart)
-		if !isInstruction(line) && !isBlank(line) && !isLabel(line) && !isComment {
+		isCode := hasPrefix(line, "  ") && isInstruction(line)
+		if !isCode && !isBlank(line) && !isLabel(line) && !isComment {
 			break
 		}
 		text = rest

@@ -187,6 +187,7 @@ func (l *llvmScrubber) take(line, rest []byte) bool {
 	case !l.inFunction && !l.inLoop && l.takeOutside(code, rest):
 	default:
 		l.foreign(line, len(l.pending) == 0 && hasProse(l.last))
+		l.torn = l.torn || isTerminator(line)
 		return !isCompilersCrash(line)
 	}
 	l.resume()
@@ -225,8 +226,9 @@ func (l *llvmScrubber) isStrayLabel(line, rest []byte) bool {
 	if l.isDiff && hasDiffSign(next) {
 		next = next[1:]
 	}
+	precedesEntry := isLabel(next) && (hasPrefix(next, "entry:") || l.isNamed(next))
 	inPlace := (!l.inBlock || l.isDiff) && isInstruction(next) ||
-		hasPrefix(l.last, "define ") && !isLabel(next)
+		hasPrefix(l.last, "define ") && !precedesEntry
 	if l.inLoop && !l.isDiff { // each block of a loop is named by another, at least among its predecessors
 		inPlace = inPlace && !contains(l.text, "; preds")
 	}
