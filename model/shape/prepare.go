@@ -12,11 +12,12 @@ import (
 
 // The limits on DOT. The parser recurses on subgraphs.
 const (
-	maxSize    = 64 << 20 // bytes
-	maxNesting = 100      // of subgraphs
-	maxAttrs   = 256      // different ones, on one node, edge or list of defaults
-	maxEdges   = 500_000
-	maxNames   = 250_000 // different ones, outside lists of attributes
+	maxSize     = 64 << 20  // bytes
+	maxNesting  = 100       // of subgraphs
+	maxAttrs    = 256       // different ones, on one node, edge or list of defaults
+	maxMentions = 2_000_000 // of names and subgraphs, outside lists of attributes
+	maxEdges    = 500_000
+	maxNames    = 250_000 // different ones, outside lists of attributes
 )
 
 // commentLen returns the length of the comment that text starts with, or 0.
@@ -62,7 +63,7 @@ func prepare(data []byte, firstLine int) ([]byte, error) {
 	}
 	text := make([]byte, 0, len(data))
 	names := map[string]bool{}
-	var depth, edges int
+	var depth, edges, mentions int
 	inAttrs := false
 	for rest := data; len(rest) > 0; {
 		token := rest[:tokenLen(rest)]
@@ -73,6 +74,7 @@ func prepare(data []byte, firstLine int) ([]byte, error) {
 			token = []byte(" ")
 		case c == '{':
 			depth++
+			mentions++
 		case c == '}':
 			depth--
 		case c == '[', c == ']':
@@ -81,6 +83,9 @@ func prepare(data []byte, firstLine int) ([]byte, error) {
 			edges++
 			token = []byte("->")
 		case c == '"', c == '<', !isPunctuation(c):
+			if !inAttrs {
+				mentions++
+			}
 			if !inAttrs && !names[string(token)] {
 				names[string(token)] = true
 			}
@@ -88,11 +93,11 @@ func prepare(data []byte, firstLine int) ([]byte, error) {
 				token = fmt.Appendf(nil, `"%s"`, token)
 			}
 		}
-		if depth > maxNesting || edges > maxEdges || len(names) > maxNames {
+		if depth > maxNesting || edges > maxEdges || len(names) > maxNames || mentions > maxMentions {
 			return nil, &ir.ReadError{
 				Line: firstLine + 1 + bytes.Count(text, []byte("\n")),
-				Msg: fmt.Sprintf("DOT may have at most %d names, %d edges, and subgraphs %d deep",
-					maxNames, maxEdges, maxNesting),
+				Msg: fmt.Sprintf("DOT may have at most %d names, %d edges, %d mentions of names, and subgraphs %d deep",
+					maxNames, maxEdges, maxMentions, maxNesting),
 			}
 		}
 		text = append(text, token...)
