@@ -111,7 +111,8 @@ func verify(m *ir.Module, before, after *ir.Func, structured bool) error {
 	if len(broken) == 0 {
 		return nil
 	}
-	problems := slices.DeleteFunc(rules.CheckFunc(m, x, opt), func(p rules.Problem) bool { return p.Severity != rules.Error })
+	problems := rules.CheckFunc(m, x, opt)
+	problems = slices.DeleteFunc(problems, func(p rules.Problem) bool { return p.Severity != rules.Error })
 	i := slices.IndexFunc(problems, func(p rules.Problem) bool { return slices.Contains(broken, p.Rule) })
 	p := problems[max(i, 0)]
 	return fmt.Errorf("the result would break the rule %s, so it is discarded: %s", p.Rule, p.Message)

@@ -28,7 +28,8 @@ const spirvHeader = 20
 // A list opens the text, or follows a brace or a bracket.
 func arraysIn(e excerpt) []array {
 	partsOfMagic := []string{"7230203", "119734787", "0x23", "0X23", "35,"}
-	if !slices.ContainsFunc(partsOfMagic, func(part string) bool { return contains(e.text, part) }) || isBinary(e.text) {
+	mayHaveMagic := slices.ContainsFunc(partsOfMagic, func(part string) bool { return contains(e.text, part) })
+	if !mayHaveMagic || isBinary(e.text) {
 		return nil
 	}
 	var s scanner.Scanner

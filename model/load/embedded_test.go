@@ -143,6 +143,7 @@ func TestWhatTheFrontEndIsGiven(t *testing.T) {
 	}{
 		{"-", "typedef unsigned uint;\nuint f(uint n) { return n; }", load.C, ""},
 		{"-", "#define T int\nT f(T n)\n{\n  return n;\n}", load.C, ""},
+		{"-", "T f()\n{\n}\n", load.C, ""},
 		{"-", "f(a, b) int a, b; { return a; }", load.C, ""},
 		{"a.c", "BEGIN return 0; END", load.C, ""},
 		{"a.c", "/*\n```\ndigraph { a }\n```\n*/ int x;", load.C, ""},

@@ -54,13 +54,14 @@ func locate(e excerpt, extension string) (find, bool) {
 	if f.source != 0 {
 		return f, true
 	}
-	if titled, ok := afterTitle(e); ok {
-		return titled, true
-	}
-	if mayBeC(e.text, extension) {
+	titled, hasTitle := afterTitle(e)
+	title := bytes.TrimSpace(before(e.text, titled.text))
+	endsAsSignature := bytes.HasSuffix(title, []byte(")")) // then the Yul after it may be a body
+	if (!hasTitle || endsAsSignature) && mayBeC(e.text, extension) {
 		f.source = cOrCPlusPlus(e.text)
+		return f, true
 	}
-	return f, f.source != 0
+	return titled, hasTitle
 }
 
 // afterTitle finds a program that starts within the first lines of e.

@@ -80,7 +80,9 @@ func listingsIn(blocks []codeBlock) []listing {
 // openListings gives a step for each listing, or the steps of one that is a
 // log. Those of one language stand together, so that each is compared with the
 // one before. A listing with a syntax error is a step that cannot be read.
-func openListings(ctx context.Context, name string, blocks []codeBlock, listings []listing, opt Options) (*timeline.Timeline, error) {
+func openListings(
+	ctx context.Context, name string, blocks []codeBlock, listings []listing, opt Options,
+) (*timeline.Timeline, error) {
 	rank := map[format]int{} // of each format in which a listing can be read
 	for i := range listings {
 		l := &listings[i]

@@ -47,7 +47,8 @@ const sourceWindow = 64 << 10
 var (
 	glslVersion = pattern(`(?m)^[ \t]*#[ \t]*version[ \t]+\d{3}\b`)
 	hlslCode    = pattern(`\[numthreads\s*\(|:\s*SV_[A-Za-z]+\d?\s*[,;){\r\n]|:\s*register\s*\([a-z]\d|` +
-		`(?m)^\s*(cbuffer\s+\w+\s*[{:]|(RW)?(StructuredBuffer\s*<|ByteAddressBuffer\s))|\)\s*:\s*(COLOR|POSITION)\d?\s*\{`)
+		`(?m)^\s*(cbuffer\s+\w+\s*[{:]|(RW)?(StructuredBuffer\s*<|ByteAddressBuffer\s))|` +
+		`\)\s*:\s*(COLOR|POSITION)\d?\s*\{`)
 	cppCode = pattern(`(?m)^[ \t]*(#[ \t]*include[ \t]*<\w+>|template[ \t]*<|using namespace |` +
 		`(namespace|class)\s+\w+\s*[{:]|extern "C" .*\()`)
 	cDirective = pattern(`(?m)^[ \t]*#[ \t]*include[ \t]*[<"]`)
@@ -142,7 +143,8 @@ func compile(ctx context.Context, name string, code find, opt Options) (*timelin
 		return nil, errorf("this is source code, and there is no front end to compile it")
 	}
 	blankLines := []byte(strings.Repeat("\n", code.skip))
-	source := Source{Language: code.source, File: name, Text: append(blankLines, code.text...), TargetEnv: opt.TargetEnv}
+	text := append(blankLines, code.text...)
+	source := Source{Language: code.source, File: name, Text: text, TargetEnv: opt.TargetEnv}
 	if code.source == GLSL {
 		source.Stage = shaderStage(code.text, code.extension)
 	}

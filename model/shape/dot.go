@@ -23,7 +23,8 @@ func ReadDOT(data []byte, firstLine int) (*ir.Module, error) {
 		return nil, fault
 	}
 	file := &dotFile{text: text}
-	r := dotReader{m: newModule(dotDialect{file: file}), funcNames: map[string]int{}, constants: map[constant]ir.Global{}}
+	file.m = newModule(dotDialect{file: file})
+	r := dotReader{m: file.m, funcNames: map[string]int{}, constants: map[constant]ir.Global{}}
 	for _, g := range graphs {
 		if len(g.nodes) == 0 {
 			return nil, &ir.ReadError{Line: int(g.line), Msg: "the graph has no nodes"}
@@ -32,7 +33,6 @@ func ReadDOT(data []byte, firstLine int) (*ir.Module, error) {
 		r.graph(g)
 		file.graphs = append(file.graphs, r.source)
 	}
-	file.m = r.m
 	return r.m, nil
 }
 

@@ -1,6 +1,7 @@
 package shape_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -92,7 +93,8 @@ type drawing struct {
 
 // draw returns the drawing of each text.
 func draw(t *testing.T, texts []string) []drawing {
-	decoder := json.NewDecoder(strings.NewReader(string(peertest.Run(t, []byte(strings.Join(texts, "")), "dot", "-q", "-Knop2", "-Npos=0,0", "-Tdot_json"))))
+	output := peertest.Run(t, []byte(strings.Join(texts, "")), "dot", "-q", "-Knop2", "-Npos=0,0", "-Tdot_json")
+	decoder := json.NewDecoder(bytes.NewReader(output))
 	drawings := make([]drawing, len(texts))
 	for i := range drawings {
 		var g struct {

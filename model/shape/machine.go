@@ -46,7 +46,8 @@ func ReadMachine(dumps ...Dump) (*ir.Module, error) {
 			r.read(strings.TrimSpace(line))
 		}
 		if r.f != nil {
-			return nil, &ir.ReadError{Line: int(r.line), Msg: "the machine code of " + strconv.Quote(r.f.Name) + " is cut off"}
+			message := "the machine code of " + strconv.Quote(r.f.Name) + " is cut off"
+			return nil, &ir.ReadError{Line: int(r.line), Msg: message}
 		}
 	}
 	return r.m, nil
@@ -71,7 +72,8 @@ func (r *machineReader) read(line string) {
 	switch {
 	case strings.HasPrefix(text, MachineStart):
 		r.endBlock()
-		r.f, r.labels = &ir.Func{Name: uniqueName(r.names, MachineName(text))}, map[string]ir.BlockID{}
+		r.f = &ir.Func{Name: uniqueName(r.names, MachineName(text))}
+		r.labels = map[string]ir.BlockID{}
 		r.m.Funcs = append(r.m.Funcs, r.f)
 	case r.f == nil || text == "" || text[0] == ';':
 	case strings.HasPrefix(text, MachineEnd):
@@ -80,7 +82,8 @@ func (r *machineReader) read(line string) {
 	case strings.HasPrefix(text, "bb.") && strings.HasSuffix(text, ":"):
 		r.startBlock(text)
 	case r.block == nil:
-		r.f.Head = append(r.f.Head, &ir.Instr{Op: opaque{"header", text}, ID: r.f.Instrs, Line: r.line, Effect: ir.Other})
+		header := &ir.Instr{Op: opaque{"header", text}, ID: r.f.Instrs, Line: r.line, Effect: ir.Other}
+		r.f.Head = append(r.f.Head, header)
 		r.f.Instrs++
 	case strings.HasPrefix(text, "successors:"):
 		text, _, _ = strings.Cut(text, ";")
@@ -115,7 +118,8 @@ func (r *machineReader) startBlock(header string) {
 		id = r.f.AddLabel(newSymbol(r.m, name, ir.NoGlobal))
 	}
 	r.f.Labels[id].Name = name
-	r.block, r.exit = &ir.Block{ID: id, Line: r.line}, ir.Instr{Line: r.line}
+	r.block = &ir.Block{ID: id, Line: r.line}
+	r.exit = ir.Instr{Line: r.line}
 	r.f.Append(r.block)
 }
 

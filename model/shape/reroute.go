@@ -114,7 +114,7 @@ func (w *rewriter) writeRoute(r *route) {
 		list = slices.DeleteFunc(slices.Clone(old.defaults.with(old.own)), func(a attr) bool { return a.key == "key" })
 		text = cmp.Or(old.value(ownAttr), old.value("label"))
 		if sameTail {
-			from = w.operand(old.edge.from)
+			from = w.operand(old.from)
 			text = old.source.text(old.edge)
 		} else if roleOf(text) != noRole { // it answered the question of another node
 			list = slices.DeleteFunc(list, func(a attr) bool { return a.key == "label" || a.key == ownAttr })

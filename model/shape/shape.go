@@ -88,9 +88,10 @@ type constant int64
 func (c constant) String() string { return strconv.FormatInt(int64(c), 10) }
 
 func newModule(d ir.Dialect) *ir.Module {
+	define := func(name, form string) *ir.Instr { return &ir.Instr{Op: op{name: name, form: form}} }
 	return &ir.Module{Dialect: d, Bound: 1, Globals: []ir.GlobalDef{
-		anyType: {Symbol: ir.Symbol{Name: "any"}, Def: &ir.Instr{Op: op{name: "type", form: "any"}}},
-		undef:   {Symbol: ir.Symbol{Name: "undef", Type: anyType}, Def: &ir.Instr{Op: op{name: "undef", form: "undef"}}},
+		anyType: {Symbol: ir.Symbol{Name: "any"}, Def: define("type", "any")},
+		undef:   {Symbol: ir.Symbol{Name: "undef", Type: anyType}, Def: define("undef", "undef")},
 	}}
 }
 
