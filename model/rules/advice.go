@@ -9,7 +9,8 @@ import (
 
 // An adviser picks the fix of each finding from the candidates that the rules and the blame proposed. It makes a
 // candidate's edit in a copy of the function, and checks the copy against every rule. A user may follow one piece of
-// advice or all of them, so a fix must work both alone and after those that were chosen before it.
+// advice or all of them, so a fix must work both alone and after those that were chosen before it. No two fixes
+// change the same block, so that the user may make them in any order.
 type adviser struct {
 	base   *checker
 	fixed  *checker            // of the function with every fix so far
@@ -48,12 +49,19 @@ func (a *adviser) accept(fix Fix, p *finding) bool {
 	if after == nil {
 		return false
 	}
-	a.fixed = after
+	var changed []ir.BlockID
 	for b := range after.f.Blocks() {
-		if b != a.base.f.Block(b.ID) {
-			a.edited[b.ID] = true
+		if b != a.fixed.f.Block(b.ID) {
+			changed = append(changed, b.ID)
 		}
 	}
+	if slices.ContainsFunc(changed, func(b ir.BlockID) bool { return a.edited[b] }) {
+		return false
+	}
+	for _, b := range changed {
+		a.edited[b] = true
+	}
+	a.fixed = after
 	return true
 }
 
