@@ -91,6 +91,12 @@ type drawing struct {
 	looks map[string]string // of each node: its colour and its clusters
 }
 
+// An object is a subgraph or a node in Graphviz's JSON.
+type object struct {
+	Name, Color string
+	Nodes       []int
+}
+
 // draw returns the drawing of each text.
 func draw(t *testing.T, texts []string) []drawing {
 	output := peertest.Run(t, []byte(strings.Join(texts, "")), "dot", "-q", "-Knop2", "-Npos=0,0", "-Tdot_json")
@@ -99,11 +105,8 @@ func draw(t *testing.T, texts []string) []drawing {
 	for i := range drawings {
 		var g struct {
 			Subgraphs int `json:"_subgraph_cnt"`
-			Objects   []struct {
-				Name, Color string
-				Nodes       []int
-			}
-			Edges []struct {
+			Objects   []object
+			Edges     []struct {
 				Tail, Head int
 				Style      string
 			}
@@ -115,7 +118,9 @@ func draw(t *testing.T, texts []string) []drawing {
 		for _, n := range g.Objects[g.Subgraphs:] {
 			d.looks[n.Name] = n.Color
 		}
-		for _, sub := range g.Objects[:g.Subgraphs] {
+		subgraphs := g.Objects[:g.Subgraphs]
+		slices.SortFunc(subgraphs, func(a, b object) int { return strings.Compare(a.Name, b.Name) })
+		for _, sub := range subgraphs {
 			for _, n := range sub.Nodes {
 				if strings.HasPrefix(sub.Name, "cluster") {
 					d.looks[g.Objects[n].Name] += " " + sub.Name
@@ -157,20 +162,13 @@ func TestEdgesAreThoseOfGraphviz(t *testing.T) {
 	}
 }
 
-// listing returns all that a function says, with the cases of each switch in one order.
+// listing returns all that a function says.
 func listing(m *ir.Module) string {
 	var lines []string
 	f := m.Funcs[0]
 	for b := range f.Blocks() {
 		for _, in := range b.Instrs {
-			parts := strings.FieldsFunc(m.Brief(f, in), func(r rune) bool { return strings.ContainsRune(" {},", r) })
-			if in.Kind == ir.Switch {
-				parts = []string{m.OperandText(f, in.Args[0]), f.Label(in.Targets[0])}
-				for i := 1; i < len(in.Args); i++ {
-					parts = append(parts, m.OperandText(f, in.Args[i])+":"+f.Label(in.Targets[i]))
-				}
-				slices.Sort(parts[2:])
-			}
+			parts := []string{m.Brief(f, in)}
 			if in.Kind == ir.Plain {
 				parts = append(parts, fmt.Sprintf("%#v", in.Op))
 			}

@@ -13,6 +13,8 @@ type route struct {
 	exit
 	from ir.BlockID
 	old  *oldRoute
+
+	ordered bool // its place among the edges of its node has a meaning
 }
 
 // An oldRoute is an exit as it was read.
@@ -43,16 +45,28 @@ func (w *rewriter) rewriteEdges() {
 		}
 	}
 	for b := range w.f.Blocks() {
-		if !unchanged[b.ID] {
-			for _, x := range exitsOf(w.m, w.f, b) {
-				routes = append(routes, &route{exit: x, from: b.ID})
-			}
+		if unchanged[b.ID] {
+			continue
+		}
+		reordered := w.hasNewCases(b)
+		for _, x := range exitsOf(w.m, w.f, b) {
+			routes = append(routes, &route{exit: x, from: b.ID, ordered: x.declares() || reordered})
 		}
 	}
 	pairRoutes(olds, routes)
 	for _, r := range routes {
 		w.writeRoute(r)
 	}
+}
+
+// hasNewCases reports whether b ends in a switch whose cases differ from those
+// that were read. Their order says which may fall through to which.
+func (w *rewriter) hasNewCases(b *ir.Block) bool {
+	term, source := b.Term(), w.source(b.ID)
+	if term == nil || term.Kind != ir.Switch {
+		return false
+	}
+	return source == nil || !slices.Equal(term.Targets, source.block.Targets())
 }
 
 // spellOutRepeats has each edge that several statements name written once, and
@@ -98,17 +112,17 @@ func pairRoutes(olds []*oldRoute, routes []*route) {
 	}
 }
 
-// writeRoute leaves a route's edge in its statement if it can, and else appends
-// it. Declarations are always appended, since their order has a meaning.
+// writeRoute leaves a route's edge in its statement if it can, and else appends it.
 func (w *rewriter) writeRoute(r *route) {
 	from, to := w.id(r.from), w.id(r.to)
 	var list attrs
 	var text string // on the edge, which may come from the port that it leaves by
 	if old := r.old; old != nil {
 		sameTail, sameHead := old.source.block.ID == r.from, old.exit.to == r.to
-		if sameTail && sameHead && !r.declares() && w.dropped[old.edge] {
+		if sameTail && sameHead && !r.ordered && w.dropped[old.edge] {
 			w.dropped[old.edge] = false
-			w.updated[old.edge] = old.own.with(roleAttrs(r.role, old.source.text(old.edge), old.defaults.with(old.own)))
+			has := old.defaults.with(old.own)
+			w.updated[old.edge] = old.own.with(roleAttrs(r.role, old.source.text(old.edge), has))
 			return
 		}
 		list = slices.DeleteFunc(slices.Clone(old.defaults.with(old.own)), func(a attr) bool { return a.key == "key" })

@@ -55,11 +55,7 @@ func (w *rewriter) rewrite() []patch {
 	if w.g.strict != (span{}) { // a merge declaration may run beside a branch
 		w.patches = append(w.patches, patch{span: w.g.strict})
 	}
-	for _, stmt := range w.g.statements {
-		if w.dirty[stmt] || w.mentionsRemoved(stmt) {
-			w.rewriteStatement(stmt)
-		}
-	}
+	w.rewriteStatements()
 	w.appendStatements()
 	return w.patches
 }
@@ -144,27 +140,56 @@ func (w *rewriter) setGraphAttr(text string, old attr) {
 	}
 }
 
-func (w *rewriter) mentionsRemoved(stmt *statement) bool {
-	return slices.ContainsFunc(stmt.links, func(link []operand) bool {
-		return slices.ContainsFunc(link, func(o operand) bool { return w.removed[o.node] })
-	})
+// rewriteStatements rewrites those that have changed. That may change the order
+// of the nodes in a subgraph, so edges to or from it are spelled out too.
+func (w *rewriter) rewriteStatements() {
+	reordered := map[*subgraph]bool{}
+	for _, stmt := range w.g.statements {
+		if stmt.hasOperand(func(o operand) bool { return w.removed[o.node] }) {
+			w.dirty[stmt] = true
+		}
+		for s := stmt.in; w.dirty[stmt] && s != nil && !reordered[s]; s = s.parent {
+			reordered[s] = true
+		}
+	}
+	for _, stmt := range w.g.statements {
+		hasEdges := len(stmt.links) > 1
+		if w.dirty[stmt] || hasEdges && stmt.hasOperand(func(o operand) bool { return reordered[o.subgraph] }) {
+			w.rewriteStatement(stmt)
+		}
+	}
+}
+
+func (stmt *statement) hasOperand(fits func(operand) bool) bool {
+	return slices.ContainsFunc(stmt.links, func(link []operand) bool { return slices.ContainsFunc(link, fits) })
 }
 
 // rewriteStatement replaces a statement by one for each node and edge that it
 // still has. Its subgraphs stay where they are, and so do its comments.
 func (w *rewriter) rewriteStatement(stmt *statement) {
 	start := stmt.start
-	for _, link := range stmt.links {
-		if sub := link[0]; sub.subgraph != nil {
-			gap := span{start, sub.start}
-			if gap.start < gap.end {
-				w.patches = append(w.patches, patch{gap, w.commentsIn(gap) + " "})
+	mentioned := map[*node]bool{}
+	var newNodes []operand // must stay before a subgraph, whose defaults they would else get
+	for _, o := range slices.Concat(stmt.links...) {
+		switch {
+		case o.subgraph != nil:
+			gap := span{start, o.start}
+			text := w.commentsIn(gap)
+			for _, n := range newNodes {
+				text += w.operand(n) + "; "
+				mentioned[n.node] = true
 			}
-			start = sub.end
+			if gap.start < gap.end {
+				w.patches = append(w.patches, patch{gap, cmp.Or(text, " ")})
+			}
+			newNodes = nil
+			start = o.end
+		case o.node.firstMention == o.start && !w.removed[o.node]:
+			newNodes = append(newNodes, o)
 		}
 	}
 	rest := span{start, stmt.end}
-	text := w.commentsIn(rest) + strings.Join(w.remainsOf(stmt), " ")
+	text := w.commentsIn(rest) + strings.Join(w.remainsOf(stmt, mentioned), " ")
 	if start > stmt.start && text != "" {
 		text = " " + text
 	}
@@ -174,10 +199,10 @@ func (w *rewriter) rewriteStatement(stmt *statement) {
 	w.patches = append(w.patches, patch{rest, text})
 }
 
-// remainsOf returns the statements for what is left of one.
-func (w *rewriter) remainsOf(stmt *statement) []string {
+// remainsOf returns the statements for what is left of one. Nodes that are
+// mentioned already need no more.
+func (w *rewriter) remainsOf(stmt *statement, mentioned map[*node]bool) []string {
 	var nodes, edges []string
-	mentioned := map[*node]bool{}
 	for _, e := range stmt.edges {
 		if w.dropped[e] || w.removed[e.from.node] || w.removed[e.to.node] {
 			continue
