@@ -143,7 +143,7 @@ func compile(ctx context.Context, name string, code find, opt Options) (*timelin
 		return nil, errorf("this is source code, and there is no front end to compile it")
 	}
 	blankLines := []byte(strings.Repeat("\n", code.skip))
-	text := append(blankLines, code.text...)
+	text := slices.Concat(blankLines, code.text)
 	source := Source{Language: code.source, File: name, Text: text, TargetEnv: opt.TargetEnv}
 	if code.source == GLSL {
 		source.Stage = shaderStage(code.text, code.extension)

@@ -174,13 +174,13 @@ func (w *rewriter) rewriteStatement(stmt *statement) {
 		switch {
 		case o.subgraph != nil:
 			gap := span{start, o.start}
-			text := w.commentsIn(gap)
+			texts := []string{w.commentsIn(gap)}
 			for _, n := range newNodes {
-				text += w.operand(n) + "; "
+				texts = append(texts, w.operand(n)+"; ")
 				mentioned[n.node] = true
 			}
 			if gap.start < gap.end {
-				w.patches = append(w.patches, patch{gap, cmp.Or(text, " ")})
+				w.patches = append(w.patches, patch{gap, cmp.Or(strings.Join(texts, ""), " ")})
 			}
 			newNodes = nil
 			start = o.end
