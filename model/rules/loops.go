@@ -128,7 +128,11 @@ func (s *structure) checkLatch(k *flow.Construct) {
 				newFix(SetContinue, h, next, wrong))
 		}
 	case next == h && wrong != h:
-		if p := s.add(backEdgePostDominatesContinue, h, ir.NoBlock); p != nil {
+		report := s.add
+		if s.repeatsForever(k, wrong) {
+			report = s.warn
+		}
+		if p := report(backEdgePostDominatesContinue, h, ir.NoBlock); p != nil {
 			p.on(h, wrong).in(s.declaration(h)).suspectHeaders(h)
 			p.say("wrong continue target",
 				"Loop %s is its own continue target, which only a loop of one block may be.", s.name(h))
@@ -136,6 +140,19 @@ func (s *structure) checkLatch(k *flow.Construct) {
 				newFix(SetContinue, h, next, wrong))
 		}
 	}
+}
+
+// repeatsForever reports whether the back edge of loop k comes after its merge, and every path takes it. spirv-val lets
+// the header of such a loop be its continue target.
+func (s *structure) repeatsForever(k *flow.Construct, latch ir.BlockID) bool {
+	if !s.defined(k.Merge) || !s.dom.Dominates(k.Merge, latch) || len(s.g.Succs(latch)) > 1 {
+		return false
+	}
+	outside := func(b ir.BlockID) bool { return !s.dom.Dominates(k.Head, b) }
+	return !slices.ContainsFunc(s.dom.Subtree(k.Head), func(b ir.BlockID) bool {
+		succs := s.g.Succs(b)
+		return len(succs) == 0 || slices.ContainsFunc(succs, outside)
+	})
 }
 
 func (s *structure) describeNoLatch(p *finding, k *flow.Construct) {
