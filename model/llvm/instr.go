@@ -33,6 +33,9 @@ func (r *reader) instruction() {
 	if named && result.is(voidType) {
 		r.failAt(first, "this %s has no result to name", f.name)
 	}
+	if (f.name == "phi" || f.name == "landingpad") && result.is(voidType) {
+		r.failAt(first, "a %s cannot have type void", f.name)
+	}
 	if f.class == unknownOp && len(r.targets) > 0 {
 		f.kind = ir.Indirect
 	}

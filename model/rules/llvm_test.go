@@ -53,6 +53,16 @@ func TestLLVMSketchesAgainstVerifier(t *testing.T) {
 	}
 }
 
+// The checker relies on each phi and pad having a result.
+func TestVoidPhisAndPadsAreNotRead(t *testing.T) {
+	for _, in := range []string{"phi void [ undef, %a ]", "landingpad void cleanup"} {
+		text := sketch{blocks: "a: br label %b | b: " + in + "; unreachable"}.spellLLVM()
+		if _, err := llvm.Read(text, llvm.Options{}); err == nil {
+			t.Errorf("%s is read", in)
+		}
+	}
+}
+
 func TestLLVMCorpus(t *testing.T) {
 	for _, file := range peertest.Corpus(t, "llvm") {
 		if file.Verdict != "accepted" {
