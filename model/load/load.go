@@ -51,6 +51,7 @@ func Timeline(ctx context.Context, inputs []Input, opt Options) (*timeline.Timel
 		if err != nil {
 			return nil, inFile(in.Name, err)
 		}
+		t.Step(0).Source.Content = timeline.ChecksumOf(in.Data)
 		parts[i] = part{Input: in, shortName: names[i], timeline: t}
 	}
 	return join(parts), nil

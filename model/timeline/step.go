@@ -63,6 +63,8 @@ type Source struct {
 	// else, so that writing the program in that form loses nothing. It is empty
 	// for a log, for source code and for a listing within other text.
 	Form string
+	// Content is that of all of File. Only the first step from a file has it.
+	Content Checksum
 
 	// Suspects lists, in order, the earlier steps that may have made some or
 	// all of the change that first shows at this one.

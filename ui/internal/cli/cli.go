@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cfgstep/cfgstep/ui/internal/save"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -31,7 +30,7 @@ func (s status) Error() string { return fmt.Sprint("exit status ", int(s)) }
 // An app is one run of the command: its streams, and the flags that several
 // commands share.
 type app struct {
-	stdin          *save.Stdin
+	stdin          io.Reader
 	stdout, stderr io.Writer
 	out            *bufio.Writer // keeps its first error until Run flushes it
 	style          theme.Output
@@ -42,7 +41,7 @@ type app struct {
 
 // Run runs a command line, and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: &save.Stdin{Source: stdin}, stdout: stdout, stderr: stderr}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	a.out = bufio.NewWriterSize(stdout, 64<<10)
 	if isTerminal(stdout) {
 		a.style = theme.Terminal()

@@ -12,7 +12,6 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer"
-	"github.com/cfgstep/cfgstep/ui/internal/save"
 )
 
 func (a *app) exploreCommand() *cobra.Command {
@@ -73,13 +72,13 @@ func (a *app) explore(ctx context.Context, files []string, watch bool) error {
 		if watch {
 			return errors.New("--watch needs files, not standard input")
 		}
-		if f, ok := a.stdin.Source.(*os.File); ok && isTerminal(f) { // what is pasted must not be taken for keys
+		if f, ok := a.stdin.(*os.File); ok && isTerminal(f) { // what is pasted must not be taken for keys
 			a.warn("reading the terminal; end the text with Ctrl-D")
 			pasted, err := a.read("-")
 			if err != nil {
 				return err
 			}
-			a.stdin = &save.Stdin{Source: bytes.NewReader(pasted.Data)}
+			a.stdin = bytes.NewReader(pasted.Data)
 		}
 	}
 	return explorer.Run(ctx, explorer.Config{

@@ -34,8 +34,8 @@ import (
 
 // Config says what to open.
 type Config struct {
-	Files []string    // if there are none, the user picks
-	Stdin *save.Stdin // what the file - is
+	Files []string  // if there are none, the user picks
+	Stdin io.Reader // what the file - is
 	Open  session.Reader
 	// Replay returns the command that shows a result again.
 	Replay func(files []string, passes string, r *triage.Result) string

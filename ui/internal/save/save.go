@@ -5,7 +5,7 @@ package save
 
 import (
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"strings"
 
@@ -17,48 +17,48 @@ import (
 type Inputs []input
 
 type input struct {
+	origin
 	name string
 	form string // as timeline.Source.Form: empty if no output may replace the file
-
-	// is reports whether a path names this file. It is asked at each write, since
-	// a build or an earlier write may have put another file under the name.
-	is func(path string, info fs.FileInfo) bool
 }
 
 // InputsOf returns the inputs of t, which was read from files. The file - is stdin.
-func InputsOf(t *timeline.Timeline, files []string, stdin *Stdin) Inputs {
-	forms := formsByFile(t)
+func InputsOf(t *timeline.Timeline, files []string, stdin io.Reader) Inputs {
+	sources := sourcesByFile(t)
 	var inputs Inputs
 	for _, name := range files {
-		switch {
-		case name == "-":
-			inputs = append(inputs, input{StdinName, forms[StdinName], stdin.cameFrom})
-		case !strings.HasPrefix(name, samples.Prefix):
-			is := func(_ string, info fs.FileInfo) bool {
-				own, err := os.Stat(name)
-				return err == nil && os.SameFile(own, info)
-			}
-			inputs = append(inputs, input{name, forms[name], is})
+		if strings.HasPrefix(name, samples.Prefix) {
+			continue
 		}
+		stat := statOf(name, stdin)
+		if name == "-" {
+			name = StdinName
+		}
+		source := sources[name]
+		inputs = append(inputs, input{origin{stat, source.Content}, name, source.Form})
 	}
 	return inputs
 }
 
-// formsByFile returns the form on which all the steps read from a file agree.
-func formsByFile(t *timeline.Timeline) map[string]string {
-	forms := map[string]string{}
+// sourcesByFile returns the source of the first step from each file. It has a
+// form only if all the steps from that file agree on it.
+func sourcesByFile(t *timeline.Timeline) map[string]timeline.Source {
+	sources := map[string]timeline.Source{}
 	for _, span := range t.Spans() {
 		source := t.Step(span.First).Source
 		if source == nil {
 			continue
 		}
-		if form, seen := forms[source.File]; seen && form != source.Form {
-			forms[source.File] = ""
-		} else {
-			forms[source.File] = source.Form
+		first, seen := sources[source.File]
+		if !seen {
+			first = *source
 		}
+		if first.Form != source.Form {
+			first.Form = ""
+		}
+		sources[source.File] = first
 	}
-	return forms
+	return sources
 }
 
 // at returns the input that path names, however either is spelled.

@@ -11,6 +11,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 
@@ -29,7 +30,7 @@ type Reader func(ctx context.Context, files []string) (*timeline.Timeline, error
 // A Request says what to open.
 type Request struct {
 	Files      []string
-	Stdin      *save.Stdin   // what the file - is
+	Stdin      io.Reader     // what the file - is
 	Passes     []passes.Call // by default those of a sample
 	Func, Step string
 }
