@@ -15,11 +15,13 @@ var derivedComments = []string{"; preds = ", "; No predecessors!", oldLabel}
 // starts on the given line.
 func commentsIn(src string, from, to int, line int32) (list []comments.Comment) {
 	for {
-		blanks := strings.IndexAny(src[from:to], ";/")
-		if blanks < 0 {
+		start := from
+		for start < to && src[start] != ';' && src[start] != '/' {
+			start++
+		}
+		if start == to {
 			return list
 		}
-		start := from + blanks
 		line += int32(strings.Count(src[from:start], "\n"))
 		text, _, _ := strings.Cut(src[start:to], "\n")
 		if src[start] == '/' {

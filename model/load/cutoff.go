@@ -12,7 +12,7 @@ import (
 func (l *llvmLog) stopsShort(log []byte) bool {
 	return isStartOfBanner(lastLine(log)) ||
 		l.paired && l.last.timing == beforePass && !isAnalysis(l.last.pass) ||
-		l.isInsidePipeline()
+		l.isInsidePipeline() || l.isInsideCodegen()
 }
 
 // isStartOfBanner reports whether a line is a banner that has lost its end.
@@ -40,6 +40,33 @@ func (l *llvmLog) isInsidePipeline() bool {
 		}
 	}
 	return false
+}
+
+// isInsideCodegen reports whether a log of llc has taken one function further
+// than another. llc runs the same passes on each, one function after the other.
+func (l *llvmLog) isInsideCodegen() bool {
+	if len(l.modules) == 0 || len(l.entries) < 2 || l.entries[1].pass != startsCodegen {
+		return false
+	}
+	lastPass := map[string]string{}
+	for _, e := range slices.Backward(l.entries) {
+		if e.function == "" {
+			break
+		}
+		if lastPass[e.function] == "" && !e.onLoop {
+			lastPass[e.function] = e.pass
+		}
+	}
+	ends := map[string]bool{}
+	for _, f := range l.inModule {
+		code := f.last()
+		getsMachineCode := code.form != gone && !contains(code.text, "define available_externally")
+		mayBeFiltered := l.moduleScope && lastPass[f.name] == ""
+		if getsMachineCode && !mayBeFiltered {
+			ends[lastPass[f.name]] = true
+		}
+	}
+	return len(ends) > 1
 }
 
 // lostItsEnd reports whether the last dump of a log is cut off, although no

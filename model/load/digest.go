@@ -22,32 +22,45 @@ const exact, loose precision = true, false
 func lineDigests(text []byte, p precision) iter.Seq[digest] {
 	return func(yield func(digest) bool) {
 		var kept []byte
-		for line := range bytes.Lines(text) {
-			if line[0] != ' ' && line[0] != ';' {
-				line, _, _ = bytes.Cut(line, []byte("; preds = "))
-				if slot, rest, ok := bytes.Cut(line, []byte("B\t")); ok && len(bytes.Trim(slot, "0123456789")) == 0 {
-					line = rest // machine IR has slot indexes only while some pass needs them
-				}
-			}
-			line = bytes.TrimSpace(line)
-			isComment := hasPrefix(line, ";") && !hasPrefix(line, attrsStart)
-			if len(line) == 0 || isComment || isMachineStart(line) {
-				continue
-			}
-			kept = kept[:0]
-			dropping := p == loose // a label has no sign
-			for _, c := range line {
-				if dropping && isDigit(c) {
-					continue
-				}
-				kept = append(kept, c)
-				dropping = c == '!' || c == '#' || c == '%' && p == loose
-			}
+		for line, rest := nextCode(text); len(line) > 0; line, rest = nextCode(rest) {
+			kept = withoutNumbers(kept[:0], line, p)
 			if !yield(digest(maphash.Bytes(digestSeed, kept))) {
 				return
 			}
 		}
 	}
+}
+
+// nextCode returns the code of the first line that has any, and the text after that line.
+func nextCode(text []byte) (line, rest []byte) {
+	for rest = text; len(rest) > 0; {
+		line, rest = cutLine(rest)
+		if !hasPrefix(line, " ") && !hasPrefix(line, ";") {
+			line, _, _ = bytes.Cut(line, []byte("; preds = "))
+			if slot, code, ok := bytes.Cut(line, []byte("B\t")); ok && len(bytes.Trim(slot, "0123456789")) == 0 {
+				line = code // machine IR has slot indexes only while some pass needs them
+			}
+		}
+		line = bytes.TrimSpace(line)
+		isComment := hasPrefix(line, ";") && !hasPrefix(line, attrsStart)
+		if len(line) > 0 && !isComment && !isMachineStart(line) {
+			return line, rest
+		}
+	}
+	return nil, nil
+}
+
+// withoutNumbers appends a line to kept, less the numbers that p does not heed.
+func withoutNumbers(kept, line []byte, p precision) []byte {
+	dropping := p == loose // a label has no sign
+	for _, c := range line {
+		if dropping && isDigit(c) {
+			continue
+		}
+		kept = append(kept, c)
+		dropping = c == '!' || c == '#' || c == '%' && p == loose
+	}
+	return kept
 }
 
 func (d digest) then(next digest) digest { return d*0x100000001b3 + next }
@@ -61,8 +74,26 @@ func digestOf(text []byte, p precision) (d digest) {
 
 // sameCode reports whether two dumps of a function show the same code.
 func sameCode(a, b code) bool {
-	return a.form == b.form &&
-		(bytes.Equal(a.text, b.text) || digestOf(a.text, exact) == digestOf(b.text, exact))
+	return a.form == b.form && (bytes.Equal(a.text, b.text) || sameLines(a.text, b.text))
+}
+
+// sameLines reports whether two texts have the same exact digest. It stops at the first difference.
+func sameLines(a, b []byte) bool {
+	var keptA, keptB []byte
+	for len(a)+len(b) > 0 {
+		var x, y []byte
+		x, a = nextCode(a)
+		y, b = nextCode(b)
+		if bytes.Equal(x, y) {
+			continue
+		}
+		keptA = withoutNumbers(keptA[:0], x, exact)
+		keptB = withoutNumbers(keptB[:0], y, exact)
+		if !bytes.Equal(keptA, keptB) {
+			return false
+		}
+	}
+	return true
 }
 
 // blocksOf yields the text of each block of a function or a loop.

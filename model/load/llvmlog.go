@@ -24,6 +24,9 @@ type llvmLog struct {
 	current  string  // the function of the last pass that ran on one
 	after    excerpt // what follows the last dump
 	paired   bool    // some pass had a dump both before and after it
+	clean    section // the last whose dump had no strays
+
+	moduleScope bool // some pass on a function had a dump of the whole module
 }
 
 func readLLVMLog(file string, log excerpt, endsInPrefix bool) (*timeline.Timeline, error) {
@@ -82,6 +85,7 @@ func (l *llvmLog) read(s section) error {
 func (l *llvmLog) readPass(s section, d dump) {
 	completesLast := s.timing == afterPass && l.last.timing == beforePass && l.last.pass == s.pass
 	l.paired = l.paired || completesLast
+	l.moduleScope = l.moduleScope || d.module && len(s.funcs) > 0
 	if !completesLast {
 		l.endHiddenPass()
 		if s.timing == atStart || s.timing == beforePass {
@@ -163,7 +167,7 @@ func (l *llvmLog) dumpOf(s *section) dump {
 // intactDump returns the dump that follows a banner. If that is damaged, it has no code.
 func (l *llvmLog) intactDump(s section) dump {
 	var d dump
-	clean, garbled := scrubLLVM(s)
+	clean, garbled := l.scrub(s)
 	body := excerpt{clean, s.body.skip}
 	switch {
 	case garbled:
@@ -184,9 +188,21 @@ func (l *llvmLog) intactDump(s section) dump {
 	return d
 }
 
+// scrub is scrubLLVM, but does not search a dump that repeats a clean one, as most do.
+func (l *llvmLog) scrub(s section) (clean []byte, garbled bool) {
+	if s.diff == l.clean.diff && len(s.funcs) == len(l.clean.funcs) && bytes.Equal(s.body.text, l.clean.body.text) {
+		return s.body.text, false
+	}
+	clean, garbled = scrubLLVM(s)
+	if !garbled && len(clean) == len(s.body.text) {
+		l.clean = s
+	}
+	return clean, garbled
+}
+
 // start adds the entry for the pass of a section.
 func (l *llvmLog) start(s section) {
-	e := entry{pass: s.pass, funcs: s.funcs, Source: timeline.Source{Line: s.line}}
+	e := entry{pass: s.pass, funcs: s.funcs, onLoop: s.loop != "", Source: timeline.Source{Line: s.line}}
 	if len(s.funcs) == 1 {
 		e.function, e.subject = s.funcs[0], s.funcs[0]
 	} else if len(s.funcs) > 1 {

@@ -11,6 +11,8 @@ const (
 	startsPipeline = "Annotation2MetadataPass" // is the first pass of -O1, -O2, -O3, -Os and -Oz
 	endsPipeline   = "AnnotationRemarksPass"   // runs after all their optimizations
 
+	startsCodegen = "pre-isel-intrinsic-lowering" // is the first pass of llc
+
 	precedesLoopPasses = "LCSSAPass"
 
 	unannounced = "a pass that prints no banner"

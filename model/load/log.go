@@ -45,6 +45,7 @@ type entry struct {
 	funcs            []string // that it ran on; none if that is the module
 	function         string   // empty unless the pass ran on one function
 	subject          string   // what it ran on, in words
+	onLoop           bool
 	changed          bool
 	callersSuspected bool // it has been made a suspect in other functions
 }

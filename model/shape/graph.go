@@ -64,7 +64,7 @@ type node struct {
 }
 
 type edge struct {
-	from, to      operand
+	from, to      *operand
 	own, defaults attrs
 	in            *statement
 	repeats       []*statement // that name it again
@@ -233,9 +233,9 @@ func (g *graph) add(stmt *statement) {
 		if g.work > maxEdges {
 			return
 		}
-		for _, from := range tails {
-			for _, to := range heads {
-				g.connect(&edge{from: from, to: to, own: stmt.attrs, defaults: defaults, in: stmt})
+		for from := range tails {
+			for to := range heads {
+				g.connect(&edge{from: &tails[from], to: &heads[to], own: stmt.attrs, defaults: defaults, in: stmt})
 			}
 		}
 		tails = heads

@@ -128,14 +128,14 @@ func (w *rewriter) writeRoute(r *route) {
 		list = slices.DeleteFunc(slices.Clone(old.defaults.with(old.own)), func(a attr) bool { return a.key == "key" })
 		text = cmp.Or(old.value(ownAttr), old.value("label"))
 		if sameTail {
-			from = w.operand(old.from)
+			from = w.operand(*old.from)
 			text = old.source.text(old.edge)
 		} else if roleOf(text) != noRole { // it answered the question of another node
 			list = slices.DeleteFunc(list, func(a attr) bool { return a.key == "label" || a.key == ownAttr })
 			text = ""
 		}
 		if sameHead {
-			to = w.operand(old.edge.to)
+			to = w.operand(*old.edge.to)
 		}
 	}
 	list = list.with(roleAttrs(r.role, text, list))

@@ -211,7 +211,7 @@ func (w *rewriter) remainsOf(stmt *statement, mentioned map[*node]bool) []string
 		if !ok {
 			list = e.own
 		}
-		edges = append(edges, w.operand(e.from)+" -> "+w.operand(e.to)+w.attrList(list)+";")
+		edges = append(edges, w.operand(*e.from)+" -> "+w.operand(*e.to)+w.attrList(list)+";")
 		mentioned[e.from.node] = true
 		mentioned[e.to.node] = true
 	}
