@@ -73,7 +73,7 @@ func TestRenamingIsNoChange(t *testing.T) {
 
 // spirv-opt's passes keep the ids of what they keep, and so know the answer.
 func TestRealPassesAreMatchedWithoutIds(t *testing.T) {
-	var right, all, doubts int
+	var right, all, suspects int
 	eachValid(t, "spirv", 20, func(t *testing.T, data []byte) {
 		for _, passes := range [][]string{{"--ssa-rewrite"}, {"--merge-return", "--inline-entry-points-exhaustive"}, {"--eliminate-dead-branches", "--merge-blocks"}, {"--eliminate-dead-code-aggressive"}} {
 			data = tried(t, data, "spirv-opt", "--strip-debug")
@@ -88,7 +88,7 @@ func TestRealPassesAreMatchedWithoutIds(t *testing.T) {
 					continue
 				}
 				if f.Changes()[0].Kind == PhiSuspect {
-					doubts++
+					suspects++
 					t.Log(f.Changes()[0].Text)
 				}
 				kept := truth.Funcs[truth.FuncNamed(f.Name)]
@@ -98,7 +98,7 @@ func TestRealPassesAreMatchedWithoutIds(t *testing.T) {
 			data = next
 		}
 	})
-	t.Logf("%d of %d values matched as their ids say; %d functions with a phi in doubt", right, all, doubts)
+	t.Logf("%d of %d values matched as their ids say; %d functions with a phi in doubt", right, all, suspects)
 	if right < all*97/100 {
 		t.Errorf("only %d of %d values are matched as their ids say", right, all)
 	}

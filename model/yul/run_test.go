@@ -52,7 +52,7 @@ func TestRuns(t *testing.T) {
 	}
 }
 
-func TestOnlyWhatIsMadeUpIsDoubted(t *testing.T) {
+func TestOnlyWhatIsMadeUpIsApproximate(t *testing.T) {
 	for code, want := range map[string]string{
 		"mstore(0, gas()) sstore(0, add(1, mload(0)))":            "gas",
 		"mstore(0, gas()) mstore(32, 1) sstore(0, mload(32))":     "",

@@ -60,7 +60,7 @@ func confirm(t *testing.T, w *triage.Witness, shaders [2][]byte) {
 }
 
 func TestPairsAreConfirmedOnLavapipe(t *testing.T) {
-	for name, parting := range map[string]string{
+	for name, divergence := range map[string]string{
 		"pair_wrong_phi_after_block_merge": "In join, `r = phi(",
 		"pair_break_became_continue":       "After leave, control went to done and now goes to latch.",
 		"pair_illegal_loop_fission":        "In body, `a = *pa` gives",
@@ -72,10 +72,10 @@ func TestPairsAreConfirmedOnLavapipe(t *testing.T) {
 			t.Parallel()
 			pair := [2][]byte{file(t, "cases/"+name+".before.spvasm"), file(t, "cases/"+name+".after.spvasm")}
 			r, want := search(t, open(t, pair[:]...)), triage.Differs
-			if parting == "" {
+			if divergence == "" {
 				want = triage.Reconvergence
 			}
-			if r.Verdict != want || r.Step != 1 || !strings.Contains(r.Witness.Divergence, parting) {
+			if r.Verdict != want || r.Step != 1 || !strings.Contains(r.Witness.Divergence, divergence) {
 				t.Fatalf("%s\n%+v", r.Summary(), r.Witness)
 			}
 			confirm(t, r.Witness, pair)
@@ -143,7 +143,7 @@ func TestBlameNamesWhatTheLogHides(t *testing.T) {
 }
 
 // A function dump may use a global that only the next whole module defines.
-func TestALaterModuleSettlesADoubt(t *testing.T) {
+func TestALaterModuleSettlesASuspect(t *testing.T) {
 	const module = "; ModuleID = 'a'\nsource_filename = \"a\"\n\n@t = private constant i32 7\ndefine i32 @f() {\n  %r = load i32, ptr @t\n  ret i32 %r\n}\n"
 	_, function, _ := strings.Cut(strings.ReplaceAll(module, "@t", "@u"), "7\n")
 	log := "*** IR Dump At Start ***\n" + module + "*** IR Dump After APass on f ***\n" + function

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/peertest"
@@ -114,25 +115,34 @@ func mutate(rng *rand.Rand, text []byte) (mutant []byte, kind string) {
 	}
 }
 
-// A peer returns what a valid program does on a few inputs.
-type peer func(t *testing.T, text []byte) (results string, valid bool)
+// A peer returns what a valid program does on some inputs.
+type peer func(t *testing.T, text []byte, inputs []uint32) (results string, valid bool)
 
-func onLavapipe(t *testing.T, text []byte) (results string, valid bool) {
+// A fault is easy if one of easyInputs exposes it, and hard if only one of hardInputs does.
+var (
+	easyInputs = []uint32{0, 1, 2}
+	hardInputs = []uint32{3, 5, 11, 77, 255, 1000, 65537, 123456789, 0x7fffffff, 0x80000000, 0x9e3779b1, 0xdeadbeef, 0xffffffff}
+)
+
+func onLavapipe(t *testing.T, text []byte, inputs []uint32) (results string, valid bool) {
 	module := assemble(t, text)
 	if peertest.Validate(t, module, "vulkan1.1") != nil {
 		return "", false
 	}
-	for x := range uint32(3) {
+	for _, x := range inputs {
 		results += fmt.Sprint(peertest.Lavapipe(t, module, x, 0, 0))
 	}
 	return results, true
 }
 
-func onLLI(t *testing.T, text []byte) (results string, valid bool) {
+func onLLI(t *testing.T, text []byte, inputs []uint32) (results string, valid bool) {
 	if _, err := peertest.Try(t, text, "opt", "-passes=verify", "-disable-output"); err != nil {
 		return "", false
 	}
-	for x := range 1 + 2*bytes.Count(text, []byte("%argv)")) {
+	if !bytes.Contains(text, []byte("%argv)")) { // it takes no input
+		inputs = inputs[:1]
+	}
+	for _, x := range inputs {
 		out, err := peertest.Try(t, text, "timeout", "3", peertest.Tool(t, "lli"), "-O0", "-", fmt.Sprint(x))
 		if results += fmt.Sprintf("%.99999s", out); err != nil {
 			return "fails", true
@@ -148,7 +158,7 @@ func TestMutants(t *testing.T) {
 		c = append(c, peertest.Run(t, text, "opt", "-S", "-passes=strip-dead-prototypes"), peertest.Run(t, text, "opt", "-S", "-passes=mem2reg,simplifycfg"))
 	}
 	wrong, found := map[string]int{}, map[string]int{}
-	for seed := 0; wrong[""] < peertest.Scale(6, 500); seed++ {
+	for seed := 0; wrong["easy"] < peertest.Scale(6, 500); seed++ {
 		text, judge, size, ssa := []byte(nil), peer(onLLI), []int{10, 30, 100}[seed/3%3], []string{"--ssa"}[:seed/2%2]
 		switch {
 		case seed%3 == 0:
@@ -158,24 +168,36 @@ func TestMutants(t *testing.T) {
 		default:
 			text = c[seed/3%len(c)]
 		}
-		right, _ := judge(t, text)
+		rightOnEasy, _ := judge(t, text, easyInputs)
+		rightOnHard := sync.OnceValues(func() (string, bool) { return judge(t, text, hardInputs) })
 		for i := range uint64(peertest.Scale(3, perProgram)) {
 			mutant, kind := mutate(rand.New(rand.NewPCG(uint64(seed), i)), text)
-			if got, valid := judge(t, mutant); !valid || got == right {
+			got, valid := judge(t, mutant, easyInputs)
+			if !valid {
 				continue
 			}
-			wrong[""]++
-			wrong[kind]++
+			level, right := "easy", rightOnEasy
+			if got == right {
+				level = "hard"
+				right, _ = rightOnHard()
+				got, _ = judge(t, mutant, hardInputs)
+			}
+			if got == right {
+				continue
+			}
+			wrong[level]++
 			if r := search(t, open(t, text, mutant)); r.Verdict == triage.Differs {
-				found[""]++
-				found[kind]++
+				found[level]++
 			} else {
-				t.Logf("seed %d, mutant %d, %s: %s", seed, i, kind, r.Summary())
+				t.Logf("seed %d, mutant %d, %s, %s: %s", seed, i, level, kind, r.Summary())
 			}
 		}
 	}
-	if t.Logf("wrong: %v; found: %v", wrong, found); found[""]*100 < wrong[""]*95 {
-		t.Error("too few were found")
+	t.Logf("wrong: %v; found: %v", wrong, found)
+	for level, percent := range map[string]int{"easy": 95, "hard": 80} {
+		if found[level]*100 < wrong[level]*percent {
+			t.Errorf("too few of the %s faults were found", level)
+		}
 	}
 }
 

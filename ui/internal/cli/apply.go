@@ -28,7 +28,7 @@ If a pass cannot handle a function, the exit status is 1. That function is left
 as it was, and the program is written only if something else changed.
 
 With --verify, nothing is written if a pass breaks a rule or changes a result.
-Any other doubt, such as changed reconvergence, is a warning.`,
+Any other finding, such as changed reconvergence, is a warning.`,
 		RunE: func(cmd *cobra.Command, files []string) error { return a.apply(cmd.Context(), files, output, verify) },
 	}, false)
 	cmd.Flags().StringVarP(&output, "output", "o", save.Stdout, "the `file` to write")

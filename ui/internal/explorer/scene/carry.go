@@ -41,8 +41,8 @@ func (s *Scene) carryFrom(old *Side) {
 			return LabelOf(ir.NoBlock)
 		}
 		if r.Instr != listing.NoInstr {
-			if twin, ok := change.Instr(from, r.Block, r.Instr); ok {
-				return listing.Row{Block: twin.Block, Instr: twin.Instr.ID, Side: r.Side}
+			if counterpart, ok := change.Instr(from, r.Block, r.Instr); ok {
+				return listing.Row{Block: counterpart.Block, Instr: counterpart.Instr.ID, Side: r.Side}
 			}
 		}
 		return LabelOf(change.Nearest(from, r.Block))
@@ -70,8 +70,8 @@ func (s *Scene) changeFrom(old *Side) (*diff.Func, diff.Side) {
 func carryFolds(folds map[ir.BlockID]bool, change *diff.Func, from diff.Side) map[ir.BlockID]bool {
 	carried := make(map[ir.BlockID]bool, len(folds))
 	for head := range folds {
-		if twin := change.Block(from, head); twin != ir.NoBlock {
-			carried[twin] = true
+		if counterpart := change.Block(from, head); counterpart != ir.NoBlock {
+			carried[counterpart] = true
 		}
 	}
 	return carried

@@ -62,9 +62,9 @@ func (s *Scene) markBlocks(i diff.Side) {
 		if !side.inFocus[b] {
 			side.Changed = append(side.Changed, b)
 		}
-		if twin := s.Change.Block(i, b); twin != ir.NoBlock && len(side.Edges) < mostEdges {
+		if counterpart := s.Change.Block(i, b); counterpart != ir.NoBlock && len(side.Edges) < mostEdges {
 			kept := map[ir.BlockID]bool{}
-			for _, to := range other.Facts.Graph().Succs(twin) {
+			for _, to := range other.Facts.Graph().Succs(counterpart) {
 				kept[s.Change.Block(i.Other(), to)] = true
 			}
 			for _, to := range side.Facts.Graph().Succs(b) {
