@@ -35,6 +35,7 @@ func advise(c *checker, findings []*finding) {
 			}
 		}
 	}
+	a.redeclareRest(findings)
 }
 
 // accept reports whether a fix works for p, and if so, counts it as made.
@@ -72,27 +73,40 @@ func (a *adviser) try(before *checker, fix Fix, p *finding) *checker {
 		return nil
 	}
 	a.budget--
-	e := before.editor()
+	after := before.with(fix)
+	if len(outstanding(before, after, p)) > 0 || hidesBlocks(before, after) {
+		return nil
+	}
+	return after
+}
+
+// with checks a copy of the function in which a fix is made.
+func (c *checker) with(fix Fix) *checker {
+	e := c.editor()
 	fix.Apply(e)
-	after := newChecker(before.m, flow.Analyze(e.Snapshot().Funcs[0]), before.profile)
+	after := newChecker(c.m, flow.Analyze(e.Snapshot().Funcs[0]), c.profile)
 	after.keysOnly = true
 	after.checkGraph()
 	after.checkBlocks()
-	if slices.ContainsFunc(p.covers, after.has) {
-		return nil
-	}
+	return after
+}
+
+// outstanding returns, in no order, the violations after an edit that p stands for or that are new.
+func outstanding(before, after *checker, p *finding) (keys []key) {
 	for k := range after.seen {
 		asError := key{k.rule, k.at, k.other, Error}
-		if !before.has(k) && !before.has(asError) {
-			return nil
+		if slices.Contains(p.covers, k) || !before.has(k) && !before.has(asError) {
+			keys = append(keys, k)
 		}
 	}
-	for _, b := range before.x.Structural().RPO {
-		if !after.x.Structural().Reachable(b) {
-			return nil
-		}
-	}
-	return after
+	return keys
+}
+
+// hidesBlocks reports whether an edit made a block unreachable.
+func hidesBlocks(before, after *checker) bool {
+	return slices.ContainsFunc(before.x.Structural().RPO, func(b ir.BlockID) bool {
+		return !after.x.Structural().Reachable(b)
+	})
 }
 
 // editor returns an editor that is open on a copy of the function.

@@ -8,13 +8,14 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// A Fix is one small edit of a function. The Fix of a Problem has been tried: it removes that problem and adds no
-// other. That says nothing about what the function then computes.
+// A Fix is one small edit of a function, or a few. The Fix of a Problem has been tried: it removes that problem and
+// adds no other. Unless it KeepsPaths, that says nothing about what the function then computes.
 type Fix struct {
 	Kind     FixKind
 	Block    ir.BlockID // the block that is edited
 	Old, New ir.BlockID // as the kind says, or else NoBlock
 	Continue ir.BlockID // for DeclareLoop, or else NoBlock
+	Then     *Fix       // a further edit without which this one does not work, or nil
 }
 
 // FixKind says which edit a Fix is.
@@ -39,6 +40,7 @@ const (
 	DropPhiParent                   // Block's phis lose their entries for Old
 	HoistPhis                       // Block's phis move to its start
 	HoistVariables                  // Block's variables move to the start of the entry, New
+	DeclareNewMerge                 // Block's merge is a new block on its paths to New, or a new unreachable one
 )
 
 func newFix(kind FixKind, b, old, to ir.BlockID) Fix {
@@ -64,6 +66,16 @@ var fixSentences = [...]string{
 	DropPhiParent:    "Delete the entries for %[2]s from the phis of %[1]s, unless the branch is what is wrong.",
 	HoistPhis:        "Move the phis to the start of %[1]s.",
 	HoistVariables:   "Move the variables of %[1]s to the start of %[3]s.",
+	DeclareNewMerge:  "Give %[1]s a new merge block, on its paths to %[3]s.",
+}
+
+// KeepsPaths reports whether the fix leaves every run passing the same code in the same order, with the same values.
+func (fix Fix) KeepsPaths() bool {
+	switch fix.Kind {
+	case Retarget, LeaveByMerge, MakeJump, RenamePhiParent, DropPhiParent, HoistPhis, HoistVariables:
+		return false
+	}
+	return fix.Then == nil || fix.Then.KeepsPaths()
 }
 
 // Sentence tells a user to make the edit in f.
@@ -74,7 +86,15 @@ func (fix Fix) Sentence(f *ir.Func) string {
 		}
 		return clip(f.Label(b))
 	}
-	return fmt.Sprintf(fixSentences[fix.Kind], name(fix.Block), name(fix.Old), name(fix.New), name(fix.Continue))
+	format := fixSentences[fix.Kind]
+	if fix.Kind == DeclareNewMerge && fix.New == ir.NoBlock {
+		format = "Give %[1]s a new, unreachable merge block."
+	}
+	text := fmt.Sprintf(format, name(fix.Block), name(fix.Old), name(fix.New), name(fix.Continue))
+	if fix.Then != nil {
+		text += " " + fix.Then.Sentence(f)
+	}
+	return text
 }
 
 // Apply makes the edit in the open function of e, which must be the one that the fix was made for.
@@ -92,6 +112,8 @@ func (fix Fix) Apply(e *ir.Editor) {
 		setDeclared(e, fix.Block, declAt, continueRole, fix.New)
 	case AddMergeBlock:
 		fix.addMergeBlock(e, declAt)
+	case DeclareNewMerge:
+		fix.declareNewMerge(e, declAt)
 	case DeclareSelection:
 		e.Insert(fix.Block, b.BodyEnd(), ir.Instr{Kind: ir.SelectionMerge, Targets: []ir.BlockID{fix.New}})
 	case DeclareLoop:
@@ -112,6 +134,9 @@ func (fix Fix) Apply(e *ir.Editor) {
 		hoist(e, fix.Block, fix.Block, func(in *ir.Instr) bool { return in.Kind == ir.Phi })
 	case HoistVariables:
 		hoist(e, fix.Block, fix.New, func(in *ir.Instr) bool { return in.Effect == ir.Variable })
+	}
+	if fix.Then != nil {
+		fix.Then.Apply(e)
 	}
 }
 
@@ -149,11 +174,48 @@ func (fix Fix) addMergeBlock(e *ir.Editor, declAt int) {
 		return !x.StructuralDom().Dominates(fix.Block, from)
 	})
 	merge := e.NewBlock(e.Func().Label(fix.Block)+"_merge", e.Func().Prev(fix.Old))
-	splitPhis(e, inside, merge, fix.Old)
-	e.Append(merge, jump(fix.Old))
+	funnel(e, inside, merge, fix.Old)
 	setDeclared(e, fix.Block, declAt, mergeRole, merge)
-	for _, from := range inside {
-		replaceTarget(e, from, len(e.Block(from).Instrs)-1, fix.Old, merge)
+}
+
+func (fix Fix) declareNewMerge(e *ir.Editor, declAt int) {
+	g := flow.New(e.Func())
+	dom := flow.Dominators(g)
+	after := fix.Block
+	for _, b := range g.Blocks {
+		if dom.Dominates(fix.Block, b) {
+			after = b
+		}
+	}
+	var inside []ir.BlockID
+	if fix.New != ir.NoBlock {
+		nested := dom.Dominates(fix.Block, fix.New)
+		inside = slices.DeleteFunc(slices.Clone(g.Preds(fix.New)), func(from ir.BlockID) bool {
+			return !dom.Dominates(fix.Block, from) || nested && dom.Dominates(fix.New, from)
+		})
+		if nested {
+			after = e.Func().Prev(fix.New)
+		}
+	}
+	merge := e.NewBlock(e.Func().Label(fix.Block)+"_merge", after)
+	if len(inside) == 0 {
+		e.Append(merge, ir.Instr{Kind: ir.Unreachable})
+	} else {
+		funnel(e, inside, merge, fix.New)
+	}
+	if declAt < 0 {
+		newFix(DeclareSelection, fix.Block, ir.NoBlock, merge).Apply(e)
+	} else {
+		setDeclared(e, fix.Block, declAt, mergeRole, merge)
+	}
+}
+
+// funnel makes the edges from some blocks to a target pass through the empty block via.
+func funnel(e *ir.Editor, from []ir.BlockID, via, to ir.BlockID) {
+	splitPhis(e, from, via, to)
+	e.Append(via, jump(to))
+	for _, b := range from {
+		replaceTarget(e, b, len(e.Block(b).Instrs)-1, to, via)
 	}
 }
 

@@ -19,8 +19,8 @@ func (w *Rewirer) retarget(b ir.BlockID, move func(to ir.BlockID) ir.BlockID) {
 	w.SetTerm(b, term)
 }
 
-// redirect is retarget for the edges from b to one block.
-func (w *Rewirer) redirect(b, old, to ir.BlockID) {
+// Redirect sends the edges from b to old to another block, as retarget does.
+func (w *Rewirer) Redirect(b, old, to ir.BlockID) {
 	w.retarget(b, func(t ir.BlockID) ir.BlockID {
 		if t == old {
 			return to
@@ -39,7 +39,7 @@ func (w *Rewirer) redirect(b, old, to ir.BlockID) {
 //	                  to
 func (w *Rewirer) Funnel(from []ir.BlockID, via, to ir.BlockID) {
 	for _, b := range from {
-		w.redirect(b, to, via)
+		w.Redirect(b, to, via)
 	}
 	w.splitPhis(from, via, to)
 	w.Append(via, Jump(to))
@@ -116,9 +116,9 @@ func (w *Rewirer) Phis(b ir.BlockID) []*ir.Instr {
 	return phis
 }
 
-// dropPhiEntries removes from b's phis the predecessors that gone selects, and
+// DropPhiEntries removes from b's phis the predecessors that gone selects, and
 // reports whether there were any.
-func (w *Rewirer) dropPhiEntries(b ir.BlockID, gone func(ir.BlockID) bool) bool {
+func (w *Rewirer) DropPhiEntries(b ir.BlockID, gone func(ir.BlockID) bool) bool {
 	changed := false
 	for _, phi := range w.Phis(b) {
 		if slices.ContainsFunc(phi.Targets, gone) {

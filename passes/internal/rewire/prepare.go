@@ -54,7 +54,7 @@ func (w *Rewirer) Prune(g *flow.Graph) {
 		for _, p := range g.Preds(b) {
 			predOf[p] = b
 		}
-		if w.dropPhiEntries(b, func(p ir.BlockID) bool { return predOf[p] != b || !g.Reachable(p) }) {
+		if w.DropPhiEntries(b, func(p ir.BlockID) bool { return predOf[p] != b || !g.Reachable(p) }) {
 			w.Step(fmt.Sprintf("A phi of %s lists a block that control never comes from, so that entry is dropped.",
 				w.Name(b)), b)
 		}

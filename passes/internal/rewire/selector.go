@@ -49,7 +49,7 @@ func (s *Selector) Send(b, dest ir.BlockID, n int, via ir.BlockID) {
 		value = w.Compute(b, w.Build().Select("way", term.Args[0], yes, no))
 	}
 	s.stores[b] = store{w.AtEnd(b, w.Build().Store(s.addr, value)).ID, value}
-	w.redirect(b, dest, via)
+	w.Redirect(b, dest, via)
 }
 
 // Test ends the empty block b with a branch on whether the selector is n.

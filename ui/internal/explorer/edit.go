@@ -157,7 +157,13 @@ func (e *handEditor) askAboutDraft(w *workspace, d *session.Draft, err error) {
 
 // cleanUp removes the editor's files, except those that may hold the only copy
 // of some text. Then it says where they are.
-func (e *handEditor) cleanUp(hasUnwritten bool) error {
+func (e *handEditor) cleanUp(w *workspace) error {
+	hasUnwritten := w.holdsUnwritten()
+	if hasUnwritten {
+		if err := w.session().DraftMended(&e.folder); err != nil {
+			return fmt.Errorf("stopped with an unwritten edit, which cannot be kept: %w", err)
+		}
+	}
 	if e.isOpen.Load() {
 		return fmt.Errorf("stopped while the editor was open; its file is kept in %s", e.folder.Path())
 	}

@@ -77,7 +77,7 @@ func Run(ctx context.Context, cfg Config) error {
 	_, err := program.Run()
 	cancel()
 	save.Wait()
-	return cmp.Or(m.editor.cleanUp(m.workspace.holdsUnwritten()), err, m.fatal)
+	return cmp.Or(m.editor.cleanUp(m.workspace), err, m.fatal)
 }
 
 // awaitSignal returns at a signal that ends the explorer, or at the end of ctx.

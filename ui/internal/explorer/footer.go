@@ -87,7 +87,9 @@ func usefulKeys(w *workspace) (keys []string) {
 	onProblems := w.panes.Focus() == pane.Problems
 	add(several, "]", "}")
 	add(len(bad) > 0 && bad[0] != s.Last(), "!")
+	add(len(v.Scene.Side().Problems) > 0, "M")
 	add(slices.Contains(bad, s.Last()), "R")
+	add(s.CanRedo(), "ctrl+r")
 	add(s.UnwrittenStep() > 0, "w", "U")
 	add(onProblems && w.panes.Rows(pane.Problems) > 0, "x", "e")
 	add(!several, "p")

@@ -146,7 +146,10 @@ func (t *keyTable) addFiles() {
 	t.group = "Files"
 	t.one("e", "edit", "edit this step in $EDITOR; the result is a new step",
 		aScene, func(w *workspace) { w.editor.edit(w) })
+	t.one("M", "mend", "mend the graph: apply a problem's fix, or edit the block's edges and merge",
+		aSelection, openMendMenu)
 	t.one("U", "undo", "undo the last edit or added pass", aTimeline, (*workspace).undo)
+	t.one("ctrl+r", "redo", "redo what was undone", aTimeline, (*workspace).redo)
 	t.one("w", "write", "write this step to a file", aScene, askWrite)
 	t.one("R", "report", "write a report for an issue tracker", aScene, askReport)
 	t.one("y", "copy", "copy the view as plain text", aScene, copyView)

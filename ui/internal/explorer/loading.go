@@ -74,7 +74,7 @@ func (w *workspace) addPasses(after int, list string) {
 	})
 }
 
-// addEdit goes to a timeline from session.Edited.
+// addEdit goes to a timeline from session.Edited or session.Mended.
 func (w *workspace) addEdit(t *timeline.Timeline) {
 	displaced := w.session().AddEdit(t)
 	w.warnIfDisplaced(displaced)
@@ -96,6 +96,17 @@ func (w *workspace) undo() {
 	}
 	w.viewer.Sync()
 	w.console.Say("Undone.")
+}
+
+// redo brings back what undo took.
+func (w *workspace) redo() {
+	redone := w.session().Redo()
+	if !redone {
+		w.console.Say("There is nothing to redo.")
+		return
+	}
+	w.viewer.Sync()
+	w.console.Say("Redone.")
 }
 
 func (w *workspace) undoToEdit() {

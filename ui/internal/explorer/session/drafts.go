@@ -48,6 +48,29 @@ func (s *Session) NewDraft(folder *editor.Folder, side *scene.Side) (*Draft, err
 	return d, nil
 }
 
+// DraftMended writes the unwritten edits that were made on the graph to a folder. Unlike those made in the editor,
+// they are in no file yet.
+func (s *Session) DraftMended(folder *editor.Folder) error {
+	versions := []version{s.version}
+	if s.displaced {
+		versions = append(versions, s.undo...)
+	}
+	for _, v := range versions {
+		if v.unwritten == 0 || v.steps.Step(v.unwritten).Source != nil {
+			continue
+		}
+		m, err := v.steps.At(v.unwritten)
+		if err != nil {
+			return err
+		}
+		side := &scene.Side{Point: scene.Point{Steps: v.steps, Step: v.unwritten}, Module: m}
+		if _, err := s.NewDraft(folder, side); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Read looks at what the editor left, and reports whether the text has
 // changed. If so, the draft is Unparsed until the caller clears that.
 func (ds *Drafts) Read(d *Draft) (changed bool) {

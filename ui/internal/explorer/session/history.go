@@ -1,6 +1,8 @@
 package session
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -21,7 +23,10 @@ type version struct {
 	displaced   bool          // an unwritten edit is left only in a version that undo brings back
 }
 
-func (s *Session) checkpoint() { s.undo = append(s.undo, s.version) }
+func (s *Session) checkpoint() {
+	s.undo = append(s.undo, s.version)
+	s.redo = nil
+}
 
 func (s *Session) restore(v version) {
 	s.version = v
@@ -93,26 +98,53 @@ func Edited(at scene.Point, reason string, load func() (*ir.Module, error)) (*ti
 	}), nil
 }
 
-// AddEdit takes a timeline from Edited, and goes to the edit. It reports
+// Mended returns the steps up to a point, followed by those of an edit of one function. If the edit is refused, the
+// error gives its reason.
+func Mended(ctx context.Context, at scene.Point, function string, edit timeline.Pass) (*timeline.Timeline, error) {
+	base, err := at.Steps.Through(at.Step)
+	if err != nil {
+		return nil, err
+	}
+	t, err := base.Record(ctx, "edit", function, edit)
+	if err != nil {
+		return nil, err
+	}
+	if last := t.Step(t.Len() - 1); last.Failed {
+		return nil, errors.New(last.Reason)
+	}
+	return t, nil
+}
+
+// AddEdit takes a timeline from Edited or Mended, and goes to the edit as a whole. It reports
 // whether that displaces another unwritten edit.
 func (s *Session) AddEdit(t *timeline.Timeline) bool {
 	s.checkpoint()
-	edit := t.Len() - 1
-	displacesEdit := s.dropStepsAfter(edit - 1)
-	s.unwritten = edit
+	edit := t.Spans()[len(t.Spans())-1]
+	displacesEdit := s.dropStepsAfter(edit.First - 1)
+	s.unwritten = edit.Last
 	s.isBranched = true
-	s.setSteps(t, edit, edit)
+	s.setSteps(t, edit.First, edit.Last)
 	return displacesEdit
 }
 
 // Undo takes back the last edit or added pass, and reports whether there was one.
-func (s *Session) Undo() bool {
-	if len(s.undo) == 0 {
+func (s *Session) Undo() bool { return s.shift(&s.undo, &s.redo) }
+
+// Redo brings back what Undo last took, and reports whether nothing had replaced it.
+func (s *Session) Redo() bool { return s.shift(&s.redo, &s.undo) }
+
+// CanRedo reports whether Redo would do something.
+func (s *Session) CanRedo() bool { return len(s.redo) > 0 }
+
+// shift restores the top version of one stack, if there is one, and pushes the present version on another.
+func (s *Session) shift(from, to *[]version) bool {
+	if len(*from) == 0 {
 		return false
 	}
-	top := len(s.undo) - 1
-	v := s.undo[top]
-	s.undo = s.undo[:top]
+	top := len(*from) - 1
+	v := (*from)[top]
+	*from = (*from)[:top]
+	*to = append(*to, s.version)
 	s.restore(v)
 	return true
 }

@@ -34,6 +34,7 @@ func (s *Session) Reload(t *timeline.Timeline) bool {
 	if s.unwritten > 0 {
 		s.checkpoint()
 	}
+	s.redo = nil
 	s.Inputs = save.InputsOf(t, s.Files, nil)
 	s.isBranched = false
 	displacesEdit := s.dropStepsAfter(0)

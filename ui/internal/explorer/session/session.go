@@ -43,7 +43,7 @@ type Session struct {
 	Drafts Drafts
 
 	version
-	undo []version
+	undo, redo []version
 
 	only    string // the function that stepping keeps to, if any
 	outline *outline.Tree
