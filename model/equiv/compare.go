@@ -2,6 +2,7 @@ package equiv
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -16,6 +17,7 @@ type fact struct {
 	lane       int
 	region     string
 	index, sub int64
+	event      int // before which it is observed, from 1; 0 for the end of the run
 }
 
 type factKind uint8
@@ -28,166 +30,245 @@ const (
 	eventFact             // the name of the event index
 	argumentFact          // its cell sub
 	reportFact            // the report that region names
+	volatileFact          // the volatile access index
+	freedFact             // whether the region has been freed
+	inertFact             // the calls without effects
 )
+
+func (k factKind) isNumeric() bool { return k == wordFact || k == returnFact || k == argumentFact }
 
 // A difference is a fact that the later of two runs gets wrong.
 type difference struct {
 	fact
+	bits     [2]uint64 // that each side has for it, or a hash of its text
+	what     string
+	values   [2]string
 	concrete bool              // the later value is neither undefined nor poison
 	through  sem.Approximation // on which it depends
+
+	laterThrough sem.Approximation // on which the later run depends
 }
+
+func (d difference) firm() bool { return d.through.IsExact() }
 
 // A comparison finds the differences between two runs on one input.
 type comparison struct {
-	runs    [2]*interp.Run
-	objects [2]map[string]*interp.Object
-	found   []difference
+	runs   [2]*interp.Run
+	strict bool          // both keep LLVM's rules
+	watch  map[fact]bool // if not nil, the only facts that count
+	found  []difference
+
+	event     int  // the outside call that is being compared, from 1
+	diverged  bool // the runs made different outside calls, so nothing after that compares
+	sawUndef  bool // the later run computed a result from undef, where the earlier did not
+	pairings  map[uint32]*pairing
+	paired    []*pairing // in order
+	unread    []*pairing // whose contents have yet to be compared
+	constants map[pairing]bool
 }
 
 // enough is how many differences are worth looking at.
 const enough = 64
 
-func newComparison(before, after *interp.Run) *comparison {
-	return &comparison{runs: [2]*interp.Run{before, after}, objects: [2]map[string]*interp.Object{before.ObservedByName(), after.ObservedByName()}}
-}
+func (c *comparison) isFull() bool { return len(c.found) >= 2*enough }
 
-func compare(before, after *interp.Run) *comparison {
-	c := newComparison(before, after)
-	if after.End != interp.Finished {
-		c.add(fact{kind: endFact}, sem.Taint{}, sem.Taint{Poison: true})
-		return c
-	}
-	for i := range min(len(before.Lanes), len(after.Lanes)) {
-		c.returns(i)
-	}
-	c.reports()
-	names := slices.AppendSeq(slices.Collect(maps.Keys(c.objects[0])), maps.Keys(c.objects[1]))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		c.region(name)
-	}
-	for i := range min(len(before.Lanes), len(after.Lanes)) {
-		c.effects(i)
-	}
-	return c
-}
-
-// add notes a difference between values that have these taints.
-func (c *comparison) add(f fact, before, after sem.Taint) {
-	d := difference{fact: f, concrete: !after.Poison}
-	for side, t := range [2]sem.Taint{before, after} {
-		if run := c.runs[side]; d.firm() {
-			d.through = run.Program.Approximation(max(t.Approx, run.Approx))
+// add notes a difference between two values.
+func (c *comparison) add(f fact, cells [2]sem.Cell, what string, values [2]string) {
+	f.event = c.event
+	d := difference{fact: f, bits: [2]uint64{cells[0].Bits, cells[1].Bits}, what: what, values: values, concrete: cells[1].IsDefined()}
+	for side, cell := range cells {
+		run := c.runs[side]
+		approx := max(cell.Approx, run.Approx)
+		if interp.IsUnnamed(cell) && cell.Approx == sem.AddressApprox && f.kind.isNumeric() && c.strict {
+			approx = run.Approx // addresses are compared by what they point to
+		}
+		if side == 1 && c.strict && approx <= sem.NonFiniteApprox { // whatever the later program may do counts
+			approx = 0
+		}
+		d.laterThrough = run.Program.Approximation(approx)
+		if d.firm() {
+			d.through = d.laterThrough
 		}
 	}
-	if len(c.found) < enough || d.firm() && len(c.found) < 2*enough {
+	if len(c.runs[0].Lanes) > 1 && f.kind != wordFact && f.kind != endFact {
+		d.what += fmt.Sprint(" in lane ", f.lane)
+	}
+	if c.watch[f] || c.watch == nil && (len(c.found) < enough || d.firm() && !c.isFull()) {
 		c.found = append(c.found, d)
 	}
 }
 
-func (c *comparison) cells(f fact, before, after sem.Cell) {
-	if !before.RefinedBy(after) {
-		c.add(f, before.Taint, taintOf(after))
+// addText notes a difference between two texts, which have these taints.
+func (c *comparison) addText(f fact, taints [2]sem.Taint, what string, values [2]string) {
+	c.add(f, [2]sem.Cell{{Bits: sem.HashText(values[0]), Taint: taints[0]}, {Bits: sem.HashText(values[1]), Taint: taints[1]}}, what, values)
+}
+
+// addEnd notes that the later run ends otherwise, as a predicate says.
+func (c *comparison) addEnd(later string, concrete bool) {
+	var taints [2]sem.Taint
+	if !concrete {
+		taints[1].Flags = sem.Poison
+	}
+	c.addText(fact{kind: endFact}, taints, "how the run ends", [2]string{c.runs[0].EndText(), later})
+}
+
+// refines reports whether the later run may have y where the earlier has x, which is no address.
+func (c *comparison) refines(x, y sem.Cell) bool {
+	if !c.strict {
+		return x.RefinedBy(y)
+	}
+	if y.Undef&^x.Undef != 0 && y.Flags&sem.Unstable != 0 && x.Flags&(sem.Poison|sem.MaybePoison) == 0 {
+		c.sawUndef = true
+	}
+	return x.StrictlyRefinedBy(y)
+}
+
+// finish compares all that the runs leave behind.
+func (c *comparison) finish() {
+	before, after := c.runs[0], c.runs[1]
+	c.event = 0
+	switch {
+	case c.diverged:
+		return
+	case after.End != interp.Finished:
+		c.addEnd(after.EndText(), false)
+		return
+	}
+	lanes := min(len(before.Lanes), len(after.Lanes))
+	sameEnding := !c.strict || before.Lanes[0].Ending == after.Lanes[0].Ending
+	if sameEnding && (!c.strict || before.Lanes[0].Ending != interp.Exits || lanes > 1) {
+		for i := range lanes {
+			c.returns(i)
+		}
+		c.reports()
+		c.finalMemory()
+	}
+	for i := range lanes {
+		c.printed(i)
+		c.events(i)
+		c.volatiles(i)
+	}
+	if !sameEnding {
+		c.addEnd(after.EndText(), true)
+	}
+	c.inertCalls()
+	if i := slices.IndexFunc(after.Breaches, c.accuses); i >= 0 && c.strict && len(before.Breaches) == 0 {
+		c.addEnd("has undefined behaviour: "+after.Breaches[i].Why, false)
 	}
 }
 
-// taintOf returns the taint of a cell, as poison if any of its bits is undefined.
-func taintOf(c sem.Cell) sem.Taint {
-	c.Poison = !c.IsDefined()
-	return c.Taint
+// accuses reports whether a promise that the later run breaks is the compiler's fault.
+//
+// A compiler may add a load that nothing uses, or replace a pointer by an equal
+// one, without regard to what a parameter has promised. So only a new promise counts.
+func (c *comparison) accuses(b interp.Breach) bool {
+	if b.Func == nil || b.Fault == sem.ForbiddenWrite || b.Promise == sem.NotReturned {
+		return true
+	}
+	old := c.runs[0].Program.Lowered(b.Func.Source.Name)
+	if old == nil || len(old.Params) != len(b.Func.Params) {
+		return false
+	}
+	if b.Fault == sem.NotInitialized {
+		return !slices.Equal(old.Contract.Param(b.Param).Initializes, b.Func.Contract.Param(b.Param).Initializes)
+	}
+	return !old.Contract.Param(b.Param).Promise.Has(b.Promise) && b.Func.Contract.Param(b.Param).Promise.Has(b.Promise)
 }
 
 func (c *comparison) returns(lane int) {
-	before, after := c.runs[0].Lanes[lane].Result, c.runs[1].Lanes[lane].Result
-	for i := range min(len(before), len(after)) { // a lane that halts has an event instead
-		c.cells(fact{kind: returnFact, lane: lane, index: int64(i)}, before[i], after[i])
+	before, after := &c.runs[0].Lanes[lane], &c.runs[1].Lanes[lane]
+	what := "the value returned"
+	if before.Ending == interp.Throws {
+		what = "the exception"
 	}
-}
-
-// object returns one side's version of a region, which it may not have touched.
-func (c *comparison) object(side int, name string) *interp.Object {
-	if c.objects[side][name] == nil {
-		v := c.objects[1-side][name].Global
-		if own := c.runs[side].Program.Globals[v.Name]; own != nil {
-			v = own
+	for i := range min(len(before.Result), len(after.Result)) { // a lane that halts has an event instead
+		x, y := before.Result[i], after.Result[i]
+		if !c.scalar(x, y, what, true) {
+			values := [2]string{
+				c.runs[0].Program.ValueText(before.ResultType, before.Result),
+				c.runs[1].Program.ValueText(after.ResultType, after.Result),
+			}
+			c.add(fact{kind: returnFact, lane: lane, index: int64(i)}, [2]sem.Cell{x, y}, what, values)
 		}
-		c.objects[side][name] = c.runs[side].Program.Instance(v, name)
 	}
-	return c.objects[side][name]
 }
 
-func (c *comparison) region(name string) {
-	before, after := c.object(0, name), c.object(1, name)
-	if !before.Global.Observed || !after.Global.Observed {
+func (c *comparison) printed(lane int) {
+	before, after := &c.runs[0].Lanes[lane], &c.runs[1].Lanes[lane]
+	if mayPrint(before, after.Text) {
 		return
 	}
-	indices := append(before.Words(true), after.Words(true)...)
-	slices.Sort(indices)
-	for _, index := range slices.Compact(indices) {
-		x, y := c.runs[0].Read(before, 4*index, sem.I32), c.runs[1].Read(after, 4*index, sem.I32)
-		if x.Bits == y.Bits && !y.Poison {
-			continue
-		}
-		for at := 4 * index; at < 4*index+4; at++ {
-			x, y = c.runs[0].Read(before, at, sem.I8), c.runs[1].Read(after, at, sem.I8)
-			if !x.RefinedBy(y) {
-				c.add(fact{kind: wordFact, region: name, index: index}, c.taintIn(0, before, x), c.taintIn(1, after, y))
-				break
-			}
-		}
+	what := "the text printed"
+	if c.event > 0 {
+		what += fmt.Sprint(" before event ", c.event)
 	}
-}
-
-// taintIn returns the taint of a cell of an object, whose variable may be
-// borrowed from the other side.
-func (c *comparison) taintIn(side int, o *interp.Object, x sem.Cell) sem.Taint {
-	p, g := c.runs[side].Program, o.Global
-	taint := taintOf(x)
-	if !g.Approximation.IsExact() {
-		taint.Approx = p.ApproxID(g.Approximation)
-	} else if p.Globals[g.Name] != g && g.ID >= sem.FirstVariable && x.Approx > sem.AddressApprox {
-		taint.Approx = 0
-	}
-	return taint
-}
-
-func (c *comparison) effects(lane int) {
-	before, after := &c.runs[0].Lanes[lane], &c.runs[1].Lanes[lane]
-	if !mayPrint(before, after.Text) {
-		c.add(fact{kind: printedFact, lane: lane}, before.TextTaint.Join(removable(before.Events...)), after.TextTaint.Join(removable(after.Events...)))
-	}
-	for i := range max(len(before.Events), len(after.Events)) {
-		f := fact{kind: eventFact, lane: lane, index: int64(i)}
-		x, y := eventAt(before.Events, i), eventAt(after.Events, i)
-		if x.Name != y.Name || len(x.Args) != len(y.Args) {
-			c.add(f, removable(x), removable(y))
-			return
-		}
-		f.kind = argumentFact
-		for j := range x.Args {
-			f.sub = int64(j)
-			if !x.Args[j].RefinedBy(y.Args[j]) {
-				c.add(f, x.Args[j].Join(removable(x)), y.Args[j].Taint)
-			}
-		}
-		if !slices.EqualFunc(x.Pointees, y.Pointees, refinedPrefix) {
-			f.kind = eventFact
-			c.add(f, sem.Taint{Approx: x.Approx}, sem.Taint{Approx: y.Approx})
-		}
-	}
+	taints := [2]sem.Taint{before.TextTaint.Join(removable(before.Events...)), after.TextTaint.Join(removable(after.Events...))}
+	values := [2]string{firstOtherLine(before.Text, after.Text), firstOtherLine(after.Text, before.Text)}
+	c.addText(fact{kind: printedFact, lane: lane}, taints, what, values)
 }
 
 // mayPrint reports whether text is what the lane printed, with anything at all in the holes.
-func mayPrint(c *interp.Observations, text []byte) bool {
+func mayPrint(o *interp.Observations, text []byte) bool {
 	from := 0
-	for i, hole := range c.Holes {
-		at := bytes.Index(text, c.Text[from:hole[0]])
+	for i, hole := range o.Holes {
+		at := bytes.Index(text, o.Text[from:hole[0]])
 		if at < 0 || at > 0 && i == 0 {
 			return false
 		}
-		text, from = text[at+hole[0]-from:], hole[1]
+		text = text[at+hole[0]-from:]
+		from = hole[1]
 	}
-	return bytes.HasSuffix(text, c.Text[from:]) && (c.Holes != nil || len(text) == len(c.Text))
+	return bytes.HasSuffix(text, o.Text[from:]) && (o.Holes != nil || len(text) == len(o.Text))
+}
+
+// eventTexts returns two events as calls.
+func (c *comparison) eventTexts(events [2]interp.Event) (texts [2]string) {
+	for side, e := range events {
+		texts[side] = "nothing"
+		if e.Name != "" {
+			texts[side] = c.runs[side].Program.EventText(e)
+		}
+	}
+	return texts
+}
+
+// sameEvent reports whether two events are of one kind, and notes it if they are not.
+func (c *comparison) sameEvent(lane, index int, x, y interp.Event) bool {
+	if x.Name == y.Name && len(x.Args) == len(y.Args) {
+		return true
+	}
+	f := fact{kind: eventFact, lane: lane, index: int64(index)}
+	c.addText(f, [2]sem.Taint{removable(x), removable(y)}, fmt.Sprint("event ", index+1), c.eventTexts([2]interp.Event{x, y}))
+	return false
+}
+
+func (c *comparison) addArgument(lane, index, cell int, x, y interp.Event) {
+	cells := [2]sem.Cell{x.Args[cell], y.Args[cell]}
+	cells[0].Taint = cells[0].Join(removable(x))
+	f := fact{kind: argumentFact, lane: lane, index: int64(index), sub: int64(cell)}
+	c.add(f, cells, fmt.Sprint("event ", index+1), c.eventTexts([2]interp.Event{x, y}))
+}
+
+func (c *comparison) events(lane int) {
+	before, after := c.runs[0].Lanes[lane].Events, c.runs[1].Lanes[lane].Events
+	for i := range max(len(before), len(after)) {
+		x, y := eventAt(before, i), eventAt(after, i)
+		if !c.sameEvent(lane, i, x, y) {
+			return
+		}
+		if x.Outside && y.Outside && len(c.runs[0].Lanes) == 1 { // it was compared as it happened
+			continue
+		}
+		for j := range x.Args {
+			if !c.refines(x.Args[j], y.Args[j]) {
+				c.addArgument(lane, i, j, x, y)
+			}
+		}
+		if !slices.EqualFunc(x.Pointees, y.Pointees, refinedPrefix) {
+			f, what := fact{kind: eventFact, lane: lane, index: int64(i)}, fmt.Sprint("the memory passed to event ", i+1)
+			c.addText(f, [2]sem.Taint{{Approx: x.Approx}, {Approx: y.Approx}}, what, c.eventTexts([2]interp.Event{x, y}))
+		}
+	}
 }
 
 func refinedPrefix(before, after []sem.Cell) bool {
@@ -212,42 +293,47 @@ func removable(events ...interp.Event) sem.Taint {
 	return sem.Taint{}
 }
 
-// value returns a fact of one side as a number.
-func (c *comparison) value(side int, f fact) uint64 {
-	run := c.runs[side]
-	if run.End != interp.Finished || f.kind == endFact {
-		return sem.HashText(run.End.String())
+func (c *comparison) volatiles(lane int) {
+	before, after := &c.runs[0].Lanes[lane].Volatiles, &c.runs[1].Lanes[lane].Volatiles
+	if before.Bulk || after.Bulk || !c.strict {
+		return
 	}
-	l := &run.Lanes[f.lane]
-	switch e := eventAt(l.Events, int(f.index)); {
-	case f.kind == returnFact && int(f.index) < len(l.Result):
-		return l.Result[f.index].Bits
-	case f.kind == wordFact && (c.objects[0][f.region] != nil || c.objects[1][f.region] != nil):
-		return run.Read(c.object(side, f.region), 4*f.index, sem.I32).Bits
-	case f.kind == reportFact:
-		return sem.HashText(reported(run, f.region))
-	case f.kind == printedFact:
-		return sem.HashText(string(l.Text))
-	case f.kind == argumentFact && int(f.sub) < len(e.Args):
-		return e.Args[f.sub].Bits
-	default:
-		return sem.HashText(e.Name)
+	for i := range max(len(before.First), len(after.First)) {
+		x, y := eventAt(before.First, i), eventAt(after.First, i)
+		if x.Name != y.Name || !slices.EqualFunc(x.Args, y.Args, c.refines) {
+			taints := [2]sem.Taint{{Approx: sem.Summary(x.Args).Approx}, {Approx: sem.Summary(y.Args).Approx}}
+			c.addText(fact{kind: volatileFact, lane: lane, index: int64(i)}, taints, fmt.Sprint("volatile access ", i+1), c.eventTexts([2]interp.Event{x, y}))
+			return
+		}
+	}
+	if before.Hash != after.Hash {
+		values := [2]string{fmt.Sprint(before.Count, " accesses"), fmt.Sprint(after.Count, " accesses")}
+		if before.Count == after.Count {
+			values[1] = "as many, but others or in another order"
+		}
+		c.addText(fact{kind: volatileFact, lane: lane, index: -1}, [2]sem.Taint{}, "what is volatile", values)
 	}
 }
 
-// reported returns the text of a run's report of some name.
-func reported(run *interp.Run, name string) string {
-	if i := slices.IndexFunc(run.Reports, func(r host.Report) bool { return r.Name() == name }); i >= 0 {
-		return run.Reports[i].Text
+// inertCalls looks for a call without effects that only the later run makes. It
+// could have undefined behaviour, for all that the compiler knows.
+func (c *comparison) inertCalls() {
+	before, after := c.runs[0].InertCalls, c.runs[1].InertCalls
+	for _, key := range slices.Sorted(maps.Keys(after)) {
+		if _, made := before[key]; !made {
+			taints := [2]sem.Taint{{}, {Flags: sem.Poison, Approx: sem.Summary(after[key].Args).Approx}}
+			c.addText(fact{kind: inertFact}, taints, "a call that may not be speculated", c.eventTexts([2]interp.Event{{}, after[key]}))
+			return
+		}
 	}
-	return "absent"
 }
 
 func (c *comparison) reports() {
 	var names []string
-	pairs := map[string][2]host.Report{}
+	pairs := map[string][2]*host.Report{}
 	for side, run := range c.runs {
-		for _, r := range run.Reports {
+		for i := range run.Reports {
+			r := &run.Reports[i]
 			pair, seen := pairs[r.Name()]
 			if !seen {
 				names = append(names, r.Name())
@@ -257,8 +343,14 @@ func (c *comparison) reports() {
 		}
 	}
 	for _, name := range names {
-		if pair := pairs[name]; pair[0].Kind != pair[1].Kind || pair[0].Text != pair[1].Text {
-			c.add(fact{kind: reportFact, region: name}, pair[0].Taint, pair[1].Taint)
+		texts, taints := [2]string{"absent", "absent"}, [2]sem.Taint{}
+		for side, r := range pairs[name] {
+			if r != nil {
+				texts[side], taints[side] = r.Text, r.Taint
+			}
+		}
+		if texts[0] != texts[1] {
+			c.addText(fact{kind: reportFact, region: name}, taints, name, [2]string{excerpt(texts[0], texts[1]), excerpt(texts[1], texts[0])})
 		}
 	}
 }

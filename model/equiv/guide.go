@@ -55,13 +55,15 @@ func (h *search) attempts(limit int) (all []*attempt) {
 		tries := h.reached[l.side].tries
 		for _, p := range l.run.Probes {
 			for _, g := range goalsOf(p) {
-				if tries[g] == triesPerGoal {
+				if tries[g] == triesPerGoal || int(p.Site) >= len(h.reached[l.side].relations) {
 					continue
 				}
 				a := &attempt{search: h, from: l, probe: p, goal: g, limit: limit, src: l.run.Sources[p.Source-1]}
 				key := sem.Mix(sem.Mix(sem.Mix(sem.Mix(l.run.Signature, p.X+p.Y), p.X^p.Y), g.value), sem.HashText(a.src.Region)+uint64(a.src.Offset))
-				if tries[g]++; !a.met() && !h.pursued[key] {
-					h.pursued[key], all = true, append(all, a)
+				tries[g]++
+				if !a.met() && !h.pursued[key] && a.src.Scalar != sem.Ptr {
+					h.pursued[key] = true
+					all = append(all, a)
 				}
 			}
 		}

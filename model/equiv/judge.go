@@ -2,11 +2,10 @@ package equiv
 
 import (
 	"context"
-	"math/bits"
+	"math"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/interp"
-	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -32,20 +31,27 @@ type Witness struct {
 	Through    sem.Approximation // what a suspect difference depends on
 	Regrouping *Regrouping       // for Reconvergence
 
-	concrete bool
+	// Spoilt says that the input holds poison or undef, and Concrete that the later
+	// result is neither, nor undefined behaviour, so that a machine would show it.
+	Spoilt, Concrete bool
+
+	ends bool
 }
 
-// OnlyEndDiffers reports whether the earlier program finishes and the later does not.
-func (w *Witness) OnlyEndDiffers() bool { return w.Runs[1].End != interp.Finished }
+// OnlyEndDiffers reports whether what differs is how the runs end.
+func (w *Witness) OnlyEndDiffers() bool { return w.ends }
 
 // strength orders witnesses. Within a verdict, one is better if a device would
-// show it: both runs finish, with results that are defined and differ.
+// show it: its input is ordinary, and both runs finish, with results that are defined and differ.
 func (w *Witness) strength() int {
 	if w == nil {
 		return 0
 	}
-	strength := 4 * int(w.Verdict)
-	for _, good := range []bool{w.Runs[1].End != interp.Exhausted, w.What != "", w.concrete} {
+	strength := 8 * int(w.Verdict)
+	if !w.Spoilt {
+		strength += 4
+	}
+	for _, good := range []bool{w.Runs[1].End != interp.Exhausted, w.What != "", w.Concrete} {
 		if good {
 			strength++
 		}
@@ -54,21 +60,13 @@ func (w *Witness) strength() int {
 }
 
 // strongest is the strength of a witness that cannot be bettered.
-const strongest = 4*int(Differs) + 3
-
-// A Regrouping is a convergent operation at which other lanes meet than before.
-type Regrouping struct {
-	Name   string
-	Lane   int // one that comes to it in both programs
-	Funcs  [2]*ir.Func
-	Blocks [2]ir.BlockID
-	Lanes  [2][]int
-}
+const strongest = 8*int(Differs) + 7
 
 // A judge compares two routines on single inputs.
 type judge struct {
 	ctx      context.Context
 	routines [2]*interp.Routine
+	strict   bool // both keep LLVM's rules
 	spent    int  // fuel, in all
 	patient  bool // a later program that is slow gets the fuel to show it endless
 }
@@ -80,11 +78,35 @@ const (
 	endlessFuel   = 20_000_000
 )
 
-func (j *judge) run(side int, in *interp.Input, s interp.Options) *interp.Run {
-	const overhead = 300
-	run := j.routines[side].Execute(j.ctx, in, s)
-	j.spent += run.Ops + overhead*len(run.Lanes) + 30*len(run.Sources)
+const (
+	// runCost is the fuel that it costs to start a lane.
+	runCost = 300
+	// searchAudit is for how long the runs of a search are audited. A witness is audited to its end.
+	searchAudit = 20_000
+)
+
+func (j *judge) run(side int, in *interp.Input, o interp.Options) *interp.Run {
+	o.Audit = max(o.Audit, searchAudit)
+	o.Partner = j.routines[1-side].Program
+	run := j.routines[side].Execute(j.ctx, in, o)
+	run.Options.Arithmetic.Scatter = o.Arithmetic.Scatter // so that its options repeat it
+	j.spent += run.Ops + runCost*len(run.Lanes) + 30*len(run.Sources)
 	return run
+}
+
+// pair runs the later program on the input of an earlier run, and compares the two.
+func (j *judge) pair(before *interp.Run, o interp.Options, watch map[fact]bool) *comparison {
+	before.Partner = j.routines[1].Program
+	o.Fuel = j.laterFuel(before)
+	o.Audit = before.Audit
+	c := &comparison{runs: [2]*interp.Run{before}, strict: j.strict, watch: watch}
+	if before.Exchanges > 0 && len(before.Lanes) == 1 && j.strict {
+		j.inLockstep(c, o)
+	} else {
+		c.runs[1] = j.run(1, before.Input, o)
+	}
+	c.finish()
+	return c
 }
 
 // laterFuel returns the fuel for the later program, given the earlier's run.
@@ -95,128 +117,105 @@ func (j *judge) laterFuel(before *interp.Run) int {
 	return 8*before.Ops + 4*j.routines[1].Size + 20_000
 }
 
-// judge runs the later program on the input of a usable run. It returns that
-// run, and a witness if it differs.
+// isUnfinished reports whether a comparison shows nothing, since the later run was cut short.
+func (j *judge) isUnfinished(c *comparison) bool {
+	before, after := c.runs[0], c.runs[1]
+	endless := j.patient && after.Ops >= endlessFactor*before.Ops
+	return !c.diverged && (after.End == interp.Unsupported || after.End == interp.Exhausted && !endless)
+}
+
+// judge runs the later program on the input of a finished run. It returns that
+// run, and a witness if it differs. If the earlier run turns out to have undefined
+// behaviour, the witness says so as what it depends on.
 func (j *judge) judge(before *interp.Run) (*interp.Run, *Witness) {
-	after := j.run(1, before.Input, interp.Options{Fuel: j.laterFuel(before)})
-	if after.End == interp.Unsupported || after.End == interp.Exhausted && (!j.patient || after.Ops < endlessFactor*before.Ops) {
-		return after, nil
+	c := j.pair(before, interp.Options{}, nil)
+	if j.isUnfinished(c) {
+		return c.runs[1], nil
 	}
-	c := compare(before, after)
+	later := interp.Options{}
+	if len(c.found) == 0 && j.strict && before.Usable() {
+		c, later = j.refilled(c)
+	}
+	if len(c.found) > 0 && j.strict && !before.AuditClasses {
+		audited := j.run(0, before.Input, interp.Options{Fuel: before.Fuel + before.Ops, Audit: math.MaxInt, AuditClasses: true})
+		if audited.End != interp.Finished {
+			return c.runs[1], nil
+		}
+		return j.judge(audited)
+	}
+	if len(c.found) > 0 && before.Usable() && j.someChoiceAgrees(before, later) {
+		return c.runs[1], nil
+	}
+	return c.runs[1], j.witness(c, later)
+}
+
+// someChoiceAgrees reports whether the earlier program could do what the later
+// does, or anything at all, if its branches on frozen values went other ways.
+func (j *judge) someChoiceAgrees(before *interp.Run, later interp.Options) bool {
+	for i := len(before.Chosen); i < len(before.Choices); i++ {
+		o := before.Options
+		o.Chosen = append(slices.Clone(before.Choices[:i]), !before.Choices[i])
+		other := j.run(0, before.Input, o)
+		if !other.Usable() || !slices.ContainsFunc(j.pair(other, later, nil).found, difference.firm) || j.someChoiceAgrees(other, later) {
+			return true
+		}
+	}
+	return false
+}
+
+// refilled looks for a difference that only some choice of the later run's undef shows.
+// It returns the comparison that has one, and the options of that run, or else c.
+func (j *judge) refilled(c *comparison) (*comparison, interp.Options) {
+	first := c.runs[1].Unstable
+	if !c.sawUndef && first.Why == "" {
+		return c, interp.Options{}
+	}
+	for filling := range uint64(6) {
+		o := interp.Options{Arithmetic: sem.Arithmetic{Filling: sem.FillOnes + filling}}
+		again := j.pair(c.runs[0], o, nil)
+		if use := again.runs[1].Unstable; use.Why == first.Why && use.Ops == first.Ops && use.Bits != first.Bits {
+			again.found = nil
+			again.addEnd("has undefined behaviour: "+use.Why, false)
+		}
+		if len(again.found) > 0 && !j.isUnfinished(again) {
+			for i := range again.found {
+				again.found[i].concrete = false
+			}
+			return again, o
+		}
+	}
+	return c, interp.Options{}
+}
+
+// witness returns what a comparison shows, or nil. The later run had some options.
+func (j *judge) witness(c *comparison, later interp.Options) *Witness {
+	before, after := c.runs[0], c.runs[1]
 	w := &Witness{Verdict: Reconvergence, Input: before.Input, Runs: c.runs}
 	if len(c.found) == 0 {
-		if w.Regrouping = otherConvergence(before, after, true); w.Regrouping == nil {
-			return after, nil
+		w.Regrouping = otherConvergence(before, after, true)
+		if w.Regrouping == nil {
+			return nil
 		}
-		return after, w
+		return w
 	}
 	d := c.found[0]
-	if w.Regrouping = otherConvergence(before, after, false); w.Regrouping == nil || !j.onlyConvergenceDiffers(c) {
-		d = j.firmest(c)
-		if w.Verdict, w.Regrouping, w.Through = Differs, nil, d.through; !d.firm() {
+	w.Regrouping = otherConvergence(before, after, false)
+	if !before.Usable() {
+		d.through = sem.Approximation{Kind: sem.UndefinedBehaviour, Subject: before.Flaw()}
+		w.Verdict, w.Regrouping = Suspect, nil
+	} else if w.Regrouping == nil || !j.onlyConvergenceDiffers(c) {
+		d = j.firmest(c, later)
+		w.Verdict, w.Regrouping = Differs, nil
+		if !d.firm() {
 			w.Verdict = Suspect
 		}
 	}
-	w.What, w.Values = c.describe(d.fact)
-	w.concrete = d.concrete && after.Guess == ""
-	return after, w
-}
-
-// onlyConvergenceDiffers reports whether the later program gives the earlier's
-// results once each lane is told that it met the same lanes.
-func (j *judge) onlyConvergenceDiffers(c *comparison) bool {
-	told := j.run(1, c.runs[0].Input, interp.Options{Fuel: c.runs[1].Fuel, Script: c.runs[0]})
-	return !told.Strayed && len(compare(c.runs[0], told).found) == 0
-}
-
-// otherConvergence finds a convergent operation that a lane comes to with the same
-// operands in both runs, but with other lanes. Unless strict is set, the later
-// run may leave out some operations.
-func otherConvergence(before, after *interp.Run, strict bool) *Regrouping {
-	for lane := range min(len(before.Lanes), len(after.Lanes)) {
-		old, met := before.Lanes[lane].Converged, after.Lanes[lane].Converged
-		if strict && !slices.EqualFunc(old, met, func(x, y interp.Convergence) bool { return x.Key == y.Key }) {
-			continue
-		}
-		for _, y := range met {
-			i := slices.IndexFunc(old, func(x interp.Convergence) bool { return x.Key == y.Key })
-			if i < 0 {
-				break
-			}
-			if x := old[i]; x.Mask() != y.Mask() {
-				return &Regrouping{
-					x.Name, lane, [2]*ir.Func{x.Fn.Source, y.Fn.Source}, [2]ir.BlockID{x.Where.Block, y.Where.Block},
-					[2][]int{lanesOf(x.Mask(), lane), lanesOf(y.Mask(), lane)},
-				}
-			}
-			old = old[i+1:]
-		}
+	if w.Verdict == Suspect {
+		w.Through = d.through
 	}
-	return nil
+	w.What, w.Values = d.what, d.values
+	w.ends = d.kind == endFact
+	w.Concrete = d.concrete && after.Guess == ""
+	w.Spoilt = before.Input.IsSpoilt()
+	return w
 }
-
-// lanesOf lists a mask of the subgroup that a lane is in.
-func lanesOf(mask uint64, member int) (lanes []int) {
-	for ; mask != 0; mask &= mask - 1 {
-		lanes = append(lanes, member-member%sem.SubgroupSize+bits.TrailingZeros64(mask))
-	}
-	return lanes
-}
-
-// firmest returns a difference that depends on nothing doubtful, if there is
-// one. It runs both programs again in other ways that are just as right: what
-// changes by much with the rounding or the order of lanes proves nothing.
-func (j *judge) firmest(c *comparison) difference {
-	before, after := c.runs[0], c.runs[1]
-	if len(before.Lanes) > 1 && (before.Convergence != after.Convergence || before.Routine.Waits) {
-		j.vary(c, sem.Approximation{Kind: sem.LaneOrder}, interp.Options{Backwards: true})
-	}
-	if before.Arithmetic.Used || after.Arithmetic.Used {
-		for _, a := range []sem.Arithmetic{{Nudge: 1}, {Nudge: -1}, {Nudge: 2, Scatter: 1}, {Nudge: 8, Scatter: 2}, {Nudge: 8, Scatter: 3}, {Nudge: 32, Scatter: 4}} {
-			j.vary(c, rounding, interp.Options{Arithmetic: a})
-		}
-	}
-	d := c.found[max(0, slices.IndexFunc(c.found, difference.firm))]
-	if !d.firm() && before.Arithmetic.Used && !slices.ContainsFunc(c.found, c.farApart) {
-		d.through = rounding
-	}
-	return d
-}
-
-var rounding = sem.Approximation{Kind: sem.Rounding}
-
-// farApart reports whether the values of a difference are anything but floats
-// that agree in all but their last bits.
-func (c *comparison) farApart(d difference) bool {
-	const leastFloat, lastBits = 1 << 23, 1 << 8
-	x, y := c.value(0, d.fact), c.value(1, d.fact)
-	return x < leastFloat || x == y || distance(x, y) > lastBits
-}
-
-func (d difference) firm() bool { return d.through.IsExact() }
-
-// vary repeats both runs with other settings, and blames the cause for each
-// difference that is not far greater than the change that this makes.
-func (j *judge) vary(c *comparison, cause sem.Approximation, s interp.Options) {
-	const margin = 64
-	if !slices.ContainsFunc(c.found, difference.firm) {
-		return
-	}
-	s.Fuel = j.laterFuel(c.runs[0])
-	varied := newComparison(j.run(0, c.runs[0].Input, s), j.run(1, c.runs[0].Input, s))
-	for i, d := range c.found {
-		gap := distance(c.value(0, d.fact), c.value(1, d.fact))
-		for side := range c.runs {
-			change := distance(c.value(side, d.fact), varied.value(side, d.fact))
-			numeric := d.kind == wordFact || d.kind == returnFact || d.kind == argumentFact
-			if s.Backwards && side == 1 { // a race that only the later program has is its fault
-				continue
-			}
-			if d.firm() && change != 0 && (s.Backwards || !numeric || gap/margin <= change) {
-				c.found[i].through = cause
-			}
-		}
-	}
-}
-
-func distance(x, y uint64) uint64 { return max(x, y) - min(x, y) }

@@ -3,9 +3,10 @@ package equiv
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
+	"math"
+	"math/rand/v2"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -36,6 +37,7 @@ type Searcher struct {
 	pursued map[uint64]bool // the goals of guided inputs so far, by what their comparisons saw
 	patient bool            // the usual fuel was too little
 	kept    []*interp.Run
+	rng     *rand.Rand
 }
 
 // An Outcome is what a search found.
@@ -48,7 +50,9 @@ type Outcome struct {
 	// does not. Why explains the first of the latter, or else of the former.
 	Discarded, Unfinished int
 	Why                   string
-	Coverage              [2][]Coverage
+	// Vacuous says that the earlier program has undefined behaviour on every input, so that any later one will do.
+	Vacuous  bool
+	Coverage [2][]Coverage
 }
 
 // Coverage says which edges of a function the compared runs took.
@@ -71,6 +75,16 @@ type search struct {
 	seeds   []seedInput
 	slow    *interp.Run // the earlier program's shortest run that the later did not finish
 	next    []*interp.Run
+
+	fresh, failed []*interp.Run // of the earlier program: those that reached something new, and a few that are of no use
+	addresses     []uint64      // see exported
+	readsMore     bool
+	usedState     bool
+
+	// The runs of the earlier program that have undefined behaviour.
+	tolerated  int      // how many ran on, and then agreed with the later program
+	excused    *Witness // one that did not agree
+	inevitable bool     // one had it on a path that no input has a say in
 }
 
 // reach is what the runs of one program have done so far.
@@ -82,7 +96,9 @@ type reach struct {
 
 func (s *Searcher) newSearch(ctx context.Context, before, after *interp.Routine) *search {
 	h := &search{judge: judge{ctx: ctx, routines: [2]*interp.Routine{before, after}}, Searcher: s, seen: map[uint64]bool{}}
-	if h.fuel = searchFuel + 8*before.Size; s.patient {
+	h.strict = before.Program.Traits.HasPoison && after.Program.Traits.HasPoison
+	h.fuel = searchFuel + 8*before.Size
+	if s.patient {
 		h.fuel *= 10
 	}
 	for side, r := range h.routines {
@@ -98,12 +114,14 @@ func (s *Searcher) Compare(ctx context.Context, before, after *interp.Routine) (
 		if run.Routine != before {
 			run = h.start(run.Input)
 		}
-		if h.consider(run, true); h.over() {
+		h.consider(run, true)
+		if h.over() {
 			break
 		}
 	}
 	h.seeded()
 	h.guided()
+	h.mutated()
 	if h.slow != nil && h.Verdict < Differs {
 		h.retryWithMoreFuel()
 	}
@@ -118,46 +136,9 @@ func (s *Searcher) Compare(ctx context.Context, before, after *interp.Routine) (
 func Replay(ctx context.Context, before, after *interp.Routine, in *interp.Input) (Outcome, error) {
 	h := new(Searcher).newSearch(ctx, before, after)
 	h.judge.patient, h.fuel = true, endlessFuel
-	h.consider(h.start(in.Clone()), false)
+	h.consider(h.run(0, in.Clone(), interp.Options{Fuel: h.fuel, Audit: math.MaxInt, AuditClasses: true}), false)
 	return h.outcome(), ctx.Err()
 }
-
-// Alike compares each entry of two modules on a number of inputs. It returns
-// nil only if all were compared and none differs.
-func Alike(ctx context.Context, before, after *ir.Module, inputs int) error {
-	var programs [2]*interp.Program
-	for side, m := range [2]*ir.Module{before, after} {
-		var err error
-		if programs[side], err = interp.Load(m); err != nil {
-			return err
-		}
-	}
-	result := fmt.Errorf("%w: there is nothing to run", ErrUnknown)
-	for i, e := range programs[0].Entries() {
-		later := programs[1].Routine(e.Name)
-		if later == nil {
-			return fmt.Errorf("%s is gone", e.Name)
-		}
-		o, err := (&Searcher{Inputs: inputs}).Compare(ctx, programs[0].Routine(e.Name), later)
-		switch w := o.Witness; {
-		case err != nil:
-			return err
-		case w != nil:
-			return fmt.Errorf("%s differs on %v: %q became %q", e.Name, later.Settings(w.Input), w.Runs[0].Results(16), w.Runs[1].Results(16))
-		case o.Unfinished > 0:
-			return fmt.Errorf("%s no longer finishes: %s", e.Name, o.Why)
-		case o.Verdict == Unknown:
-			result = fmt.Errorf("%w of %s: %s", ErrUnknown, e.Name, o.Why)
-		case i == 0:
-			result = nil
-		}
-	}
-	return result
-}
-
-// ErrUnknown is wrapped by the error of Alike when it found no difference, but
-// had no usable run of the earlier module to compare with.
-var ErrUnknown = errors.New("no run finished")
 
 func (s *Searcher) effort() int { return max(s.Effort, 1) }
 
@@ -195,38 +176,107 @@ func (h *search) seeded() {
 			in.Lanes = sem.SubgroupSize
 		}
 		run, count := h.start(in), h.Outcome.Inputs
-		if h.consider(run, true); h.Outcome.Inputs > count {
+		h.consider(run, true)
+		switch exhausted := run.End == interp.Exhausted; {
+		case h.Outcome.Inputs > count:
 			misses = 0
-		} else if misses++; run.End == interp.Exhausted && count == 0 && h.Discarded == 4 && !h.Searcher.patient {
-			h.Searcher.patient, h.fuel = true, 10*h.fuel
-		} else if len(run.Sources) == 0 && !run.UsedSeed && in.Lanes == 0 && run.End != interp.Exhausted {
+		case exhausted && count == 0 && h.Discarded == 4 && !h.Searcher.patient:
+			misses++
+			h.Searcher.patient = true
+			h.fuel *= 10
+		case len(run.Sources) == 0 && !run.UsedSeed && !h.readsMore && in.Lanes == 0 && !exhausted: // no other seed would change it
 			return
-		} else if !run.Usable() && run.End != interp.Exhausted && h.Discarded < 2*stale {
-			misses--
+		case run.Usable() || exhausted || h.Discarded >= 2*stale:
+			misses++
 		}
+	}
+}
+
+// signatureOf returns a hash of all the input that a run used.
+func signatureOf(run *interp.Run) uint64 {
+	signature := sem.Mix(run.Signature, uint64(len(run.Lanes)))
+	if run.UsedSeed {
+		signature = sem.Mix(signature, run.Input.Seed)
+	}
+	for name, shape := range run.Input.Shapes {
+		signature += sem.Mix(sem.HashText(name), sem.HashText(fmt.Sprint(shape)))
+	}
+	return sem.Mix(signature, sem.HashText(strings.Join(run.Input.Calls, ",")))
+}
+
+// discard notes a run of the earlier program to which no other can be held.
+//
+// LLVM's rules are such that many a working program breaks them. So if such a
+// run ran on, and nothing better has been found, it is compared all the same.
+func (h *search) discard(before *interp.Run, repeated bool) {
+	const mostFailed = 8
+	h.Discarded++
+	if h.Why == "" {
+		h.Why = whyUnusable(before)
+	}
+	isFault := before.End == interp.Undefined || len(before.Breaches) > 0
+	h.inevitable = h.inevitable || isFault && !before.Steered && before.Approx <= sem.AddressApprox
+	if repeated {
+		return
+	}
+	if len(h.failed) < mostFailed && before.End != interp.Exhausted {
+		h.failed = append(h.failed, before)
+	}
+	if !h.strict || before.End != interp.Finished || h.Outcome.Inputs > 0 && !h.routines[0].Main {
+		return
+	}
+	switch after, w := h.judge.judge(before); {
+	case w != nil:
+		h.excuse(w)
+	case after.End == interp.Finished:
+		h.tolerated++
+		h.note(0, before)
+		h.note(1, after)
+		h.keep(after)
+	}
+}
+
+// whyUnusable says why a run is of no use, and names the outside function that may be the cause.
+func whyUnusable(run *interp.Run) string {
+	why := cmp.Or(run.Flaw(), run.Why)
+	if run.LastOutside != "" && run.End != interp.Unsupported {
+		why += ", after a call of " + run.LastOutside + ", which has no body"
+	}
+	return why
+}
+
+// excuse notes a difference on an input on which the earlier program has undefined
+// behaviour. In a whole program that is the user's own, and worth telling.
+func (h *search) excuse(w *Witness) {
+	if h.excused == nil && h.routines[0].Main && w.Runs[0].Exchanges == 0 {
+		h.excused = w
 	}
 }
 
 // consider compares the later program with a run of the earlier, and returns
 // its run if they were compared. The input is kept if it reaches something new.
 func (h *search) consider(before *interp.Run, keep bool) *interp.Run {
-	signature := sem.Mix(before.Signature, uint64(len(before.Lanes)))
-	if before.UsedSeed {
-		signature = sem.Mix(signature, before.Input.Seed)
-	}
+	signature := signatureOf(before)
 	repeated := h.seen[signature]
-	if h.seen[signature] = true; !before.Usable() {
-		if h.Discarded++; h.Why == "" {
-			h.Why = cmp.Or(before.Guess, before.Why)
-		}
+	h.seen[signature] = true
+	h.usedState = h.usedState || before.UsedState
+	if !before.Usable() {
+		h.discard(before, repeated)
 		return nil
 	}
 	if repeated && keep {
 		return nil
 	}
 	after, w := h.judge.judge(before)
+	if w != nil && w.Through.Kind == sem.UndefinedBehaviour {
+		h.Discarded++
+		h.Why = cmp.Or(h.Why, w.Through.Subject)
+		h.excuse(w)
+		return nil
+	}
 	if w == nil && after.End != interp.Finished {
-		if h.Unfinished++; h.Unfinished == 1 {
+		h.Unfinished++
+		if h.Unfinished == 1 {
 			h.Why = after.Why
 		}
 		if after.End == interp.Exhausted && (h.slow == nil || before.Ops < h.slow.Ops) {
@@ -234,11 +284,22 @@ func (h *search) consider(before *interp.Run, keep bool) *interp.Run {
 		}
 		return nil
 	}
+	if len(after.Sources) > len(before.Sources) { // more of the input counts than the earlier program read
+		h.readsMore = true
+		delete(h.seen, signature)
+		signature = sem.Mix(signature, after.Signature)
+		repeated = h.seen[signature]
+		h.seen[signature] = true
+	}
 	if !repeated || h.Outcome.Inputs == 0 {
 		h.Outcome.Inputs++
 	}
 	h.prefer(w)
-	if fresh := [2]bool{h.note(0, before), h.note(1, after)}; keep || fresh[0] || fresh[1] {
+	fresh := [2]bool{h.note(0, before), h.note(1, after)}
+	if fresh[0] || fresh[1] || len(h.fresh) == 0 {
+		h.fresh = append(h.fresh, before)
+	}
+	if keep && !repeated || fresh[0] || fresh[1] {
 		h.keep(after)
 	}
 	return after
@@ -247,7 +308,8 @@ func (h *search) consider(before *interp.Run, keep bool) *interp.Run {
 // keep saves a run for the next comparison, or just its input if it is large.
 func (h *search) keep(run *interp.Run) {
 	const largest = 1 << 20
-	if run.Memory > largest {
+	run.Partner = nil
+	if run.Memory > largest || run.LastOutside != "" || run.Arithmetic.Filling != 0 { // what the outside did was planned for another
 		run = &interp.Run{Input: run.Input}
 	}
 	h.next = append(h.next, run)
@@ -277,10 +339,13 @@ func (h *search) retryWithMoreFuel() {
 func (h *search) note(side int, run *interp.Run) (fresh bool) {
 	r := &h.reached[side]
 	for i, taken := range run.Covered[:min(len(run.Covered), len(r.edges))] {
-		fresh, r.edges[i] = fresh || taken && !r.edges[i], r.edges[i] || taken
+		if taken && !r.edges[i] {
+			fresh, r.edges[i] = true, true
+		}
 	}
 	for i, rel := range run.Relations[:min(len(run.Relations), len(r.relations))] {
-		fresh, r.relations[i] = fresh || rel&^r.relations[i] != 0, r.relations[i]|rel
+		fresh = fresh || rel&^r.relations[i] != 0
+		r.relations[i] |= rel
 	}
 	if fresh {
 		h.seeds = append(h.seeds, seedInput{side, run})
@@ -289,7 +354,17 @@ func (h *search) note(side int, run *interp.Run) (fresh bool) {
 }
 
 func (h *search) outcome() Outcome {
-	if h.Outcome.Inputs == 0 {
+	switch {
+	case h.excused != nil && h.Witness == nil:
+		h.Verdict, h.Witness = Suspect, h.excused
+		h.Outcome.Inputs++
+	case h.Outcome.Inputs > 0:
+	case h.strict && h.inevitable && !h.routines[0].Main && h.Unfinished == 0:
+		h.Vacuous = true
+		h.Outcome.Inputs = len(h.seen)
+	case h.tolerated > 0:
+		h.Outcome.Inputs = h.tolerated
+	default:
 		h.Verdict = Unknown
 	}
 	for side, r := range h.routines {
@@ -299,7 +374,8 @@ func (h *search) outcome() Outcome {
 				if !fn.Facts.Graph().Reachable(e.From) {
 					continue
 				}
-				if c.Edges++; !h.reached[side].edges[e.ID] {
+				c.Edges++
+				if !h.reached[side].edges[e.ID] {
 					c.Missed = append(c.Missed, [2]ir.BlockID{e.From, e.To})
 				}
 			}
@@ -307,18 +383,4 @@ func (h *search) outcome() Outcome {
 		}
 	}
 	return h.Outcome
-}
-
-// Example returns an input for r, one that it finishes and that takes it far if
-// such is easily found. It fails only if ctx ends.
-func Example(ctx context.Context, r *interp.Routine) (*interp.Input, error) {
-	const seeds = 16
-	best, most := interp.Seeded(1), -1
-	for seed := range uint64(seeds) {
-		run := r.Execute(ctx, interp.Seeded(seed+1), interp.Options{Fuel: searchFuel + 8*r.Size})
-		if edges := len(slices.DeleteFunc(run.Covered, func(taken bool) bool { return !taken })); run.Usable() && edges > most {
-			best, most = run.Input, edges
-		}
-	}
-	return best, ctx.Err()
 }

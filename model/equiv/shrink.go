@@ -28,7 +28,9 @@ func (h *search) shrink(w *Witness) *Witness {
 		return true
 	}
 	h.smallest(w.Input, holds)
-	holds(last.padded())
+	if !h.strict {
+		holds(last.padded())
+	}
 	return last
 }
 
@@ -69,6 +71,9 @@ type shrinker struct {
 func (h *search) smallest(in *interp.Input, holds func(*interp.Input) bool) *interp.Input {
 	s := &shrinker{h, in, holds, h.spent + shrinkSpend}
 	s.try(func(in *interp.Input) { in.Seed = 0 })
+	if h.strict {
+		s.tame()
+	}
 	for range 2 {
 		s.clear()
 		for _, at := range s.best.Places() {
@@ -77,7 +82,9 @@ func (h *search) smallest(in *interp.Input, holds func(*interp.Input) bool) *int
 	}
 	s.limit = math.MaxInt
 	s.try(func(in *interp.Input) { // what is still read comes back
-		maps.DeleteFunc(in.Words, func(_ interp.Place, w interp.InputWord) bool { return w.Bits == 0 && in.Seed == 0 })
+		maps.DeleteFunc(in.Words, func(_ interp.Place, w interp.InputWord) bool {
+			return w == interp.InputWord{Kind: w.Kind} && w.Kind != interp.PointerWord && in.Seed == 0
+		})
 	})
 	if s.best.Lanes != 0 {
 		s.try(func(in *interp.Input) { in.Lanes = 0 })
@@ -91,23 +98,54 @@ func (s *shrinker) try(change func(*interp.Input)) bool {
 	}
 	in := s.best.Clone()
 	s.spent += len(in.Words)
-	if change(in); !s.holds(in) {
+	change(in)
+	if !s.holds(in) {
 		return false
 	}
 	s.best = in
 	return true
 }
 
+// tame takes back as much as it can of what makes an input wild. A word that is
+// left out gets its default: the initial value of a variable, or a pointer to an object of its own.
+func (s *shrinker) tame() {
+	if s.best.Calls != nil {
+		s.try(func(in *interp.Input) { in.Calls = nil })
+	}
+	for len(s.best.Calls) > 1 && s.try(func(in *interp.Input) { in.Calls = in.Calls[:len(in.Calls)-1] }) {
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.best.Shapes)) {
+		shape := s.best.Shapes[name]
+		_ = s.try(func(in *interp.Input) { delete(in.Shapes, name) }) ||
+			s.try(func(in *interp.Input) { in.Shapes[name] = interp.Shape{Size: shape.Size, Sized: shape.Sized} }) ||
+			s.try(func(in *interp.Input) { in.Shapes[name] = interp.Shape{Constant: shape.Constant} })
+	}
+	for size := len(s.best.Words); size > 0 && s.spent < s.limit; size /= 2 {
+		for chunk := range slices.Chunk(s.best.Places(), size) {
+			s.try(func(in *interp.Input) {
+				for _, at := range chunk {
+					if in.Words[at].Kind == interp.PointerWord {
+						delete(in.Words, interp.Place{Region: at.Region, Word: at.Word ^ 1})
+					}
+					delete(in.Words, at)
+				}
+			})
+		}
+	}
+}
+
 // clear sets ever shorter runs of words to zero.
 func (s *shrinker) clear() {
 	nonzero := func() []interp.Place {
-		return slices.DeleteFunc(s.best.Places(), func(at interp.Place) bool { return s.best.Words[at].Bits == 0 })
+		return slices.DeleteFunc(s.best.Places(), func(at interp.Place) bool {
+			return s.best.Words[at].Bits == 0 || s.best.Words[at].Kind == interp.PointerWord
+		})
 	}
 	for size := len(nonzero()); size > 0 && s.spent < s.limit; size /= 2 {
 		for chunk := range slices.Chunk(nonzero(), size) {
 			s.try(func(in *interp.Input) {
 				for _, at := range chunk {
-					in.Words[at] = interp.InputWord{Float: in.Words[at].Float}
+					in.Words[at] = interp.InputWord{Kind: in.Words[at].Kind}
 				}
 			})
 		}
@@ -118,9 +156,12 @@ func (s *shrinker) clear() {
 func (s *shrinker) lower(at interp.Place) {
 	w := s.best.Words[at]
 	set := func(bits uint32) bool {
-		return s.try(func(in *interp.Input) { in.Words[at] = interp.InputWord{Bits: bits, Float: w.Float} })
+		return s.try(func(in *interp.Input) { in.Words[at] = interp.InputWord{Bits: bits, Kind: w.Kind} })
 	}
-	if w.Float {
+	if w.Kind == interp.PointerWord || w.Flags != 0 {
+		return
+	}
+	if w.Kind == interp.FloatWord {
 		for _, x := range []float64{1, math.Round(float64(math.Float32frombits(w.Bits)))} {
 			if bits := math.Float32bits(float32(x)); w.Bits == 0 || bits == w.Bits || set(bits) {
 				return

@@ -1,9 +1,21 @@
 package interp
 
 import (
+	"math/bits"
+
 	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/sem/host"
 )
+
+// runHost runs an OpHost.
+func (l *lane) runHost(f *frame, site *sem.HostCall) {
+	defer func() {
+		if p := recover(); p != nil && p != (abandoned{}) {
+			panic(p)
+		}
+	}()
+	l.host.Run(hostMachine{l}, f.fn, site, f.regs)
+}
 
 // A hostMachine is a lane, as a host.Machine.
 type hostMachine struct{ l *lane }
@@ -11,6 +23,43 @@ type hostMachine struct{ l *lane }
 func (m hostMachine) Load(pointer sem.Cell, offset int64, s sem.Scalar) sem.Cell {
 	return m.l.load(&pointer, offset, s)
 }
+
+func (m hostMachine) Store(pointer sem.Cell, offset int64, s sem.Scalar, value sem.Cell) {
+	m.l.store(&pointer, offset, s, value)
+}
+
+func (m hostMachine) Copy(to, from sem.Cell, size int64) { m.l.copy(&to, &from, size, false) }
+
+func (m hostMachine) Allocate(size, align int64, zeroed bool) sem.Cell {
+	return m.l.allocateHeap(size, uint8(bits.TrailingZeros64(uint64(align))), zeroed)
+}
+
+func (m hostMachine) Free(pointer sem.Cell) { m.l.free(pointer) }
+
+func (m hostMachine) Room(pointer sem.Cell) int64 {
+	o, offset := m.l.reach(&pointer, 0, 0)
+	return o.High - offset
+}
+
+func (m hostMachine) NameOf(pointer sem.Cell) string {
+	if g := m.l.Program.ByID[sem.ObjectOf(pointer.Bits)]; g != nil {
+		return g.Name
+	}
+	return ""
+}
+
+func (m hostMachine) Call(function sem.Cell, args ...sem.Cell) []sem.Cell {
+	return m.l.callBack(function, args)
+}
+
+func (m hostMachine) Throw() {
+	m.l.unwind()
+	panic(abandoned{})
+}
+
+func (m hostMachine) Decide(c sem.Cell) { m.l.decide(&c) }
+
+func (m hostMachine) Fail(f sem.Fault) { m.l.fault(sem.Taint{}, f) }
 
 func (m hostMachine) Read(input string, offset int64, s sem.Scalar) sem.Cell {
 	return m.Load(sem.Cell{Bits: sem.AddressOf(m.l.Program.Globals[input].ID)}, offset, s)
@@ -23,11 +72,14 @@ func (m hostMachine) ApproxID(a sem.Approximation) sem.ApproxID { return m.l.Pro
 func (m hostMachine) Print(text string, from sem.Cell) {
 	l := m.l
 	m.Spend(len(text), len(text))
+	if l.auditing && l.promised().Has(sem.NoWrites) {
+		l.record(Breach{Fault: sem.ForbiddenWrite})
+	}
 	if !from.IsDefined() {
 		l.Holes = append(l.Holes, [2]int{len(l.Text), len(l.Text) + len(text)})
 	}
 	l.Text = append(l.Text, text...)
-	from.Poison = false
+	from.Flags = 0
 	l.TextTaint = l.TextTaint.Join(from.Taint)
 }
 
@@ -42,5 +94,12 @@ func (m hostMachine) Spend(ops, bytes int) {
 }
 
 func (m hostMachine) Finish() { m.l.halt(false) }
+
+func (m hostMachine) Exit(name string, types sem.Type, args ...sem.Cell) {
+	m.l.emit(Event{Name: name, Types: types, Args: args})
+	m.l.Ending = Exits
+	m.l.halt(false)
+	panic(abandoned{})
+}
 
 func (m hostMachine) Refuse(why string) { m.l.stop(Unsupported, why) }

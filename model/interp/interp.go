@@ -9,6 +9,9 @@
 package interp
 
 import (
+	"maps"
+	"strings"
+
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
@@ -41,20 +44,42 @@ func Load(m *ir.Module) (*Program, error) {
 // A Routine is an entry, ready to run, with all that it calls.
 type Routine struct {
 	*sem.Routine
-	Program *Program
-	lanes   []*lane // kept for their stacks
+	Program   *Program
+	sequences map[string]*sem.Func // the starts that call several entries, by their names
+	lanes     []*lane              // kept for their stacks
 }
 
 // Routine returns the entry of this name, or nil.
 func (p *Program) Routine(name string) *Routine {
 	if p.routines[name] == nil {
-		lowered := p.Lower(name)
-		if lowered == nil {
+		e, ok := p.Entry(name)
+		if !ok {
 			return nil
 		}
-		p.routines[name] = &Routine{Routine: lowered, Program: p}
+		p.routines[name] = &Routine{Routine: p.Lower(e), Program: p}
 	}
 	return p.routines[name]
+}
+
+// startOf returns the start that calls some entries in turn, or just r's own if there are none.
+func (r *Routine) startOf(calls []string) *sem.Func {
+	if calls == nil {
+		return r.Start
+	}
+	key := strings.Join(calls, "\x00")
+	if r.sequences[key] == nil {
+		entries := make([]sem.Entry, len(calls))
+		for i, name := range calls {
+			entries[i], _ = r.Program.Entry(name)
+		}
+		lowered := r.Program.Lower(entries...)
+		maps.Copy(r.Arguments, lowered.Arguments)
+		if r.sequences == nil {
+			r.sequences = map[string]*sem.Func{}
+		}
+		r.sequences[key] = lowered.Start
+	}
+	return r.sequences[key]
 }
 
 // LaneCount returns how many lanes run on an input.

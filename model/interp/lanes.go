@@ -133,7 +133,7 @@ func (l *lane) recall(e *Convergence) {
 		l.recalled += i + 1
 		e.given = slices.Clone(rest[i].given)
 		for j := range e.given {
-			e.given[j].Taint = sem.Taint{Poison: e.given[j].Poison} // the other program has other numbers for the rest
+			e.given[j].Taint = sem.Taint{Flags: e.given[j].Flags} // the other program has other numbers for the rest
 		}
 	} else {
 		l.Strayed = true

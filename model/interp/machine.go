@@ -14,13 +14,16 @@ const cellSize = int(unsafe.Sizeof(sem.Cell{}))
 type lane struct {
 	*Run
 	*Observations
-	index   int
-	state   laneState
-	frames  []frame
-	locals  []*Object
-	private map[uint32]*Object
-	moved   []sem.Cell // scratch for phis
-	log     []record
+	index       int
+	state       laneState
+	frames      []frame
+	locals      []*Object
+	private     map[uint32]*Object
+	recent      [32]*Object // by the low bits of their ids
+	spare       []*Object   // to be used again
+	moved       []sem.Cell  // scratch for phis
+	hostResults []sem.Cell  // of the callback that has just returned
+	log         []record
 }
 
 type laneState uint8
@@ -32,30 +35,20 @@ const (
 	done
 )
 
-type frame struct {
-	fn         *sem.Func
-	regs       []sem.Cell
-	pc         int32     // of the next operation
-	locals     int       // how many the lane had at the call
-	loops      *loopNest // if lanes keep count of their iterations
-	iterations []int32
-	resumed    int32 // the pc after the last call in the open block, or 0
-}
-
-func (l *lane) top() *frame { return &l.frames[len(l.frames)-1] }
-
 // place says where the lane is, to end a sentence.
 func (l *lane) place() string {
-	if len(l.frames) < 2 {
-		return ""
+	for _, f := range slices.Backward(l.frames) {
+		if !f.fn.HasBlocks() {
+			continue
+		}
+		block := f.fn.PositionAt(max(f.pc-1, 0)).Block
+		text := fmt.Sprintf(", in block %s of %s", f.fn.Source.Label(block), f.fn.Source.Name)
+		if len(l.Lanes) > 1 {
+			text += fmt.Sprint(", lane ", l.index)
+		}
+		return text
 	}
-	f := l.top()
-	block := f.fn.PositionAt(max(f.pc-1, 0)).Block
-	text := fmt.Sprintf(", in block %s of %s", f.fn.Source.Label(block), f.fn.Source.Name)
-	if len(l.Lanes) > 1 {
-		text += fmt.Sprint(", lane ", l.index)
-	}
-	return text
+	return ""
 }
 
 func (l *lane) stop(end End, why string) {
@@ -67,7 +60,7 @@ func (l *lane) stop(end End, why string) {
 // fail ends the run with undefined behaviour that a value caused. The subject
 // is the object that the fault names, if it names one.
 func (l *lane) fail(cause sem.Taint, f sem.Fault, subject string) {
-	l.rely(cause)
+	l.blame(cause)
 	l.Fault = f
 	why := f.String()
 	if subject != "" {
@@ -76,32 +69,83 @@ func (l *lane) fail(cause sem.Taint, f sem.Fault, subject string) {
 	l.stop(Undefined, why)
 }
 
+// fault ends the run or notes a breach, whichever the fault calls for.
+func (l *lane) fault(cause sem.Taint, f sem.Fault) {
+	if f.IsFatal() {
+		l.fail(cause, f, "")
+	}
+	l.breach(cause, f)
+}
+
+// blame notes what undefined behaviour depends on.
+func (run *Run) blame(cause sem.Taint) {
+	run.Approx = max(run.Approx, cause.ThroughAddress().Approx)
+	run.Steered = run.Steered || cause.Source != 0 && len(run.Breaches) == 0
+}
+
 // guess notes that the run goes on with one of the values that undefined bits could have.
-func (l *lane) guess(what string) {
+func (l *lane) guess(what string) { l.tolerate("it depends on an undefined value whether " + what) }
+
+// tolerate notes why no other program can be held to the rest of the run.
+func (l *lane) tolerate(why string) {
 	if l.Guess == "" {
-		l.Guess = "it depends on an undefined value whether " + what + l.place()
+		l.Guess = why + l.place()
 	}
 }
 
-// rely notes that all the run does from now on depends on an address.
-func (run *Run) rely(t sem.Taint) { run.Approx = max(run.Approx, t.ThroughAddress().Approx) }
+// useUndefined notes that an undefined value is used where that is a fault. It
+// is one for certain if the value is plain undef. If it was computed from undef,
+// only another run with other bits can show that it is not fixed.
+func (l *lane) useUndefined(c *sem.Cell, f sem.Fault, what string) {
+	switch {
+	case !l.Program.Traits.HasPoison:
+	case c.IsPlainUndef():
+		l.breach(c.Taint, f)
+	case c.Flags&sem.Unstable != 0 && c.Undef != 0 && l.Unstable.Why == "":
+		l.Unstable = UnstableUse{c.Bits, l.Ops, f.String() + l.place()}
+	case c.Flags&sem.MaybePoison == 0 && f == sem.UndefinedOperand: // it is frozen
+		return
+	}
+	l.guess(what)
+}
 
 // decide checks a value that control depends on.
 func (l *lane) decide(c *sem.Cell) {
-	if c.Poison {
+	if c.IsPoison() {
 		l.fail(c.Taint, sem.BranchesOnPoison, "")
 	}
 	l.Approx = max(l.Approx, c.Approx)
-	if c.Undef != 0 {
-		l.guess("a branch is taken")
+	l.Steered = l.Steered || c.Source != 0 && len(l.Breaches) == 0
+	if !c.IsDefined() {
+		l.useUndefined(c, sem.BranchesOnUndef, "a branch is taken")
 	}
 }
 
-// Fuel is counted in simple operations. These take as long as several.
-const (
-	byteCost = 6  // moving a byte
-	slowCost = 32 // an event, or a block of the heap
-)
+// choose returns the value of a frozen condition, which may be either. The
+// options fix the first few, so that a caller can try every way.
+func (l *lane) choose(c *sem.Cell) *sem.Cell {
+	chosen := sem.Cell{Bits: c.Bits, Taint: c.Taint}
+	if n := len(l.Choices); n < len(l.Chosen) {
+		chosen.Bits = uint64(count(l.Chosen[n]))
+	}
+	if len(l.Choices) <= MaxChoices {
+		l.Choices = append(l.Choices, chosen.Bits != 0)
+	}
+	return &chosen
+}
+
+// failIf runs an OpFailIf whose condition may hold.
+func (l *lane) failIf(c *sem.Cell, f sem.Fault) {
+	if c.Undef != 0 || c.Flags&sem.MaybePoison != 0 {
+		l.guess(f.String())
+	}
+	if c.IsPoison() || c.Bits != 0 && (c.Undef == 0 || l.Program.Traits.HasPoison) {
+		l.fault(c.Taint, f)
+	}
+}
+
+// Fuel is counted in simple operations. An event, or a block of the heap, takes as long as slowCost of them.
+const slowCost = 32
 
 // spend uses up fuel.
 func (l *lane) spend(ops int) {
@@ -116,7 +160,12 @@ func (l *lane) poll() {
 	if l.Ops >= l.Fuel || l.ctx.Err() != nil {
 		l.stop(Exhausted, fmt.Sprintf("it is still running after %d operations", l.Fuel))
 	}
+	l.hold(0)
 	l.nextPoll = min(l.Ops+interval, l.Fuel)
+	l.auditing = l.Ops < l.Audit && l.Program.Traits.HasPoison
+	if l.auditing {
+		l.nextPoll = min(l.nextPoll, l.Audit)
+	}
 }
 
 // hold accounts for bytes of the host's memory.
@@ -127,26 +176,12 @@ func (l *lane) hold(bytes int) {
 	}
 }
 
-// push starts a call. It reuses the registers of an earlier call at that depth.
-func (l *lane) push(fn *sem.Func) *frame {
-	if len(l.frames) > maxCallDepth {
-		l.stop(Exhausted, fmt.Sprintf("its calls nest more than %d deep", maxCallDepth))
-	}
-	l.hold(cellSize * len(fn.Template))
-	l.spend(1 + len(fn.Template)/8)
-	l.frames = slices.Grow(l.frames, 1)[:len(l.frames)+1]
-	f := l.top()
-	*f = frame{fn: fn, regs: append(f.regs[:0], fn.Template...), locals: len(l.locals)}
-	if l.ordered && fn.Source != nil {
-		f.loops = l.Program.loopsOf(fn)
-		f.iterations = make([]int32, len(f.loops.all))
-	}
-	return f
-}
-
 // advance runs the lane until it ends, or must wait for others.
-func (l *lane) advance() {
-	for l.state == ready {
+func (l *lane) advance() { l.runAbove(0) }
+
+// runAbove is advance for as long as the lane has more than some frames.
+func (l *lane) runAbove(depth int) {
+	for l.state == ready && len(l.frames) > depth {
 		f := l.top()
 		switch in := l.straight(f); in.Op {
 		case sem.OpCall:
@@ -178,20 +213,30 @@ func (l *lane) straight(f *frame) *sem.Instr {
 			in.Eval(r, mode)
 			l.observe(in, &r[in.A], &r[in.B])
 		case sem.OpLoad:
-			r[in.Dst] = l.load(&r[in.A], int64(in.Aux), in.Scalar())
+			o, offset := l.checked(f, in)
+			r[in.Dst] = l.loadFrom(&r[in.A], o, offset, in.Scalar())
+		case sem.OpInBounds:
+			r[in.Dst] = l.offsetInBounds(in, &r[in.A], &r[in.B])
+		case sem.OpDefined:
+			if c := &r[in.A]; c.IsPoison() {
+				l.breach(c.Taint, sem.UndefinedOperand)
+			} else if !c.IsDefined() {
+				l.useUndefined(c, sem.UndefinedOperand, "a value is as defined as it must be")
+			}
 		case sem.OpStore:
 			l.stores(f, in)
 		case sem.OpFailIf:
-			if c := &r[in.A]; c.Undef != 0 {
-				l.guess(sem.Fault(in.Aux).String())
-			} else if c.Bits != 0 || c.Poison {
-				l.fail(c.Taint, sem.Fault(in.Aux), "")
+			if c := &r[in.A]; c.Bits != 0 || !c.IsDefined() {
+				l.failIf(c, sem.Fault(in.Aux))
 			}
 		case sem.OpJump:
 			l.take(f, in.Aux)
 		case sem.OpBranch:
 			c, e := &r[in.A], in.B
-			if c.Undef != 0 || !c.IsExact() {
+			if c.Undef != 0 && c.Flags == 0 && l.Program.Traits.HasPoison {
+				c = l.choose(c)
+			}
+			if c.Undef != 0 || c.Taint != (sem.Taint{}) {
 				l.decide(c)
 			}
 			if c.Bits == 0 {
@@ -210,17 +255,39 @@ func (l *lane) straight(f *frame) *sem.Instr {
 func (l *lane) effect(f *frame, in *sem.Instr) {
 	switch r := f.regs; in.Op {
 	case sem.OpAlloca:
-		r[in.Dst] = l.allocate(l.count(r[in.A]))
+		r[in.Dst] = l.allocateLocal(l.count(r[in.A]), uint8(in.Aux), in.Flags != 0)
 	case sem.OpMalloc:
-		r[in.Dst] = l.allocateHeap(l.count(r[in.A]), in.Flags != 0)
+		r[in.Dst] = l.allocateHeap(l.count(r[in.A]), mallocAlign, in.Flags != 0)
 	case sem.OpFree:
 		l.free(r[in.A])
-	case sem.OpForget:
-		l.forget(r[in.A])
+	case sem.OpLifetime:
+		l.lifetime(r[in.A], r[in.B], in.Flags != 0)
 	case sem.OpCopy:
-		l.copy(&r[in.A], &r[in.B], r[in.C])
+		l.copy(&r[in.A], &r[in.B], l.count(r[in.C]), in.Flags != 0)
 	case sem.OpSet:
-		l.set(&r[in.A], r[in.B], r[in.C])
+		l.set(&r[in.A], r[in.B], l.count(r[in.C]))
+	case sem.OpCastAddress:
+		r[in.Dst] = l.castAddress(r[in.A], in.Flags != 0)
+	case sem.OpIsAligned:
+		r[in.Dst] = l.testAlignment(r[in.A], uint8(in.Aux))
+	case sem.OpReaches:
+		l.requireBytes(r[in.A], r[in.B], sem.Need(in.Flags))
+	case sem.OpVolatile:
+		l.noteVolatile(in, r[in.A], r[in.B])
+	case sem.OpInvariant:
+		o, _ := l.reach(&r[in.A], 0, 0)
+		o.invariant, o.watched = true, true
+	case sem.OpClass:
+		f.class = f.fn.Classes[in.Aux]
+	case sem.OpScope:
+		f.beginScope(in.Aux)
+	case sem.OpPresets:
+		l.constructing = true
+		if in.Flags != 0 {
+			l.endConstruction()
+		}
+	case sem.OpOutside:
+		l.outside(f, &f.fn.Outsides[in.Aux])
 	case sem.OpLength:
 		r[in.Dst] = l.lengthAt(&r[in.A])
 	case sem.OpNarrow:
@@ -232,7 +299,7 @@ func (l *lane) effect(f *frame, in *sem.Instr) {
 	case sem.OpOpaque:
 		l.opaque(f, &f.fn.Opaques[in.Aux])
 	case sem.OpHost:
-		l.host.Run(hostMachine{l}, f.fn, &f.fn.Hosts[in.Aux], r)
+		l.runHost(f, &f.fn.Hosts[in.Aux])
 	case sem.OpRely:
 		l.Approx = max(l.Approx, sem.ApproxID(in.Aux))
 	case sem.OpConverge:
@@ -240,6 +307,9 @@ func (l *lane) effect(f *frame, in *sem.Instr) {
 	case sem.OpBarrier:
 		l.state = waiting
 	case sem.OpHalt:
+		if l.Program.Traits.HasPoison {
+			l.Ending = Exits
+		}
 		l.halt(in.Flags != 0)
 	case sem.OpUnsupported:
 		l.stop(Unsupported, f.fn.Refusals[in.Aux])
@@ -291,67 +361,4 @@ func (l *lane) take(f *frame, index int32) {
 	if f.loops != nil {
 		f.loops.cross(e, f.iterations)
 	}
-}
-
-func (l *lane) call(f *frame, c *sem.CallSite) {
-	callee, r := c.Callee, f.regs
-	if callee == nil {
-		target := r[c.Target]
-		target.Taint = target.ThroughAddress()
-		l.decide(&target)
-		if target.Bits == 0 {
-			l.fail(sem.Taint{}, sem.CallsNull, "")
-		}
-		g := l.Program.ByID[sem.ObjectOf(target.Bits)]
-		if g == nil || g.Callee == nil {
-			return
-		}
-		callee = g.Callee
-	}
-	if len(callee.Params) != len(c.Args) && !callee.Refused {
-		l.stop(Unsupported, "it calls "+callee.Source.Name+" with other arguments than that takes")
-	}
-	l.spend(len(c.Args))
-	l.traceOpenBlock()
-	f.resumed = f.pc
-	regs := l.push(callee).regs
-	for i, param := range callee.Params[:min(len(callee.Params), len(c.Args))] {
-		regs[param] = r[c.Args[i]]
-	}
-}
-
-func (l *lane) ret(f *frame, c *sem.CallSite) {
-	if len(l.frames) == 1 {
-		l.ResultType = c.Returned
-		l.Result = gather(f.regs, c.Args)
-		l.state = done
-		return
-	}
-	l.spend(len(c.Args) + int(f.pc-f.fn.Starts[f.fn.PositionAt(f.pc-1).Block]))
-	l.traceOpenBlock()
-	caller := &l.frames[len(l.frames)-2]
-	site := &caller.fn.Calls[caller.fn.Code[caller.pc-1].Aux]
-	if len(site.Results) > len(c.Args) {
-		l.stop(Unsupported, "it returns less than its caller expects")
-	}
-	for i, dst := range site.Results {
-		caller.regs[dst] = f.regs[c.Args[i]]
-	}
-	if site.Callee == nil {
-		caller.pc++
-	}
-	for _, o := range l.locals[f.locals:] {
-		l.Memory -= pageCost * (1 + len(o.pages))
-	}
-	l.Memory -= cellSize * len(f.regs)
-	l.frames = l.frames[:len(l.frames)-1]
-	l.locals = l.locals[:f.locals]
-}
-
-func gather(r []sem.Cell, regs []sem.Reg) []sem.Cell {
-	cells := make([]sem.Cell, len(regs))
-	for i, reg := range regs {
-		cells[i] = r[reg]
-	}
-	return cells
 }

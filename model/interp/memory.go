@@ -11,72 +11,139 @@ import (
 // nullSize is how far from address 0 an access counts as one through a null pointer.
 const nullSize = 4096
 
-// reach returns the object and the offset of an access, which must be valid.
+// isNull reports whether an address is one that no object has.
+func (l *lane) isNull(address uint64) bool {
+	return address+nullSize < 2*nullSize && l.Program.Traits.NullIsInvalid && !l.allowsNull()
+}
+
+// allowsNull reports whether the function in progress takes address 0 to be valid.
+func (l *lane) allowsNull() bool { return l.top().fn.NullIsValid }
+
+// reach returns the object and the offset of an access, which must be in its bounds.
 func (l *lane) reach(pointer *sem.Cell, extra, size int64) (*Object, int64) {
-	if pointer.Poison {
-		l.fail(pointer.Taint, sem.PoisonAddress, "")
-	} else if pointer.Undef != 0 {
+	if !pointer.IsDefined() || pointer.Tag.IsAstray() {
+		if pointer.IsPoison() || pointer.Tag.IsAstray() || pointer.IsPlainUndef() && l.Program.Traits.HasPoison {
+			l.fail(pointer.Taint, sem.PoisonAddress, "")
+		}
 		l.guess("an address is valid")
 	}
 	id, offset := sem.ObjectOf(pointer.Bits), sem.OffsetOf(pointer.Bits)+extra
-	if id == 0 && offset < nullSize && l.Program.Traits.NullIsInvalid {
+	if id == 0 && l.isNull(pointer.Bits) {
 		l.fail(pointer.Taint, sem.NullAddress, "")
 	}
 	o := l.object(id)
-	if o == nil {
-		l.fail(pointer.Taint, sem.DeadObject, "")
+	if o == nil || o.Freed {
+		l.fail(sem.Taint{Approx: pointer.Approx}, sem.DeadObject, "")
 	}
-	if o.size >= 0 && (offset < 0 || offset+size > o.size) {
+	if offset < o.Low || offset+size > o.High {
 		l.fail(pointer.Taint, sem.OutOfBounds, l.Program.addressText(sem.AddressOf(id)))
 	}
-	for index := offset >> 6; index <= (offset+size-1)>>6; index++ {
-		if o.existing(index) == nil {
-			l.hold(pageCost)
-		}
+	if o.watched {
+		o.need(offset, offset+size)
+	}
+	return o, offset
+}
+
+// need notes that the run relies on a range being within the object.
+func (o *Object) need(from, to int64) {
+	if from < 0 || o.Reach < 0 {
+		o.Reach = -1
+	} else {
+		o.Reach = max(o.Reach, to)
+	}
+}
+
+// isAligned reports whether an address into an object is a multiple of 2 to some power.
+func isAligned(o *Object, address uint64, log uint8) bool {
+	return address&sem.Mask(int(log)) == 0 && (o == nil || log <= o.align)
+}
+
+// checked returns the object and the offset of a load or a store, after the checks that both need.
+func (l *lane) checked(f *frame, in *sem.Instr) (*Object, int64) {
+	pointer, size := &f.regs[in.A], int64(in.Width+7)/8
+	o, offset := l.reach(pointer, int64(in.Aux), size)
+	if !isAligned(o, pointer.Bits, in.Flags) {
+		l.breach(pointer.Taint, sem.Misaligned)
+	}
+	if in.C != 0 && l.AuditClasses {
+		l.auditClass(f, f.fn.Classes[in.C], o, offset, size, in.Op == sem.OpStore)
 	}
 	return o, offset
 }
 
 func (l *lane) load(pointer *sem.Cell, extra int64, s sem.Scalar) sem.Cell {
 	o, offset := l.reach(pointer, extra, int64(s.Bytes()))
+	return l.loadFrom(pointer, o, offset, s)
+}
+
+func (l *lane) loadFrom(pointer *sem.Cell, o *Object, offset int64, s sem.Scalar) sem.Cell {
+	if l.auditing {
+		l.audit(pointer.Tag, o, offset, int64(s.Bytes()), false)
+	}
+	if o.dead {
+		return sem.Cell{Taint: sem.Taint{Flags: sem.Poison}}
+	}
 	c := l.Read(o, offset, s)
-	if len(l.Input.Words) > maxInputWords+l.Input.given {
-		l.stop(Exhausted, fmt.Sprintf("it reads more than %d words of input", maxInputWords))
+	if c.Source != 0 {
+		l.limitInput()
 	}
 	if pointer.Approx > sem.AddressApprox {
-		c.Taint = c.Join(pointer.Taint)
+		c.Approx = max(c.Approx, pointer.Approx)
 	}
 	return c
 }
 
-// store returns the object and the offset that it wrote to.
-func (l *lane) store(pointer *sem.Cell, extra int64, s sem.Scalar, c sem.Cell) (*Object, int64) {
-	o, offset := l.reach(pointer, extra, int64(s.Bytes()))
-	if o.Global != nil && o.Global.ReadOnly {
-		l.fail(pointer.Taint, sem.WritesConstant, o.Name)
+// willWrite checks that a range within an object may be written.
+func (l *lane) willWrite(pointer *sem.Cell, o *Object, offset, size int64) {
+	if o.watched {
+		switch {
+		case o.readOnly:
+			l.fail(sem.Taint{Approx: pointer.Approx}, sem.WritesConstant, o.Name)
+		case o.dead:
+			l.fail(sem.Taint{}, sem.DeadObject, "")
+		case o.invariant:
+			l.tolerate("it writes memory that was promised to be invariant")
+		}
+		o.Wrote = true
 	}
-	l.rely(pointer.Taint)
+	if l.auditing {
+		l.audit(pointer.Tag, o, offset, size, true)
+	}
+	if pointer.Approx > sem.AddressApprox {
+		l.Approx = max(l.Approx, pointer.Approx)
+	}
+	if l.Memory > maxMemory {
+		l.hold(0)
+	}
+}
+
+func (l *lane) store(pointer *sem.Cell, extra int64, s sem.Scalar, c sem.Cell) {
+	o, offset := l.reach(pointer, extra, int64(s.Bytes()))
+	l.willWrite(pointer, o, offset, int64(s.Bytes()))
 	o.write(offset, s, c)
-	return o, offset
 }
 
 // stores runs a store, and those straight after it that go on with an array in
 // the same page. They need none of its checks.
 func (l *lane) stores(f *frame, first *sem.Instr) {
-	s := first.Scalar()
-	o, offset := l.store(&f.regs[first.A], int64(first.Aux), s, f.regs[first.B])
-	if f.fn.Code[f.pc].Op != sem.OpStore {
+	s, value := first.Scalar(), &f.regs[first.B]
+	o, offset := l.checked(f, first)
+	l.willWrite(&f.regs[first.A], o, offset, int64(s.Bytes()))
+	o.write(offset, s, *value)
+	if value.Tag != 0 && l.auditing {
+		l.noteStored(value.Tag, o, offset)
+	}
+	if f.fn.Code[f.pc].Op != sem.OpStore || o.watched || l.auditing {
 		return
 	}
 	p, start := o.page(offset)
-	size, room := s.Bytes(), uint(pageSize)
-	if o.size >= 0 {
-		room = min(room, start+uint(o.size-offset))
-	}
+	size := s.Bytes()
+	room := uint(min(pageSize, int64(start)+o.High-offset))
 	at := start + size
 	for ; at+size <= room; at += size {
 		in := &f.fn.Code[f.pc]
-		if in.Op != sem.OpStore || in.A != first.A || in.Aux != first.Aux+int32(at-start) || in.Scalar() != s {
+		goesOn := in.Op == sem.OpStore && in.A == first.A && in.Aux == first.Aux+int32(at-start)
+		if !goesOn || in.Scalar() != s || in.Flags > first.Flags {
 			break
 		}
 		p.set(at, size, f.regs[in.B])
@@ -85,46 +152,187 @@ func (l *lane) stores(f *frame, first *sem.Instr) {
 	p.stored(start, min(at, pageSize)-start, s)
 }
 
+// offsetInBounds runs an OpInBounds.
+func (l *lane) offsetInBounds(in *sem.Instr, x, y *sem.Cell) sem.Cell {
+	out := sem.Cell{Taint: x.Join(y.Taint)}
+	in.Offset(&out, x, y)
+	if out.Undef != 0 {
+		out.Flags |= sem.MaybePoison
+		return out
+	}
+	if y.Bits == 0 {
+		return out
+	}
+	id := sem.ObjectOf(x.Bits)
+	from, to := sem.OffsetOf(x.Bits), sem.OffsetOf(out.Bits)
+	switch o := l.object(id); {
+	case id != sem.ObjectOf(out.Bits) || x.Tag.IsAstray() || id == 0 && (x.Bits == 0 || out.Bits == 0) && l.isNull(0):
+		out.Flags |= sem.Poison
+	case o == nil: // its bounds went with it
+	case min(from, to) < o.Low || max(from, to) > o.High:
+		out.Flags |= sem.Poison
+	case o.watched:
+		o.need(min(from, to), max(from, to))
+	}
+	return out
+}
+
+// castAddress runs an OpCastAddress. A program that has an address as a number can align it by hand.
+func (l *lane) castAddress(c sem.Cell, toPointer bool) sem.Cell {
+	if c.Approx != 0 || c.Bits >= sem.AddressOf(sem.FirstVariable) {
+		if index, ok := l.unnamedIndex(sem.ObjectOf(c.Bits)); ok && l.unnamed[index] != nil {
+			l.unnamed[index].align = fullyAligned
+		} else if l.Program.ByID[sem.ObjectOf(c.Bits)] != nil {
+			l.object(sem.ObjectOf(c.Bits)).align = fullyAligned
+		}
+	}
+	if toPointer || c.Tag.IsAstray() {
+		c.Tag = sem.AnyTag
+	}
+	return c
+}
+
+// testAlignment runs an OpIsAligned.
+func (l *lane) testAlignment(address sem.Cell, log uint8) sem.Cell {
+	out := sem.Cell{Taint: address.Taint, Undef: min(address.Undef&sem.Mask(int(log)), 1)}
+	if out.Approx == sem.AddressApprox {
+		out.Approx = 0
+	}
+	var o *Object
+	if id := sem.ObjectOf(address.Bits); id >= sem.FirstVariable && address.IsDefined() {
+		o = l.object(id)
+	}
+	out.Bits = uint64(count(isAligned(o, address.Bits, log)))
+	return out
+}
+
+// requireBytes runs an OpReaches.
+func (l *lane) requireBytes(address, size sem.Cell, need sem.Need) {
+	if size.Bits == 0 {
+		return
+	}
+	writable := need&sem.Writable != 0
+	var o *Object
+	if address.IsDefined() && !address.Tag.IsAstray() && !l.isNull(address.Bits) {
+		o = l.object(sem.ObjectOf(address.Bits))
+	}
+	from := sem.OffsetOf(address.Bits)
+	to := from + int64(min(size.Bits, math.MaxUint32))
+	switch {
+	case address.Flags&sem.MaybePoison != 0 || address.Undef != 0 && !address.IsPlainUndef():
+		l.guess("an address is valid")
+	case o == nil || o.Freed || from < o.Low || to > o.High || writable && o.readOnly:
+		l.breach(address.Taint, sem.NotDereferenceable)
+	case need&sem.Lasting != 0 && int(o.depth) == len(l.frames):
+		l.breach(sem.Taint{}, sem.NotDereferenceable)
+	case o.watched:
+		o.need(from, to)
+		o.Wrote = o.Wrote || writable
+	}
+}
+
 // count returns a value that says how much memory is meant.
 func (l *lane) count(c sem.Cell) int64 {
 	l.decide(&c)
 	return int64(min(c.Bits, math.MaxInt32))
 }
 
-// extent returns how many bytes are to be written at an address. It ends the
-// run at once if no run could hold so many.
-func (l *lane) extent(to *sem.Cell, size sem.Cell) int64 {
-	n := l.count(size)
-	if n > int64(maxMemory/pageCost*pageSize) {
-		l.reach(to, 0, n)
+// destination returns the object and the offset at which some bytes are to be written.
+func (l *lane) destination(to *sem.Cell, n int64) (*Object, int64) {
+	o, offset := l.reach(to, 0, n)
+	if n/pageSize*int64(pageCost) > maxMemory {
+		l.hold(maxMemory + 1)
 	}
-	return n
+	l.willWrite(to, o, offset, n)
+	l.spend(int(n))
+	return o, offset
 }
 
-func (l *lane) copy(to, from *sem.Cell, size sem.Cell) {
-	n := l.extent(to, size)
-	backwards := to.Bits > from.Bits && sem.ObjectOf(to.Bits) == sem.ObjectOf(from.Bits)
-	for i := range n {
-		if backwards {
-			i = n - 1 - i
+func (l *lane) copy(to, from *sem.Cell, n int64, disjoint bool) {
+	if n == 0 {
+		return
+	}
+	src, at := l.reach(from, 0, n)
+	dst, offset := l.destination(to, n)
+	if l.auditing {
+		l.audit(from.Tag, src, at, n, false)
+	}
+	overlaps := src == dst && offset != at && offset < at+n && at < offset+n
+	if overlaps && disjoint {
+		l.breach(to.Join(from.Taint), sem.OverlappingCopy)
+	}
+	if from.Approx > sem.AddressApprox {
+		l.Approx = max(l.Approx, from.Approx)
+	}
+	if src.dead {
+		l.fillBytes(dst, offset, n, sem.Cell{Taint: sem.Taint{Flags: sem.Poison}})
+		return
+	}
+	l.materialize(from, src, at, n)
+	source := &src.bytes
+	if overlaps {
+		source = new(bytes)
+		copyBytes(source, at, &src.bytes, at, n)
+	}
+	copyBytes(&dst.bytes, offset, source, at, n)
+}
+
+// materialize fills in a range that is about to be copied. Where the input gives
+// it, each other aligned word is drawn as a pointer, since its type is not known.
+func (l *lane) materialize(pointer *sem.Cell, o *Object, from, n int64) {
+	for at := from; at < from+n; {
+		p, place := o.page(at)
+		if span := spanOf(int64(place), int64(place)+from+n-at); p.present&span == span {
+			at += pageSize - int64(place)
+			continue
 		}
-		l.spend(byteCost)
-		l.store(to, i, sem.I8, l.load(from, i, sem.I8))
+		s := sem.I8
+		switch left := from + n - at; {
+		case at%8 == 0 && left >= 8 && l.Input.Seed != 0 && sem.Mix(l.Input.Seed, uint64(at))%2 == 0:
+			s = sem.Ptr
+		case at%4 == 0 && left >= 4:
+			s = sem.I32
+		}
+		l.loadFrom(pointer, o, at, s)
+		at += int64(s.Bytes())
 	}
 }
 
-func (l *lane) set(to *sem.Cell, value, size sem.Cell) {
-	for i := range l.extent(to, size) {
-		l.spend(byteCost)
-		l.store(to, i, sem.I8, value)
+func copyBytes(dst *bytes, to int64, src *bytes, from, n int64) {
+	for n > 0 {
+		p, at := dst.page(to)
+		q, place := src.page(from)
+		size := uint(min(n, int64(pageSize-max(at, place))))
+		p.copyFrom(at, q, place, size)
+		p.stored(at, size, sem.I8)
+		to += int64(size)
+		from += int64(size)
+		n -= int64(size)
 	}
+}
+
+func (l *lane) set(to *sem.Cell, value sem.Cell, n int64) {
+	if n > 0 {
+		o, offset := l.destination(to, n)
+		l.fillBytes(o, offset, n, value)
+	}
+}
+
+func (l *lane) fillBytes(o *Object, offset, n int64, value sem.Cell) {
+	const everyByte = 0x0101010101010101
+	value.Bits = value.Bits & 0xFF * everyByte
+	value.Undef = value.Undef & 0xFF * everyByte
+	for ; n > 0; n, offset = n-8, offset+8 {
+		o.write(offset, sem.Scalar{Bits: 8 * int(min(n, 8))}, value)
+	}
+	l.hold(0)
 }
 
 // lengthAt returns how many bytes lie at and after an address.
 func (l *lane) lengthAt(address *sem.Cell) sem.Cell {
 	o, offset := l.reach(address, 0, 0)
 	if o.Global == nil {
-		return sem.Cell{Bits: uint64(o.size - offset)}
+		return sem.Cell{Bits: uint64(o.High - offset)}
 	}
 	length := l.length(o.Name)
 	length.Bits = uint64(max(int64(length.Bits)-offset%sem.ElementStride, 0))
@@ -136,6 +344,7 @@ func (l *lane) lengthAt(address *sem.Cell) sem.Cell {
 const narrowOffset = 20
 
 func (l *lane) narrow(c sem.Cell) sem.Cell {
+	c = l.castAddress(c, false)
 	if id := sem.ObjectOf(c.Bits); id != 0 {
 		slot := slices.Index(l.narrowed, id)
 		if slot < 0 {
@@ -157,5 +366,43 @@ func (l *lane) widen(c sem.Cell) sem.Cell {
 	if slot := c.Bits>>narrowOffset ^ 1<<(31-narrowOffset); slot < uint64(len(l.narrowed)) {
 		c.Bits = sem.AddressOf(l.narrowed[slot]) | c.Bits&sem.Mask(narrowOffset)
 	}
+	c.Tag = sem.AnyTag
 	return c
 }
+
+// Volatiles are the volatile accesses of a lane.
+type Volatiles struct {
+	Count int
+	Hash  uint64  // of their kinds, sizes and places, in order
+	First []Event // a few, with what they store
+	Bulk  bool    // some are copies or fills, which a compiler may split as it likes
+}
+
+func (l *lane) noteVolatile(in *sem.Instr, address, value sem.Cell) {
+	const listed = 64
+	v, kind := &l.Volatiles, sem.VolatileKind(in.Flags)
+	if kind == sem.VolatileBulk {
+		v.Bulk = true
+		return
+	}
+	if address.Approx != 0 { // a pass may split or rename what has no name
+		address = unnamedPlace
+	}
+	v.Count++
+	v.Hash = sem.Mix(sem.Mix(v.Hash, address.Bits), uint64(in.Aux)<<1|uint64(kind))
+	if v.Count > listed {
+		return
+	}
+	e := Event{Name: fmt.Sprintf("a volatile load of %d bytes", in.Aux), Types: sem.Type{sem.Ptr}, Args: []sem.Cell{address}}
+	if kind == sem.VolatileStore {
+		if IsUnnamed(value) {
+			value = unnamedPlace
+		}
+		e.Name = fmt.Sprintf("a volatile store of %d bytes", in.Aux)
+		e.Types, e.Args = append(e.Types, in.Scalar()), append(e.Args, value)
+	}
+	v.First = append(v.First, e)
+}
+
+// unnamedPlace stands in an event for any address that means nothing in another program.
+var unnamedPlace = sem.Cell{Bits: sem.AddressOf(sem.FirstUnnamed)}

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/cfgstep/cfgstep/model/sem"
 )
@@ -9,161 +10,300 @@ import (
 // An Object is a variable in one run, a local, or a block of the heap.
 type Object struct {
 	bytes
-	Global  *sem.Global // nil in a local or on the heap
-	Name    string      // of a variable, with its lane
-	size    int64       // negative if any offset will do
-	zeroed  bool
-	initial *bytes // of a variable
+	header
 }
 
-// Instance returns a variable as it is at the start of a run.
-func (p *Program) Instance(g *sem.Global, name string) *Object {
-	o := &Object{Global: g, Name: name, size: g.Size, zeroed: g.Fill != sem.Unset}
+// A header is all of an object but its contents.
+type header struct {
+	ID     uint32
+	Global *sem.Global // nil in a local or on the heap
+	Name   string      // of a variable, with its lane
+	Low    int64       // its bounds, as offsets
+	High   int64
+	Reach  int64 // of an object that a caller passed: the end of what the run needed of it, or -1 if it went below 0
+	Wrote  bool  // of such an object: the run needed it to be writable
+	Freed  bool
+	// Discarded says that its contents are no result, since a callee was free to spoil them.
+	Discarded bool
+
+	align    uint8  // its address is a multiple of 2 to this, and need be of no more
+	depth    int32  // of a local: how many frames its lane had; else 0
+	born     uint32 // how many calls had begun before it was made
+	readOnly bool
+	dead     bool // a local outside its lifetime
+	watched  bool // an access needs more than the checks of its bounds and alignment
+	escaped  int  // its number among the unnamed objects that the outside can reach, from 1
+
+	// What it holds where it was not written, from the first choice to the last.
+	layers  []layer
+	input   bool
+	initial *bytes
+	zeroed  bool
+
+	exclusive []*basis // the noalias parameters that point into it
+	invariant bool
+}
+
+// A layer is a range of an object that an outside call has written. The bytes
+// come from an input, once somebody reads them.
+type layer struct {
+	from, to int64
+	region   string
+	shift    int64 // from an offset in the object to that in the region
+}
+
+const (
+	// unsized is how far an object of unknown size goes either way.
+	unsized      = 1<<31 - 1<<16
+	fullyAligned = 32
+	// idStride spaces the ids of unnamed objects, so that an address that has gone astray seldom meets another.
+	idStride = 7
+)
+
+// IsLocal reports whether the object lives until a function returns.
+func (o *Object) IsLocal() bool { return o.depth > 0 }
+
+// IsNamed reports whether the object is the same one in each version of the program.
+func (o *Object) IsNamed() bool { return o.Global != nil && o.Global.IsNamed() }
+
+// IsConstant reports whether nothing may write to the object.
+func (o *Object) IsConstant() bool { return o.readOnly }
+
+// HasContents reports whether bytes that were never written may be defined.
+func (o *Object) HasContents() bool {
+	return !o.dead && (o.zeroed || o.input || o.initial != nil || o.layers != nil)
+}
+
+// Instance returns a variable as it is at the start of the run.
+func (run *Run) Instance(g *sem.Global, name string) *Object {
+	o := &Object{header: header{
+		ID: g.ID, Global: g, Name: name, High: g.Size, align: fullyAligned, readOnly: g.ReadOnly,
+		input: g.Fill == sem.Given || g.Fill == sem.Preset && !run.constructing, zeroed: g.Fill != sem.Unset,
+		initial: run.Program.image(g),
+	}}
 	if g.Size == 0 {
-		o.size = -1
+		o.Low, o.High = -unsized, unsized
 	}
+	if g.Align > 0 {
+		o.align = uint8(bits.TrailingZeros64(uint64(g.Align)))
+	}
+	if shape, ok := run.Input.Shapes[name]; ok && g.Passed {
+		if shape.Sized {
+			o.Low, o.High = 0, shape.Size
+		}
+		o.readOnly = shape.Constant
+	}
+	o.watched = g.Passed || o.readOnly
+	if run.clobbered != "" && g.Observed && !o.readOnly {
+		o.layers = []layer{{o.Low, o.High, run.clobbered + "." + name, 0}}
+	}
+	return o
+}
+
+func count(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// image returns what a variable is initialized to, or nil.
+func (p *Program) image(g *sem.Global) *bytes {
 	if len(g.Initial) > 0 && p.images[g] == nil {
 		p.images[g] = new(bytes)
 		for _, part := range g.Initial {
 			p.images[g].write(part.Offset, part.Scalar, part.Cell)
 		}
 	}
-	o.initial = p.images[g]
+	return p.images[g]
+}
+
+// Object returns the live object with an id, as the first lane sees it, or nil.
+func (run *Run) Object(id uint32) *Object {
+	if index, ok := run.unnamedIndex(id); ok {
+		return run.unnamed[index]
+	}
+	if o := run.shared[id]; o != nil {
+		return o
+	}
+	g := run.global(id)
+	if g.PerLane {
+		return nil
+	}
+	run.shared[id] = run.instantiate(g, g.Name)
+	return run.shared[id]
+}
+
+// object returns the live object with an id, or nil.
+func (l *lane) object(id uint32) *Object {
+	cached := &l.recent[id%uint32(len(l.recent))]
+	if o := *cached; o != nil && o.ID == id {
+		return o
+	}
+	o := l.Object(id)
+	if o == nil && id < sem.FirstUnnamed {
+		o = l.privateObject(id)
+	}
+	*cached = o
 	return o
 }
 
-// Read returns a scalar of up to 64 bits, and first fills in what it lacks.
-func (run *Run) Read(o *Object, offset int64, s sem.Scalar) (c sem.Cell) {
-	size := s.Bytes()
-	p, at := o.page(offset)
-	if all := sem.Mask(int(size)); at+size <= pageSize && p.present>>at&all == all {
-		c = p.get(at, size)
-	} else {
-		c = run.fill(o, offset, s)
-	}
-	c.Bits &= sem.Mask(s.Bits)
-	c.Undef &= sem.Mask(s.Bits)
-	return c
-}
-
-func (run *Run) fill(o *Object, offset int64, s sem.Scalar) (c sem.Cell) {
-	var origin sem.Taint
-	if o.Global != nil && o.Global.IsInput() {
-		origin = sem.Taint{Source: run.draw(o.Name, o.Global.Fill, offset, s), Approx: o.Global.Approx}
-	}
-	for i := range s.Bytes() {
-		p, at := o.page(offset + int64(i))
-		if p.present>>at&1 == 0 {
-			b := run.initialByte(o, offset+int64(i))
-			b.Taint = b.Join(origin)
-			p.set(at, 1, b)
-			p.present |= 1 << at
-		}
-		b := p.get(at, 1)
-		c.Bits |= b.Bits << (8 * i)
-		c.Undef |= b.Undef << (8 * i)
-		c.Taint = c.Join(b.Taint)
-	}
-	return c
-}
-
-func (run *Run) initialByte(o *Object, offset int64) sem.Cell {
-	if o.Global != nil && o.Global.IsInput() {
-		if w, ok := run.Input.Words[Place{o.Name, offset >> 2}]; ok {
-			return fromByte(sem.Cell{Bits: uint64(w.Bits)}, uint(offset&3))
-		}
-	}
-	if o.initial != nil {
-		at := uint(offset & (pageSize - 1))
-		if p := o.initial.existing(offset >> 6); p != nil && p.present>>at&1 != 0 {
-			return p.get(at, 1)
-		}
-	}
-	if o.zeroed {
-		return sem.Cell{}
-	}
-	return sem.UndefinedCell(8)
-}
-
-// object returns the object with an id, or nil if there is none any more.
-func (l *lane) object(id uint32) *Object {
-	if id >= sem.FirstLocal && id < sem.FirstHeap {
-		if i := int(id - sem.FirstLocal); i < len(l.locals) {
-			return l.locals[i]
-		}
-		return nil
-	}
-	o := l.shared[id]
-	if o == nil {
-		o = l.private[id]
-	}
-	if o != nil || id >= sem.FirstHeap && id < sem.FirstHeap+l.allocations {
-		return o
-	}
-	return l.instantiate(id)
-}
-
-// instantiate makes the object of a variable at its first use in a run.
-func (l *lane) instantiate(id uint32) *Object {
-	g := l.Program.ByID[id]
-	if g == nil {
-		g = &sem.Global{Variable: sem.Variable{Name: fmt.Sprint("memory", id), Fill: sem.Given, Observed: true}, ID: id}
-	}
-	l.hold(pageCost)
-	o := l.Program.Instance(g, g.Name)
-	if g.PerLane {
+func (l *lane) privateObject(id uint32) *Object {
+	if l.private[id] == nil {
+		g := l.global(id)
+		name := g.Name
 		if l.index > 0 {
-			o.Name += fmt.Sprint(".lane", l.index)
+			name += fmt.Sprint(".lane", l.index)
 		}
 		if l.private == nil {
 			l.private = map[uint32]*Object{}
 		}
-		l.private[id] = o
-	} else {
-		l.shared[id] = o
+		l.private[id] = l.instantiate(g, name)
 	}
+	return l.private[id]
+}
+
+// global returns the variable with an id. One that no program has is an input of its own.
+func (run *Run) global(id uint32) *sem.Global {
+	if g := run.Program.ByID[id]; g != nil {
+		return g
+	}
+	if run.Partner != nil && run.Partner.ByID[id] != nil {
+		return run.Partner.ByID[id]
+	}
+	v := sem.Variable{Name: fmt.Sprint("memory", id), Fill: sem.Given, Observed: true, Passed: run.Program.Traits.HasPoison}
+	return &sem.Global{Variable: v, ID: id}
+}
+
+func (run *Run) instantiate(g *sem.Global, name string) *Object {
+	o := run.Instance(g, name)
+	o.held = &run.Memory
+	run.Memory += pageCost
 	if g.Observed {
-		l.Observed = append(l.Observed, o)
+		run.Observed = append(run.Observed, o)
+	} else if !g.IsNamed() && !g.ReadOnly {
+		run.UsedState = true
 	}
 	return o
 }
 
-// allocate makes a local, which lasts until the function returns.
-func (l *lane) allocate(size int64) sem.Cell {
-	l.hold(pageCost)
-	n := len(l.locals)
-	if n == cap(l.locals) || l.locals[:n+1][n] == nil {
-		l.locals = append(l.locals, new(Object))
+// unnamedIndex returns the place in Run.unnamed of a local or a block that the run has made.
+func (run *Run) unnamedIndex(id uint32) (index uint32, ok bool) {
+	distance := id - sem.FirstUnnamed
+	if run.Mirrored {
+		distance = sem.LastUnnamed - id
 	}
-	l.locals = l.locals[:n+1]
-	l.locals[n].forget()
-	l.locals[n].size = size
-	return unnamedAddress(sem.FirstLocal + uint32(n))
+	return distance / idStride, distance%idStride == 0 && distance/idStride < uint32(len(run.unnamed))
 }
 
-func unnamedAddress(id uint32) sem.Cell {
-	return sem.Cell{Bits: sem.AddressOf(id), Taint: sem.Taint{Approx: sem.AddressApprox}}
+// allocate makes an unnamed object. Its id is never used again.
+func (l *lane) allocate(size int64, align uint8) (*Object, sem.Cell) {
+	const slot = 8
+	l.hold(pageCost + slot)
+	distance := idStride * uint32(len(l.unnamed))
+	id := sem.FirstUnnamed + distance
+	if l.Mirrored {
+		id = sem.LastUnnamed - distance
+	}
+	var o *Object
+	if n := len(l.spare); n > 0 {
+		o, l.spare = l.spare[n-1], l.spare[:n-1]
+	} else {
+		o = new(Object)
+	}
+	o.header = header{ID: id, High: size, align: align, born: l.calls}
+	o.held = &l.Memory
+	l.unnamed = append(l.unnamed, o)
+	return o, sem.Cell{Bits: sem.AddressOf(id), Taint: sem.Taint{Approx: sem.AddressApprox}}
 }
 
-func (l *lane) allocateHeap(size int64, zeroed bool) sem.Cell {
+// allocateLocal makes an object that lasts until the function returns.
+func (l *lane) allocateLocal(size int64, align uint8, dead bool) sem.Cell {
+	o, address := l.allocate(size, align)
+	o.depth = int32(len(l.frames))
+	o.dead, o.watched = dead, dead
+	l.locals = append(l.locals, o)
+	return address
+}
+
+// mallocAlign is the log of the alignment that C's malloc gives.
+const mallocAlign = 4
+
+func (l *lane) allocateHeap(size int64, align uint8, zeroed bool) sem.Cell {
 	l.spend(slowCost)
-	l.hold(pageCost)
-	id := sem.FirstHeap + l.allocations
-	l.allocations++
-	l.shared[id] = &Object{size: size, zeroed: zeroed}
-	return unnamedAddress(id)
+	if size >= unsized { // whether it would fail is up to the compiler, which may leave it out
+		l.stop(Exhausted, "it asks for a block of 2 GiB or more")
+	}
+	o, address := l.allocate(size, align)
+	o.zeroed = zeroed
+	return address
+}
+
+// release ends the life of an unnamed object.
+func (l *lane) release(o *Object) {
+	index, _ := l.unnamedIndex(o.ID)
+	l.unnamed[index] = nil
+	o.forget()
+	o.ID = 0
+	l.Memory -= pageCost
+	l.spare = append(l.spare, o)
 }
 
 func (l *lane) free(address sem.Cell) {
-	if id := sem.ObjectOf(address.Bits); id >= sem.FirstHeap && l.shared[id] != nil {
-		l.Memory -= pageCost * (1 + len(l.shared[id].pages))
-		delete(l.shared, id)
+	if address.Bits == 0 && address.IsDefined() {
+		return
+	}
+	o, offset := l.reach(&address, 0, 0)
+	isPassed := o.Global != nil && o.Global.Passed && !o.readOnly
+	if offset != 0 || o.IsLocal() || o.Global != nil && !isPassed || o.ID == sem.ObjectOf(0) {
+		l.fail(address.Taint, sem.BadFree, "")
+	}
+	if l.auditing {
+		l.auditFree(o)
+	}
+	if isPassed {
+		o.Freed, o.Wrote = true, true
+		return
+	}
+	l.release(o)
+}
+
+// lifetime starts or ends the life of a local. Of any other object, it spoils the bytes.
+func (l *lane) lifetime(address, size sem.Cell, starts bool) {
+	if !address.IsDefined() {
+		return
+	}
+	o := l.object(sem.ObjectOf(address.Bits))
+	switch {
+	case o == nil:
+	case !o.IsLocal():
+		o.Discarded = true
+	case sem.OffsetOf(address.Bits) == 0 && size.Bits >= uint64(o.High):
+		o.forget()
+		o.layers = nil
+		o.dead, o.watched = !starts, !starts
+		o.invariant = false
+		o.escaped = 0
+		l.top().forgetAccesses(o)
 	}
 }
 
-func (l *lane) forget(address sem.Cell) {
-	if id := sem.ObjectOf(address.Bits); id >= sem.FirstLocal && int(id-sem.FirstLocal) < len(l.locals) {
-		l.Memory -= pageCost * len(l.object(id).pages)
-		l.object(id).forget()
+// endConstruction lets the input replace what Preset variables hold, even those
+// that the program's constructors have written.
+func (run *Run) endConstruction() {
+	run.constructing = false
+	for _, o := range run.Observed {
+		if o.Global.Fill != sem.Preset {
+			continue
+		}
+		if o.initial != nil {
+			for start := range o.initial.pages() {
+				run.complete(o, start)
+			}
+		}
+		constructed := o.bytes
+		o.bytes = bytes{held: o.held}
+		o.initial = &constructed
+		o.input = true
 	}
 }

@@ -10,6 +10,7 @@ type Event struct {
 	Pointees  [][]sem.Cell // the first bytes that each pointer to a local or a constant leads to
 	Approx    sem.ApproxID // of the operation itself
 	Removable bool
+	Outside   bool // it is an Exchange
 }
 
 // opaque runs an uninterpreted operation.
@@ -31,6 +32,7 @@ func (l *lane) opaque(f *frame, op *sem.OpaqueCall) {
 		f.regs[reg] = sem.Cell{Bits: invent(s, sem.Mix(h, uint64(i))), Taint: sem.Taint{Approx: op.Approx}}
 		if !defined {
 			f.regs[reg].Undef = sem.Mask(s.Bits)
+			f.regs[reg].Flags = sem.MaybePoison
 		}
 		l.UsedSeed = true
 	}
@@ -53,7 +55,7 @@ func invent(s sem.Scalar, h uint64) uint64 {
 	case s.IsFloat():
 		return s.Encode(float64(1+h%64) / 64)
 	case s.Kind == sem.Pointer:
-		return sem.AddressOf(1 + uint32(h%(sem.FirstVariable-1)))
+		return sem.AddressOf(1 + uint32(h%(sem.FirstVariable-2)))
 	}
 	return h % 16 & sem.Mask(s.Bits)
 }
@@ -64,19 +66,19 @@ func invent(s sem.Scalar, h uint64) uint64 {
 // gives a value to each byte that had none.
 func (l *lane) expose(e *Event, pointer *sem.Cell, writes bool, h uint64) (contents uint64) {
 	const compared, defined = 64, 1024
-	if pointer.Approx == 0 || pointer.Poison || sem.ObjectOf(pointer.Bits) < sem.FirstVariable {
+	if pointer.Approx == 0 || pointer.IsPoison() || sem.ObjectOf(pointer.Bits) < sem.FirstVariable {
 		return 0
 	}
 	o, offset := l.object(sem.ObjectOf(pointer.Bits)), sem.OffsetOf(pointer.Bits)
 	if o != nil && o.Global != nil && (o.Global.Observed || o.Global.IsInput()) {
 		return 0
 	}
-	*pointer = sem.Cell{Bits: sem.AddressOf(sem.FirstLocal), Taint: pointer.ThroughAddress()}
+	*pointer = sem.Cell{Bits: unnamedPlace.Bits, Taint: pointer.ThroughAddress()}
 	if o == nil || offset < 0 {
 		return 0
 	}
 	var first []sem.Cell
-	for at := offset; at < min(o.size, offset+defined); at++ {
+	for at := offset; at < min(o.High, offset+defined); at++ {
 		c := l.Read(o, at, sem.I8)
 		if len(first) < compared {
 			first = append(first, c)

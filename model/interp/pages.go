@@ -2,6 +2,8 @@ package interp
 
 import (
 	"encoding/binary"
+	"iter"
+	"maps"
 	"slices"
 	"unsafe"
 
@@ -9,47 +11,126 @@ import (
 )
 
 const (
-	pageSize = 64
-	pageCost = int(unsafe.Sizeof(page{}))
+	pageSize  = 64
+	pageCost  = int(unsafe.Sizeof(page{}))
+	nearPages = 1 << 14 // are found by index, and the others in a map
 )
 
 // A page holds some bytes of an object. Each mask has a bit for each byte.
 type page struct {
 	present, written, floats uint64
+	changed                  Watcher            // those who have not seen the last write
 	bits, undef              [pageSize + 8]byte // padded, so that 8 can be read anywhere
 	taints                   [pageSize]sem.Taint
+	tags                     [pageSize / 8]sem.Tag // of aligned pointers
 }
+
+// A Watcher is a set of parties that each want to learn what has been written since they last looked.
+type Watcher uint8
+
+// The watchers.
+const (
+	escapes Watcher = 1 << iota // the search for pointers that have escaped
+	Comparer
+	allWatchers = escapes | Comparer
+)
 
 // bytes are the sparse contents of an object, at any signed offsets.
 type bytes struct {
 	first page
-	pages map[int64]*page // the others
+	near  []*page // by index, from 1
+	far   map[int64]*page
+	extra int  // how many pages there are besides the first
+	held  *int // where the host's memory is counted, if anywhere
 }
 
 func (b *bytes) existing(index int64) *page {
-	if index == 0 {
+	switch {
+	case index == 0:
 		return &b.first
+	case uint64(index) < uint64(len(b.near)):
+		return b.near[index]
+	case b.far == nil:
+		return nil
 	}
-	return b.pages[index]
+	return b.far[index]
 }
 
 // page returns the page with an offset, and the place in it.
 func (b *bytes) page(offset int64) (*page, uint) {
 	p := b.existing(offset >> 6)
 	if p == nil {
-		if b.pages == nil {
-			b.pages = map[int64]*page{}
-		}
-		p = new(page)
-		b.pages[offset>>6] = p
+		p = b.add(offset >> 6)
 	}
 	return p, uint(offset & (pageSize - 1))
+}
+
+func (b *bytes) add(index int64) *page {
+	const slack = 64 // the table may be so much longer than the pages that it holds need
+	p := new(page)
+	b.extra++
+	if b.held != nil {
+		*b.held += pageCost
+	}
+	if index > 0 && index < nearPages && (index < int64(len(b.near)) || b.far == nil && index < int64(slack*b.extra)) {
+		b.near = append(b.near, make([]*page, max(int(index)+1-len(b.near), 0))...)
+		b.near[index] = p
+		return p
+	}
+	if b.far == nil {
+		b.far = map[int64]*page{}
+	}
+	b.far[index] = p
+	return p
+}
+
+// pages yields each page with the offset of its start, in an order that is the same in every run.
+func (b *bytes) pages() iter.Seq2[int64, *page] {
+	return func(yield func(int64, *page) bool) {
+		if !yield(0, &b.first) {
+			return
+		}
+		for i, p := range b.near {
+			if p != nil && !yield(int64(i)*pageSize, p) {
+				return
+			}
+		}
+		if b.far == nil {
+			return
+		}
+		for _, i := range slices.Sorted(maps.Keys(b.far)) {
+			if !yield(i*pageSize, b.far[i]) {
+				return
+			}
+		}
+	}
 }
 
 func (b *bytes) forget() {
 	b.first.present = 0
 	b.first.written = 0
-	b.pages = nil
+	if b.extra > 0 {
+		if b.held != nil {
+			*b.held -= pageCost * b.extra
+		}
+		b.near, b.far = nil, nil
+		b.extra = 0
+	}
+}
+
+// forgetRange forgets the bytes from one offset up to another.
+func (b *bytes) forgetRange(from, to int64) {
+	for start, p := range b.pages() {
+		span := spanOf(from-start, to-start)
+		p.present &^= span
+		p.written &^= span
+	}
+}
+
+// spanOf returns the mask of a range of bytes, as far as it lies in a page.
+func spanOf(from, to int64) uint64 {
+	clip := func(n int64) int { return int(max(0, min(n, pageSize))) }
+	return sem.Mask(clip(to)) &^ sem.Mask(clip(from))
 }
 
 func (p *page) get(at, size uint) sem.Cell {
@@ -64,6 +145,12 @@ func (p *page) get(at, size uint) sem.Cell {
 			c.Taint = c.Join(t)
 		}
 	}
+	if size == 8 {
+		c.Tag = sem.AnyTag
+		if at%8 == 0 {
+			c.Tag = p.tags[at/8]
+		}
+	}
 	return c
 }
 
@@ -75,6 +162,7 @@ func (p *page) set(at, size uint, c sem.Cell) {
 	for i := range taints {
 		taints[i] = c.Taint
 	}
+	p.tags[at/8] = c.Tag
 }
 
 // stored notes that the program has set some bytes, as scalars of one type.
@@ -82,9 +170,24 @@ func (p *page) stored(at, size uint, s sem.Scalar) {
 	span := sem.Mask(int(size)) << at
 	p.present |= span
 	p.written |= span
+	p.changed = allWatchers
 	p.floats &^= span
 	if s == sem.F32 {
 		p.floats |= span
+	}
+}
+
+// copyFrom takes n bytes of another page, or of itself.
+func (p *page) copyFrom(at uint, q *page, from, n uint) {
+	copy(p.bits[at:at+n], q.bits[from:])
+	copy(p.undef[at:at+n], q.undef[from:])
+	copy(p.taints[at:at+n], q.taints[from:])
+	if at%8 == from%8 {
+		copy(p.tags[at/8:(at+n+7)/8], q.tags[from/8:])
+	} else {
+		for slot := at / 8; slot < (at+n+7)/8; slot++ {
+			p.tags[slot] = sem.AnyTag
+		}
 	}
 }
 
@@ -109,22 +212,51 @@ func (b *bytes) write(offset int64, s sem.Scalar, c sem.Cell) {
 }
 
 // Words returns the indices of the words that were written, or that were touched at all.
-func (b *bytes) Words(written bool) (indices []int64) {
-	add := func(index int64, p *page) {
-		mask := p.present
+func (b *bytes) Words(written bool) []int64 {
+	return b.words(func(p *page) uint64 {
 		if written {
-			mask = p.written
+			return p.written
 		}
-		for at := index * pageSize / 4; mask != 0; at, mask = at+1, mask>>4 {
+		return p.present
+	})
+}
+
+// Changed returns the indices of the written words in the pages that have changed since a watcher last asked.
+func (b *bytes) Changed(w Watcher) []int64 {
+	return b.words(func(p *page) uint64 {
+		if p.changed&w == 0 {
+			return 0
+		}
+		p.changed &^= w
+		return p.written
+	})
+}
+
+func (b *bytes) words(maskOf func(*page) uint64) (indices []int64) {
+	for start, p := range b.pages() {
+		for at, mask := start/4, maskOf(p); mask != 0; at, mask = at+1, mask>>4 {
 			if mask&15 != 0 {
 				indices = append(indices, at)
 			}
 		}
 	}
-	add(0, &b.first)
-	for index, p := range b.pages {
-		add(index, p)
-	}
 	slices.Sort(indices)
 	return indices
+}
+
+// UnnamedAt returns the pointer that lies at a multiple of 8, if its object has no name.
+func (b *bytes) UnnamedAt(offset int64) (sem.Cell, bool) {
+	p, at := b.existing(offset>>6), uint(offset&(pageSize-1))
+	if p == nil || at%8 != 0 || p.present>>at&0xFF != 0xFF || p.taints[at].Approx == 0 {
+		return sem.Cell{}, false
+	}
+	c := p.get(at, 8)
+	return c, IsUnnamed(c)
+}
+
+// IsUnnamed reports whether a cell is the address of an object that another
+// version of the program may put elsewhere.
+func IsUnnamed(c sem.Cell) bool {
+	id := sem.ObjectOf(c.Bits)
+	return c.Approx != 0 && c.IsDefined() && sem.FirstVariable <= id && id <= sem.LastUnnamed
 }

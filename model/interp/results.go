@@ -11,7 +11,7 @@ import (
 
 // Returned returns each scalar that the first lane returned, as text.
 func (run *Run) Returned() []string {
-	if len(run.Lanes) == 0 {
+	if len(run.Lanes) == 0 || run.Lanes[0].Ending == Throws {
 		return nil
 	}
 	return run.Program.scalarTexts(run.Lanes[0].ResultType, run.Lanes[0].Result)
@@ -79,7 +79,7 @@ func (run *Run) Regions() []Region {
 	objects, given := run.ObservedByName(), map[string][]int64{}
 	for at := range run.Input.Words {
 		if g := run.Program.Globals[at.Region]; objects[at.Region] == nil && g != nil && g.Observed {
-			objects[at.Region] = run.Program.Instance(g, at.Region)
+			objects[at.Region] = run.Instance(g, at.Region)
 		}
 		given[at.Region] = append(given[at.Region], at.Word)
 	}
@@ -93,7 +93,7 @@ func (run *Run) Regions() []Region {
 			text := run.Program.ScalarText(run.WordType(o, index), []sem.Cell{c})
 			region.Words = append(region.Words, Word{index, uint32(c.Bits), c.IsDefined(), text})
 		}
-		if region.Words != nil && run.Routine.Arguments[name] == nil {
+		if region.Words != nil && !o.Freed {
 			regions = append(regions, region)
 		}
 	}
@@ -112,7 +112,7 @@ func (run *Run) ObservedByName() map[string]*Object {
 // WordType returns how a word is shown.
 func (run *Run) WordType(o *Object, index int64) sem.Scalar {
 	p, at := o.page(4 * index)
-	isFloat := run.Input.Words[Place{o.Name, index}].Float
+	isFloat := run.Input.Words[Place{o.Name, index}].Kind == FloatWord
 	if p.written>>at&1 != 0 {
 		isFloat = p.floats>>at&1 != 0
 	}
@@ -146,7 +146,7 @@ func (run *Run) Results(most int) (lines []string) {
 		printed = append(printed, "prints "+strings.TrimSuffix(line, "\n"))
 	}
 	lines = slices.Concat(lines, cut(regions), cut(printed), cut(run.EventTexts()))
-	if run.End != Finished {
+	if run.End != Finished || len(run.Breaches) > 0 || run.Lanes[0].Ending == Throws {
 		lines = append(lines, run.EndText())
 	}
 	return lines
@@ -154,11 +154,13 @@ func (run *Run) Results(most int) (lines []string) {
 
 // EndText says how the run ended, as a predicate.
 func (run *Run) EndText() string {
-	switch run.End {
-	case Finished:
-		return "finishes"
-	case Undefined:
+	switch {
+	case run.End == Undefined:
 		return "has undefined behaviour: " + run.Why
+	case run.End != Finished:
+		return "does not finish: " + run.Why
+	case len(run.Breaches) > 0:
+		return "has undefined behaviour: " + run.Breaches[0].Why
 	}
-	return "does not finish: " + run.Why
+	return [...]string{Returns: "finishes", Throws: "throws an exception", Exits: "ends in a call that does not return"}[run.Lanes[0].Ending]
 }

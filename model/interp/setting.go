@@ -1,10 +1,10 @@
 package interp
 
 import (
-	"encoding/hex"
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,16 +15,27 @@ import (
 
 // A Setting is one line of an input as text.
 //
-// The name is that of an input, or seed, or lanes. The value is a list with
+// The name is that of an input, or seed, lanes or calls. The value is a list with
 // commas: the scalars of an argument, or else words of 32 bits. A number with a
-// point is a float, @N goes on at word N, and hex:DIGITS gives bytes.
+// point is a float, @N goes on at word N, and hex:DIGITS gives bytes. An item may
+// be poison or undef. A pointer is null or &NAME+OFFSET, and takes two words.
 type Setting struct{ Name, Value string }
 
 // The settings that are not inputs.
 const (
 	SeedSetting  = "seed"
 	LanesSetting = "lanes"
+	CallsSetting = "calls"
 )
+
+// These end the name of a setting that gives the Shape of an object.
+const (
+	sizeSuffix     = ".size"
+	constantSuffix = ".constant"
+)
+
+// argumentSpelling is that of SameAsArgument.
+const argumentSpelling = "&argument"
 
 // Settings returns an input as text, from which Parse makes it again.
 func (r *Routine) Settings(in *Input) []Setting {
@@ -34,17 +45,27 @@ func (r *Routine) Settings(in *Input) []Setting {
 		for n < len(places) && places[n].Region == region {
 			n++
 		}
-		var texts []string
-		if t := r.Arguments[region]; t != nil {
-			texts = in.argumentTexts(region, t)
-		} else {
-			words := make([]Word, n)
-			for i, at := range places[:n] {
-				words[i] = Word{Index: at.Word, Text: wordText(in.Words[at])}
-			}
-			texts = wordTexts(words)
+		if value := r.regionText(in, places[:n]); value != "" {
+			settings = append(settings, Setting{region, value})
 		}
-		settings, places = append(settings, Setting{region, strings.Join(texts, ",")}), places[n:]
+		places = places[n:]
+	}
+	for i, s := range settings { // a pointer takes the name of its argument, unless that names its object
+		own := strings.TrimSuffix(s.Name, sem.PointerSuffix)
+		if !slices.ContainsFunc(settings, func(t Setting) bool { return t.Name == own }) {
+			settings[i].Name = own
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.Shapes)) {
+		if in.Shapes[name].Sized {
+			settings = append(settings, Setting{name + sizeSuffix, fmt.Sprint(in.Shapes[name].Size)})
+		}
+		if in.Shapes[name].Constant {
+			settings = append(settings, Setting{name + constantSuffix, "1"})
+		}
+	}
+	if in.Calls != nil {
+		settings = append(settings, Setting{CallsSetting, strings.Join(in.Calls, ",")})
 	}
 	slices.SortStableFunc(settings, func(a, b Setting) int { return argumentIndex(a.Name) - argumentIndex(b.Name) })
 	if in.Seed != 0 {
@@ -57,6 +78,72 @@ func (r *Routine) Settings(in *Input) []Setting {
 		return contractSettings(in, settings)
 	}
 	return settings
+}
+
+// regionText returns the words of one region, or nothing if they need no saying.
+func (r *Routine) regionText(in *Input, places []Place) string {
+	region := places[0].Region
+	own, isPointer := strings.CutSuffix(region, sem.PointerSuffix)
+	switch t := r.Arguments[region]; {
+	case strings.HasSuffix(region, behaviourSuffix):
+		if does := Behaviour(in.Words[places[0]].Bits); does != 0 || in.Seed != 0 {
+			return does.String()
+		}
+		return ""
+	case t != nil:
+		text := strings.Join(r.argumentTexts(in, region, t), ",")
+		if isPointer && text == "&"+own {
+			return ""
+		}
+		return text
+	}
+	var texts []string
+	next := int64(0)
+	for _, at := range places {
+		if at.Word < next && next > 0 { // the upper half of a pointer
+			continue
+		}
+		if at.Word != next {
+			texts = append(texts, fmt.Sprint("@", at.Word))
+		}
+		w := in.Words[at]
+		src := Source{Region: region, Offset: 4 * at.Word, Scalar: sem.I32}
+		if w.Kind == FloatWord {
+			src.Scalar = sem.F32
+		} else if w.Kind == PointerWord && w.Flags == 0 && in.Words[Place{region, at.Word + 1}].Kind == PointerWord {
+			src.Scalar = sem.Ptr
+		}
+		texts = append(texts, r.Program.exactText(src.Scalar, []sem.Cell{in.cell(src)}))
+		next = at.Word + int64(src.Scalar.Words())
+	}
+	if len(texts) == 1 && isPointerText(texts[0]) && r.Arguments[region+sem.PointerSuffix] != nil {
+		texts = append([]string{"@0"}, texts...) // or it would read as the argument itself
+	}
+	return strings.Join(texts, ",")
+}
+
+func (r *Routine) argumentTexts(in *Input, region string, t sem.Type) []string {
+	texts, offset := make([]string, len(t)), int64(0)
+	for i, s := range t {
+		cells := make([]sem.Cell, s.Limbs())
+		for j := range cells {
+			cells[j] = in.cell(Source{Region: region, Offset: offset + 8*int64(j), Scalar: s.Limb(j)})
+		}
+		texts[i] = r.Program.exactText(s, cells)
+		offset += 4 * int64(s.Words())
+	}
+	return texts
+}
+
+// String returns the names of the behaviours with commas, or "returns" if there are none.
+func (b Behaviour) String() string {
+	var names []string
+	for i, name := range behaviourNames {
+		if b>>i&1 != 0 {
+			names = append(names, name)
+		}
+	}
+	return cmp.Or(strings.Join(names, ","), "returns")
 }
 
 // contractSettings writes calldata as bytes, however it was made, and leaves out zeros.
@@ -76,19 +163,21 @@ func argumentIndex(name string) int {
 	return math.MaxInt32
 }
 
-// exactText is numberText, except that a NaN keeps its bits.
-func exactText(s sem.Scalar, cells []sem.Cell) string {
-	if s.IsFloat() && math.IsNaN(s.Decode(cells[0].Bits)) {
-		return fmt.Sprintf("%#x", cells[0].Bits)
+// exactText returns a scalar so that it reads back the same. A NaN keeps its bits.
+func (p *Program) exactText(s sem.Scalar, cells []sem.Cell) string {
+	switch c := cells[0]; {
+	case c.IsPoison():
+		return "poison"
+	case c.Undef != 0:
+		return "undef"
+	case s.Kind == sem.Pointer && sem.ObjectOf(c.Bits) >= sem.FirstUnnamed:
+		return fmt.Sprintf("&memory%d%+d", sem.ObjectOf(c.Bits), sem.OffsetOf(c.Bits))
+	case s.Kind == sem.Pointer:
+		return p.addressText(c.Bits)
+	case s.IsFloat() && math.IsNaN(s.Decode(c.Bits)):
+		return fmt.Sprintf("%#x", c.Bits)
 	}
 	return numberText(s, cells)
-}
-
-func wordText(w InputWord) string {
-	if w.Float {
-		return exactText(sem.F32, []sem.Cell{{Bits: uint64(w.Bits)}})
-	}
-	return strconv.FormatUint(uint64(w.Bits), 10)
 }
 
 // wordTexts returns the texts of some words, with @N after each gap.
@@ -103,146 +192,10 @@ func wordTexts(words []Word) (texts []string) {
 	return texts
 }
 
-func (in *Input) argumentTexts(region string, t sem.Type) []string {
-	texts, offset := make([]string, len(t)), int64(0)
-	for i, s := range t {
-		cells := make([]sem.Cell, s.Limbs())
-		for j := range cells {
-			cells[j].Bits = in.Get(Source{region, offset + 8*int64(j), s.Limb(j)}) & sem.Mask(s.Limb(j).Bits)
-		}
-		texts[i], offset = exactText(s, cells), offset+4*int64(s.Words())
-	}
-	return texts
-}
-
-// Parse returns the input that some settings describe.
-func (r *Routine) Parse(settings []Setting) (*Input, error) {
-	in := Seeded(0)
-	in.lengths = map[string]int{}
-	for _, s := range settings {
-		name, value := strings.TrimSpace(s.Name), strings.TrimSpace(s.Value)
-		if err := r.parse(in, name, value); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	in.given = len(in.Words)
-	return in, nil
-}
-
-func (r *Routine) parse(in *Input, name, value string) (err error) {
-	items := strings.FieldsFunc(value, func(c rune) bool { return c == ',' || c == ' ' || c == '\t' })
-	switch position := argumentIndex(name); {
-	case name == SeedSetting:
-		if in.Seed, err = strconv.ParseUint(value, 10, 64); err != nil {
-			return fmt.Errorf("%q is not a whole number", value)
-		}
-	case name == LanesSetting:
-		if in.Lanes, err = strconv.Atoi(value); err != nil || in.Lanes < 0 || in.Lanes > maxLanes {
-			return fmt.Errorf("%q is not a number of lanes from 1 to %d", value, maxLanes)
-		}
-	case position < math.MaxInt32 && position >= len(r.Func.Params):
-		return fmt.Errorf("%s takes %d arguments", r.Name, len(r.Func.Params))
-	case r.Arguments[name] != nil:
-		return in.parseArgument(name, r.Arguments[name], items)
-	default:
-		return in.parseWords(name, items)
-	}
-	return nil
-}
-
-// Reads reports whether a setting of this name can mean anything to r.
-func (r *Routine) Reads(name string) bool {
-	name, _, _ = strings.Cut(strings.TrimSuffix(name, lengthSuffix), ".lane")
-	v := r.Program.Globals[name]
-	return v != nil && v.IsInput() || name == SeedSetting || name == LanesSetting || strings.HasPrefix(name, "memory")
-}
-
-func (in *Input) parseArgument(name string, t sem.Type, items []string) error {
-	if len(items) != len(t) {
-		return fmt.Errorf("it takes %d numbers, not %d", len(t), len(items))
-	}
-	offset := int64(0)
-	for i, s := range t {
-		cells, err := parseScalar(s, items[i])
-		if err != nil {
-			return err
-		}
-		for j, c := range cells {
-			in.Set(Source{name, offset + 8*int64(j), s.Limb(j)}, c.Bits)
-		}
-		offset += 4 * int64(s.Words())
-	}
-	return nil
-}
-
-func (in *Input) parseWords(name string, items []string) error {
-	offset := int64(0)
-	for _, item := range items {
-		if digits, ok := strings.CutPrefix(item, "@"); ok {
-			index, err := strconv.ParseInt(digits, 10, 30)
-			if offset = 4 * index; err != nil {
-				return fmt.Errorf("%q is not the index of a word", item)
-			}
-		} else if digits, ok := strings.CutPrefix(item, "hex:"); ok {
-			data, err := hex.DecodeString(digits)
-			if err != nil {
-				return fmt.Errorf("%q is not pairs of hexadecimal digits", digits)
-			}
-			for _, b := range data {
-				in.Set(Source{name, offset, sem.I8}, uint64(b))
-				offset++
-			}
-		} else {
-			s := sem.I32
-			if _, whole := parseWhole(item); !whole {
-				s.Kind = sem.Float
-			}
-			cells, err := parseScalar(s, item)
-			if err != nil {
-				return err
-			}
-			in.Set(Source{name, offset, s}, cells[0].Bits)
-			offset += 4
-		}
-		in.lengths[name] = max(in.lengths[name], int(offset))
-	}
-	return nil
-}
-
-func parseWhole(text string) (*big.Int, bool) {
-	switch {
-	case text == "true":
-		return big.NewInt(1), true
-	case text == "false":
-		return new(big.Int), true
-	case strings.Contains(text, "0x"):
-		return new(big.Int).SetString(text, 0)
-	}
-	return new(big.Int).SetString(text, 10)
-}
-
-// parseScalar reads a number. For a float, hexadecimal gives its bits.
-func parseScalar(s sem.Scalar, text string) ([]sem.Cell, error) {
-	cells := make([]sem.Cell, s.Limbs())
-	n, whole := parseWhole(text)
-	if s.IsFloat() && (!whole || !strings.HasPrefix(text, "0x")) {
-		x, err := strconv.ParseFloat(text, max(s.Bits, 32))
-		if err != nil {
-			return nil, fmt.Errorf("%q is not a number", text)
-		}
-		return []sem.Cell{{Bits: s.Encode(x)}}, nil
-	}
-	if !whole || !sem.Fits(n, s.Bits, n.Sign() < 0) {
-		return nil, fmt.Errorf("%q is not an integer of %d bits", text, s.Bits)
-	}
-	sem.SetBig(cells, n, s.Bits)
-	return cells, nil
-}
-
 // Inputs returns the names of the inputs that the routines of r's program use.
 func (r *Routine) Inputs() (names []string) {
 	for name, v := range r.Program.Globals {
-		if v.IsInput() {
+		if v.IsInput() && !strings.HasSuffix(name, sem.PointerSuffix) {
 			names = append(names, name)
 		}
 	}

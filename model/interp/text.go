@@ -25,6 +25,7 @@ func LaneList(lanes []int) string {
 	return strings.Join(parts, ", ")
 }
 
+// addressText returns an address as the object that it lies in, and an offset.
 func (p *Program) addressText(address uint64) string {
 	id, text := sem.ObjectOf(address), ""
 	switch v := p.ByID[id]; {
@@ -32,10 +33,10 @@ func (p *Program) addressText(address uint64) string {
 		return "null"
 	case v != nil:
 		text = "&" + v.Name
-	case id >= sem.FirstHeap:
-		text = "the heap"
-	case id >= sem.FirstLocal:
-		text = "a local"
+	case address == SameAsArgument:
+		return argumentSpelling
+	case sem.FirstUnnamed <= id && id <= sem.LastUnnamed:
+		text = "a local or a block of the heap"
 	default:
 		text = fmt.Sprint("&memory", id)
 	}
@@ -63,7 +64,7 @@ func numberText(s sem.Scalar, cells []sem.Cell) string {
 // ScalarText returns a scalar as text.
 func (p *Program) ScalarText(s sem.Scalar, cells []sem.Cell) string {
 	switch all := sem.Summary(cells); {
-	case all.Poison:
+	case all.IsPoison():
 		return "poison"
 	case all.Undef == sem.Mask(min(s.Bits, 64)):
 		return "undefined"

@@ -104,7 +104,7 @@ func shown(fn *sem.Func, in *ir.Instr) (v sem.Value) {
 // traceOpenBlock records what the lane has run of its block since it entered
 // it or came back from a call.
 func (l *lane) traceOpenBlock() {
-	if !l.tracing || len(l.frames) < 2 {
+	if !l.tracing || len(l.frames) == 0 || !l.top().fn.HasBlocks() {
 		return
 	}
 	if l.recorded++; l.recorded > maxRecords {
@@ -132,7 +132,7 @@ func (l *lane) traceOpenBlock() {
 
 // Trace is Run, and records each block that is visited.
 func (r *Routine) Trace(ctx context.Context, in *Input, fuel int) (*Trace, error) {
-	run := r.Execute(ctx, in, Options{Fuel: fuel, tracing: true})
+	run := r.Execute(ctx, in, Options{Fuel: fuel, Audit: shownAudit, tracing: true})
 	t := &Trace{Run: run, Cut: run.recorded > maxRecords}
 	for lanes := range slices.Chunk(r.lanes[:len(run.Lanes)], sem.SubgroupSize) {
 		for v := nextVisit(lanes); v.Lanes != nil; v = nextVisit(lanes) {

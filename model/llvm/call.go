@@ -20,7 +20,9 @@ func (r *reader) call(f *form) *typ {
 		r.expectWord("call")
 		f.name = "call"
 	}
+	start := len(r.text)
 	r.keywords(f)
+	before := r.spanFrom(start)
 	written := r.typ()
 	if fn := written.elem(0); written.is(pointerType) && fn.is(funcType) && (fn.variadic || r.d.impliedTypes) {
 		written = fn // before LLVM 3.7, the type of the callee
@@ -33,8 +35,12 @@ func (r *reader) call(f *form) *typ {
 	} else {
 		f.typ = r.signature(written, func(t *typ) { r.argumentOf(f, t) })
 	}
+	start = len(r.text)
 	for r.atCallAttribute(f) {
 		r.attribute(f)
+	}
+	if after := r.spanFrom(start); before.from < before.to || after.from < after.to {
+		f.more().before, f.more().after = before, after
 	}
 	if r.accept('[') {
 		r.list(']', func() { r.bundle(f) })
@@ -77,13 +83,15 @@ func (r *reader) argumentOf(f *form, t *typ) {
 }
 
 func (r *reader) bundle(f *form) {
-	if r.quoted() == "convergencectrl" {
+	tag := r.quoted()
+	if tag == "convergencectrl" {
 		f.flags |= convergent
 	}
 	r.expect('(')
-	params := f.params
+	params, start := f.params, len(r.args)
 	r.list(')', func() { r.argument(f) })
 	f.more().params = params
+	f.bundles = append(f.bundles, bundle{tag, len(r.args) - start})
 }
 
 func (r *reader) atMetadataList() bool {

@@ -46,13 +46,14 @@ type form struct {
 
 // detail is the part of a form that most instructions and constants lack.
 type detail struct {
-	indices    []uint64 // of extractvalue and insertvalue
-	params     []param  // of a function or a call
-	groups     []string // attribute groups, such as #0
-	rangeAlone bool     // the number of its !range is one of a function printed without its module
-	linkage    string
-	data       string // the bytes of a string constant
-	lead       string // the comments and blank lines before a declaration
+	indices       []uint64 // of extractvalue and insertvalue
+	params        []param  // of a function or a call
+	groups        []string // attribute groups, such as #0
+	bundles       []bundle // of a call
+	before, after span     // the attributes of a function or a call: ahead of its type, and behind its parameters
+	linkage       string
+	data          string // the bytes of a string constant
+	lead          string // the comments and blank lines before a declaration
 
 	comments []comments.Comment // inside a declaration or a function, and on its last line
 
@@ -77,8 +78,23 @@ func (f *form) more() *detail {
 
 // A param holds the attributes of a parameter or an argument.
 type param struct {
-	flags flags
-	byval *typ
+	flags      flags
+	byval      *typ
+	attributes span
+}
+
+// A span is a range of a form's text.
+type span struct{ from, to int32 }
+
+func (s span) in(f *form) string { return f.text[s.from:s.to] }
+
+// spanFrom returns the range of the statement's text that has been read since it had some length.
+func (r *reader) spanFrom(start int) span { return span{int32(start), int32(len(r.text))} }
+
+// A bundle is the tag of an operand bundle, and how many operands it has.
+type bundle struct {
+	tag      string
+	operands int
 }
 
 // A class is a group of mnemonics with one syntax.
@@ -130,6 +146,7 @@ const (
 	inBounds
 	noNaNs
 	noInfs
+	noSignedZeros
 	inexactMath // any other fast-math flag
 	volatile
 	atomic
@@ -144,13 +161,13 @@ const (
 	signExtend
 	zeroExtend
 	immutable // a global that is constant
-	fastMath  = noNaNs | noInfs | inexactMath
+	fastMath  = noNaNs | noInfs | noSignedZeros | inexactMath
 )
 
 var flagWords = byWord(map[flags]string{
 	noSignedWrap: "nsw", noUnsignedWrap: "nuw", noUnsignedSignedWrap: "nusw", exact: "exact",
 	disjoint: "disjoint", nonNegative: "nneg", sameSign: "samesign", inBounds: "inbounds",
-	noNaNs: "nnan", noInfs: "ninf", inexactMath: "nsz arcp contract afn reassoc", fastMath: "fast",
+	noNaNs: "nnan", noInfs: "ninf", noSignedZeros: "nsz", inexactMath: "arcp contract afn reassoc", fastMath: "fast",
 	volatile: "volatile", atomic: "atomic", specialSlot: "inalloca swifterror",
 	convergent: "convergent", speculatable: "speculatable", noMemory: "readnone", noReturn: "noreturn",
 	noUndef: "noundef", nonNull: "nonnull", noAlias: "noalias", signExtend: "signext", zeroExtend: "zeroext",

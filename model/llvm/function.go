@@ -35,7 +35,9 @@ func (r *reader) function(f *form) {
 	for linkages[r.tok.text] {
 		r.linkage(f)
 	}
+	start := len(r.text)
 	r.keywords(f)
+	f.before = r.spanFrom(start)
 	result := r.typ()
 	if r.tok.kind != tGlobal {
 		r.expected("the function's name")
@@ -48,7 +50,9 @@ func (r *reader) function(f *form) {
 	b.f.Global, b.f.Result = g, result.id
 	f.typ = r.signature(result, func(t *typ) { r.parameter(f, t) })
 	r.body = nil
+	start = len(r.text)
 	info := &funcInfo{firstNumber: b.counter, space: r.headerEnd(f)}
+	f.after = r.spanFrom(start)
 	f.key = strings.Join(strings.Fields(f.name+" "+f.linkage+" "+f.typ.text), " ")
 	r.body = b
 	b.f.Head = []*ir.Instr{r.numbered(r.declared(f, first.line))}
@@ -94,7 +98,7 @@ var typeAttributes = wordSet("byval byref sret inalloca preallocated elementtype
 // paramAttributes reads what stands between the type and the value of a
 // parameter or an argument.
 func (r *reader) paramAttributes() (p param) {
-	f := form{class: declaration, detail: noDetail}
+	f, start := form{class: declaration, detail: noDetail}, len(r.text)
 	for r.tok.kind == tString || r.tok.kind == tWord && !r.atConstantWord() {
 		if !typeAttributes[r.tok.text] || r.peek().kind != '(' {
 			r.attribute(&f)
@@ -110,6 +114,7 @@ func (r *reader) paramAttributes() (p param) {
 		}
 	}
 	p.flags = f.flags
+	p.attributes = r.spanFrom(start)
 	return p
 }
 

@@ -28,14 +28,19 @@ func (l dataLayout) space(letter string) uint64 {
 // A target is what a data layout says of sizes and alignments.
 type target struct {
 	bigEndian bool
-	align     map[string]int64 // in bytes, by a name such as i64 or v128
-	pointers  map[uint64]int   // bits, by address space
+	align     map[string]int64         // in bytes, by a name such as i64 or v128
+	pointers  map[uint64]pointerLayout // by address space
+}
+
+type pointerLayout struct {
+	bits, indexBits int
+	align           int64
 }
 
 // newTarget reads a layout. A module that names a machine but no layout has
 // that machine's, and most align an i64 to its size.
 func newTarget(layout dataLayout, hasMachine bool) target {
-	t := target{align: map[string]int64{"i64": 4}, pointers: map[uint64]int{0: 64}}
+	t := target{align: map[string]int64{"i64": 4}, pointers: map[uint64]pointerLayout{0: {64, 64, 8}}}
 	if hasMachine && !strings.Contains(string(layout), "e") {
 		t.align = map[string]int64{"i64": 8, "i128": 16}
 	}
@@ -48,7 +53,9 @@ func newTarget(layout dataLayout, hasMachine bool) target {
 		n, _ := strconv.ParseUint(fields[1], 10, 16) // a malformed number is 0
 		if fields[0][0] == 'p' {
 			space, _ := strconv.ParseUint(fields[0][1:], 10, 24)
-			t.pointers[space] = int(n)
+			fields = append(fields, "", "", "")
+			size := cmp.Or(int(n), 64)
+			t.pointers[space] = pointerLayout{size, min(cmp.Or(int(number(fields[4])), size), 64), max(cmp.Or(number(fields[2]), int64(size))/8, 1)}
 		} else {
 			t.align[fields[0]] = max(int64(n)/8, 1)
 		}
@@ -56,11 +63,16 @@ func newTarget(layout dataLayout, hasMachine bool) target {
 	return t
 }
 
-func (t target) pointerBits(space uint64) int { return cmp.Or(t.pointers[space], t.pointers[0], 64) }
+func (t target) pointer(space uint64) pointerLayout { return cmp.Or(t.pointers[space], t.pointers[0]) }
+
+func (t target) pointerBits(space uint64) int { return t.pointer(space).bits }
 
 // alignment returns that of an integer (i), float (f) or vector (v) of some bits.
 func (t target) alignment(letter string, width int64) int64 {
 	size := int64(1) << bits.Len64(uint64(max(width+7, 8)/8-1))
+	if exact := t.align[letter+strconv.FormatInt(width, 10)]; exact > 0 {
+		return exact
+	}
 	if letter == "i" {
 		width = 8 * size
 		if width > 64 && t.align["i128"] > 0 {

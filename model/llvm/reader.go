@@ -316,9 +316,6 @@ func (r *reader) attachment(f *form) {
 	r.take()
 	kind := r.take()
 	r.node(f)
-	if kind == "!range" && r.piece.alone {
-		f.more().rangeAlone = true
-	}
 	if kind == "!prof" {
 		f.weights = [2]int{start, len(r.text)}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/sem"
+	"github.com/cfgstep/cfgstep/model/sem/host"
 )
 
 // typeSuffix matches the part of an intrinsic's name that spells its types.
@@ -105,7 +106,7 @@ func (l lowering) math(name string) sem.Value {
 	return l.each(func(x []sem.Reg) sem.Reg {
 		last := len(x) - 1
 		x[last] = l.b.Convert(x[last], l.b.Scalar(x[0]), true) // of powi and ldexp
-		return l.assuming(l.b.Math(name, x...), x)
+		return l.assuming(l.looseZero(l.b.Math(name, sem.Map(x, l.looseZero)...)), x)
 	})
 }
 
@@ -119,9 +120,10 @@ func (l lowering) floatIntrinsic(name string) (sem.Value, bool) {
 		name = alias
 	}
 	switch {
-	case sem.IsMath(name, len(l.args)):
+	case sem.IsMath(name, l.count()):
 		return l.math(name), true
 	case name == "fmuladd":
+		b.Floats &^= sem.StrictRounding | sem.StrictZeros // it may be fused or not
 		return l.each(func(x []sem.Reg) sem.Reg {
 			return l.assuming(b.Op(sem.FAdd, b.Op(sem.FMul, x[0], x[1]), x[2]), x)
 		}), true
@@ -131,28 +133,11 @@ func (l lowering) floatIntrinsic(name string) (sem.Value, bool) {
 	return nil, false
 }
 
-// inClass reports whether a float is in one of the classes that a mask names.
-func inClass(b *sem.Builder, x, mask sem.Reg) sem.Reg {
-	s, size := b.Scalar(x), b.Math("fabs", x)
-	number := func(n int) sem.Reg { return b.Const(sem.I32, uint64(n)) }
-	leastNormal := map[int]float64{16: 0x1p-14, 32: 0x1p-126, 64: 0x1p-1022}[s.Bits]
-	if s.Kind == sem.BFloat {
-		leastNormal = 0x1p-126
-	}
-	rank := number(0) // zero, subnormal, normal, infinite
-	for i, rel := range []sem.Relation{sem.Greater, sem.Greater | sem.Equal, sem.Equal} {
-		rank = b.Select(b.Compare(rel, size, b.Like(x, []float64{0, leastNormal, math.Inf(1)}[i])), number(i+1), rank)
-	}
-	bit := b.Select(isNegative(b, b.Retype(x, sem.Scalar{Bits: s.Bits})), b.Op(sem.Sub, number(5), rank), b.Op(sem.Add, number(6), rank))
-	bit = b.Select(b.Compare(sem.Unordered, x, x), number(1), bit)
-	return b.Convert(b.Op(sem.LShr, mask, bit), sem.Bool, false)
-}
-
 // mixedIntrinsic lowers those that touch memory, mix elements or give two results.
 func (l lowering) mixedIntrinsic(name string) (sem.Value, bool) {
 	b := l.b
 	if how, ok := combiners[strings.TrimPrefix(name, "vector.reduce.")]; ok && strings.HasPrefix(name, "vector.") {
-		v := b.Operands(l.args)
+		v := l.all()
 		for _, x := range v[1:] {
 			v[0] = b.Combine(how, v[0], x)
 		}
@@ -167,19 +152,44 @@ func (l lowering) mixedIntrinsic(name string) (sem.Value, bool) {
 			results, overflows = append(results, r), append(overflows, b.Compare(sem.Unequal, b.Convert(r, b.Scalar(wide), isSigned), wide))
 		}
 		return append(results, overflows...), true
-	case name == "memcpy" || name == "memmove" || name == "memcpy.inline":
+	case name == "memcpy" || name == "memcpy.inline":
+		l.noteBulk()
+		b.CopyDisjoint(l.at(0), l.at(1), l.at(2))
+	case name == "memmove":
+		l.noteBulk()
 		b.Copy(l.at(0), l.at(1), l.at(2))
 	case name == "memset" || name == "memset.inline":
+		l.noteBulk()
 		b.Set(l.at(0), l.at(1), l.at(2))
-	case name == "lifetime.start":
-		b.Forget(l.at(len(l.args) - 1))
+	case name == "lifetime.start" || name == "lifetime.end":
+		size := b.Const(sem.I64, math.MaxUint64)
+		if l.count() > 1 {
+			size = l.at(0)
+		}
+		b.Lifetime(l.at(l.count()-1), size, name == "lifetime.start")
+	case name == "invariant.start":
+		b.Invariant(l.at(1))
+		return sem.Map(l.result(), b.Zero), true
+	case name == "experimental.noalias.scope.decl":
+		for _, scope := range l.scopes(l.metadataAt(0)) {
+			b.BeginScope(scope)
+		}
+	case name == "eh.typeid.for":
+		return b.Host(host.TypeID, "", l.all(), l.result()), true
+	case name == "is.constant":
+		return sem.Value{b.Approximate(b.Zero(sem.Bool), unmodelled("@llvm.is.constant"))}, true
+	case name == "va_start":
+		l.vaStart(l.at(0))
+	case name == "va_copy":
+		b.Copy(l.at(0), l.at(1), b.Const(sem.I64, uint64(l.vaList().size)))
 	case name == "assume":
 		b.FailIf(b.Not(l.at(0)), sem.FalseAssumption)
 	case name == "trap" || name == "ubsantrap":
 		b.Halt("@llvm."+name, nil, false)
 	case name == "load.relative":
-		return sem.Value{b.Offset(l.at(0), b.Load(b.Offset(l.at(0), l.at(1)), 0, sem.I32))}, true
-	case name == "va_start" || strings.HasPrefix(name, "coro.") || strings.HasPrefix(name, "masked."):
+		id := b.Convert(b.Load(b.Offset(l.at(0), l.at(1)), 0, sem.I32), sem.I64, false) // see relativeTarget
+		return sem.Value{b.Retype(b.Op(sem.Shl, id, b.Const(sem.I64, 32)), sem.Ptr)}, true
+	case strings.HasPrefix(name, "coro.") || strings.HasPrefix(name, "masked."):
 		sem.Refuse("it is not modelled")
 	default:
 		return nil, false
@@ -187,11 +197,29 @@ func (l lowering) mixedIntrinsic(name string) (sem.Value, bool) {
 	return nil, true
 }
 
+// noteBulk notes a copy or a fill if its last argument says that it is volatile.
+func (l lowering) noteBulk() {
+	if l.b.Scalar(l.at(2)).Bits > 64 {
+		sem.Refuse("its length has more than 64 bits")
+	}
+	if isVolatile, _ := l.b.Known(l.at(l.count() - 1)); isVolatile != 0 {
+		l.b.Volatile(sem.VolatileBulk, l.at(0), l.at(0), 0)
+	}
+}
+
+// metadataAt returns the node that an argument names, or nothing if its number cannot be looked up.
+func (l lowering) metadataAt(i int) string {
+	if l.body.alone {
+		return ""
+	}
+	return defOf(l.m, l.args[1+i]).text
+}
+
 var (
 	identities = wordSet(`expect expect.with.probability launder.invariant.group strip.invariant.group ssa.copy
 		threadlocal.address annotation ptr.annotation arithmetic.fence spv.track.constant spv.ptrcast`)
-	remarks = wordSet(`lifetime.end invariant.start invariant.end donothing sideeffect prefetch var.annotation fake.use
-		pseudoprobe stacksave stackrestore experimental.noalias.scope.decl is.constant spv.unreachable spv.init.global
+	remarks = wordSet(`va_end invariant.end donothing sideeffect prefetch var.annotation fake.use
+		pseudoprobe stacksave stackrestore spv.unreachable spv.init.global
 		spv.unref.global spv.assign.type spv.assign.ptr.type spv.assign.name spv.assign.decoration spv.value.md spv.switch
 		spv.lifetime.start spv.lifetime.end experimental.convergence.entry experimental.convergence.loop experimental.convergence.anchor`)
 )
@@ -257,7 +285,7 @@ func (l lowering) waveIntrinsic(name string) (sem.Value, bool) {
 	if !isWave {
 		return nil, false
 	}
-	meet := func() *sem.Group { return b.Converge("@llvm."+name, l.b.Operands(l.args[:min(1, len(l.args))])) }
+	meet := func() *sem.Group { return b.Converge("@llvm."+name, slices.Concat(l.values[:min(1, l.count())]...)) }
 	if how, ok := combiners[strings.TrimPrefix(op, "reduce.")]; ok {
 		return meet().Reduce(how), true
 	} else if how, ok := combiners[strings.TrimPrefix(op, "prefix.")]; ok {

@@ -7,20 +7,52 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
+	"github.com/cfgstep/cfgstep/model/sem/host"
 )
 
 // A lowering is one instruction or constant expression being given its meaning.
 type lowering struct {
 	*semantics
-	b    *sem.Builder
-	f    *form
-	args []ir.Operand
-	t    *typ // of the result; nil if there is none
+	b      *sem.Builder
+	f      *form
+	args   []ir.Operand
+	t      *typ // of the result; nil if there is none
+	meta   *attachments
+	scoped bool // it is an alloca that is dead until its lifetime starts
+
+	// The arguments of a call, which then stand in for args.
+	values []sem.Value
+	types  []*typ
 }
 
-func (l lowering) arg(i int) sem.Value { return l.b.Operand(l.args[i]) }
-func (l lowering) at(i int) sem.Reg    { return l.arg(i)[0] }
-func (l lowering) typeAt(i int) *typ   { return typeOf(l.m, l.m.TypeOf(l.b.Func(), l.args[i])) }
+func (l lowering) count() int {
+	if l.values != nil {
+		return len(l.values)
+	}
+	return len(l.args)
+}
+
+func (l lowering) arg(i int) sem.Value {
+	if l.values != nil {
+		return l.values[i]
+	}
+	return l.b.Operand(l.args[i])
+}
+
+// all returns the scalars of every operand.
+func (l lowering) all() (v sem.Value) {
+	for i := range l.count() {
+		v = append(v, l.arg(i)...)
+	}
+	return v
+}
+func (l lowering) at(i int) sem.Reg { return l.arg(i)[0] }
+func (l lowering) typeAt(i int) *typ {
+	if l.values != nil {
+		return l.types[i]
+	}
+	return typeOf(l.m, l.m.TypeOf(l.b.Func(), l.args[i]))
+}
 
 func (l lowering) result() sem.Type {
 	if l.t == nil {
@@ -31,7 +63,7 @@ func (l lowering) result() sem.Type {
 
 // each applies f to each element of the operands. A scalar serves for every element.
 func (l lowering) each(f func(x []sem.Reg) sem.Reg) sem.Value {
-	operands, n := make([]sem.Value, len(l.args)), 0
+	operands, n := make([]sem.Value, l.count()), 0
 	for i := range operands {
 		operands[i] = l.arg(i)
 		n = max(n, len(operands[i]))
@@ -42,27 +74,65 @@ func (l lowering) each(f func(x []sem.Reg) sem.Reg) sem.Value {
 }
 
 func (l lowering) opaque(op sem.Opaque) sem.Value {
-	return l.b.Opaque(op, l.b.Operands(l.args), l.result())
+	return l.b.Opaque(op, l.all(), l.result())
 }
 
 func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
-	l := lowering{s, b, formOf(in), in.Args, nil}
+	l := lowering{semantics: s, b: b, f: formOf(in), args: in.Args}
+	l.meta = s.attachmentsOf(l.f, s.body.alone)
 	if len(in.Results) > 0 {
 		l.t = typeOf(s.m, b.Func().Values[in.Results[0]].Type)
+		l.scoped = s.body.scoped[in.Results[0]]
 	}
+	if l.meta.unknown != "" {
+		b.Rely(unmodelled("the metadata " + l.meta.unknown))
+	}
+	b.Floats = l.floatRules()
 	switch {
-	case l.f.class == callOp && in.Kind == ir.Indirect: // nothing that we run throws
+	case l.f.name == "invoke":
+		var v sem.Value
+		b.Try(in.Targets[1], func() { v = l.call(in) })
+		return b.Goto(in.Targets[0], l.meta.constrain(b, v)...)
+	case l.f.class == callOp && in.Kind == ir.Indirect:
 		return b.Goto(in.Targets[0], l.call(in)...)
 	case l.f.class == callOp:
-		return l.call(in)
+		return l.meta.constrain(b, l.call(in))
 	case l.f.name == "indirectbr":
 		b.Dispatch(l.at(0), in.Targets)
 		return nil
-	case in.Kind == ir.Halt:
-		b.Halt(l.f.name, b.Operands(in.Args), false)
-		return nil
+	case l.f.name == "landingpad":
+		return l.landingPad()
+	case l.f.name == "resume":
+		return b.Host(host.Resume, "", l.arg(0)[:1], nil)
 	}
-	return l.lower()
+	return l.meta.constrain(b, l.lower())
+}
+
+// floatRules returns those that the flags of the instruction and the attributes of its function leave.
+func (l lowering) floatRules() sem.Strictness {
+	if l.isForDevice() {
+		return 0
+	}
+	rules := (sem.StrictRounding | sem.StrictZeros | sem.StrictNaNs) &^ l.body.loosens
+	if l.has(inexactMath) || l.meta != nil && l.meta.inexact {
+		rules &^= sem.StrictRounding | sem.StrictZeros
+	}
+	if l.has(noSignedZeros) {
+		rules &^= sem.StrictZeros
+	}
+	if l.body.flushes {
+		rules |= sem.FlushesDenormals
+	}
+	return rules
+}
+
+// looseZero returns x, whose sign is open if it is a zero and the instruction has nsz.
+func (l lowering) looseZero(x sem.Reg) sem.Reg {
+	b := l.b
+	if !l.has(noSignedZeros) || !b.Scalar(x).IsFloat() {
+		return x
+	}
+	return b.Select(b.Compare(sem.Equal, x, b.Like(x, 0)), b.Math("canonicalize", x), x)
 }
 
 func (l lowering) lower() sem.Value {
@@ -76,7 +146,7 @@ func (l lowering) lower() sem.Value {
 		if l.f.name == "freeze" {
 			return sem.Map(l.arg(0), l.b.Freeze)
 		}
-		return l.each(func(x []sem.Reg) sem.Reg { return l.assuming(l.b.Negate(x[0]), x) })
+		return l.each(func(x []sem.Reg) sem.Reg { return l.assuming(l.looseZero(l.b.Negate(x[0])), x) })
 	case binaryOp:
 		return l.each(l.binary)
 	case compareOp:
@@ -109,11 +179,15 @@ func (l lowering) binary(x []sem.Reg) sem.Reg {
 	if l.f.name == "frem" {
 		return l.assuming(b.Math("fmod", x...), x)
 	}
+	if op == sem.FDiv {
+		x[1] = l.looseZero(x[1])
+	}
 	if op.IsDivision() {
 		bad := b.Compare(sem.Equal, x[1], b.Like(x[1], 0))
 		b.FailIf(bad, sem.DividesByZero)
 		if op == sem.SDiv || op == sem.SRem {
-			b.FailIf(b.BadDivision(op, b.Freeze(x[0]), x[1]), sem.DivisionOverflows)
+			isLeast := b.Compare(sem.Equal, x[0], b.SignBit(b.Scalar(x[0])))
+			b.FailIf(b.Select(b.Compare(sem.Equal, x[1], b.Like(x[1], -1)), isLeast, b.Zero(sem.Bool)), sem.DivisionOverflows)
 		}
 	}
 	var wrap sem.Wrap
@@ -194,6 +268,9 @@ func (*dialect) IntOp(m *ir.Module, f *ir.Func, in *ir.Instr) sem.IntOp {
 func (l lowering) compare(x []sem.Reg) sem.Reg {
 	b := l.b
 	r := b.Test(relation(l.f), x[0], x[1])
+	if b.Floats&sem.FlushesDenormals != 0 && b.Scalar(x[0]).IsFloat() {
+		r = b.Compare(relation(l.f), b.Math("canonicalize", x[0]), b.Math("canonicalize", x[1]))
+	}
 	if l.has(sameSign) {
 		return b.PoisonIf(isNegative(b, b.Op(sem.Xor, x[0], x[1])), r)
 	}
@@ -206,6 +283,9 @@ func isNegative(b *sem.Builder, x sem.Reg) sem.Reg {
 
 func (l lowering) cast(x []sem.Reg) sem.Reg {
 	b, name, to := l.b, l.f.name, l.result()[0]
+	if name == "addrspacecast" && !l.isForDevice() {
+		return b.Approximate(x[0], unmodelled("addrspacecast"))
+	}
 	if to.Kind == sem.Pointer || b.Scalar(x[0]).Kind == sem.Pointer {
 		return b.ConvertAddress(x[0], to)
 	}
@@ -241,7 +321,7 @@ func (l lowering) elements() sem.Value {
 	switch l.f.name {
 	case "select":
 		yes, no := l.arg(1), l.arg(2)
-		return sem.Each(len(yes), func(i int) sem.Reg { return l.assuming(b.Select(v[min(i, len(v)-1)], yes[i], no[i]), nil) })
+		return sem.Each(len(yes), func(i int) sem.Reg { return l.assuming(l.looseZero(b.Select(v[min(i, len(v)-1)], yes[i], no[i])), nil) })
 	case "extractelement":
 		return sem.Value{b.Extract(v, l.at(1), b.Poison(b.Scalar(v[0])))}
 	case "insertelement":

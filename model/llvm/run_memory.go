@@ -1,169 +1,73 @@
 package llvm
 
 import (
-	"math"
-	"slices"
+	"cmp"
+	"regexp"
+	"strings"
 
-	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
-// A shape says how a type lies in registers and in memory.
-type shape struct {
-	scalars     sem.Type // nil until asked for
-	count       int64    // of scalars, or more than any value has
-	size, align int64
-	offsets     []int64 // of fields
-	pointers    bool    // it holds one
-}
-
-func roundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
-
-func (s *semantics) shape(t *typ) *shape {
-	sh, seen := s.shapes[t]
-	if sh != nil {
-		return sh
-	}
-	if t == nil || seen || t.kind == unseenType || t.kind == opaqueType || t.scalable {
-		sem.Refuse("the size of a type is not known")
-	}
-	s.shapes[t], sh = nil, &shape{align: 1}
-	switch t.kind {
-	case voidType, metadataType, funcType:
-	case structType:
-		for _, field := range t.elems {
-			part := s.shape(field)
-			if !t.packed {
-				sh.size, sh.align = roundUp(sh.size, part.align), max(sh.align, part.align)
-			}
-			sh.offsets = append(sh.offsets, sh.size)
-			sh.size, sh.count, sh.pointers = sh.size+part.size, sh.count+part.count, sh.pointers || part.pointers
-		}
-	case arrayType, vectorType:
-		part, n := s.shape(t.elems[0]), int64(min(t.n, math.MaxInt32))
-		sh.size, sh.align, sh.count, sh.pointers = n*part.size, part.align, n*part.count, part.pointers
-		if width := n * int64(s.stored(t.elems[0]).Bits); t.kind == vectorType {
-			sh.size, sh.align = (width+7)/8, s.target.alignment("v", width)
-		}
-	default:
-		width, letter := int64(s.stored(t).Bits), "i"
-		if t.kind != intType {
-			letter = "f"
-		}
-		sh.scalars, sh.count, sh.pointers = sem.Type{scalarOf(t)}, 1, t.kind == pointerType
-		sh.size, sh.align = (width+7)/8, s.target.alignment(letter, width)
-	}
-	sh.size, sh.count = min(roundUp(sh.size, sh.align), math.MaxInt32), min(sh.count, sem.MaxScalars+1)
-	s.shapes[t] = sh
-	return sh
-}
-
-// scalarOf returns the register for a type without parts. Floats of more than
-// 64 bits are only moved, so they are held as integers.
-func scalarOf(t *typ) sem.Scalar {
-	switch {
-	case t.kind == pointerType:
-		return sem.Ptr
-	case t.text == "bfloat":
-		return sem.Scalar{Kind: sem.BFloat, Bits: 16}
-	case t.kind == floatType && t.n <= 64:
-		return sem.Scalar{Kind: sem.Float, Bits: int(t.n)}
-	case t.kind == intType || t.kind == floatType:
-		return sem.Scalar{Bits: int(t.n)}
-	}
-	return sem.I64
-}
-
-// stored returns how a type without parts is held in memory.
-func (s *semantics) stored(t *typ) sem.Scalar {
-	if t.kind == pointerType && s.target.pointerBits(t.n) < 64 {
-		return sem.I32
-	}
-	return scalarOf(t)
-}
-
-func (s *semantics) Type(g ir.Global) sem.Type { return s.scalars(typeOf(s.m, g)) }
-
-func (s *semantics) scalars(t *typ) sem.Type {
-	sh := s.shape(t)
-	if sh.count > sem.MaxScalars {
-		sem.Refuse("a value may have at most %d scalars", sem.MaxScalars)
-	}
-	if sh.scalars == nil && sh.count > 0 {
-		for _, part := range t.elems {
-			sh.scalars = append(sh.scalars, s.scalars(part)...)
-		}
-		if t.kind != structType {
-			sh.scalars = slices.Repeat(sh.scalars, int(t.n))
-		}
-	}
-	return sh.scalars
-}
-
-// offset returns where a field or an element lies.
-func (s *semantics) offset(t *typ, i uint64) int64 {
-	if t.kind == structType {
-		return s.shape(t).offsets[i]
-	}
-	return int64(i) * s.shape(t.elems[0]).size
-}
-
-// A slot is where memory holds one scalar of a value, and as what.
-type slot struct {
-	sem.Scalar
-	offset int64
-}
-
-func (s *semantics) slots(t *typ) (all []slot) {
-	switch {
-	case len(s.scalars(t)) == 0:
-		return nil
-	case t.kind != structType && t.kind != arrayType && t.kind != vectorType:
-		return []slot{{Scalar: s.stored(t)}}
-	}
-	n := t.n
-	if t.kind == structType {
-		n = uint64(len(t.elems))
-	}
-	for i := range n {
-		for _, part := range s.slots(t.elem(i)) {
-			all = append(all, slot{part.Scalar, part.offset + s.offset(t, i)})
-		}
-	}
-	return all
-}
-
-// packed returns the integer as which memory holds a vector whose elements do
-// not fill their bytes, such as <8 x i1>.
-func (s *semantics) packed(t *typ) (sem.Type, bool) {
-	if t.is(vectorType) && t.elems[0].kind == intType && int64(t.elems[0].n) != 8*s.shape(t.elems[0]).size {
-		return sem.Type{{Bits: int(t.n * t.elems[0].n)}}, true
-	}
-	return nil, false
-}
-
-func (l lowering) load(address sem.Reg, t *typ) sem.Value {
-	b, scalars, slots := l.b, l.scalars(t), l.slots(t)
+func (l lowering) load(a sem.Access, address sem.Reg, t *typ) sem.Value {
+	b := l.b
+	scalars, slots := l.scalars(t), l.slots(t)
 	if whole, ok := l.packed(t); ok {
-		return b.Bitcast(sem.Value{b.Load(address, 0, whole[0])}, scalars)
+		return b.Bitcast(sem.Value{b.LoadAs(a, address, 0, whole[0])}, scalars)
 	}
 	return sem.Each(len(slots), func(i int) sem.Reg {
-		return b.ConvertAddress(b.Load(address, slots[i].offset, slots[i].Scalar), scalars[i])
+		return b.ConvertAddress(b.LoadAs(a, address, slots[i].offset, slots[i].Scalar), scalars[i])
 	})
 }
 
-func (l lowering) store(address sem.Reg, t *typ, v sem.Value) {
+func (l lowering) store(a sem.Access, address sem.Reg, t *typ, v sem.Value) {
 	b := l.b
 	if whole, ok := l.packed(t); ok {
-		b.Store(address, 0, b.Bitcast(v, whole)[0])
+		b.StoreAs(a, address, 0, b.Bitcast(v, whole)[0])
 		return
 	}
-	for i, slot := range l.slots(t) {
+	slots, filled := l.slots(t), int64(0)
+	for _, slot := range slots {
+		filled += int64(slot.Bytes())
+	}
+	if size := l.shape(t).size; filled < size && (t.kind == structType || t.kind == arrayType) { // its padding becomes undefined
+		b.Set(address, b.Undef(sem.I8), b.Const(sem.I64, uint64(size)))
+	}
+	for i, slot := range slots {
 		x := v[i]
 		if b.Scalar(x).Bits > slot.Bits {
 			x = b.Narrow(x)
 		}
-		b.Store(address, slot.offset, x)
+		b.StoreAs(a, address, slot.offset, x)
+	}
+}
+
+var alignText = regexp.MustCompile(`, *align (\d+)`)
+
+// writtenAlign returns the alignment that an instruction or a variable states, or 0.
+func writtenAlign(f *form) int64 {
+	at := strings.LastIndex(f.text, "align ")
+	if at < 0 {
+		return 0
+	}
+	match := alignText.FindStringSubmatch(f.text[max(at-2, 0):])
+	if match == nil {
+		return 0
+	}
+	return number(match[1])
+}
+
+// access returns what the instruction promises of its access to a t.
+func (l lowering) access(t *typ) sem.Access {
+	if l.isForDevice() && writtenAlign(l.f) == 0 {
+		return sem.Access{Class: l.meta.class}
+	}
+	return sem.Access{Align: cmp.Or(writtenAlign(l.f), l.shape(t).align), Class: l.meta.class}
+}
+
+// noteVolatile makes the access a result, if it is volatile.
+func (l lowering) noteVolatile(kind sem.VolatileKind, t *typ, v sem.Value) {
+	if l.has(volatile) && len(v) > 0 {
+		l.b.Volatile(kind, l.at(0), v[0], l.shape(t).size)
 	}
 }
 
@@ -175,54 +79,84 @@ func (l lowering) memory() sem.Value {
 		if len(l.args) > 0 {
 			size = b.Op(sem.Mul, size, b.Convert(l.at(0), sem.I64, false))
 		}
-		return sem.Value{b.Allocate(size)}
+		return sem.Value{b.AllocateAligned(size, cmp.Or(writtenAlign(f), l.preferredAlign(f.typ)), l.scoped)}
 	case "load":
-		v := l.load(l.at(0), f.typ)
-		if bounds := l.bounds(f); bounds != nil {
-			return sem.Map(v, func(x sem.Reg) sem.Reg { return limited(b, x, bounds) })
-		}
-		if hasRange(f) {
-			b.Rely(sem.Approximation{Kind: sem.NotShown, Subject: "the !range of a load"})
-		}
+		v := l.load(l.access(f.typ), l.at(0), f.typ)
+		l.noteVolatile(sem.VolatileLoad, f.typ, v)
 		return v
 	case "store":
-		l.store(l.at(0), f.typ, l.arg(1))
+		l.store(l.access(f.typ), l.at(0), f.typ, l.arg(1))
+		l.noteVolatile(sem.VolatileStore, f.typ, l.arg(1))
 	case "getelementptr":
-		return l.elementPointer(f.typ)
+		return l.each(l.elementPointer)
 	case "cmpxchg":
-		old := l.load(l.at(0), l.typeAt(1))[0]
+		t := l.typeAt(1)
+		old := l.load(l.access(t), l.at(0), t)[0]
 		same := b.Test(sem.Equal, old, l.at(1))
-		l.store(l.at(0), l.typeAt(1), sem.Value{b.Select(same, l.at(2), old)})
+		l.store(l.access(t), l.at(0), t, sem.Value{b.Select(same, l.at(2), old)})
+		l.noteVolatile(sem.VolatileStore, t, l.arg(2))
 		return sem.Value{old, same}
 	case "atomicrmw":
-		old := l.load(l.at(0), l.t)
-		l.store(l.at(0), l.t, sem.Each(len(old), func(i int) sem.Reg { return update(b, f.pred, old[i], l.arg(1)[i]) }))
+		old := l.load(l.access(l.t), l.at(0), l.t)
+		updated := sem.Each(len(old), func(i int) sem.Reg { return update(b, f.pred, old[i], l.arg(1)[i]) })
+		l.store(l.access(l.t), l.at(0), l.t, updated)
+		l.noteVolatile(sem.VolatileStore, l.t, updated)
 		return old
 	case "va_arg":
-		sem.Refuse("variable arguments are not modelled")
+		return l.vaArg(l.at(0), f.typ)
 	}
 	return nil
 }
 
-func (l lowering) elementPointer(source *typ) sem.Value {
-	b := l.b
-	return l.each(func(x []sem.Reg) sem.Reg {
-		t, address := source, x[0]
-		for i, index := range x[1:] {
-			if i > 0 && t.kind == structType {
-				field, _ := b.Known(index)
-				address, t = b.Offset(address, b.Const(sem.I64, uint64(l.offset(t, field)))), t.elems[field]
-				continue
-			}
+// elementPointer lowers a getelementptr, for one address and its indices.
+func (l lowering) elementPointer(x []sem.Reg) sem.Reg {
+	b, t := l.b, l.f.typ
+	var wrap sem.Wrap
+	if l.has(inBounds | noUnsignedSignedWrap) {
+		wrap |= sem.SignedWrap
+	}
+	if l.has(noUnsignedWrap) {
+		wrap |= sem.UnsignedWrap
+	}
+	address := x[0]
+	for i, index := range x[1:] {
+		var bytes sem.Reg
+		if i > 0 && t.kind == structType {
+			field, _ := b.Known(index)
+			bytes = b.Const(sem.I64, uint64(l.offset(t, field)))
+			t = t.elems[field]
+		} else {
+			var stride int64
 			if i > 0 {
+				if t.kind == vectorType { // its elements have no padding
+					stride = int64(l.stored(t.elems[0]).Bytes())
+				}
 				t = t.elems[0]
 			}
-			if n, known := b.Known(index); !known || n != 0 {
-				address = b.Index(address, index, l.shape(t).size)
+			if n, known := b.Known(index); known && n == 0 && b.Scalar(index).Bits <= 64 {
+				continue
 			}
+			bytes = l.scaled(index, cmp.Or(stride, l.shape(t).size), wrap)
 		}
-		return address
-	})
+		address = b.CheckedOffset(address, bytes, wrap, l.has(inBounds) && !l.isForDevice())
+	}
+	return address
+}
+
+// scaled returns an index times a stride, computed in the width that the target has for indices.
+func (l lowering) scaled(index sem.Reg, stride int64, wrap sem.Wrap) sem.Reg {
+	b := l.b
+	s := sem.Scalar{Bits: l.target.pointer(l.typeAt(0).scalar().n).indexBits}
+	narrow := b.Convert(index, s, true)
+	for _, way := range []sem.Wrap{sem.SignedWrap, sem.UnsignedWrap} {
+		if wrap&way != 0 && b.Scalar(index).Bits > s.Bits {
+			narrow = b.PoisonIf(b.Compare(sem.Unequal, b.Convert(narrow, b.Scalar(index), way == sem.SignedWrap), index), narrow)
+		}
+	}
+	if stride == 1 {
+		return narrow
+	}
+	return b.Checked(sem.Mul, wrap, narrow, b.Const(s, uint64(stride)))
 }
 
 // combiners names the ways to combine two scalars, as atomicrmw and reductions do.

@@ -19,6 +19,8 @@ type language struct {
 	extensions []string          // with their dot, that files in this format have; the first names its form
 	sniff      func([]byte) bool // looks only at how the data starts
 	read       func(excerpt, Options) (*ir.Module, error)
+	// pair, if not nil, returns the two versions in a text that holds both, or nil.
+pair func(m *ir.Module, text []byte, linesBefore int) [][]byte
 
 	unlisted        bool // left out of the list of what can be read
 	sharedExtension bool // files of other kinds have its extensions too
@@ -28,7 +30,7 @@ type language struct {
 var languages = []language{
 	{name: "SPIR-V", extensions: []string{".spv"}, sniff: spirv.IsBinary, read: readSPIRV},
 	{name: "SPIR-V", extensions: []string{".spvasm"}, sniff: spirv.IsText, read: readSPIRV},
-	{name: "LLVM IR", extensions: []string{".ll"}, sniff: llvm.IsText, read: readLLVM},
+	{name: "LLVM IR", extensions: []string{".ll"}, sniff: llvm.IsText, read: readLLVM, pair: llvm.Pair},
 	{name: "Yul", extensions: []string{".yul"}, sniff: yul.IsText, read: readYul},
 	{
 		name: "DOT", extensions: []string{".dot", ".gv"}, sniff: shape.IsDOT, read: readDOT,

@@ -137,8 +137,28 @@ func (found find) open(ctx context.Context, name string, opt Options) (*timeline
 	if err != nil {
 		return nil, err
 	}
+	if found.language.pair != nil {
+		if texts := found.language.pair(m, found.text, found.skip); texts != nil {
+			return found.openPair(name, texts, opt)
+		}
+	}
 	t := timeline.Of(m, name)
 	t.Step(0).Source.Caveat = found.caveat
+	return t, nil
+}
+
+// openPair makes a step of each of the two versions that one file holds.
+func (found find) openPair(name string, texts [][]byte, opt Options) (*timeline.Timeline, error) {
+	parts := make([]part, len(texts))
+	for i, version := range []string{"@src", "@tgt"} {
+		m, err := found.language.read(excerpt{texts[i], found.skip}, opt)
+		if err != nil {
+			return nil, err
+		}
+		parts[i] = part{Input{version, texts[i]}, version, timeline.Of(m, name)}
+	}
+	t := join(parts)
+	addCaveat(t.Step(0).Source, sentences(found.caveat, "The file holds a pair: this step has @src, and the next has @tgt under that name."))
 	return t, nil
 }
 

@@ -21,6 +21,7 @@ const (
 	LaneOrder                       // in which the lanes of a workgroup take turns
 	Unmodelled                      // the subject has no exact meaning here
 	NotShown                        // a dump lacks the subject's definition
+	UndefinedBehaviour              // the earlier program has it, as the subject says, but ran on
 	InitializedElsewhere            // the subject's initial value is not the one in the module
 )
 
@@ -38,6 +39,8 @@ func (a Approximation) String() string {
 		return "float rounding"
 	case LaneOrder:
 		return "the order in which lanes run"
+	case UndefinedBehaviour:
+		return "undefined behaviour of the earlier program: " + a.Subject
 	case NotShown:
 		return a.Subject + ", whose definition is not shown"
 	case InitializedElsewhere:
@@ -54,11 +57,13 @@ type ApproxID uint8
 const (
 	AddressApprox ApproxID = 1 + iota
 	NonFiniteApprox
+	denormalApprox
 	otherApprox // stands for those that come after the numbers have run out
 )
 
 var fixedApproximations = []Approximation{
-	{}, {Kind: ObjectAddress}, {Kind: NonFinite}, {Unmodelled, "one of many things that are not modelled"},
+	{}, {Kind: ObjectAddress}, {Kind: NonFinite},
+	{Unmodelled, "the flushing of denormal numbers"}, {Unmodelled, "one of many things that are not modelled"},
 }
 
 // ApproxID returns the number of an approximation.
@@ -83,6 +88,10 @@ func (p *Program) Approximation(id ApproxID) Approximation { return p.approximat
 func (b *Builder) Approximate(x Reg, a Approximation) Reg {
 	return b.byLimb(Instr{Op: OpApproximate, A: x, B: x, C: x, Aux: int32(b.p.ApproxID(a))})
 }
+
+// Suspect returns x, which may be poison if it depends on the input. It stands
+// for a promise about x that a dump does not spell out.
+func (b *Builder) Suspect(x Reg) Reg { return b.byLimb(Instr{Op: OpSuspect, A: x, B: x, C: x}) }
 
 // Rely says that whatever a run does from here on rests on an approximation.
 func (b *Builder) Rely(a Approximation) { b.emit(Instr{Op: OpRely, Aux: int32(b.p.ApproxID(a))}) }

@@ -29,6 +29,9 @@ func (b *Builder) Checked(op Op, wrap Wrap, x, y Reg) Reg {
 	}
 	in := b.operation(op, x, y)
 	in.Flags = uint8(wrap)
+	if op.rounds() {
+		in.Flags = uint8(b.Floats)
+	}
 	return b.pure(in, s)
 }
 
@@ -121,7 +124,7 @@ func (b *Builder) spoil(op Op, cond, x Reg) Reg {
 	return b.byLimb(Instr{Op: op, A: x, B: x, C: cond})
 }
 
-// Freeze turns poison into a value that is merely undefined.
+// Freeze turns poison and undef into a value that is arbitrary but fixed.
 func (b *Builder) Freeze(x Reg) Reg { return b.byLimb(Instr{Op: OpFreeze, A: x, B: x, C: x}) }
 
 // Retype returns the bits of x as another scalar of the same width.
@@ -153,6 +156,6 @@ func (b *Builder) Convert(x Reg, to Scalar, isSigned bool) Reg {
 	}
 	in := b.operation(OpConvert, x, x)
 	in.Aux = int32(to.Bits)<<8 | int32(to.Kind)
-	in.Flags = flag(isSigned)
+	in.Flags = flag(isSigned) | uint8(b.Floats)
 	return b.pure(in, to)
 }

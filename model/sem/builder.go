@@ -15,7 +15,12 @@ type Builder struct {
 	block   ir.BlockID
 	numbers map[number]Reg
 	edges   map[[2]ir.BlockID]int32
-	depth   int // of the constants being built
+	phis    map[ir.Value]Value // the registers that edges set
+	depth   int                // of the constants being built
+	call    int                // in the start of a routine, how many calls of entries precede this one
+
+	// Floats holds the rules for the float operations that are added from now on.
+	Floats Strictness
 }
 
 type number struct {
@@ -24,7 +29,8 @@ type number struct {
 }
 
 func (p *Program) newBuilder(fn *Func) *Builder {
-	b := &Builder{p: p, fn: fn, numbers: map[number]Reg{}, edges: map[[2]ir.BlockID]int32{}}
+	b := &Builder{p: p, fn: fn, numbers: map[number]Reg{}, phis: map[ir.Value]Value{}, edges: map[[2]ir.BlockID]int32{}}
+	fn.Classes = []*AccessClass{nil}
 	fn.Constants = map[ir.Global]Value{}
 	b.Zero(Bool) // so that register 0 exists
 	return b
@@ -49,10 +55,10 @@ func (b *Builder) Scalar(r Reg) Scalar { return b.fn.Scalars[r] }
 // TypeOf returns the type of a value.
 func (b *Builder) TypeOf(v Value) Type { return b.fn.TypeOf(v) }
 
-// Known returns the low 64 bits of a register, if it is a defined constant.
+// Known returns the low 64 bits of a register, if it is a defined and exact constant.
 func (b *Builder) Known(r Reg) (bits uint64, ok bool) {
 	c := b.fn.Template[r]
-	return c.Bits, b.fn.known[r] && c.IsDefined()
+	return c.Bits, b.fn.known[r] && c.IsDefined() && c.Approx <= AddressApprox
 }
 
 // isZero reports whether a register of up to 64 bits is the constant 0.
@@ -146,7 +152,7 @@ func (b *Builder) Poison(s Scalar) Reg {
 	r, cells := b.constant(s)
 	for i := range cells {
 		cells[i].Undef = 0
-		cells[i].Poison = true
+		cells[i].Flags = Poison
 	}
 	return r
 }

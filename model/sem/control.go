@@ -112,7 +112,7 @@ func (b *Builder) connect() {
 
 // move makes an edge set a phi, to undefined if the phi lacks that edge.
 func (b *Builder) move(e *Edge, phi ir.Value, o ir.Operand) {
-	dst := b.local(phi)
+	dst := b.phis[phi]
 	var src Value
 	if o.Kind == ir.Literal {
 		src = Map(b.TypeOf(dst), b.Undef)
@@ -140,23 +140,49 @@ func (b *Builder) addCall(op Op, c CallSite) {
 }
 
 func (b *Builder) ret(v Value) {
-	b.addCall(OpReturn, CallSite{Args: b.fn.Cells(v), Returned: b.TypeOf(v)})
+	c := CallSite{Args: b.fn.Cells(v), Returned: b.TypeOf(v), Length: int32(len(b.fn.Code)) + 1}
+	if b.fn.HasBlocks() {
+		c.Length -= b.fn.Starts[b.block]
+	}
+	b.addCall(OpReturn, c)
 }
 
 // Call calls a function that has a body.
 func (b *Builder) Call(f *ir.Func, args Value, result Type) Value {
+	return b.CallUnder(Contract{}, f, args, result)
+}
+
+// CallUnder is Call with promises besides those of the callee.
+func (b *Builder) CallUnder(c Contract, f *ir.Func, args Value, result Type) Value {
 	callee, v := b.p.function(f), b.regs(result)
 	b.fn.callees = append(b.fn.callees, callee)
-	b.addCall(OpCall, CallSite{Callee: callee, Args: b.fn.Cells(args), Results: b.fn.Cells(v)})
+	b.addCall(OpCall, CallSite{Callee: callee, Args: b.fn.Cells(args), Results: b.fn.Cells(v), Contract: c})
 	return v
 }
 
-// CallAddress calls the function at an address. If there is none with a body,
-// the call is uninterpreted.
-func (b *Builder) CallAddress(target Reg, args Value, result Type) Value {
+// CallAddress calls the function at an address. If the module has none there,
+// the call goes outside, with the address as a last argument.
+func (b *Builder) CallAddress(target Reg, args Value, result Type, outside Outside) Value {
 	v := b.regs(result)
-	b.addCall(OpCall, CallSite{Target: target, Args: b.fn.Cells(args), Results: b.fn.Cells(v)})
-	// A call that finds its function skips the next operation.
-	b.opaque(Opaque{Name: "an indirect call", Event: true, Removable: true}, append(Value{target}, args...), v)
+	b.addCall(OpCall, CallSite{Target: target, Args: b.fn.Cells(args), Results: b.fn.Cells(v), Contract: outside.Contract})
+	b.outside(outside, append(slices.Clip(args), target), v) // a call that finds its function skips this
 	return v
+}
+
+// Try builds some operations, and goes to a block if they throw. If that is
+// ir.NoBlock, they promise not to throw.
+func (b *Builder) Try(handler ir.BlockID, build func()) {
+	h := Handler{From: int32(len(b.fn.Code)), Edge: NoEdge}
+	build()
+	h.To = int32(len(b.fn.Code))
+	mayThrow := slices.ContainsFunc(b.fn.Code[h.From:], func(in Instr) bool {
+		return in.Op == OpCall || in.Op == OpOutside || in.Op == OpHost
+	})
+	if !mayThrow {
+		return
+	}
+	if handler != ir.NoBlock {
+		h.Edge = b.edge(handler)
+	}
+	b.fn.Handlers = append(b.fn.Handlers, h)
 }

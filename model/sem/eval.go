@@ -4,11 +4,15 @@ import "cmp"
 
 // Eval computes a pure operation, or OpTest, on the registers of one call.
 func (in *Instr) Eval(r []Cell, mode *Arithmetic) {
+	x, y := &r[in.A], &r[in.B]
 	if in.Wide {
 		in.evalWide(r, mode)
 		return
 	}
-	x, y := &r[in.A], &r[in.B]
+	undefined := x.Undef|y.Undef != 0
+	if undefined && mode.Filling != 0 && in.Op < OpMove {
+		x, y = mode.refill(*x, y.Bits), mode.refill(*y, x.Bits)
+	}
 	width := int(in.Width)
 	out := Cell{Taint: x.Taint}
 	if x.Taint != y.Taint {
@@ -17,10 +21,16 @@ func (in *Instr) Eval(r []Cell, mode *Arithmetic) {
 	switch in.Op {
 	default:
 		out.Bits = integer(in.Op, x.Bits, y.Bits, width) & Mask(width)
-		if x.Undef|y.Undef != 0 {
+		if undefined {
 			out.Undef = undefinedBits(in.Op, *x, *y, width)
+			if in.Flags != 0 && mayWrap(in, *x, *y) {
+				out.Flags |= MaybePoison
+			}
 		} else if in.Flags != 0 && wraps(in.Op, x.Bits, y.Bits, out.Bits, width)&Wrap(in.Flags) != 0 {
-			out.Poison = true
+			out.Flags |= Poison
+		}
+		if out.Approx == AddressApprox && in.Op == Sub && x.Approx == y.Approx && isSameObject(x.Bits, y.Bits) {
+			out.Approx = 0 // a distance within one object is the same wherever that lies
 		}
 	case FAdd, FSub, FMul, FDiv, OpMath:
 		out = mode.float(in, *x, *y, r[in.C])
@@ -36,27 +46,68 @@ func (in *Instr) Eval(r []Cell, mode *Arithmetic) {
 		out.Bits = uint64(AsSigned(x.Bits, width)) & Mask(int(in.Aux))
 		out.Undef = uint64(AsSigned(x.Undef, width)) & Mask(int(in.Aux))
 	case OpOffset:
-		out.Bits = x.Bits + y.Bits
-		if x.Undef|y.Undef != 0 {
-			out.Undef = Mask(64)
-		} else if id := ObjectOf(x.Bits); id != 0 && id != ObjectOf(out.Bits) {
-			out.Poison = true
-		}
-	case OpMove:
+		in.Offset(&out, x, y)
+	case OpMove, OpSelect, OpPoisonIf, OpUndefIf, OpFreeze, OpApproximate, OpSuspect:
 		out = *x
-	case OpFreeze:
-		out = *x
-		if x.Poison {
-			out.Undef, out.Poison = Mask(width), false
-		}
-	case OpApproximate:
-		out = *x
-		out.Approx = max(x.Approx, ApproxID(in.Aux))
-	case OpSelect, OpPoisonIf, OpUndefIf:
-		out = *x
-		choose(in.Op, &out, y, &r[in.C], width)
+		in.pass(&out, y, &r[in.C])
+		r[in.Dst] = out
+		return
+	}
+	if undefined {
+		out.derive()
 	}
 	r[in.Dst] = out
+}
+
+func isSameObject(x, y uint64) bool {
+	return ObjectOf(x) == ObjectOf(y) && ObjectOf(x) >= FirstVariable
+}
+
+// refill returns a copy of c in which undef has other bits, as it may at each use.
+func (mode *Arithmetic) refill(c Cell, other uint64) *Cell {
+	if c.IsPlainUndef() {
+		bits := -(mode.Filling & 1)
+		if mode.Filling == FillAlike {
+			bits = other
+		} else if mode.Filling > FillAlike {
+			mode.Filling = max(Mix(mode.Filling, 1), FillAlike+1)
+			bits = mode.Filling
+		}
+		c.Bits = c.Bits&^c.Undef | bits&c.Undef
+	}
+	return &c
+}
+
+// Offset sets out, which has the taint of both operands, to the address x plus y.
+// An address that leaves its object still belongs to it, and can come back.
+func (in *Instr) Offset(out, x, y *Cell) {
+	out.Bits = x.Bits + y.Bits
+	out.Tag = x.Tag
+	if x.Undef|y.Undef != 0 {
+		out.Undef = Mask(64)
+		if in.Flags != 0 {
+			out.Flags |= MaybePoison
+		}
+		return
+	}
+	if in.Aux != 0 { // offsets are narrow, and wrap around within the object
+		out.Bits = AddressOf(ObjectOf(x.Bits)) + uint64(AsSigned(out.Bits, int(in.Aux)))
+		if Wrap(in.Flags)&UnsignedWrap != 0 && int64(y.Bits) < 0 || in.Flags != 0 && out.Bits != x.Bits+y.Bits {
+			out.Flags |= MaybePoison
+		}
+		return
+	}
+	carries := out.Bits < x.Bits
+	if Wrap(in.Flags)&UnsignedWrap != 0 && carries || Wrap(in.Flags)&SignedWrap != 0 && carries != (int64(y.Bits) < 0) {
+		out.Flags |= Poison
+	}
+	switch from, to := ObjectOf(x.Bits), ObjectOf(out.Bits); {
+	case from == to || from == 0 && !x.Tag.IsAstray():
+	case x.Tag == astray|Tag(to):
+		out.Tag = AnyTag
+	case !x.Tag.IsAstray():
+		out.Tag = astray | Tag(from)
+	}
 }
 
 // Order returns how x stands to y.
@@ -85,45 +136,90 @@ func (in *Instr) Relate(x, y uint64) Relation {
 
 // compare fills in out, which has the taint of both operands.
 func (in *Instr) compare(out, x, y *Cell) {
-	if in.Kind == Pointer && (ObjectOf(x.Bits) == ObjectOf(y.Bits) || x.Bits == 0 || y.Bits == 0) {
-		out.Taint = out.ThroughAddress()
-	}
-	if in.Relate(x.Bits, y.Bits)&Relation(in.Flags) != 0 {
+	rel := Relation(in.Flags)
+	if in.Relate(x.Bits, y.Bits)&rel != 0 {
 		out.Bits = 1
 	}
-	if either := x.Undef | y.Undef; either != 0 {
-		rel := Relation(in.Flags) &^ Signed
-		isEquality := !in.Scalar().IsFloat() && (rel == Equal || rel == Unequal)
-		if !isEquality || (x.Bits^y.Bits)&^either == 0 {
-			out.Undef = 1
-		}
+	isEquality := rel&^Signed == Equal || rel&^Signed == Unequal
+	if out.Approx == AddressApprox && in.Width == 64 && isPlacedAlike(x.Bits, y.Bits, isEquality) {
+		out.Approx = 0
+	}
+	if x.Undef|y.Undef != 0 && in.mayGoEitherWay(x, y, isEquality) {
+		out.Undef = 1
 	}
 }
 
-// choose keeps x or changes it, as c decides.
-func choose(op Op, x, y, c *Cell, width int) {
-	switch op {
+// isPlacedAlike reports whether two addresses compare alike wherever their objects lie.
+func isPlacedAlike(x, y uint64, isEquality bool) bool {
+	a, b := ObjectOf(x), ObjectOf(y)
+	if a == b || x == 0 || y == 0 {
+		return max(a, b) >= FirstVariable
+	}
+	return isEquality && max(a, b) >= FirstVariable && (!isMergeable(a) || !isMergeable(b))
+}
+
+// mayGoEitherWay reports whether undefined bits can change a comparison.
+func (in *Instr) mayGoEitherWay(x, y *Cell, isEquality bool) bool {
+	s := in.Scalar()
+	switch {
+	case s.IsFloat():
+		return !s.isSurelyNaN(*x) && !s.isSurelyNaN(*y)
+	case isEquality:
+		return (x.Bits^y.Bits)&^(x.Undef|y.Undef) == 0
+	}
+	var sign uint64
+	if Relation(in.Flags)&Signed != 0 {
+		sign = 1 << (s.Bits - 1)
+	}
+	holds := func(a, b uint64) bool { return Order(a, b)&Relation(in.Flags) != 0 }
+	a, b := x.Bits^sign, y.Bits^sign
+	return holds(a&^x.Undef, b|y.Undef) != holds(a|x.Undef, b&^y.Undef)
+}
+
+// pass runs the operations that hand on x, or else y, as c decides.
+func (in *Instr) pass(x, y, c *Cell) {
+	all := Mask(int(in.Width))
+	switch in.Op {
+	case OpMove:
+		return
+	case OpFreeze:
+		if x.Flags&(Poison|MaybePoison) != 0 {
+			x.Undef = all
+		}
+		x.Flags = 0
+		return
+	case OpApproximate:
+		x.Approx = max(x.Approx, ApproxID(in.Aux))
+		return
+	case OpSuspect:
+		if x.Source != 0 {
+			x.Flags |= MaybePoison
+		}
+		return
 	case OpSelect:
-		var unsure uint64
-		if c.Undef != 0 {
-			unsure = x.Undef | y.Undef | (x.Bits ^ y.Bits)
-		}
+		other := *y
 		if c.Bits == 0 {
-			*x = *y
+			other, *x = *x, *y
 		}
-		x.Undef |= unsure
+		if c.Undef != 0 {
+			x.Undef |= other.Undef | (x.Bits ^ other.Bits)
+			x.Flags |= (other.Flags | c.Flags) &^ Poison
+			if other.IsPoison() {
+				x.Flags |= MaybePoison
+			}
+			x.derive()
+		}
 	case OpPoisonIf:
 		if c.Undef != 0 {
-			x.Undef = Mask(width)
+			x.Flags |= MaybePoison
 		} else if c.Bits != 0 {
-			x.Poison = true
+			x.Flags |= Poison
 		}
 	case OpUndefIf:
 		if c.Bits|c.Undef != 0 {
-			x.Undef = Mask(width)
+			x.Undef = all
 		}
 	}
-	if !c.IsExact() {
-		x.Taint = x.Join(c.Taint)
-	}
+	x.Flags |= c.Flags & (Poison | MaybePoison)
+	x.Approx = max(x.Approx, c.Approx)
 }

@@ -26,7 +26,7 @@ func TestWideArithmeticAgreesWithNarrow(t *testing.T) {
 			in.Flags = uint8(rng.IntN(4))
 		}
 		wide := []Cell{narrow[0], narrow[1], {}}
-		in.Eval(narrow, nil)
+		in.Eval(narrow, new(Arithmetic))
 		in.evalWide(wide, new(Arithmetic))
 		if narrow[2] != wide[2] {
 			t.Fatalf("%v of i%d %v with flags %d is %v on one cell and %v on many", in.Op, width, narrow[:2], in.Flags, narrow[2], wide[2])

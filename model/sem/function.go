@@ -11,30 +11,57 @@ import (
 // A Func is the lowering of an ir.Func. Its blocks lie in reverse post-order,
 // so a lane with a lower pc may yet catch up with one ahead of it.
 type Func struct {
-	Source    *ir.Func // nil in the start of a routine
-	Facts     *flow.Facts
-	Code      []Instr
-	Template  []Cell   // the registers at the start of a call, with the constants
-	Scalars   []Scalar // by Reg
-	Values    []Value  // by ir.Value
-	Constants map[ir.Global]Value
-	Params    []Reg
-	Starts    []int32 // the pc of each block; 0 if it has no code
-	Positions []Position
-	Refused   bool // it has no meaning, and its code says so
+	Source      *ir.Func // nil in the start of a routine
+	Facts       *flow.Facts
+	Code        []Instr
+	Template    []Cell   // the registers at the start of a call, with the constants
+	Scalars     []Scalar // by Reg
+	Values      []Value  // by ir.Value
+	Constants   map[ir.Global]Value
+	Params      []Reg
+	Starts      []int32 // the pc of each block; 0 if it has no code
+	Positions   []Position
+	Contract    Contract
+	NullIsValid bool // it may access address 0
+	Refused     bool // it has no meaning, and its code says so
 
 	// The operands that do not fit in an Instr.
 	Edges        []Edge
 	Switches     []SwitchTable
 	Calls        []CallSite
 	Opaques      []OpaqueCall
+	Outsides     []OutsideCall
+	Classes      []*AccessClass // the first is nil
+	Handlers     []Handler      // in the order of their code
 	Hosts        []HostCall
 	Convergences []ConvergencePoint
 	Refusals     []string
 
 	known   []bool // by Reg: it is a constant
 	callees []*Func
-	waits   bool // it has a barrier
+	globals []*Global // whose addresses it uses
+	waits   bool      // it has a barrier
+}
+
+// HasBlocks reports whether fn comes from a function with a body.
+func (fn *Func) HasBlocks() bool { return fn.Facts != nil }
+
+// A Handler says what happens to an exception from the operations at From up to To.
+type Handler struct {
+	From, To int32
+	Edge     int32 // along which the run goes on, or NoEdge if the exception is undefined behaviour
+}
+
+// NoEdge is the Edge of a Handler that allows no exception.
+const NoEdge = -1
+
+// HandlerAt returns the handler of an operation, or nil if an exception leaves the function.
+func (fn *Func) HandlerAt(pc int32) *Handler {
+	i := sort.Search(len(fn.Handlers), func(i int) bool { return fn.Handlers[i].To > pc })
+	if i == len(fn.Handlers) || fn.Handlers[i].From > pc {
+		return nil
+	}
+	return &fn.Handlers[i]
 }
 
 // A Position says that the code from PC on came from an instruction.
@@ -73,7 +100,9 @@ type CallSite struct {
 	Callee        *Func
 	Target        Reg
 	Args, Results []Reg
+	Length        int32 // of a return: the operations of its block
 	Returned      Type
+	Contract      Contract // what this call promises besides its callee
 }
 
 // Cells returns the register of each cell of v.

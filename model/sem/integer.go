@@ -70,14 +70,46 @@ func undefinedBits(op Op, x, y Cell, width int) uint64 {
 		return either &^ (x.Bits &^ x.Undef) &^ (y.Bits &^ y.Undef)
 	case Xor:
 		return either
-	case Add, Sub, Mul, Neg: // carries only move up
+	case Add, Sub, Neg: // carries only move up
 		return (either | -either) & Mask(width)
+	case Mul: // and the low zeros of one factor shift the other
+		lowest := min(bits.TrailingZeros64(x.Undef)+bits.TrailingZeros64(y.Bits|y.Undef),
+			bits.TrailingZeros64(y.Undef)+bits.TrailingZeros64(x.Bits|x.Undef))
+		return Mask(width) &^ Mask(lowest)
+	case UDiv:
+		return Mask(bits.Len64(x.Bits | x.Undef))
+	case URem:
+		return Mask(bits.Len64(y.Bits | y.Undef))
+	case OnesCount, LeadingZeros, TrailingZeros:
+		return Mask(bits.Len(uint(width))) & Mask(width)
 	case Shl, LShr, AShr:
 		if y.Undef == 0 {
 			return integer(op, x.Undef, y.Bits, width) & Mask(width)
 		}
+		if op == LShr {
+			return Mask(bits.Len64(x.Bits | x.Undef))
+		}
 	}
 	return Mask(width)
+}
+
+// mayWrap reports whether some choice of undefined bits may make an operation
+// overflow in a way that its flags forbid. It tries the ends of both ranges.
+func mayWrap(in *Instr, x, y Cell) bool {
+	width := int(in.Width)
+	ends := func(c Cell) [4]uint64 {
+		low, high := c.Bits&^c.Undef, c.Bits|c.Undef
+		sign := c.Undef & (1 << (width - 1))
+		return [4]uint64{low, high, low | sign, high &^ sign}
+	}
+	for _, a := range ends(x) {
+		for _, b := range ends(y) {
+			if wraps(in.Op, a, b, integer(in.Op, a, b, width)&Mask(width), width)&Wrap(in.Flags) != 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // wraps returns the ways in which x op y overflowed to give z.

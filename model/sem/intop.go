@@ -32,6 +32,6 @@ func (o IntOp) Fold(x, y uint64, width int) (result uint64, defined bool) {
 	}
 	r := []Cell{{Bits: x}, {Bits: y}}
 	in := Instr{Op: o.Op, Flags: uint8(o.Relation), Width: uint16(width), B: 1, Aux: 64}
-	in.Eval(r, nil)
+	in.Eval(r, new(Arithmetic))
 	return r[0].Bits, true
 }

@@ -11,7 +11,7 @@ import (
 
 // attempt runs build. If that refuses, it takes back its code and says why.
 func (b *Builder) attempt(build func()) (why string) {
-	size := len(b.fn.Code)
+	size, handlers := len(b.fn.Code), len(b.fn.Handlers)
 	defer func() {
 		switch p := recover().(type) {
 		case nil:
@@ -24,6 +24,7 @@ func (b *Builder) attempt(build func()) (why string) {
 			panic(p)
 		}
 		b.fn.Code = b.fn.Code[:size]
+		b.fn.Handlers = b.fn.Handlers[:handlers]
 		b.depth = 0
 	}()
 	build()
@@ -41,18 +42,61 @@ func (b *Builder) at(block ir.BlockID, index int) {
 	b.fn.Positions = append(b.fn.Positions, Position{int32(len(b.fn.Code)), block, int32(index)})
 }
 
-func (p *Program) lowerStart(r *Routine) *Func {
+func (p *Program) lowerStart(r *Routine, calls []Entry) *Func {
 	b := p.newBuilder(&Func{})
 	b.routine = r
-	if why := b.attempt(func() { b.ret(p.semantics.Start(b, r.Entry)) }); why != "" {
+	why := b.attempt(func() {
+		var results Value
+		for i, e := range calls {
+			b.call = i
+			results = append(results, p.semantics.Start(b, e)...)
+		}
+		b.ret(results)
+	})
+	if why != "" {
 		b.unsupported("%s cannot be started: %s", r.Name, why)
 	}
 	return b.fn
 }
 
+// enter builds the start of a function, or all of one that has no body.
+func (b *Builder) enter() {
+	fn, f := b.fn, b.fn.Source
+	if f.Partial {
+		Refuse("only a part of it is shown")
+	}
+	params := make([]Value, len(f.Params))
+	for i, v := range f.Params {
+		params[i] = b.local(v)
+		fn.Params = append(fn.Params, fn.Cells(params[i])...)
+	}
+	switch {
+	case b.p.contracts == nil:
+	case !fn.HasBlocks():
+		b.ret(b.p.contracts.Stub(b, params))
+	default:
+		fn.Contract, params = b.p.contracts.Enter(b, params)
+		for i, v := range f.Params {
+			fn.Values[v] = params[i]
+		}
+	}
+}
+
+// AllowNull lets the function being built access address 0.
+func (b *Builder) AllowNull() { b.fn.NullIsValid = true }
+
+// HiddenParam adds a parameter after those that the function's text has, in Contracts.Enter.
+func (b *Builder) HiddenParam(s Scalar) Reg {
+	r := b.reg(s)
+	b.fn.Params = append(b.fn.Params, r)
+	return r
+}
+
 func (p *Program) lowerFunc(fn *Func) {
 	f, b := fn.Source, p.newBuilder(fn)
-	fn.Facts = flow.Analyze(f)
+	if f.Entry() != ir.NoBlock {
+		fn.Facts = flow.Analyze(f)
+	}
 	fn.Values = make([]Value, len(f.Values))
 	fn.Starts = make([]int32, len(f.Labels))
 	fn.Code = make([]Instr, 0, f.Instrs)
@@ -60,17 +104,12 @@ func (p *Program) lowerFunc(fn *Func) {
 	fn.Template = slices.Grow(fn.Template, len(f.Values))
 	fn.Scalars = slices.Grow(fn.Scalars, len(f.Values))
 	b.at(f.Entry(), 0)
-	why := b.attempt(func() {
-		if f.Partial {
-			Refuse("only a part of it is shown")
-		}
-		for _, v := range f.Params {
-			fn.Params = append(fn.Params, fn.Cells(b.local(v))...)
-		}
-	})
-	if why != "" {
+	if why := b.attempt(b.enter); why != "" {
 		fn.Refused = true
 		b.unsupported("%s cannot be run: %s", f.Name, why)
+		return
+	}
+	if !fn.HasBlocks() {
 		return
 	}
 	for _, id := range fn.Facts.Structural().RPO {
@@ -106,7 +145,11 @@ func (b *Builder) lowerInstr(in *ir.Instr) {
 	scalar := func(o ir.Operand) Reg { return b.Operand(o)[0] }
 	switch in.Kind {
 	case ir.Phi:
-		b.local(in.Results[0])
+		phi := in.Results[0]
+		b.phis[phi] = b.local(phi)
+		if b.p.contracts != nil {
+			b.fn.Values[phi] = b.p.contracts.Merge(b, in, b.phis[phi])
+		}
 	case ir.Jump:
 		b.Goto(in.Targets[0])
 	case ir.Branch:
@@ -114,7 +157,11 @@ func (b *Builder) lowerInstr(in *ir.Instr) {
 	case ir.Switch:
 		b.cases(scalar(in.Args[0]), Map(in.Args[1:], scalar), in.Targets[0], in.Targets[1:])
 	case ir.Return:
-		b.ret(b.Operands(in.Args))
+		v := b.Operands(in.Args)
+		if b.p.contracts != nil {
+			v = b.p.contracts.Leave(b, v)
+		}
+		b.ret(v)
 	case ir.Unreachable:
 		b.Fail(ReachesUnreachable)
 	default:

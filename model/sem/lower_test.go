@@ -31,7 +31,7 @@ func TestLoweringAsText(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			r := p.Lower(p.Entries()[0].Name)
+			r := p.Lower(p.Entries()[0])
 			text := p.Text(r.Start)
 			for _, fn := range r.Funcs {
 				text += "\n" + p.Text(fn)

@@ -40,6 +40,7 @@ var mathFunctions = []mathFunction{
 	unary("floor", true, math.Floor), unary("ceil", true, math.Ceil), unary("trunc", true, math.Trunc),
 	unary("round", true, math.Round), unary("roundeven", true, math.RoundToEven),
 	unary("rint", true, math.RoundToEven), unary("nearbyint", true, math.RoundToEven),
+	unary("canonicalize", true, func(x float64) float64 { return x }),
 	unary("sqrt", false, math.Sqrt), unary("cbrt", false, math.Cbrt),
 	unary("rsqrt", false, func(x float64) float64 { return 1 / math.Sqrt(x) }),
 	unary("sin", false, math.Sin), unary("cos", false, math.Cos), unary("tan", false, math.Tan),
@@ -87,9 +88,16 @@ func (b *Builder) Math(name string, args ...Reg) Reg {
 	}
 	in := b.operation(OpMath, x, args[min(1, len(args)-1)])
 	in.C = last
+	in.Flags = uint8(b.Floats)
 	in.Aux = int32(findMath(name))
 	if in.Aux < 0 {
 		Refuse("there is no function %s", name)
+	}
+	if !mathFunctions[in.Aux].exact && name != "sqrt" && name != "fma" { // libraries round the others as they like
+		in.Flags &^= uint8(StrictRounding)
+	}
+	if name == "fmin" || name == "fmax" {
+		in.Flags &^= uint8(StrictZeros)
 	}
 	return b.pure(in, s)
 }

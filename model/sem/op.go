@@ -40,12 +40,13 @@ const (
 	OpCompare                       // whether A stands to B in one of the relations of Flags
 	OpZeroExtend                    // A in Aux bits, which may be fewer
 	OpSignExtend                    // likewise
-	OpOffset                        // the address A plus B bytes
+	OpOffset                        // the address A plus B bytes, or poison if that wraps as Flags forbid; Aux is the width of offsets, or 0
 	OpMove                          // A
 	OpSelect                        // A if C holds, or else B
 	OpPoisonIf                      // A, or poison if C holds
 	OpUndefIf                       // A, or undefined bits if C holds
 	OpFreeze                        // A, with undefined bits in place of poison
+	OpSuspect                       // A, which may be poison if it depends on the input
 	OpApproximate                   // A, resting on the approximation Aux
 )
 
@@ -53,25 +54,36 @@ const (
 const (
 	OpTest = OpApproximate + 1 + iota // OpCompare, as the program's own comparison number Aux
 
-	OpLoad     // from the address A plus Aux
-	OpStore    // B at the address A plus Aux
-	OpAlloca   // A bytes that last until the function returns
-	OpMalloc   // A bytes that last until they are freed; zeros if Flags is set
-	OpFree     // the block at A
-	OpForget   // the contents of the local at A
-	OpCopy     // C bytes from B to A
-	OpSet      // C bytes at A to the byte B
-	OpLength   // how many bytes of an input lie at and after A
-	OpNarrow   // the address A in 32 bits
-	OpWiden    // the address for which the 32 bits of A stand
-	OpLane     // the index of the lane in its workgroup
-	OpOpaque   // Func.Opaques[Aux]
-	OpHost     // Func.Hosts[Aux]
-	OpRely     // the rest of the run rests on the approximation Aux
-	OpFailIf   // undefined behaviour for the Fault Aux, if A holds
-	OpConverge // Func.Convergences[Aux]
-	OpBarrier  // wait for the other lanes of the workgroup
-	OpCall     // Func.Calls[Aux]
+	OpLoad        // from the address A plus Aux; Flags is the alignment's log, and C indexes Func.Classes
+	OpStore       // B at the address A plus Aux; likewise
+	OpInBounds    // OpOffset, or poison unless both addresses are in the bounds of one object
+	OpCastAddress // the 64 bits of A, as an address if Flags is set, or else as an integer
+	OpIsAligned   // whether the address A is a multiple of 2 to the Aux, wherever its object lies
+	OpReaches     // undefined behaviour unless B bytes at A exist; Flags is a Need
+	OpDefined     // undefined behaviour if A is undef or poison
+	OpVolatile    // the access of Aux bytes at A is a result; Flags is a VolatileKind, and a store has B
+	OpAlloca      // A bytes that last until the function returns, aligned to 2 to the Aux; dead if Flags is set
+	OpMalloc      // A bytes that last until they are freed; zeros if Flags is set
+	OpFree        // the block at A
+	OpLifetime    // the local at A, of B bytes, comes to life if Flags is set, or else dies
+	OpInvariant   // the object at A is not written from now on
+	OpClass       // the accesses from now on, in callees too, are of Func.Classes[Aux]
+	OpScope       // a new instance of the Scope with the id Aux begins
+	OpPresets     // the input may replace what Preset variables hold if Flags is set, and not before
+	OpCopy        // C bytes from B to A, which must not overlap if Flags is set
+	OpSet         // C bytes at A to the byte B
+	OpLength      // how many bytes of an input lie at and after A
+	OpNarrow      // the address A in 32 bits
+	OpWiden       // the address for which the 32 bits of A stand
+	OpLane        // the index of the lane in its workgroup
+	OpOpaque      // Func.Opaques[Aux]
+	OpOutside     // Func.Outsides[Aux]
+	OpHost        // Func.Hosts[Aux]
+	OpRely        // the rest of the run rests on the approximation Aux
+	OpFailIf      // undefined behaviour for the Fault Aux, if A holds
+	OpConverge    // Func.Convergences[Aux]
+	OpBarrier     // wait for the other lanes of the workgroup
+	OpCall        // Func.Calls[Aux]
 
 	OpJump        // along Func.Edges[Aux]
 	OpBranch      // along edge B if A holds, or else edge C

@@ -1,5 +1,7 @@
 package sem
 
+import "slices"
+
 // An Opaque is an uninterpreted operation. In one run, the same name and
 // arguments give the same result, which is approximate.
 type Opaque struct {
@@ -49,6 +51,49 @@ func flag(set bool) uint8 {
 		return 1
 	}
 	return 0
+}
+
+// An Outside is a function of the world outside the module. What it does is part
+// of the input: it may read and write all memory that has escaped, give a new
+// result each time, throw, or never return, as far as its contract allows.
+type Outside struct {
+	Name     string
+	Contract Contract
+	// Assumed holds promises that it may have made in ways that are not modelled
+	// or not shown. The world keeps them, but to break one is no fault.
+	Assumed Promise
+	// ArgumentsAlias says that it may have made such promises about its
+	// arguments too, which pointers from the input could break.
+	ArgumentsAlias bool
+	// Known says that compilers know what it does, and may replace it or fold it.
+	Known bool
+}
+
+// An OutsideCall is one use of an Outside.
+type OutsideCall struct {
+	Outside
+	Approx        ApproxID // if it is Known
+	Types, Result Type
+	Args, Results []Reg // a register for each cell
+}
+
+// Outside adds a call to the world outside.
+func (b *Builder) Outside(o Outside, args Value, result Type) Value {
+	v := b.regs(result)
+	b.outside(o, args, v)
+	return v
+}
+
+func (b *Builder) outside(o Outside, args, results Value) {
+	call := OutsideCall{Outside: o, Types: b.TypeOf(args), Result: b.TypeOf(results), Args: b.fn.Cells(args), Results: b.fn.Cells(results)}
+	if !slices.Contains(b.p.Outsides, o.Name) {
+		b.p.Outsides = append(b.p.Outsides, o.Name)
+	}
+	if o.Known {
+		call.Approx = b.p.ApproxID(Approximation{Unmodelled, o.Name})
+	}
+	b.emit(Instr{Op: OpOutside, Aux: int32(len(b.fn.Outsides))})
+	b.fn.Outsides = append(b.fn.Outsides, call)
 }
 
 // A HostCall is one use of an operation in the table of package host.

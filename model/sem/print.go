@@ -29,7 +29,11 @@ var forms = [...]form{
 
 	OpLoad: {"load", "A", true}, OpStore: {"store", "AB", false},
 	OpAlloca: {"alloca", "A", true}, OpMalloc: {"malloc", "A", true},
-	OpFree: {"free", "A", false}, OpForget: {"forget", "A", false},
+	OpFree: {"free", "A", false}, OpLifetime: {"lifetime", "AB", false},
+	OpInBounds: {"offset-in-bounds", "AB", true}, OpCastAddress: {"cast", "A", true}, OpIsAligned: {"is-aligned", "A", true},
+	OpReaches: {"reaches", "AB", false}, OpDefined: {"defined", "A", false}, OpVolatile: {"volatile", "A", false},
+	OpInvariant: {"invariant", "A", false}, OpClass: {name: "class"}, OpScope: {name: "scope"}, OpPresets: {name: "presets"},
+	OpOutside: {name: "outside"}, OpSuspect: {"suspect", "A", true},
 	OpCopy: {"copy", "ABC", false}, OpSet: {"set", "ABC", false}, OpLength: {"length", "A", true},
 	OpNarrow: {"narrow", "A", true}, OpWiden: {"widen", "A", true}, OpLane: {"lane", "", true},
 	OpOpaque: {name: "opaque"}, OpHost: {name: "host"}, OpRely: {name: "rely"}, OpFailIf: {"fail-if", "A", false},
@@ -67,6 +71,8 @@ func (p *Program) Text(fn *Func) string {
 	name, labels := "start", map[int32]string{}
 	if f := fn.Source; f != nil {
 		name = f.Name
+	}
+	if f := fn.Source; fn.HasBlocks() {
 		for _, id := range fn.Facts.Structural().RPO {
 			labels[fn.Starts[id]] = f.Label(id)
 		}
@@ -93,7 +99,7 @@ func (p printer) reg(r Reg) string {
 	cells := CellsAt(p.fn.Template, r, s.Bits)
 	bits := cells[0].Bits
 	switch g := p.ByID[ObjectOf(bits)]; {
-	case Summary(cells).Poison:
+	case Summary(cells).IsPoison():
 		return "poison"
 	case Summary(cells).Undef != 0:
 		return "undef"
@@ -128,6 +134,8 @@ func (p printer) instr(in *Instr) string {
 		operands = operands[:mathFunctions[in.Aux].arity]
 	case OpOpaque:
 		operands, results = fn.Opaques[in.Aux].Args, fn.Opaques[in.Aux].Results
+	case OpOutside:
+		operands, results = fn.Outsides[in.Aux].Args, fn.Outsides[in.Aux].Results
 	case OpHost:
 		operands, results = fn.Hosts[in.Aux].Args, fn.Hosts[in.Aux].Results
 	case OpConverge:
@@ -145,16 +153,22 @@ func (p printer) instr(in *Instr) string {
 // detail returns what an operation has besides registers.
 func (p printer) detail(in *Instr) string {
 	switch fn := p.fn; in.Op {
-	case Add, Sub, Mul, Shl:
+	case Add, Sub, Mul, Shl, OpOffset, OpInBounds:
 		return [...]string{"", "nsw", "nuw", "nsw nuw"}[in.Flags]
 	case OpCompare, OpTest:
 		return Relation(in.Flags).String()
 	case OpConvert:
-		return [...]string{"", "signed"}[in.Flags]
+		return [...]string{"", "signed"}[in.Flags&convertSigned]
 	case OpMath:
 		return mathFunctions[in.Aux].name
 	case OpLoad, OpStore:
-		return fmt.Sprint("at ", in.Aux)
+		return fmt.Sprint("at ", in.Aux, " align ", 1<<in.Flags)
+	case OpAlloca, OpIsAligned:
+		return fmt.Sprint("align ", int64(1)<<in.Aux)
+	case OpLifetime, OpPresets:
+		return [...]string{"end", "start"}[in.Flags]
+	case OpOutside:
+		return fmt.Sprintf("(%s)", fn.Outsides[in.Aux].Name)
 	case OpMalloc:
 		return [...]string{"", "zeroed"}[in.Flags]
 	case OpHalt:

@@ -16,10 +16,14 @@ type Program struct {
 	Globals   map[string]*Global
 	ByID      map[uint32]*Global
 	Constants []uint64 // that comparisons use
+	Outsides  []string // the names of the outside functions that are called
 	EdgeCount int32    // edges are numbered across all functions
 	SiteCount int32    // and so are comparisons
 
 	semantics      Semantics
+	contracts      Contracts // nil if the language has none
+	defined        map[string]bool
+	declared       map[string]*Contract
 	entries        []Entry
 	funcs          map[*ir.Func]*Func
 	pending        []*Func // not yet lowered
@@ -34,12 +38,15 @@ func NewProgram(m *ir.Module) (*Program, error) {
 		return nil, fmt.Errorf("%s cannot be run", m.Dialect.Name())
 	}
 	semantics := language.Semantics(m)
+	contracts, _ := semantics.(Contracts)
 	return &Program{
 		Module:         m,
 		Traits:         semantics.Traits(),
 		Globals:        map[string]*Global{},
 		ByID:           map[uint32]*Global{},
 		semantics:      semantics,
+		contracts:      contracts,
+		declared:       map[string]*Contract{},
 		entries:        semantics.Entries(),
 		funcs:          map[*ir.Func]*Func{},
 		approximations: slices.Clone(fixedApproximations),
@@ -61,34 +68,67 @@ type Routine struct {
 	Waits     bool            // it has a barrier
 }
 
-// Lower returns the routine of an entry, or nil if there is none of that name.
-func (p *Program) Lower(name string) *Routine {
+// Entry returns the entry of a name, and whether there is one.
+func (p *Program) Entry(name string) (Entry, bool) {
 	at := slices.IndexFunc(p.entries, func(e Entry) bool { return e.Name == name })
 	if at < 0 {
-		return nil
+		return Entry{}, false
 	}
-	r := &Routine{Entry: p.entries[at], Arguments: map[string]Type{}}
-	r.Start = p.lowerStart(r)
+	return p.entries[at], true
+}
+
+// Lower returns the routine that calls some entries in turn, and returns the
+// results of them all. It has the Entry of the first.
+func (p *Program) Lower(calls ...Entry) *Routine {
+	r := &Routine{Entry: calls[0], Arguments: map[string]Type{}}
+	r.Start = p.lowerStart(r, calls)
 	for len(p.pending) > 0 {
 		fn := p.pending[0]
 		p.pending = p.pending[1:]
 		p.lowerFunc(fn)
 	}
-	seen := map[*Func]bool{}
-	for work := []*Func{r.Start}; len(work) > 0; work = work[1:] {
-		fn := work[0]
+	for _, fn := range reachable(r.Start) {
 		r.Size += len(fn.Code)
 		r.Converges = r.Converges || len(fn.Convergences) > 0
 		r.Waits = r.Waits || fn.waits
-		for _, callee := range fn.callees {
-			if !seen[callee] {
-				seen[callee] = true
-				work = append(work, callee)
-				r.Funcs = append(r.Funcs, callee)
-			}
+		if fn.HasBlocks() {
+			r.Funcs = append(r.Funcs, fn)
 		}
 	}
 	return r
+}
+
+// reachable returns a function and those that it may call, directly or through the variables that it uses.
+func reachable(start *Func) []*Func {
+	funcs, seen := []*Func{start}, map[*Func]bool{nil: true}
+	add := func(fn *Func) {
+		if !seen[fn] {
+			seen[fn] = true
+			funcs = append(funcs, fn)
+		}
+	}
+	seenGlobals := map[*Global]bool{}
+	for i := 0; i < len(funcs); i++ {
+		for _, callee := range funcs[i].callees {
+			add(callee)
+		}
+		for work := slices.Clone(funcs[i].globals); len(work) > 0; work = work[1:] {
+			if g := work[0]; !seenGlobals[g] {
+				seenGlobals[g] = true
+				add(g.Callee)
+				work = append(work, g.uses...)
+			}
+		}
+	}
+	return funcs
+}
+
+// Lowered returns the lowering of the function of a name, if a routine needs it.
+func (p *Program) Lowered(name string) *Func {
+	if i := p.Module.FuncNamed(name); i >= 0 {
+		return p.funcs[p.Module.Funcs[i]]
+	}
+	return nil
 }
 
 // function returns the lowering of f, which is filled in before Lower returns.

@@ -55,7 +55,10 @@ type Semantics interface {
 type Traits struct {
 	NullIsInvalid bool // an access near address 0 is undefined behaviour
 	FiniteFloats  bool // a compiler may assume that no result is infinite
-	Contract      bool // a run is one call of an EVM contract, whose input is calldata
+	// HasPoison says that LLVM's rules hold: an argument may be poison or undef, a
+	// pointer may be anything that its attributes allow, and poison is worse than undef.
+	HasPoison bool
+	Contract  bool // a run is one call of an EVM contract, whose input is calldata
 }
 
 // An Entry is a function at which a run may start.
@@ -64,6 +67,7 @@ type Entry struct {
 	Func      *ir.Func
 	Signature string // versions are compared only if it is equal
 	Internal  bool   // only the module calls it, so a pass may change what it does
+	Main      bool   // a whole program starts here, once, with its globals as they were initialized
 	Variety   int    // how many inputs it takes to try each of its ways in, if that is more than usual
 	Lanes     int    // in its workgroup; 0 if it has none
 }

@@ -8,12 +8,15 @@ import (
 
 // An address has an object's id in its upper half, and a signed offset below.
 // The id of a variable is a hash of its name, so that two programs agree on it.
-// An id that nothing has is an input of its own.
+// Below FirstVariable, each id is an input of its own.
 const (
 	FirstVariable = 1 << 16
-	FirstLocal    = 1 << 30
-	FirstHeap     = 1 << 31
+	firstConstant = 1 << 29    // a compiler may merge these variables with their equals
+	FirstUnnamed  = 0x2ABCDEF1 // locals and blocks of the heap
+	LastUnnamed   = 0x7ABCDEF1
 )
+
+func isMergeable(id uint32) bool { return firstConstant <= id && id < FirstUnnamed }
 
 // ObjectOf returns the id of the object into which an address points.
 func ObjectOf(address uint64) uint32 { return uint32((address + 1<<31) >> 32) }
@@ -43,12 +46,23 @@ type Variable struct {
 	PerLane       bool
 	Observed      bool // what is written to it is a result
 	ReadOnly      bool
+	Exported      bool          // the outside knows it by its name
+	Passed        bool          // a caller owns it, and the input may make it short or constant
+	Align         int64         // in bytes; 0 if it is as aligned as its address
 	Approximation Approximation // on which its contents and its being observed rest
 	Func          *ir.Func      // the function whose address it stands for
 }
 
 // IsInput reports whether the input of a run may give the variable its contents.
 func (v *Variable) IsInput() bool { return v.Fill >= Given }
+
+// IsNamed reports whether the variable is the same one in each version of the program.
+func (v *Variable) IsNamed() bool { return v.Observed || v.IsInput() || v.Exported || v.Func != nil }
+
+// VariableID returns the id that a named variable has, unless another took it first.
+func VariableID(name string) uint32 {
+	return FirstVariable + uint32(HashText(name)%(firstConstant-2*FirstVariable))
+}
 
 // A Global is a Variable of one Program.
 type Global struct {
@@ -57,6 +71,8 @@ type Global struct {
 	Approx  ApproxID
 	Initial []Initializer
 	Callee  *Func // the lowering of Func
+
+	uses []*Global // whose addresses it is initialized with
 }
 
 // An Initializer gives some bytes of a variable their value at the start of a run.
@@ -72,7 +88,10 @@ func (p *Program) declare(v Variable) (*Global, bool) {
 		return old, false
 	}
 	g := &Global{Variable: v, Approx: p.ApproxID(v.Approximation)}
-	g.ID = FirstVariable + uint32(HashText(v.Name)%(FirstLocal/2))
+	g.ID = VariableID(v.Name)
+	if v.ReadOnly && !v.IsNamed() {
+		g.ID = firstConstant + g.ID/4
+	}
 	for p.ByID[g.ID] != nil {
 		g.ID++
 	}
@@ -90,12 +109,26 @@ func (b *Builder) Address(v Variable) (address Reg, fresh bool) {
 	g, fresh := b.p.declare(v)
 	address, cells := b.constant(Ptr)
 	cells[0] = Cell{Bits: AddressOf(g.ID)}
-	if g.Callee != nil {
-		b.fn.callees = append(b.fn.callees, g.Callee)
-	} else if !g.Observed && !g.IsInput() {
+	b.fn.globals = append(b.fn.globals, g)
+	if !g.IsNamed() {
 		cells[0].Approx = AddressApprox
 	}
 	return address, fresh
+}
+
+// Initializing lets build initialize a variable, with a Builder of its own, so that
+// the constants take no room in the function being built.
+func (b *Builder) Initializing(address Reg, build func(b *Builder, address Reg)) {
+	own, cell := b.p.newBuilder(&Func{}), b.fn.Template[address]
+	own.depth = b.depth + 1
+	address, cells := own.constant(Ptr)
+	cells[0] = cell
+	g := b.p.ByID[ObjectOf(cell.Bits)]
+	if why := own.attempt(func() { build(own, address) }); why != "" {
+		g.Approx = b.p.ApproxID(Approximation{Unmodelled, "the initial value of " + g.Name + ", since " + why})
+		g.Fill = Given
+	}
+	g.uses = own.fn.globals
 }
 
 // Initialize sets what a variable holds at an offset when a run starts.
@@ -112,14 +145,30 @@ func (b *Builder) Initialize(address Reg, offset int64, x Reg) {
 // ArgumentName returns the name of the input that is a function's argument.
 func ArgumentName(position int) string { return fmt.Sprint("arg", position) }
 
+// PointerSuffix ends the name of the input that holds the value of a pointer
+// argument. The input of the argument's own name is what it points to.
+const PointerSuffix = ".pointer"
+
+// IsFirstCall reports, in Semantics.Start, whether no call of an entry precedes this one.
+func (b *Builder) IsFirstCall() bool { return b.call == 0 }
+
 // Argument reads an argument from the input, in Semantics.Start. A pointer
-// points to an input of its own, which is observed.
+// points to an input of its own, which is observed. If the language has poison,
+// the input may make it point elsewhere.
 func (b *Builder) Argument(position int, t Type) Value {
 	name := ArgumentName(position)
-	address, _ := b.Address(Variable{Name: name, Fill: Given, Observed: true})
-	if len(t) == 1 && t[0].Kind == Pointer {
-		return Value{address}
+	if b.call > 0 {
+		name = fmt.Sprintf("call%d.%s", b.call+1, name)
 	}
+	if len(t) == 1 && t[0].Kind == Pointer {
+		varies := b.p.Traits.HasPoison && !b.routine.Main
+		own, _ := b.Address(Variable{Name: name, Fill: Given, Observed: true, Passed: varies})
+		if !varies {
+			return Value{own}
+		}
+		name += PointerSuffix
+	}
+	address, _ := b.Address(Variable{Name: name, Fill: Given})
 	b.routine.Arguments[name] = t
 	var offset int64
 	return Map(t, func(s Scalar) Reg {
@@ -127,6 +176,13 @@ func (b *Builder) Argument(position int, t Type) Value {
 		offset += 4 * int64(s.Words())
 		return r
 	})
+}
+
+// Construct builds operations that run before the input can replace what Preset variables hold.
+func (b *Builder) Construct(build func()) {
+	b.emit(Instr{Op: OpPresets})
+	build()
+	b.emit(Instr{Op: OpPresets, Flags: 1})
 }
 
 // Number declares an input that is written as one number of any width.

@@ -66,11 +66,15 @@ func (in *Instr) evalWide(r []Cell, mode *Arithmetic) {
 	clear(out)
 	if x.Undef|y.Undef != 0 {
 		SetBig(out, s.undefinedBits(in, xs, ys), in.resultWidth())
+		if in.Op <= Reverse && in.Flags != 0 {
+			taint.Flags |= MaybePoison
+		}
 	} else if in.Op <= Reverse && in.Flags != 0 && s.wraps(in, xs, ys) {
-		taint.Poison = true
+		taint.Flags |= Poison
 	}
 	for i := range out {
 		out[i] = Cell{Undef: out[i].Bits, Taint: taint}
+		out[i].derive()
 	}
 	isSigned := in.Op == SDiv || in.Op == SRem || in.Op == AShr || in.Op == OpSignExtend ||
 		in.Op == OpCompare && Relation(in.Flags)&Signed != 0

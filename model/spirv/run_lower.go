@@ -233,7 +233,7 @@ func (l lowering) control() (sem.Value, bool) {
 		}
 		return b.Call(f, b.Operands(l.args[1:]), l.Type(l.t)), true
 	case opFunctionPointerCallINTEL:
-		return b.CallAddress(l.at(0), b.Operands(l.args[1:]), l.Type(l.t)), true
+		return b.CallAddress(l.at(0), b.Operands(l.args[1:]), l.Type(l.t), sem.Outside{Name: "an indirect call", Known: true}), true
 	case opControlBarrier:
 		if scope, _ := b.Known(l.at(0)); scope == scopeSubgroup {
 			b.Converge(l.op.name, nil)

@@ -46,12 +46,18 @@ func startEVM(c *Call) {
 	c.evm.readCalldata(selectors)
 }
 
-func (do effect) run(c *Call) { do(c.evm, c.evm.words()) }
+func (do effect) run(c *Call) { do(c.contract(), c.evm.words()) }
 
 func (do query) run(c *Call) {
-	for i, limb := range do(c.evm, c.evm.words()) {
+	for i, limb := range do(c.contract(), c.evm.words()) {
 		c.results[i].Bits = limb
 	}
+}
+
+// contract returns the state of the contract, on which c is the operation in progress.
+func (c *Call) contract() *evm {
+	c.evm.Call = c
+	return c.evm
 }
 
 // words returns the arguments of the operation in progress.

@@ -19,7 +19,7 @@ type Op func(c *Call)
 var table = map[string]Op{}
 
 func init() {
-	for _, family := range []map[string]Op{libc, evmOps()} {
+	for _, family := range []map[string]Op{libc, exceptions, evmOps()} {
 		maps.Copy(table, family)
 	}
 }
@@ -30,6 +30,29 @@ func Lookup(name string) Op { return table[name] }
 // A Machine is the lane on which an operation runs.
 type Machine interface {
 	Load(pointer sem.Cell, offset int64, s sem.Scalar) sem.Cell
+	Store(pointer sem.Cell, offset int64, s sem.Scalar, value sem.Cell)
+	// Copy copies bytes between ranges that may overlap.
+	Copy(to, from sem.Cell, size int64)
+	// Allocate returns a block of the heap, and Free ends the life of one.
+	Allocate(size, align int64, zeroed bool) sem.Cell
+	Free(pointer sem.Cell)
+	// Room returns how many bytes of its object lie at and after an address.
+	Room(pointer sem.Cell) int64
+	// NameOf returns the name of the variable or the function into which an address points, if any.
+	NameOf(pointer sem.Cell) string
+
+	// Call calls a function of the program, and returns its results and then a
+	// zero. It does not return if the function throws or ends the run.
+	Call(function sem.Cell, args ...sem.Cell) []sem.Cell
+	// Throw unwinds the calls in progress for the exception in flight. It does not return.
+	Throw()
+	// Exit ends the program with an event. It does not return.
+	Exit(name string, types sem.Type, args ...sem.Cell)
+	// Decide says that what the operation does depends on a value, as a branch would.
+	Decide(c sem.Cell)
+	// Fail says that the program has undefined behaviour. It does not return if the fault is fatal.
+	Fail(f sem.Fault)
+
 	// Read takes a scalar of up to 64 bits from an input that has been declared.
 	Read(input string, offset int64, s sem.Scalar) sem.Cell
 	Input() Input
@@ -69,24 +92,37 @@ type Report struct {
 // Name returns what is reported, such as storage 0x1.
 func (r Report) Name() string { return strings.TrimSpace(r.Kind + " " + r.Key) }
 
-// A Call is an operation in progress, with the state that operations keep
-// through one run. All that an operation gives depends on all that it took: it
-// is undefined or approximate if any of that is.
+// State is what operations keep through one run.
+type State struct {
+	evm      *evm
+	inFlight *exception
+	caught   []*exception
+	thrown   map[uint64]*exception // by the address of the object
+	idle     []*Call
+}
+
+// A Call is an operation in progress. All that it gives depends on all that it
+// took: it is undefined or approximate if any of that is.
 type Call struct {
 	Machine
+	*State
 	site    *sem.HostCall
 	args    []sem.Cell
 	results []sem.Cell
 	taken   sem.Cell
-	evm     *evm
 }
 
 // Run carries out the operation of a site on the registers of a call.
-func (c *Call) Run(m Machine, fn *sem.Func, site *sem.HostCall, r []sem.Cell) {
+func (s *State) Run(m Machine, fn *sem.Func, site *sem.HostCall, r []sem.Cell) {
 	op := table[site.Name]
 	if op == nil {
 		m.Refuse("there is no operation " + site.Name)
 	}
+	if len(s.idle) == 0 {
+		s.idle = append(s.idle, &Call{State: s})
+	}
+	c := s.idle[len(s.idle)-1]
+	s.idle = s.idle[:len(s.idle)-1]
 	c.Machine = m
 	c.site = site
 	c.taken = sem.Cell{}
@@ -104,11 +140,15 @@ func (c *Call) Run(m Machine, fn *sem.Func, site *sem.HostCall, r []sem.Cell) {
 	op(c)
 	for i, reg := range site.Results {
 		mask := sem.Mask(fn.Scalars[reg].Limb(0).Bits)
-		r[reg] = sem.Cell{Bits: c.results[i].Bits & mask, Taint: c.taken.Taint}
+		r[reg] = c.results[i]
+		r[reg].Bits &= mask
+		r[reg].Taint = r[reg].Join(c.taken.Taint)
 		if c.taken.Undef != 0 {
 			r[reg].Undef = mask
+			r[reg].Flags |= sem.Derived
 		}
 	}
+	s.idle = append(s.idle, c)
 }
 
 // take makes all that the operation gives from now on depend on x.

@@ -1,0 +1,56 @@
+package equiv_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/cfgstep/cfgstep/model/load"
+	"github.com/cfgstep/cfgstep/model/peertest"
+	"github.com/cfgstep/cfgstep/passes/triage"
+)
+
+// wrongAfterAll holds the pairs that Alive2's tests pass, and that the LangRef shows to be wrong.
+var wrongAfterAll = map[string]string{
+	"attrs/init-bb.srctgt.ll":   "without arcp, x/10 may not become x*(1/10): for half and x = 3 they round differently",
+	"bugs/pr1014.srctgt.ll":     "a callee may write the local that it is passed, as a note in the test itself says",
+	"calls/nocapture.srctgt.ll": "captures(none) does not imply readonly, so the callee may change the byte",
+	"willreturn-ub.srctgt.ll":   "willreturn allows unwinding, and so does noreturn: the callee may throw",
+}
+
+// The answers are those of the authors of Alive2's tests.
+func TestPairsOfAlive2(t *testing.T) {
+	dir := peertest.Shared(t, "alive2")
+	counts := map[string]map[triage.Verdict]int{"correct": {}, "wrong": {}}
+	total := map[string]int{}
+	rows := strings.Split(strings.TrimSpace(string(peertest.Read(t, filepath.Join(dir, "PAIRS.tsv")))), "\n")
+	for _, row := range rows[1:] {
+		fields := strings.Fields(row)
+		answer, name := fields[0], fields[1]
+		var inputs []load.Input
+		for _, file := range fields[1:] {
+			inputs = append(inputs, load.Input{Name: file, Data: peertest.Read(t, filepath.Join(dir, file))})
+		}
+		total[answer]++
+		steps, err := load.Timeline(t.Context(), inputs, load.Options{})
+		if err != nil {
+			t.Logf("%s %s: %v", answer, name, err)
+			continue
+		}
+		r, err := triage.Search(t.Context(), steps, triage.Options{})
+		if err != nil {
+			t.Fatal(name, err)
+		}
+		counts[answer][r.Verdict]++
+		if answer == "correct" && r.Verdict == triage.Differs && wrongAfterAll[name] == "" {
+			t.Errorf("%s is correct, and is accused: %s", name, r.Detail())
+		} else if (answer == "correct") != (r.Verdict == triage.Same) || answer == "wrong" && r.Verdict != triage.Differs {
+			t.Logf("%s %s: %v %s", answer, name, r.Verdict, r.Detail())
+		}
+	}
+	found, passed := counts["wrong"][triage.Differs], counts["correct"][triage.Same]
+	t.Logf("%d of %d wrong pairs differ, and %d of %d correct ones are the same", found, total["wrong"], passed, total["correct"])
+	if 100*found < 90*total["wrong"] || 100*passed < 85*total["correct"] {
+		t.Error("too few are judged rightly")
+	}
+}

@@ -1,0 +1,129 @@
+package interp
+
+import (
+	"fmt"
+
+	"github.com/cfgstep/cfgstep/model/sem"
+)
+
+// An outside call is inert if a compiler may drop, repeat or move it. It is then
+// no event. Its result comes from an input that is named after a hash of what it
+// can see, so equal calls get equal results in both versions, in whatever order.
+
+func isInert(p sem.Promise) bool {
+	const ends = sem.WillReturn | sem.NoUnwind
+	return p.Has(sem.NoWrites) || p.Has(sem.NoOtherWrite|sem.NoHiddenWrite|ends)
+}
+
+func (x *Exchange) planInert() *Reply {
+	l, site, promise := x.l, x.Site, x.Contract.Promise
+	ends := promise | site.Assumed&sem.NoUnwind | sem.WillReturn // to exit is to have an effect
+	if site.Known || promise.Has(sem.NoReads) {
+		ends |= sem.NoUnwind
+	}
+	r := &Reply{Returns: -1, Does: allowed(l.behaviour(site.Name), ends)}
+	hash := x.hashArguments()
+	if !promise.Has(sem.Speculatable) && !site.Known {
+		if l.InertCalls == nil {
+			l.InertCalls = map[uint64]Event{}
+		}
+		l.hold(cellSize * len(x.Args))
+		l.InertCalls[hash] = Event{Name: site.Name, Types: site.Types, Args: x.Args}
+	}
+	if !promise.Has(sem.NoHiddenRead) {
+		hash = sem.Mix(hash, l.worldState)
+	}
+	if r.Does&ReadsMemory != 0 {
+		hash = sem.Mix(hash, x.hashMemory())
+	}
+	r.Region = fmt.Sprintf("%s#%04x", site.Name, hash&0xFFFFFF)
+	for i, s := range x.scalars() {
+		if s.Kind == sem.Pointer && !promise.Has(sem.NoArgumentWrite) && !site.Known {
+			x.planInertWrite(r, i)
+		}
+	}
+	return r
+}
+
+// planInertWrite has a call write what it promised to initialize, or else one
+// byte: in the other version, the same argument may point into a larger object.
+func (x *Exchange) planInertWrite(r *Reply, i int) {
+	l, pointer, param := x.l, x.Args[i], x.Contract.Param(i)
+	spans := param.Initializes
+	if spans == nil && r.Does&WritesArguments != 0 {
+		spans = [][2]int64{{0, 1}}
+	}
+	if spans == nil || param.Promise.Has(sem.NoWrite) || param.Copied {
+		return
+	}
+	if x.Site.Assumed&sem.NoOtherWrite != 0 {
+		l.tolerate("a call writes memory about which it has made promises that are not modelled")
+	}
+	for _, span := range spans {
+		o, at := l.reach(&pointer, span[0], span[1]-span[0])
+		l.willWrite(&pointer, o, at, span[1]-span[0])
+		region := fmt.Sprint(r.Region, ".arg", i)
+		r.Touches = append(r.Touches, Touch{Object: o, Region: region, From: at, To: at + span[1] - span[0], Shift: span[0] - at})
+	}
+}
+
+// hashed returns what stands for a value in a hash. An undefined one could be
+// anything in the other version, so a run that passes it proves nothing.
+func (l *lane) hashed(c sem.Cell) uint64 {
+	if !c.IsDefined() {
+		l.guess("an outside function gives one result or another")
+		return ^uint64(c.Flags)
+	}
+	if IsUnnamed(c) {
+		return unnamedPlace.Bits
+	}
+	l.Approx = max(l.Approx, c.Approx)
+	return c.Bits
+}
+
+func (x *Exchange) hashArguments() uint64 {
+	hash := sem.HashText(x.Site.Name)
+	for i, arg := range x.Args {
+		param := x.Contract.Param(i)
+		if !param.Copied && !param.Promise.Has(sem.NoCapture|sem.NotReturned) { // else its address does not count
+			hash = sem.Mix(hash, x.l.hashed(arg))
+		}
+	}
+	return hash
+}
+
+// hashMemory stands for some of the memory that a call can read: the first byte
+// behind each pointer, and how the variables differ from what the input gave them.
+func (x *Exchange) hashMemory() (hash uint64) {
+	l, promise := x.l, x.Contract.Promise
+	if x.Site.Assumed&sem.NoOtherRead != 0 {
+		l.tolerate("a call reads memory about which it has made promises that are not modelled")
+	}
+	for i, s := range x.scalars() {
+		if s.Kind != sem.Pointer || promise.Has(sem.NoArgumentRead) || x.Contract.Param(i).Promise.Has(sem.NoRead) || x.Contract.Param(i).Initializes != nil {
+			continue
+		}
+		if c := l.load(&x.Args[i], 0, sem.I8); c.Approx == 0 {
+			hash = sem.Mix(hash, l.hashed(c))
+		}
+	}
+	if promise.Has(sem.NoOtherRead) {
+		return hash
+	}
+	for _, o := range l.Observed {
+		if o.Global.Passed {
+			continue
+		}
+		unwritten := &Object{header: o.header}
+		for _, word := range o.Words(true) {
+			l.spend(slowCost)
+			place := sem.Mix(uint64(o.ID), uint64(word))
+			now := l.load(&sem.Cell{Bits: sem.AddressOf(o.ID)}, 4*word, sem.I8)
+			if now.Approx != 0 {
+				now = sem.Cell{}
+			}
+			hash += sem.Mix(place, l.hashed(now)) - sem.Mix(place, l.Read(unwritten, 4*word, sem.I8).Bits)
+		}
+	}
+	return hash
+}

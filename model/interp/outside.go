@@ -1,0 +1,396 @@
+package interp
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/sem"
+)
+
+// What a function outside the module does is part of the input.
+//
+// Its second call, say, takes its result from the input @f.2, and its Behaviour
+// from @f.2.does. If it writes the variable @g, that then holds @f.2.@g. It can
+// reach what has a name, what it is handed, and what has escaped: whatever an
+// earlier call could keep a pointer to.
+//
+// The world need not do all that it may. Where it is not certain what a compiler
+// may assume, it does less, since a tamer world is a possible one too.
+
+// A Behaviour is a set of things that one outside call does.
+type Behaviour uint32
+
+// The behaviours. With none, a call only returns a result.
+const (
+	WritesArguments Behaviour = 1 << iota
+	WritesGlobals             // and all else that has escaped
+	CallThrows
+	CallExits
+	ReadsMemory // the result of a call without effects depends on what it can read
+)
+
+var behaviourNames = [...]string{"writes-arguments", "writes-globals", "throws", "exits", "reads-memory"}
+
+const behaviourSuffix = ".does"
+
+// SameAsArgument, as the result of an outside call, stands for its first pointer argument that it may return.
+var SameAsArgument = sem.AddressOf(sem.FirstVariable - 1)
+
+// An Exchange is a call to the outside that is about to happen.
+type Exchange struct {
+	Site     *sem.OutsideCall
+	Contract *sem.Contract
+	Args     []sem.Cell
+	Number   int // among the lane's events, from 0
+	l        *lane
+}
+
+// Run returns the run that makes the call.
+func (x *Exchange) Run() *Run { return x.l.Run }
+
+// Event returns the call as an event.
+func (x *Exchange) Event() Event {
+	return Event{Name: x.Site.Name, Types: x.Site.Types, Args: x.Args, Approx: x.Site.Approx, Removable: x.Site.Known, Outside: true}
+}
+
+// A Reply is what the world does in one call.
+type Reply struct {
+	Region   string // the input that gives its result
+	Does     Behaviour
+	Touches  []Touch
+	Clobbers bool        // it writes the variables that the run has not yet used
+	Keeps    []bool      // by argument: it keeps the pointer for later calls
+	Returns  int         // the argument for which SameAsArgument stands, or -1
+	Hidden   sem.Promise // the promises about hidden memory that it does not keep
+}
+
+// A Touch is the world's access to one object.
+type Touch struct {
+	Object   *Object
+	Argument int // through which it goes, or -1
+	Reads    bool
+	// If Region is not empty, the world writes the bytes at From up to To. An offset plus Shift is that in the region.
+	Region          string
+	From, To, Shift int64
+}
+
+// outside runs an OpOutside.
+func (l *lane) outside(f *frame, site *sem.OutsideCall) {
+	x := &Exchange{Site: site, Contract: &site.Contract, Args: gather(f.regs, site.Args), Number: len(l.Events), l: l}
+	if l.Partner != nil { // what a pass has learnt of a declaration was true before
+		x.Contract = x.Contract.With(l.Partner.Declared(site.Name))
+		if l.Partner.Defines(site.Name) {
+			missing := sem.Approximation{Kind: sem.Unmodelled, Subject: site.Name + ", whose body only one version has"}
+			l.Approx = max(l.Approx, l.Program.ApproxID(missing))
+		}
+	}
+	l.spend(slowCost + len(site.Args))
+	l.LastOutside = site.Name
+	var reply *Reply
+	if isInert(x.Contract.Promise) {
+		reply = x.planInert()
+	} else {
+		l.emit(x.Event())
+		l.Exchanges++
+		if l.Intercept != nil {
+			reply = l.Intercept(x)
+		}
+		if reply == nil {
+			reply = x.Plan()
+		}
+		l.worldState += uint64(count(!x.Contract.Promise.Has(sem.NoHiddenWrite)))
+	}
+	l.Steered = l.Steered || len(l.Breaches) == 0
+	x.carryOut(f.regs, reply)
+}
+
+// behaviour reads from the input what a call does.
+func (l *lane) behaviour(region string) Behaviour {
+	src := Source{region + behaviourSuffix, 0, sem.I32, BehaviourRole}
+	l.draw(src, sem.Given)
+	return Behaviour(l.Input.Get(src))
+}
+
+// Plan returns what the input has the world do, as far as the program's promises allow.
+func (x *Exchange) Plan() *Reply {
+	const distinctCalls = 64 // later ones repeat these, so that a loop does not use up the input
+	l, site := x.l, x.Site
+	if l.outsideCalls == nil {
+		l.outsideCalls = map[string]int{}
+	}
+	r := &Reply{Region: fmt.Sprint(site.Name, ".", 1+l.outsideCalls[site.Name]%distinctCalls), Returns: -1}
+	l.outsideCalls[site.Name]++
+	promise := x.Contract.Promise | site.Assumed
+	if site.Known { // a compiler may know more of it than its attributes say
+		promise |= sem.NoReads | sem.NoWrites | sem.NoUnwind | sem.WillReturn
+	}
+	enclosing := l.promised()
+	r.Hidden = (sem.NoHiddenRead | sem.NoHiddenWrite) &^ (promise | enclosing)
+	r.Does = allowed(l.behaviour(r.Region), promise|enclosing&sem.WillReturn)
+	if r.Does&CallExits != 0 && enclosing.Has(sem.WillReturn) {
+		l.record(Breach{Fault: sem.ForbiddenExit})
+	}
+	r.Keeps = make([]bool, len(x.Args))
+	for i, s := range x.scalars() {
+		if s.Kind == sem.Pointer && x.Args[i].IsDefined() && !x.Args[i].Tag.IsAstray() {
+			x.planArgument(r, i, promise)
+		}
+	}
+	for _, t := range r.Touches {
+		if t.Reads {
+			l.findEscapes(t.Object)
+		}
+	}
+	x.planOthers(r, promise)
+	return r
+}
+
+// scalars returns the type of each cell of the arguments.
+func (x *Exchange) scalars() sem.Type {
+	var cells sem.Type
+	for _, s := range x.Site.Types {
+		for i := range s.Limbs() {
+			cells = append(cells, s.Limb(i))
+		}
+	}
+	return cells
+}
+
+// allowed returns a behaviour without what some promises forbid, and with one way to end at most.
+func allowed(does Behaviour, promise sem.Promise) Behaviour {
+	if promise.Has(sem.NoUnwind) {
+		does &^= CallThrows
+	}
+	if promise.Has(sem.WillReturn) || does&CallThrows != 0 {
+		does &^= CallExits
+	}
+	if promise.Has(sem.NoReturn) && does&CallThrows == 0 {
+		does |= CallExits
+	}
+	return does
+}
+
+// mayTouch reports whether the world may access an object through a pointer with some tag.
+func (l *lane) mayTouch(tag sem.Tag, o *Object, write bool, promise sem.Promise) bool {
+	if o.dead || o.Freed || write && (o.readOnly || o.invariant) || promise.Has(sem.NoCallerLocals) && int(o.depth) == len(l.frames) {
+		return false
+	}
+	if !l.auditing {
+		return true
+	}
+	for _, t := range o.exclusive {
+		if through, _ := derives(l.basisOf(tag), t.depth, t); !through {
+			return false
+		}
+	}
+	_, forbidden := l.forbids(tag, o, write)
+	return !forbidden
+}
+
+func (x *Exchange) planArgument(r *Reply, i int, promise sem.Promise) {
+	l, pointer, param := x.l, x.Args[i], x.Contract.Param(i)
+	if l.isNull(pointer.Bits) {
+		return
+	}
+	o := l.object(sem.ObjectOf(pointer.Bits))
+	if o == nil || o.Global != nil && o.Global.Func != nil {
+		return
+	}
+	if param.Copied {
+		r.Touches = append(r.Touches, Touch{Object: o, Argument: i, Reads: true})
+		return
+	}
+	const captures = sem.NoCapture | sem.NoCaptureToWrite
+	if param.Promise&captures == 0 && l.promising(pointer.Tag, captures) == nil && !x.Site.Known {
+		r.Keeps[i] = true
+		l.escape(o)
+	}
+	if r.Returns < 0 && r.Keeps[i] && !param.Promise.Has(sem.NotReturned) {
+		r.Returns = i
+	}
+	if x.Site.ArgumentsAlias && o.IsNamed() {
+		return
+	}
+	t := Touch{Object: o, Argument: i, From: o.Low, To: o.High}
+	t.Reads = !promise.Has(sem.NoArgumentRead) && !param.Promise.Has(sem.NoRead) && param.Initializes == nil &&
+		l.mayTouch(pointer.Tag, o, false, promise)
+	mayWrite := !promise.Has(sem.NoArgumentWrite) && !param.Promise.Has(sem.NoWrite) && l.mayTouch(pointer.Tag, o, true, promise)
+	region := fmt.Sprint(r.Region, ".arg", i)
+	if mayWrite && r.Does&WritesArguments != 0 {
+		t.Region = region
+	}
+	r.Touches = append(r.Touches, t)
+	for _, span := range param.Initializes {
+		if at := sem.OffsetOf(pointer.Bits); mayWrite {
+			r.Touches = append(r.Touches, Touch{Object: o, Argument: i, Region: region, From: at + span[0], To: at + span[1]})
+		}
+	}
+}
+
+// planOthers adds what the world does to the variables, and to all that has escaped.
+func (x *Exchange) planOthers(r *Reply, promise sem.Promise) {
+	l := x.l
+	reads := !promise.Has(sem.NoOtherRead)
+	writes := !promise.Has(sem.NoOtherWrite) && r.Does&WritesGlobals != 0
+	if !reads && !writes {
+		return
+	}
+	// A compiler drops the stores to what a call is going to initialize.
+	initialized := func(o *Object) bool {
+		return slices.ContainsFunc(r.Touches, func(t Touch) bool {
+			return t.Object == o && t.Argument >= 0 && x.Contract.Param(t.Argument).Initializes != nil
+		})
+	}
+	touch := func(o *Object, name string) {
+		l.spend(1 + o.extra)
+		t := Touch{Object: o, Argument: -1, From: o.Low, To: o.High}
+		t.Reads = reads && l.mayTouch(0, o, false, promise) && !initialized(o)
+		if t.Reads {
+			l.findEscapes(o)
+		}
+		if writes && l.mayTouch(0, o, true, promise) {
+			t.Region = r.Region + "." + name
+		}
+		r.Touches = append(r.Touches, t)
+	}
+	for _, o := range l.Observed {
+		touch(o, o.Name)
+	}
+	l.escapedIDs = slices.DeleteFunc(l.escapedIDs, func(id uint32) bool { return l.object(id) == nil || l.object(id).escaped == 0 })
+	for i := 0; i < len(l.escapedIDs); i++ { // the list grows
+		o := l.object(l.escapedIDs[i])
+		touch(o, fmt.Sprint("block", o.escaped))
+	}
+	_, forbidden := l.forbids(0, nil, true)
+	r.Clobbers = writes && !(l.auditing && forbidden)
+}
+
+func (l *lane) escape(o *Object) {
+	if o != nil && o.escaped == 0 && !o.IsNamed() && !o.readOnly && !o.dead {
+		l.escapeCount++
+		o.escaped = l.escapeCount
+		l.escapedIDs = append(l.escapedIDs, o.ID)
+	}
+}
+
+// findEscapes lets the objects escape to which a readable one has come to point.
+func (l *lane) findEscapes(o *Object) {
+	for _, word := range o.Changed(escapes) {
+		if pointer, ok := o.UnnamedAt(4 * word); ok && l.promising(pointer.Tag, sem.NoCapture|sem.NoCaptureToWrite) == nil {
+			l.escape(l.object(sem.ObjectOf(pointer.Bits)))
+		}
+	}
+}
+
+// Check notes the promises of this run that a reply breaks, which was planned for another.
+func (x *Exchange) Check(r *Reply) {
+	l, promise := x.l, x.Contract.Promise
+	if r.Does&CallExits != 0 && (promise | l.promised()).Has(sem.WillReturn) {
+		l.record(Breach{Fault: sem.ForbiddenExit})
+	}
+	if broken := r.Hidden & (promise | l.promised()); broken.Has(sem.NoHiddenWrite) {
+		l.record(Breach{Fault: sem.ForbiddenWrite})
+	} else if broken != 0 {
+		l.record(Breach{Fault: sem.ForbiddenRead})
+	}
+	for i, keeps := range r.Keeps {
+		if t := l.promising(x.Args[i].Tag, sem.NoCapture); keeps && t != nil {
+			l.record(t.breach(sem.ForbiddenCapture, sem.NoCapture))
+		} else if keeps && x.Contract.Param(i).Promise.Has(sem.NoCapture) {
+			l.record(Breach{Fault: sem.ForbiddenCapture})
+		}
+	}
+	for _, t := range r.Touches {
+		if t.Reads {
+			x.checkTouch(t, false)
+		}
+		if t.Region != "" {
+			x.checkTouch(t, true)
+		}
+	}
+}
+
+func (x *Exchange) checkTouch(t Touch, write bool) {
+	l, promise := x.l, x.Contract.Promise
+	fault, ofParam := sem.ForbiddenRead, sem.NoRead
+	ofArgument, ofOther := sem.NoArgumentRead, sem.NoOtherRead
+	if write {
+		fault, ofParam = sem.ForbiddenWrite, sem.NoWrite
+		ofArgument, ofOther = sem.NoArgumentWrite, sem.NoOtherWrite
+	}
+	var tag sem.Tag
+	forbidden := promise.Has(ofOther)
+	if t.Argument >= 0 {
+		param := x.Contract.Param(t.Argument)
+		if param.Copied {
+			return
+		}
+		tag, forbidden = x.Args[t.Argument].Tag, promise.Has(ofArgument) || param.Promise.Has(ofParam)
+	}
+	switch b, byCaller := l.forbids(tag, t.Object, write); {
+	case forbidden && (write || !t.Object.readOnly):
+		l.record(Breach{Fault: fault})
+	case byCaller && l.auditing:
+		l.record(b)
+	case write && t.Object.readOnly:
+		l.record(Breach{Fault: sem.ForbiddenWrite})
+	case promise.Has(sem.NoCallerLocals) && int(t.Object.depth) == len(l.frames):
+		l.record(Breach{Fault: sem.UsesCallerLocal})
+	}
+}
+
+// carryOut does what a reply says.
+func (x *Exchange) carryOut(regs []sem.Cell, r *Reply) {
+	l := x.l
+	for _, t := range r.Touches {
+		if t.Region != "" && !t.Object.readOnly {
+			t.Object.overwrite(layer{t.From, t.To, t.Region, t.Shift})
+			t.Object.Wrote = true
+		}
+	}
+	for i, arg := range x.Args {
+		for t := l.basisOf(arg.Tag); t != nil && t != anyBasis && x.Contract.Param(i).Initializes != nil; t = t.parent {
+			t.pending = nil
+		}
+	}
+	if r.Clobbers {
+		l.clobbered = r.Region
+	}
+	switch {
+	case r.Does&CallThrows != 0:
+		if x.Contract.Promise.Has(sem.NoUnwind) {
+			l.fail(sem.Taint{}, sem.ForbiddenUnwind, "")
+		}
+		l.host.ThrowForeign(l.readInput(Source{r.Region + ".type", 0, sem.I32, ResultRole}).Bits)
+		l.unwind()
+	case r.Does&CallExits != 0:
+		l.Ending = Exits
+		l.halt(false)
+	case x.Contract.Promise.Has(sem.NoReturn):
+		l.fail(sem.Taint{}, sem.ReturnsAfterAll, "")
+	default:
+		x.giveResults(regs, r)
+	}
+}
+
+func (x *Exchange) giveResults(regs []sem.Cell, r *Reply) {
+	l, results := x.l, x.Site.Results
+	var offset int64
+	for _, s := range x.Site.Result {
+		for i := range s.Limbs() {
+			c := l.readInput(Source{r.Region, offset + 8*int64(i), s.Limb(i), ResultRole})
+			switch {
+			case s.Kind != sem.Pointer || c.Bits == 0 || !c.IsDefined():
+			case x.Contract.Promise.Has(sem.FreshResult):
+				var o *Object
+				o, c = l.allocate(unsized, fullyAligned)
+				o.layers = []layer{{0, unsized, r.Region + ".block", 0}}
+			case c.Bits == SameAsArgument && r.Returns >= 0:
+				c = x.Args[r.Returns]
+			}
+			c.Approx = max(c.Approx, x.Site.Approx)
+			regs[results[0]], results = c, results[1:]
+		}
+		offset += 4 * int64(s.Words())
+	}
+}
