@@ -1,5 +1,11 @@
 package gotoelim
 
+// The phases whose steps count the gotos that are left.
+const (
+	firstTree = "first tree"
+	moveGotos = "move gotos"
+)
+
 // Phases explains each phase of Run to a student.
 var Phases = map[string]string{
 	"prepare": "Only blocks that can run become statements, so those that no path reaches are dropped. The first " +
@@ -11,10 +17,10 @@ var Phases = map[string]string{
 	"keep values": "A value may be used only where every path has passed its definition. The tests of flags will " +
 		"add paths that never run, but that go round some definitions. Those values go through a variable, or are " +
 		"computed again if no variable can hold them.",
-	"first tree": "The blocks are written one under another, with a goto for every other edge. A jump forward " +
+	firstTree: "The blocks are written one under another, with a goto for every other edge. A jump forward " +
 		"over whole statements is an if, and a jump back over whole statements is a do … while. A jump that crosses " +
 		"one of those stays a goto. It gets a flag, which is true only from the jump until its label clears it.",
-	"move gotos": "Each goto travels to its label, one level a step, while its flag remembers whether the jump " +
+	moveGotos: "Each goto travels to its label, one level a step, while its flag remembers whether the jump " +
 		"was taken. Out: it leaves an if or a loop. Lift: if the label is nested above it, a new loop carries it to " +
 		"the top. In: it enters the statement that holds the label. Close: beside its label, an if or a loop " +
 		"replaces it. Code that it passes runs only if the flag is false. Nothing is copied. Until its last move, a " +

@@ -50,9 +50,9 @@ type step struct {
 func (s *step) phase() string {
 	switch {
 	case s.kind <= stayedGoto:
-		return "first tree"
+		return firstTree
 	case s.kind <= closedAgain:
-		return "move gotos"
+		return moveGotos
 	}
 	return "tidy"
 }
@@ -120,9 +120,9 @@ func (s *step) reason(w namer) string {
 		flag = w.flagName(s.flag)
 	}
 	switch s.phase() {
-	case "first tree":
+	case firstTree:
 		return s.buildReason(from, to, flag) + " (" + gotosLeft(s.left) + ")."
-	case "move gotos":
+	case moveGotos:
 		return s.moveReason(w, to, flag) + " (" + gotosLeft(s.left) + ")."
 	}
 	switch s.kind {

@@ -221,7 +221,10 @@ func (t *Table) differs(row int, side diff.Side, lane int, own interp.Datum) boo
 		return false
 	}
 	counterpart, ok := change.Instr(side, v.Block, own.Instr.ID)
-	return ok && counterpart.Block == other.Block && slices.ContainsFunc(other.Data(slices.Index(other.Lanes, lane)), func(d interp.Datum) bool {
+	if !ok || counterpart.Block != other.Block {
+		return false
+	}
+	return slices.ContainsFunc(other.Data(slices.Index(other.Lanes, lane)), func(d interp.Datum) bool {
 		pair := [2]interp.Datum{d, d}
 		pair[side] = own
 		return d.Instr.ID == counterpart.Instr.ID && !pair[diff.Before].RefinedBy(pair[diff.After])
