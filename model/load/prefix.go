@@ -34,7 +34,7 @@ const (
 // prefixOfLog returns the prefix of a log's lines, or nil. Whatever stands
 // before a banner on its line is a candidate.
 func prefixOfLog(log []byte) *linePrefix {
-	for _, mark := range []string{spirvBefore, spirvLast, stars + "IR ", stars + "Dump of IR "} {
+	for _, mark := range []string{stars + "IR ", stars + "Dump of IR ", spirvBefore, spirvLast} {
 		rest := log
 		for range triedBanners {
 			i := bytes.Index(rest, []byte(mark))
