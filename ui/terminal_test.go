@@ -3,8 +3,10 @@
 package ui_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"os"
 	"os/exec"
@@ -39,18 +41,20 @@ type terminal struct {
 type setup struct {
 	dir    string
 	env    []string
-	stdin  io.Reader // in place of the terminal
-	silent bool      // the terminal never answers a question
+	stdin  io.Reader   // in place of the terminal
+	size   image.Point // 80x24 if it is zero
+	silent bool        // the terminal never answers a question
 }
 
 func start(t *testing.T, s setup, args ...string) *terminal {
 	t.Helper()
-	term := &terminal{t: t, cmd: exec.CommandContext(t.Context(), binary(t), args...), screen: vt.NewEmulator(80, 24), done: make(chan struct{})}
+	size := cmp.Or(s.size, image.Pt(80, 24))
+	term := &terminal{t: t, cmd: exec.CommandContext(t.Context(), binary(t), args...), screen: vt.NewEmulator(size.X, size.Y), done: make(chan struct{})}
 	term.cmd.Dir, term.cmd.Stdin = s.dir, s.stdin
 	term.cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "CI=") || strings.HasPrefix(v, "NO_COLOR=") })
 	term.cmd.Env = append(append(term.cmd.Env, "TERM=xterm-256color", "TMPDIR="+t.TempDir()), s.env...)
 	var err error
-	if term.tty, err = pty.StartWithAttrs(term.cmd, &pty.Winsize{Cols: 80, Rows: 24}, &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}); err != nil {
+	if term.tty, err = pty.StartWithAttrs(term.cmd, &pty.Winsize{Cols: uint16(size.X), Rows: uint16(size.Y)}, &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}); err != nil {
 		t.Fatal(err)
 	}
 	term.tty = pollable(t, term.tty)

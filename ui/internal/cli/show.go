@@ -13,7 +13,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
-	"github.com/cfgstep/cfgstep/ui/internal/export"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
@@ -30,6 +30,8 @@ type subject struct {
 	*flow.Facts
 	m    *ir.Module
 	step *timeline.Step
+	at   scene.Point
+	ctx  context.Context
 }
 
 // A view prints a function, as text or as JSON.
@@ -40,6 +42,8 @@ type view struct {
 
 var views = append([]view{
 	{"graph", (*app).showGraph, (*app).emitBlocks},
+	{"focus", (*app).showFocus, (*app).emitBlocks},
+	{"overview", (*app).showOverview, (*app).emitBlocks},
 	{"code", (*app).showCode, (*app).emitCode},
 	{"pseudo", (*app).showPseudo, (*app).emitPseudo},
 	{"blocks", (*app).showBlocks, (*app).emitBlocks},
@@ -84,8 +88,8 @@ func (a *app) printer(flags showFlags) (func(*app, subject) error, error) {
 		return nil, fmt.Errorf("unknown view %q; the views are %s", flags.view, strings.Join(viewNames(), ", "))
 	case !slices.Contains(formats, flags.format):
 		return nil, fmt.Errorf("unknown format %q; the formats are %s", flags.format, strings.Join(formats, ", "))
-	case flags.format != "text" && (flags.view != "graph" || a.json):
-		return nil, fmt.Errorf("--format %s goes only with --view graph, and not with --json", flags.format)
+	case flags.format != "text" && (flags.view != "graph" && flags.view != "focus" || a.json):
+		return nil, fmt.Errorf("--format %s goes only with --view graph or focus, and not with --json", flags.format)
 	case a.json:
 		return views[i].json, nil
 	}
@@ -109,6 +113,7 @@ func (a *app) show(ctx context.Context, files []string, flags showFlags) error {
 	if len(funcs) == 0 {
 		a.warn("step %d has no such function with a body", n)
 	}
+	at := scene.Point{Steps: t, Step: n}
 	for i, f := range funcs {
 		if !a.json && i > 0 {
 			a.print(nil)
@@ -116,7 +121,7 @@ func (a *app) show(ctx context.Context, files []string, flags showFlags) error {
 		if !a.json && flags.format == "text" {
 			a.print(title(f))
 		}
-		if err := show(a, subject{flags, flow.Analyze(f), m, t.Step(n)}); err != nil {
+		if err := show(a, subject{flags, flow.Analyze(f), m, t.Step(n), at, ctx}); err != nil {
 			return err
 		}
 	}
@@ -137,11 +142,8 @@ func (a *app) problems(s subject) []rules.Problem {
 
 func (a *app) showGraph(s subject) error {
 	opt := graph.Options{Detail: graph.Full, Native: s.native, HideDebug: !s.debug}
-	switch s.format {
-	case "dot":
-		return export.DOT(a.out, s.m, s.Func, graph.Describe(s.m, s.Facts, a.problems(s), opt))
-	case "mermaid":
-		return export.Mermaid(a.out, graph.Describe(s.m, s.Facts, a.problems(s), opt), nil)
+	if s.format != "text" {
+		return a.export(s, s.Facts, graph.Describe(s.m, s.Facts, a.problems(s), opt))
 	}
 	return graph.Build(s.m, s.Facts, a.problems(s), opt).Write(a.out, a.style)
 }

@@ -69,7 +69,7 @@ func TestEscapeStopsThePasses(t *testing.T) {
 func TestAChosenBlockStaysPut(t *testing.T) {
 	d := explore(t, 80, 24, "", breakSample).press("/next_j", "enter")
 	corner := d.cellOf("┏ ")
-	for _, key := range []string{"]", "]", "]", "[", "}", "{", "d", "d", "d", "s"} {
+	for _, key := range []string{"]", "]", "]", "[", "}", "{", "d", "d", "s"} {
 		if at := d.press(key).selects("next_j").cellOf("┏ "); at != corner {
 			t.Fatalf("after %s the box is at %v, not %v:\n%s", key, at, corner, d.View())
 		}

@@ -36,6 +36,9 @@ func footer(w *workspace, keys []binding, width int) theme.Line {
 		always = []theme.Line{widget.Hint("esc", "close")}
 	} else {
 		optional = keyHints(keys, usefulKeys(w)...)
+		if s := w.viewer.Scene; s != nil && s.Focused() {
+			optional = slices.Insert(optional, 0, widget.Hint(".", "widen"))
+		}
 		always = keyHints(keys, "?", "q")
 	}
 	for {
@@ -99,6 +102,7 @@ func usefulKeys(w *workspace) (keys []string) {
 	add(several, "p", " ")
 	add(several && !onProblems, "x")
 	add(v.CanGoBack(), "u")
+	add(view == scene.Graph && !v.Scene.Focused(), ".")
 	add(view == scene.Graph, "t", "z", "d")
 	add(view == scene.Code, "S")
 	add(true, "i", "s", "F", "+")

@@ -130,9 +130,11 @@ func (t *keyTable) addLooking() {
 	t.one("S", "nested", "the code as nested if and loop, or as blocks",
 		aScene, func(w *workspace) { w.viewer.TogglePseudo() })
 	t.one("D", "", "show or hide debug information", aScene, func(w *workspace) { w.viewer.ToggleDebug() })
-	t.one("d", "detail", "boxes with a summary, all their code, or just a name",
+	t.one("d", "detail", "boxes with a summary, all their code, or just a name; then the overview",
 		aScene, func(w *workspace) { w.viewer.CycleDetail() })
-	t.one("z", "fold", "fold or unfold the construct or loop around the block",
+	t.one(".", "focus", "focus on the block's problem or the step; again to widen it, then to end it",
+		aSelection, func(w *workspace) { w.viewer.CycleFocus() })
+	t.one("z", "fold", "fold the construct or loop around the block, or unfold one level",
 		aSelection, func(w *workspace) { w.viewer.ToggleFold() })
 	t.one("Z", "", "fold every outermost construct and loop, or unfold all",
 		aSelection, func(w *workspace) { w.viewer.ToggleAllFolds() })

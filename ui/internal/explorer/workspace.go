@@ -9,6 +9,7 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/console"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/pane"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/session"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/viewer"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
@@ -103,6 +104,10 @@ func (w *workspace) backOut() {
 	case v.Subject != nil || v.Pinned:
 		v.Unpin()
 	case v.Scene == nil:
+	case v.Scene.Overview:
+		v.LeaveOverview()
+	case v.Scene.Focus.Reach != scene.Whole:
+		v.Unfocus()
 	case w.panes.ShowsPath():
 		w.panes.HidePath()
 	default:

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -20,12 +21,13 @@ type dotSource interface {
 	PictureAttrs(m *ir.Module, f *ir.Func, b *ir.Block) (node string, edges map[ir.BlockID]string)
 }
 
-// DOT writes d, the unfolded diagram of f, in the language of Graphviz.
-func DOT(w io.Writer, m *ir.Module, f *ir.Func, d *graph.Diagram) error {
+// DOT writes d, a diagram of f, in the language of Graphviz.
+func DOT(w io.Writer, m *ir.Module, f *ir.Func, d *graph.Diagram, clusters []*graph.Cluster) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "digraph \"%s\" {\n", dotText(theme.Inert(d.Name)))
 	fmt.Fprintln(out, "  node [shape=box, fontname=monospace];\n  edge [fontname=monospace];")
 	source, readsBack := m.Dialect.(dotSource)
+	readsBack = readsBack && !slices.ContainsFunc(d.Boxes, func(b graph.Box) bool { return b.Elided })
 	if readsBack {
 		fmt.Fprintln(out, "  root=b0;")
 	}
@@ -37,7 +39,7 @@ func DOT(w io.Writer, m *ir.Module, f *ir.Func, d *graph.Diagram) error {
 			fmt.Fprint(out, dotText(row), `\l`)
 		}
 		fmt.Fprint(out, `"`, dotColor(box.Style))
-		if box.Stub {
+		if box.Stub || box.Elided {
 			fmt.Fprint(out, ", style=dashed")
 		} else if readsBack {
 			var nodeAttr string
@@ -48,13 +50,31 @@ func DOT(w io.Writer, m *ir.Module, f *ir.Func, d *graph.Diagram) error {
 	}
 	for _, e := range d.Edges {
 		fmt.Fprintf(out, `  b%d -> b%d [label="%s"%s`, e.From, e.To, dotText(e.Label()), dotColor(e.Style))
+		if e.Elided {
+			fmt.Fprint(out, ", style=dashed")
+		}
 		if attr, ok := edgeAttrs[e.From][d.Boxes[e.To].Block]; ok {
 			fmt.Fprint(out, ", ", attr)
 		}
 		fmt.Fprintln(out, "];")
 	}
+	dotClusters(out, clusters, "  ")
 	fmt.Fprintln(out, "}")
 	return out.Flush()
+}
+
+// dotClusters comes last, so that the order in which blocks are first named stays the file's.
+func dotClusters(out io.Writer, clusters []*graph.Cluster, indent string) {
+	for _, c := range clusters {
+		fmt.Fprintf(out, "%ssubgraph cluster_%d {\n", indent, c.ID)
+		fmt.Fprintf(out, "%s  graph [label=\"%s\", labeljust=l, fontname=monospace, style=rounded%s];\n",
+			indent, dotText(c.Title), dotColor(theme.Extent))
+		for _, n := range c.Boxes {
+			fmt.Fprintf(out, "%s  b%d;\n", indent, n)
+		}
+		dotClusters(out, c.Children, indent+"  ")
+		fmt.Fprintf(out, "%s}\n", indent)
+	}
 }
 
 func dotColor(s theme.Style) string {

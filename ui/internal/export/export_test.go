@@ -32,7 +32,7 @@ func ring() *graph.Diagram {
 
 func TestGraphvizDrawsNamesAsText(t *testing.T) {
 	var out bytes.Buffer
-	if err := DOT(&out, &ir.Module{}, nil, ring()); err != nil {
+	if err := DOT(&out, &ir.Module{}, nil, ring(), nil); err != nil {
 		t.Fatal(err)
 	}
 	type drawn struct {
@@ -56,7 +56,7 @@ func TestGraphvizDrawsNamesAsText(t *testing.T) {
 
 func TestMermaidLabelsHoldNoMarkup(t *testing.T) {
 	var out bytes.Buffer
-	if err := Mermaid(&out, ring(), nil); err != nil {
+	if _, err := Mermaid(&out, ring(), nil); err != nil {
 		t.Fatal(err)
 	}
 	const text = `((?:[\pL\d ,.=+()😀-]|#\d+;)*)`

@@ -1,48 +1,66 @@
 package export
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
-// Mermaid writes d as a Mermaid flowchart: only some blocks, or all if only is
-// nil. It has no backquote, so it is safe inside a Markdown fence.
-func Mermaid(w io.Writer, d *graph.Diagram, only []ir.BlockID) error {
-	out := bufio.NewWriter(w)
+// By default Mermaid refuses a chart of more edges or characters than these.
+// Only the page that draws it can raise them.
+const (
+	MermaidEdges = 500
+	MermaidText  = 50_000
+)
+
+// Mermaid writes d as a Mermaid flowchart, and returns its length. It has no
+// backquote, so it is safe inside a Markdown fence.
+func Mermaid(w io.Writer, d *graph.Diagram, clusters []*graph.Cluster) (int, error) {
+	out := new(bytes.Buffer)
 	fmt.Fprintln(out, "flowchart TD")
-	boxes, edges := part(d, only)
-	for n, box := range boxes {
-		if box == nil {
-			continue
-		}
+	for n := range d.Boxes {
+		box := &d.Boxes[n]
 		text := rows(box)
 		for i := range text {
 			text[i] = mermaidText(text[i])
 		}
 		fmt.Fprintf(out, "  b%d[\"%s\"]\n", n, strings.Join(text, "<br>"))
-		if color, ok := colors[box.Style]; ok && box.Stub {
+		if color, ok := colors[box.Style]; ok && (box.Stub || box.Elided) {
 			fmt.Fprintf(out, "  style b%d stroke:%s,stroke-dasharray:4\n", n, color)
 		} else if ok {
 			fmt.Fprintf(out, "  style b%d stroke:%s,stroke-width:2px\n", n, color)
 		}
 	}
-	for i, e := range edges {
-		label := ""
+	mermaidClusters(out, clusters, "  ")
+	for i, e := range d.Edges {
+		arrow, label := "-->", ""
+		if e.Elided {
+			arrow = "-.->"
+		}
 		if e.Label() != "" {
 			label = `|"` + mermaidText(e.Label()) + `"|`
 		}
-		fmt.Fprintf(out, "  b%d -->%s b%d\n", e.From, label, e.To)
+		fmt.Fprintf(out, "  b%d %s%s b%d\n", e.From, arrow, label, e.To)
 		if e.Style == theme.Error || e.Style == theme.Warning {
 			fmt.Fprintf(out, "  linkStyle %d stroke:%s,stroke-width:2px\n", i, colors[e.Style])
 		}
 	}
-	return out.Flush()
+	return w.Write(out.Bytes())
+}
+
+func mermaidClusters(out io.Writer, clusters []*graph.Cluster, indent string) {
+	for _, c := range clusters {
+		fmt.Fprintf(out, "%ssubgraph c%d [\"%s\"]\n", indent, c.ID, mermaidText(c.Title))
+		for _, n := range c.Boxes {
+			fmt.Fprintf(out, "%s  b%d\n", indent, n)
+		}
+		mermaidClusters(out, c.Children, indent+"  ")
+		fmt.Fprintf(out, "%send\n", indent)
+	}
 }
 
 // mermaidText writes as entity codes whatever could mean something to Mermaid,

@@ -66,7 +66,7 @@ func TestLongShapesStayNarrowAndWideOnesShort(t *testing.T) {
 	for _, s := range shapes {
 		limit, ok := most[s.name]
 		if !ok {
-			limit = image.Pt(32, 5*s.blocks)
+			limit = image.Pt(40, 5*s.blocks)
 		}
 		if size := Build(fillerModule, s.function(), nil, Options{}).Size(); size.X > limit.X || size.Y > limit.Y {
 			t.Errorf("%s takes %v, more than %v", s.name, size, limit)

@@ -22,6 +22,9 @@ type cell struct {
 	arms  arms // the wires that leave it
 	bold  arms // those of them that are pointed out
 	joint bool // a wire ends here, so its arms are connected
+
+	dashed bool // its wire is an elided edge
+	shaded bool // it lies in the extent that is pointed out
 }
 
 // covered is the char of the right half of a wide character.
@@ -39,8 +42,9 @@ const (
 
 // The glyph for each set of arms.
 var (
-	lightWires = []rune(" │││─╯╮┤─╰╭├─┴┬┼")
-	heavyWires = []rune(" ┃┃┃━┛┓┤━┗┏├━┴┬┼")
+	lightWires  = []rune(" │││─╯╮┤─╰╭├─┴┬┼")
+	dashedWires = []rune(" ╎╎╎╌╯╮┤╌╰╭├╌┴┬┼")
+	heavyWires  = []rune(" ┃┃┃━┛┓┤━┗┏├━┴┬┼")
 )
 
 // reset makes c a blank area.
@@ -88,10 +92,10 @@ func (c *canvas) along(from, to image.Point, visit func(*cell, arms)) {
 }
 
 // wire draws a straight wire. Where two cross, the vertical one is unbroken.
-func (c *canvas) wire(from, to image.Point, style theme.Style) {
+func (c *canvas) wire(from, to image.Point, style theme.Style, dashed bool) {
 	c.along(from, to, func(k *cell, a arms) {
 		if k.arms == 0 || a == up|down || k.arms != up|down && k.style != theme.Error && a&(left|right) != 0 {
-			k.style = style
+			k.style, k.dashed = style, dashed
 		}
 		k.arms |= a
 		k.joint = k.joint || a != up|down && a != left|right
@@ -117,6 +121,23 @@ func (k *cell) visible() arms {
 		return up | down
 	}
 	return k.arms
+}
+
+// shade sets whether the cells of r are dotted where nothing else is drawn.
+func (c *canvas) shade(r image.Rectangle, shaded bool) {
+	r = r.Intersect(c.area)
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for x := r.Min.X; x < r.Max.X; x++ {
+			k := c.at(x, y)
+			if k.char != 0 || k.arms != 0 {
+				continue
+			}
+			*k = cell{}
+			if shaded {
+				*k = cell{shaded: true, style: theme.Extent}
+			}
+		}
+	}
 }
 
 // fill sets every cell of r.
@@ -183,6 +204,8 @@ func (c *canvas) line(row []cell) theme.Line {
 		}
 		style = k.style
 		switch {
+		case k.shaded:
+			text = append(text, "·"...)
 		case k.char == 0 && k.arms == 0:
 			text = append(text, ' ')
 		case k.char == covered:
@@ -190,6 +213,8 @@ func (c *canvas) line(row []cell) theme.Line {
 			text = append(text, c.clusters[^k.char]...)
 		case k.char > 0:
 			text = utf8.AppendRune(text, k.char)
+		case k.dashed:
+			text = utf8.AppendRune(text, dashedWires[k.visible()])
 		case k.bold == k.visible():
 			text = utf8.AppendRune(text, heavyWires[k.bold])
 		default:

@@ -43,10 +43,13 @@ func (o *Options) hides(m *ir.Module, f *ir.Func, in *ir.Instr) bool {
 // summaries nearly fit side by side in the pane, or one box of full code.
 func (o *Options) widestCode() int {
 	switch {
-	case o.Detail == Summary:
+	case o.Detail == Summary && o.Focus == nil:
 		return min(max(o.Width*3/5, 24), 44)
 	case o.Width == 0:
 		return 100
+	}
+	if o.Detail == Summary {
+		return min(max(o.Width-8, 24), 64)
 	}
 	return max(o.Width-4, 24)
 }

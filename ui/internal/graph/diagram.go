@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -34,7 +33,10 @@ type Box struct {
 	Fold  bool
 	Stub  bool // a label that has no block
 
-	lazyRows int // before Lines, for code that is made only when it is painted
+	Elided bool // a fold of blocks that a focus hides; it is one row high
+
+	blamed   bool // its title has the sign of a problem
+	lazyRows int  // before Lines, for code that is made only when it is painted
 }
 
 // An Edge stands for every branch from one box to another.
@@ -43,6 +45,7 @@ type Edge struct {
 	Mark     string // T, F or case values
 	Note     string // such as break, or what is wrong with it
 	Style    theme.Style
+	Elided   bool // it stands for paths through blocks that a focus hides
 }
 
 // Label returns all the text of e.
@@ -63,7 +66,11 @@ func Describe(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) 
 
 func describe(m *ir.Module, x *flow.Facts, problems []rules.Problem, o *Options, lazy bool) *Diagram {
 	d := describer{Diagram: &Diagram{Name: x.Func.Name}, m: m, x: x, f: x.Func, o: o, lazy: lazy}
-	d.addBoxes()
+	if o.Focus != nil {
+		d.addFocusBoxes()
+	} else {
+		d.addBoxes()
+	}
 	d.addEdges()
 	d.addBadges()
 	d.addMarks()
@@ -109,6 +116,7 @@ type describer struct {
 	o       *Options
 	lazy    bool
 	members map[int][]ir.BlockID // of each fold
+	elision
 }
 
 func (d *describer) addBoxes() {
@@ -146,7 +154,8 @@ func (d *describer) addBoxes() {
 
 func (d *describer) addBox(b ir.BlockID) *Box {
 	d.nodes[b] = len(d.Boxes)
-	d.Boxes = append(d.Boxes, Box{Block: b, Title: clip(d.f.Label(b), widestName)})
+	widest := max(widestName, min(d.o.Width-2*textMargins, 2*widestName))
+	d.Boxes = append(d.Boxes, Box{Block: b, Title: clip(d.f.Label(b), widest)})
 	return &d.Boxes[d.nodes[b]]
 }
 
@@ -160,60 +169,11 @@ func (d *describer) addStub(b ir.BlockID) {
 	}
 }
 
-// addBadges gives each box the roles that declarations give its block.
-func (d *describer) addBadges() {
-	const merge, cont = 1, 2
-	roles := make([]uint8, len(d.nodes))
-	for b := range d.f.Blocks() {
-		for _, decl := range b.Merges() {
-			roles[decl.Targets[0]] |= merge
-			if decl.Kind == ir.LoopMerge && decl.Targets[1] != b.ID {
-				roles[decl.Targets[1]] |= cont
-			}
-		}
-	}
-	for n := range d.Boxes {
-		box := &d.Boxes[n]
-		if box.Stub {
-			continue
-		}
-		if !box.Fold {
-			box.Badge = declares(d.f.Block(box.Block))
-		}
-		if roles[box.Block]&cont != 0 && box.Badge != "continue" {
-			box.Badge = join(", ", "continue", box.Badge)
-		}
-		if roles[box.Block]&merge != 0 {
-			box.Badge = join(", ", "merge", box.Badge)
-		}
-		if box.Style == theme.Dim {
-			box.Badge = join(", ", "unreachable", box.Badge)
-		}
-	}
-}
-
-// declares names the constructs that b declares.
-func declares(b *ir.Block) string {
-	var names string
-	for _, decl := range b.Merges() {
-		kind := flow.SelectionConstruct
-		if decl.Kind == ir.LoopMerge {
-			kind = flow.LoopConstruct
-		} else if t := b.Term(); t != nil && t.Kind == ir.Switch {
-			kind = flow.SwitchConstruct
-		}
-		if !strings.Contains(names, kind.String()) {
-			names = join(", ", names, kind.String())
-		}
-	}
-	return names
-}
-
 // addMarks shows what differs. A fold with any mark inside has changed.
 func (d *describer) addMarks() {
 	marks := map[int]Mark{}
 	for b, mark := range d.o.Marks {
-		if n := d.node(b); n != noNode && mark != Unmarked {
+		if n := d.node(b); n != noNode && mark != Unmarked && !d.Boxes[n].Elided {
 			marks[n] = mark
 			if d.Boxes[n].Fold {
 				marks[n] = Changed

@@ -18,6 +18,8 @@ func (d *describer) addEdges() {
 		n := len(d.first)
 		d.first = append(d.first, len(d.Edges))
 		switch box := d.Boxes[n]; {
+		case box.Elided:
+			d.addElidedEdges(n, d.stubs[n], "", latest)
 		case box.Fold:
 			for _, b := range d.members[n] {
 				d.addBranches(b, latest)
@@ -37,6 +39,9 @@ func (d *describer) addBranches(from ir.BlockID, latest []int) {
 			i = (i + 1) % len(term.Targets) // the default goes last
 		}
 		to := term.Targets[i]
+		if d.isBypassed(to) {
+			continue
+		}
 		if d.nodes[to] == noNode {
 			d.addStub(to)
 		}
@@ -53,6 +58,11 @@ func (d *describer) addBranches(from ir.BlockID, latest []int) {
 			e.Mark = clip(join(",", e.Mark, d.exitMark(term, i)), widestMark)
 		}
 		d.classify(e, from, to)
+	}
+	for i, to := range d.f.Block(from).Targets() {
+		if d.isBypassed(to) {
+			d.addElidedEdges(n, d.leads[to], d.exitMark(term, i), latest)
+		}
 	}
 }
 
@@ -100,14 +110,10 @@ func (d *describer) addProblems(problems []rules.Problem) {
 	}
 	edgeOf, blamed := d.edgeFinder(), map[*Box]bool{}
 	for p := range errorsFirst(problems) {
-		sign := "✗ "
-		style := theme.Error
+		sign, style := signOf(p)
 		onEdge := false
-		if p.Severity == rules.Warning {
-			sign, style = "! ", theme.Warning
-		}
 		for _, guilty := range p.Edges {
-			if e := edgeOf(d.node(guilty.From), d.node(guilty.To)); e != nil {
+			if e := edgeOf(d.node(guilty.From), d.node(guilty.To)); e != nil && !e.Elided {
 				onEdge = true
 				if e.Style != theme.Error && e.Style != theme.Warning {
 					e.Note = clip(sign+p.Brief, widestNote)
@@ -118,11 +124,29 @@ func (d *describer) addProblems(problems []rules.Problem) {
 		if onEdge || len(p.Blocks) == 0 {
 			continue
 		}
-		if box := d.BoxOf(p.Blocks[0]); box != nil && !blamed[box] {
+		if box := d.BoxOf(p.Blocks[0]); box != nil && box.Elided {
+			box.blame(p)
+		} else if box != nil && !blamed[box] {
 			brief := []theme.Line{theme.Text(sign+p.Brief, style)}
 			box.Lines = slices.Concat(box.Lines, wrap(brief, d.o.widestCode()-textMargins, true))
 			box.Style, blamed[box] = style, true
 		}
+	}
+}
+
+func signOf(p *rules.Problem) (string, theme.Style) {
+	if p.Severity == rules.Warning {
+		return "! ", theme.Warning
+	}
+	return "✗ ", theme.Error
+}
+
+// blame marks the title of a box that has no room for a problem's words, once.
+func (b *Box) blame(p *rules.Problem) {
+	if !b.blamed {
+		sign, style := signOf(p)
+		b.Title = sign + b.Title
+		b.Style, b.blamed = style, true
 	}
 }
 

@@ -63,6 +63,29 @@ func OuterFolds(x *flow.Facts) map[ir.BlockID]bool {
 	return folds
 }
 
+// InnerFolds returns the heads of the constructs and loops one level inside the fold at head.
+func InnerFolds(x *flow.Facts, head ir.BlockID) map[ir.BlockID]bool {
+	folds := map[ir.BlockID]bool{}
+	if !heads(x, head) {
+		if loop := x.Loops().Of(head); loop != nil {
+			for _, inner := range loop.Children {
+				folds[inner.Header] = true
+			}
+		}
+		return folds
+	}
+	for work := []*flow.Construct{x.Constructs().Of(head)}; len(work) > 0; work = work[1:] {
+		for _, c := range work[0].Children {
+			if c.Head == head {
+				work = append(work, c)
+			} else if c.Size > 1 {
+				folds[c.Head] = true
+			}
+		}
+	}
+	return folds
+}
+
 // A picture is too wide to be of use beyond these.
 const (
 	mostCases   = 64

@@ -23,6 +23,7 @@ type Options struct {
 
 	Folded map[ir.BlockID]bool // heads of constructs and loops; see FoldHead
 	Marks  map[ir.BlockID]Mark
+	Focus  *Focus // if set, Folded is ignored
 
 	// Lines, if set, gives a block's text in place of its code, unless it
 	// returns nil. A summary keeps the lines that start in a colour of their own.
@@ -66,7 +67,7 @@ func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *La
 	d := describe(m, x, problems, &o, o.Width > 0 && x.Func.Instrs > lazyInstrs)
 	g := &layout.Graph{Nodes: make([]image.Point, len(d.Boxes)), Edges: make([]layout.Edge, len(d.Edges))}
 	g.Stretch = min(cmp.Or(o.Width, 52)-4, 48)
-	if o.Detail == Names {
+	if o.Detail == Names || o.Focus != nil {
 		g.Stretch = 32
 	}
 	for n := range d.Boxes {
@@ -77,9 +78,20 @@ func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *La
 	}
 	g.Arcs = make([]layout.Arc, 0, 4*len(d.Boxes))
 	f := barriers{g, d, x}
-	f.underConstructs()
-	f.underLoops()
-	return &Layout{d, layout.Arrange(g), func(b ir.BlockID, rows int) []theme.Line {
+	if o.Focus != nil {
+		f.inFocus(o.Focus)
+	} else {
+		f.underConstructs()
+		f.underLoops()
+	}
+	grid := layout.Arrange(g)
+	if o.Focus != nil { // small enough to try both ways
+		g.DropLanes = true
+		if other := layout.Arrange(g); other.WireLength() < grid.WireLength() {
+			grid = other
+		}
+	}
+	return &Layout{d, grid, func(b ir.BlockID, rows int) []theme.Line {
 		return o.lazyLines(m, x.Func, b, rows)
 	}}
 }
@@ -88,6 +100,9 @@ func Build(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) *La
 // to its code move nothing else.
 func (b *Box) size(widest int) image.Point {
 	const step = 4
+	if b.Elided {
+		return image.Pt(theme.Width(b.Title)+textMargins, 1)
+	}
 	code := 0
 	if b.lazyRows > 0 {
 		code = widest

@@ -19,6 +19,7 @@ type View struct {
 	Area     image.Rectangle       // it may reach past the picture on any side
 	Selected ir.BlockID            // has a heavy border; NoBlock for none
 	Focus    func(ir.BlockID) bool // picks the blocks with double borders; may be nil
+	Extent   func(ir.BlockID) bool // picks the blocks of a construct or loop, which stand on dots; may be nil
 	Edges    []rules.Edge          // are drawn heavy
 	Path     []ir.BlockID          // the edges between these are drawn heavy
 }
@@ -100,6 +101,9 @@ func (l *Layout) paint(c *canvas, v View) {
 			}
 		}
 	}
+	if v.Extent != nil {
+		l.paintExtent(c, v.Extent)
+	}
 	for _, n := range l.grid.Within(v.Area) {
 		focused := v.Focus != nil && !l.Boxes[n].Stub && v.Focus(l.Boxes[n].Block)
 		l.paintBox(c, n, l.frameOf(n, n == selected, focused))
@@ -115,7 +119,7 @@ func (l *Layout) paintWire(c *canvas, w layout.Wire) {
 	if w.Shared && (style == theme.TrueEdge || style == theme.FalseEdge) {
 		style = theme.Plain
 	}
-	c.wire(w.From, w.To, style)
+	c.wire(w.From, w.To, style, edge.Elided && !l.Boxes[edge.From].Elided)
 	k := c.at(w.To.X, w.To.Y)
 	if w.Arrow && k != nil {
 		k.char = '▼'
@@ -174,6 +178,10 @@ func (l *Layout) frameOf(n int, selected, focused bool) frame {
 
 func (l *Layout) paintBox(c *canvas, n int, f frame) {
 	box, r := &l.Boxes[n], l.grid.Boxes[n]
+	if box.Elided {
+		paintElided(c, box, r, f)
+		return
+	}
 	x0, y0 := r.Min.X, r.Min.Y
 	x1, y1 := r.Max.X-1, r.Max.Y-1
 	c.fill(image.Rect(x0, y0, x1, y0+1), f.glyphs[4], f.style)
@@ -205,6 +213,13 @@ func (l *Layout) paintBox(c *canvas, n int, f frame) {
 			l.paintExit(c, e, y1, f)
 		}
 	}
+}
+
+func paintElided(c *canvas, box *Box, r image.Rectangle, f frame) {
+	c.fill(r, '╌', f.style)
+	c.set(r.Min.X, r.Min.Y, '(', f.style)
+	c.set(r.Max.X-1, r.Min.Y, ')', f.style)
+	c.text(r.Min.X+(r.Dx()-theme.Width(box.Title))/2-1, r.Min.Y, theme.Text(" "+box.Title+" ", f.title))
 }
 
 // paintExit writes the label of an edge into the border that it leaves by.

@@ -7,11 +7,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/diff"
-	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/triage"
@@ -21,10 +19,9 @@ import (
 
 // A report stays short enough to read, and for GitHub to take.
 const (
-	mostLines  = 24
-	mostBlocks = 14
-	mostDiff   = 120
-	width      = 110
+	mostLines = 24
+	mostDiff  = 120
+	width     = 110
 )
 
 // Markdown returns the report of a result on t. replay may be empty.
@@ -126,22 +123,23 @@ func (p *page) witness(r *triage.Finding) {
 func (p *page) change(ctx context.Context, t *timeline.Timeline, r *triage.Finding) error {
 	moment := scene.Moment{Steps: t, First: r.Before + 1, Last: r.Step, Func: r.Function}
 	request := scene.Request{Moment: moment, Follow: r.Verdict != triage.Invalid, Width: 2 * width}
+	request.Height = scene.Unbounded
+	request.Focus = scene.Focus{Reach: scene.Near}
+	if len(r.Problems) > 0 {
+		request.Focus.OnProblem, request.Focus.Rule = true, r.Problems[0].Rule
+	}
 	s, err := scene.Build(ctx, request, nil)
 	if err != nil || s.Side().Func == nil {
 		return err
 	}
+	p.section("The changes behind the problem", phrase.Each(s.Edits, func(e scene.Edit) string { return e.Text })...)
 	p.section("What changed in "+code(s.Func), phrase.Each(s.Words(), func(c diff.Change) string { return c.Text })...)
-	part := partToDraw(s.Side(), r)
 	for i, side := range s.Sides {
-		if side.Func == nil || len(part) == 0 {
+		if !s.Focused() || s.Half() == 0 && diff.Side(i) != s.Main() {
 			continue
 		}
-		var blocks []ir.BlockID
-		for _, b := range part {
-			blocks = append(blocks, s.Across(s.Main(), diff.Side(i), b))
-		}
 		var picture bytes.Buffer
-		if err := export.Mermaid(&picture, side.Layout.Diagram, blocks); err != nil {
+		if _, err := export.Mermaid(&picture, side.Layout.Diagram, side.Layout.Clusters(side.Facts)); err != nil {
 			return err
 		}
 		p.heading([2]string{"That part before", "That part after"}[i])
@@ -170,25 +168,4 @@ func (p *page) changedLines(ctx context.Context, graph *scene.Scene) error {
 	p.fence("diff", lines...)
 	p.printf("\n</details>\n")
 	return nil
-}
-
-// partToDraw returns the blocks at fault and those that changed, and then their predecessors.
-func partToDraw(side *scene.Side, r *triage.Finding) (part []ir.BlockID) {
-	add := func(blocks []ir.BlockID) {
-		for _, b := range blocks {
-			if len(part) < mostBlocks && side.Func.Block(b) != nil && !slices.Contains(part, b) {
-				part = append(part, b)
-			}
-		}
-	}
-	for _, problem := range r.Problems {
-		if problem.Func == side.Func.Name {
-			add(problem.Blocks)
-		}
-	}
-	add(side.Changed)
-	for _, b := range part {
-		add(side.Facts.Graph().Preds(b))
-	}
-	return part
 }

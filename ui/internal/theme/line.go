@@ -89,6 +89,9 @@ func (l Line) Pad(width int) Line {
 	return l
 }
 
+// Trimmed returns l without the spaces at its end.
+func (l Line) Trimmed() Line { return l.Cut(0, Width(strings.TrimRight(l.String(), " "))) }
+
 // Fit returns l clipped or padded to exactly width cells.
 func (l Line) Fit(width int) Line { return l.Clip(width).Pad(width) }
 

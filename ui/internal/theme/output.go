@@ -70,7 +70,7 @@ func appendEscape(out []byte, parameters string) []byte {
 // asciiGlyphs lists, for an ASCII character, the glyphs that it replaces.
 var asciiGlyphs = map[rune]string{
 	'-': "─┄╌–—", '|': "│┆╎", '+': "┌┐└┘├┤┬┴┼╔╗╚╝╤╟╢", '.': "╭╮·", '\'': "╰╯",
-	'=': "━═", '#': "┃┏┓┗┛┯┷┠┨║█", '~': "…≈", '*': "●•×", 'o': "○",
+	'=': "━═", '#': "┃┏┓┗┛┯┷┠┨║█▌", '~': "…≈", '*': "●•×", 'o': "○",
 	'v': "▼▾↓✓", '^': "▲▴↑", '>': "►▶▸→›»", '<': "◄◀◂←‹«", 'x': "✗", '!': "⚠≠",
 }
 

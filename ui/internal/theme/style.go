@@ -1,5 +1,5 @@
 // Package theme is styled text for the terminal. A style names a role, and
-// uses only the terminal's own colours, so that it reads on any background.
+// its colour reads on a dark background and on a light one.
 // Whatever measures or prints a Line makes its text inert first.
 package theme
 
@@ -27,7 +27,8 @@ const (
 	TrueEdge
 	FalseEdge
 	BackEdge
-	Path // blocks and edges that are pointed out
+	Path   // blocks and edges that are pointed out
+	Extent // the ground of a construct or loop
 
 	firstGroup
 )
@@ -35,28 +36,33 @@ const (
 // A look is a style's SGR parameters, with colour and without.
 type look struct{ color, mono string }
 
+// amber stands in for the terminal's yellow, which is faint on white. It has a
+// contrast of about 4.5 to 1 with both black and white.
+const amber = "38;5;130"
+
 var looks = [...]look{
 	Dim:         {"2", "2"},
 	Strong:      {"1", "1"},
 	Title:       {"1", "1"},
 	Focus:       {"36", "1"},
 	Selected:    {"7", "7"},
-	Match:       {"7;33", "1;4"},
+	Match:       {"7;" + amber, "1;4"},
 	Keyword:     {"35", ""},
 	Added:       {"32", ""},
 	Removed:     {"31", ""},
-	Changed:     {"33", ""},
+	Changed:     {amber, ""},
 	AddedWord:   {"7;32", "7"},
 	RemovedWord: {"7;31", "7"},
 	Good:        {"32", ""},
-	Warning:     {"33", ""},
+	Warning:     {amber, ""},
 	Error:       {"1;31", "1"},
 	TrueEdge:    {"32", ""},
-	FalseEdge:   {"33", ""},
+	FalseEdge:   {amber, ""},
 	BackEdge:    {"36", ""},
 	Path:        {"1;35", "1"},
+	Extent:      {"35", "2"},
 
-	firstGroup: {"36", ""}, {"35", ""}, {"33", ""}, {"32", ""}, {"94", ""}, {"31", ""},
+	firstGroup: {"36", ""}, {"35", ""}, {amber, ""}, {"32", ""}, {"94", ""}, {"31", ""},
 }
 
 // Group returns the style of the nth group, counting from 1. The colours

@@ -18,13 +18,24 @@ import (
 
 const leastDetails = 3
 
+func mostDetails(screen image.Point) int {
+	if screen.Y >= 20 {
+		return screen.Y/5 + 1
+	}
+	return screen.Y / 5
+}
+
+// problemRows returns the rows that a focus leaves to the details: enough for a
+// long message, so that the picture need not change with the text.
+func problemRows(screen image.Point) int {
+	const longMessage = 640
+	return min(max(longMessage/max(screen.X, 1), leastDetails)+1, mostDetails(screen))
+}
+
 // fitDetails returns the lines under the panes, on a screen of some size. They
 // take a few rows even if they need fewer, so that the panes seldom change size.
 func fitDetails(details theme.Line, screen image.Point) []theme.Line {
-	most := screen.Y / 5
-	if screen.Y >= 20 {
-		most++
-	}
+	most := mostDetails(screen)
 	width := max(screen.X-2, 1)
 	lines := details.Clip(width * (most + 1)).Wrap(width)
 	if len(lines) > most && most > 0 {
@@ -51,6 +62,9 @@ func (g *Group) Details() theme.Line {
 		if v.Subject == nil && v.Scene.Last > 0 { // an anchor does not hide the steps' reasons
 			return widget.Spaced(about.Text, describeSteps(v), g.main.advice())
 		}
+		if about.Rule != "" && v.Scene.Focused() && v.Scene.Lead == nil {
+			return widget.Spaced(about.Text, v.Scene.EditsText())
+		}
 		return about.Text
 	}
 	if trace := g.main.trace; trace.shown && trace.details() != nil {
@@ -68,7 +82,7 @@ func describeSteps(v *viewer.Viewer) theme.Line {
 	}
 	s, step := v.Scene, v.Scene.Step()
 	verdict := describeVerdict(v)
-	parts := []theme.Line{verdict, describeReason(v, verdict != nil)}
+	parts := []theme.Line{verdict, s.EditsText(), describeReason(v, verdict != nil)}
 	failed := firstStep(s.Steps, s.First, s.Last, func(s *timeline.Step) bool { return s.Failed })
 	if failed != nil && s.First < s.Last {
 		lead := theme.Text("It cannot handle "+failed.Func+": ", theme.Error)

@@ -18,12 +18,13 @@ import (
 // A graphPane shows the graph, or two side by side. Its camera hangs on the
 // selected box, which so keeps its cell on screen however the picture changes.
 type graphPane struct {
-	v      *viewer.Viewer
-	trace  *tracePane   // whose runs are drawn as paths
-	size   image.Point  // of one graph's window
-	offset image.Point  // of the selected box in that window
-	moved  bool         // the selection may be out of sight
-	trail  []ir.BlockID // the blocks that moves along edges have left, so that going back retraces them
+	v          *viewer.Viewer
+	trace      *tracePane   // whose runs are drawn as paths
+	size       image.Point  // of one graph's window
+	offset     image.Point  // of the selected box in that window
+	moved      bool         // the selection may be out of sight
+	wasFocused bool         // the last scene showed a focus
+	trail      []ir.BlockID // the blocks that moves along edges have left, so that going back retraces them
 }
 
 func (p *graphPane) layout() *graph.Layout { return p.v.Side().Layout }
@@ -42,7 +43,8 @@ func (p *graphPane) rows() int { return p.layout().Size().Y }
 
 func (p *graphPane) arrive() {
 	p.trail = nil
-	p.moved = p.moved || p.v.FollowsStep()
+	p.moved = p.moved || p.v.FollowsStep() || p.wasFocused || p.v.Scene.Focused()
+	p.wasFocused = p.v.Scene.Focused()
 }
 
 func (p *graphPane) follow(from listing.Row) {
@@ -62,8 +64,9 @@ func (p *graphPane) settle(size image.Point) {
 	if s.Captioned() {
 		size.Y--
 	}
+	size.Y -= len(s.Lead)
 	size = image.Pt(max(size.X, 0), max(size.Y, 0))
-	p.moved = p.moved || size != p.size && !p.v.Pinned
+	p.moved = p.moved || size != p.size && (!p.v.Pinned || s.Focused())
 	if size.X == 0 || size.Y == 0 {
 		p.size = size
 		return
@@ -184,6 +187,7 @@ func (p *graphPane) click(at image.Point) {
 	if s.Captioned() {
 		at.Y--
 	}
+	at.Y -= len(s.Lead)
 	if s.Half() > 0 {
 		side = diff.Before
 		if at.X > p.size.X {
@@ -220,11 +224,17 @@ func (p *graphPane) paint(i diff.Side) []theme.Line {
 	s, side := p.v.Scene, p.v.Scene.Sides[i]
 	view := graph.View{Focus: side.InFocus, Edges: side.Edges}
 	view.Area, view.Selected = p.windowOf(i)
+	if s.Focused() && s.Focus.OnProblem {
+		view.Focus = nil
+	}
 	about := p.v.Highlight()
 	if about != nil && i == s.Main() && (about.Holds != nil || about.Edges != nil) {
 		view.Focus = about.Holds
 		view.Edges = about.Edges
 		view.Path = about.Path
+	}
+	if about != nil && i == s.Main() {
+		view.Extent = about.Extent
 	}
 	if p.trace.isCurrent() && p.v.Anchor == nil {
 		view.Edges = p.trace.path(i)
@@ -247,12 +257,19 @@ func (p *graphPane) caption(i diff.Side) theme.Line {
 func (p *graphPane) view(bool) widget.Panel {
 	s := p.v.Scene
 	panel := widget.Panel{Foot: p.position()}
+	if s.Focused() {
+		shown := fmt.Sprintf("%d of %d blocks", s.Shown(), s.Side().Tables[scene.Blocks].Len)
+		if s.Dashed() {
+			shown += ", ╌ via others"
+		}
+		panel.Foot = widget.Spaced(theme.Text(shown, theme.Focus), panel.Foot)
+	}
 	if s.Half() == 0 {
-		panel.Lines = p.paint(s.Main())
+		panel.Lines = slices.Concat(s.Lead, p.paint(s.Main()))
 		return panel
 	}
 	before := p.paint(diff.Before)
-	panel.Lines = widget.Beside(before, widget.Rule(len(before)), p.paint(diff.After))
+	panel.Lines = slices.Concat(s.Lead, widget.Beside(before, widget.Rule(len(before)), p.paint(diff.After)))
 	return panel
 }
 

@@ -105,7 +105,7 @@ func (g *Group) sideHeights(rows int) []int {
 func (g *Group) Settle(screen image.Point) {
 	g.screen = screen
 	l := g.arrange()
-	g.v.SetWidth(l.main.Dx())
+	g.v.SetRoom(l.main.Dx(), l.main.Dy()+len(l.details)-problemRows(screen))
 	if g.v.Scene == nil {
 		return
 	}

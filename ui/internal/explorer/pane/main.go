@@ -37,6 +37,8 @@ func (p *mainPane) arrive() {
 		p.mainView = p.text
 	case view == scene.Trace:
 		p.mainView = p.trace
+	case p.v.Side().Map != nil:
+		p.mainView = &overviewPane{v: p.v, boxes: p.graph}
 	default:
 		p.mainView = p.graph
 	}

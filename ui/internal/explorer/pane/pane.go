@@ -112,9 +112,9 @@ func (g *Group) Follow(from listing.Row) {
 
 // SelectProblem puts the focus on a row of the Problems pane.
 func (g *Group) SelectProblem(i int) {
-	g.FocusOn(Problems)
-	g.Move(-Farthest)
-	g.Move(i)
+	g.focus, g.lastSide = Problems, Problems
+	g.panes[Problems].(*tablePane).list.Cursor = i
+	g.Move(0)
 }
 
 // Focus returns the pane that takes the keys.

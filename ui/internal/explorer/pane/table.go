@@ -45,7 +45,9 @@ func (p *tablePane) move(rows int) {
 		p.v.Pinned = true
 		p.v.MoveTo(about.At)
 		if p.id == Problems {
-			p.v.UnfoldSelection()
+			p.v.FocusOnProblem(row)
+		} else {
+			p.v.Unfocus()
 		}
 	}
 	p.list.Cursor = row // several rows may select one block

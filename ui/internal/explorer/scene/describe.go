@@ -19,9 +19,9 @@ func (s *Side) Describe(at listing.Row) Subject {
 		return Subject{At: at, Text: s.describeInstr(in)}
 	}
 	if row := s.Tables[Problems].RowOf(at.Block); row >= 0 {
-		return describeProblem(s.Problems[row])
+		return s.describeProblem(s.Problems[row])
 	}
-	return Subject{At: at, Text: s.describeBlock(at.Block)}
+	return Subject{At: at, Extent: s.extentAt(at.Block), Text: s.describeBlock(at.Block)}
 }
 
 func (s *Side) describeInstr(in *ir.Instr) theme.Line {

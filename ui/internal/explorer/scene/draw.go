@@ -26,11 +26,16 @@ func (s *Scene) draw() {
 	case s.Side().Func == nil:
 	case s.View == Code:
 		s.drawCode(s.Side())
+	case s.Focused():
+		s.drawFocus()
 	case s.View == Graph && s.Paired() && s.halfRoom() > 0 && s.Sides[other].Func != s.Side().Func:
 		parallel.Do(func() { s.drawGraph(main) }, func() { s.drawGraph(other) })
 	default:
 		s.drawGraph(main)
 		s.Sides[other].Layout = s.Side().Layout // it is the same, or not shown
+	}
+	if side := s.Side(); s.Overview && s.View == Graph && side.Func != nil {
+		side.Map = graph.NewOverview(side.Module, side.Facts, side.Problems, side.marks)
 	}
 }
 
@@ -44,12 +49,17 @@ func (s *Scene) halfRoom() int {
 
 // Captioned reports whether the graphs have a row above them that names their
 // step. It stays while the user steps, so that nothing moves.
-func (s *Scene) Captioned() bool { return s.halfRoom() > 0 }
+func (s *Scene) Captioned() bool {
+	if s.Focused() {
+		return s.fit.both
+	}
+	return s.halfRoom() > 0
+}
 
 // Half returns the width of each graph if the two stand side by side, or else 0.
 func (s *Scene) Half() int {
 	half := s.halfRoom()
-	if s.View != Graph || !s.Paired() || half == 0 {
+	if s.View != Graph || !s.Paired() || !s.Captioned() {
 		return 0
 	}
 	for _, side := range s.Sides {

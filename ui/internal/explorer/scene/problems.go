@@ -38,7 +38,7 @@ func newProblems(s *Side) Table {
 	}
 	t.Subject = func(i int) Subject {
 		if i < len(s.Problems) {
-			return describeProblem(s.Problems[i])
+			return s.describeProblem(s.Problems[i])
 		}
 		f := others[i-len(s.Problems)]
 		return Subject{At: LabelOf(ir.NoBlock), Func: f.Name, Text: theme.Text(f.Name+" has ", theme.Plain).
@@ -54,15 +54,16 @@ func severityMark(p rules.Problem) theme.Line {
 	return theme.Text("✗", theme.Error)
 }
 
-func describeProblem(p rules.Problem) Subject {
+func (s *Side) describeProblem(p rules.Problem) Subject {
 	blamed := finder(p.Blocks)
 	text := theme.Text(fmt.Sprintf("%s[%s]", p.Severity, p.Rule), severityMark(p)[0].Style)
 	return Subject{
-		At:    placeOf(p),
-		Rule:  p.Rule,
-		Holds: func(b ir.BlockID) bool { return blamed(b) >= 0 },
-		Edges: p.Edges[:min(len(p.Edges), mostEdges)],
-		Text:  text.Add(": "+p.Message, theme.Plain),
+		At:     placeOf(p),
+		Rule:   p.Rule,
+		Holds:  func(b ir.BlockID) bool { return blamed(b) >= 0 },
+		Extent: s.extentAt(s.headerOf(&p)),
+		Edges:  p.Edges[:min(len(p.Edges), mostEdges)],
+		Text:   text.Add(": "+p.Message, theme.Plain),
 	}
 }
 
@@ -74,7 +75,7 @@ func (s *Side) ProblemAmong(blocks []ir.BlockID) (about Subject) {
 		isElsewhere := func(b ir.BlockID) bool { return !slices.Contains(p.Blocks, b) }
 		shared := slices.DeleteFunc(slices.Clone(blocks), isElsewhere)
 		if len(shared) > most {
-			most, about = len(shared), describeProblem(p)
+			most, about = len(shared), s.describeProblem(p)
 		}
 	}
 	if most == 0 && len(blocks) > 0 {

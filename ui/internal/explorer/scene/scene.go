@@ -15,6 +15,7 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
 	"github.com/cfgstep/cfgstep/ui/internal/parallel"
+	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
 // A View is what the main pane shows.
@@ -52,12 +53,15 @@ type Request struct {
 	Follow bool // leave Func for a function that the steps changed, if they left it alone
 	View   View
 	Width  int // of the main pane
+	Height int // what a focus may fill of it
 
 	Flip          bool // show Before where there is room for one side
 	Native, Debug bool
 	Pseudo        bool // the Code view nests its constructs
 	Detail        graph.Detail
 	Folds         map[ir.BlockID]bool // by the ids of the last scene's Main side
+	Focus         Focus
+	Overview      bool // the Graph view has a row for each block
 	Rules         rules.Options
 }
 
@@ -71,11 +75,15 @@ type Scene struct {
 	Change *diff.Func       // nil unless both sides are readable
 	Others []string         // the other functions that changed
 	Lines  *listing.Listing // in the Diff view
+	Edits  []Edit           // the changes behind a problem that the steps brought in
+	Lead   []theme.Line     // lists them above a focus, if there is room
 
 	// Carry takes a selection from the last scene that showed a function to
 	// this one, each on its Main side. It is nil if they show different functions.
 	Carry func(listing.Row) listing.Row
 
+	topic    *topic // nil without a focus
+	fit      fit
 	compared *diff.Module
 	held     *Side // Main, or for a scene without a function, that of the scene before
 }
@@ -94,6 +102,8 @@ func Build(ctx context.Context, req Request, prev *Scene) (*Scene, error) {
 		s.open,
 		func() { s.carryFrom(prev.held) },
 		s.markChanges,
+		s.findTopic,
+		s.findEdits,
 		s.draw,
 	} {
 		stage()

@@ -30,6 +30,7 @@ type Side struct {
 	Edges   []rules.Edge // some of those that the other side lacks
 
 	Layout      *graph.Layout    // in the Graph view
+	Map         *graph.Overview  // beside Layout, if the request is for an overview
 	Code, Notes *listing.Listing // in the Code view
 
 	origin  *timeline.Source // of the last step that was read

@@ -43,13 +43,14 @@ func (t *Table) RowOf(b ir.BlockID) int {
 
 // A Subject is what one row is about.
 type Subject struct {
-	At    listing.Row           // what the row selects; its Block may be NoBlock
-	Func  string                // if set, the row only leads to this other function
-	Holds func(ir.BlockID) bool // the blocks to point out; may be nil
-	Edges []rules.Edge          // the edges to point out, the main one first
-	Path  []ir.BlockID          // a path to point out
-	Rule  string                // the rule that it breaks, if it is a problem
-	Text  theme.Line            // says all about it
+	At     listing.Row           // what the row selects; its Block may be NoBlock
+	Func   string                // if set, the row only leads to this other function
+	Holds  func(ir.BlockID) bool // the blocks to point out; may be nil
+	Extent func(ir.BlockID) bool // the blocks of the construct or loop that it is about; may be nil
+	Edges  []rules.Edge          // the edges to point out, the main one first
+	Path   []ir.BlockID          // a path to point out
+	Rule   string                // the rule that it breaks, if it is a problem
+	Text   theme.Line            // says all about it
 }
 
 // LabelOf returns the selection of a whole block.
@@ -139,7 +140,8 @@ func newLoops(s *Side) Table {
 }
 
 func (s *Side) describeLoop(l *flow.Loop) Subject {
-	about := Subject{At: LabelOf(l.Header), Holds: func(b ir.BlockID) bool { return s.Facts.Loops().Contains(l, b) }}
+	about := Subject{At: LabelOf(l.Header), Extent: func(b ir.BlockID) bool { return s.Facts.Loops().Contains(l, b) }}
+	about.Holds = about.Extent
 	for _, latch := range l.Latches[:min(len(l.Latches), mostEdges)] {
 		about.Edges = append(about.Edges, rules.Edge{From: latch, To: l.Header})
 	}
@@ -156,7 +158,7 @@ func (s *Side) describeLoop(l *flow.Loop) Subject {
 
 func newConstructs(s *Side) Table {
 	nest := s.Facts.Constructs()
-	find := finder(nest.All)
+	find, tags := finder(nest.All), graph.Tags(s.Func)
 	return Table{
 		Len:   len(nest.All),
 		rowOf: s.indexRows(func(b ir.BlockID) int { return find(nest.Of(b)) }),
@@ -165,8 +167,9 @@ func newConstructs(s *Side) Table {
 			text = indented(c.Depth).Add(c.Kind.String()+" ", theme.Keyword).Add(s.Func.Label(c.Head), theme.Plain)
 			if c.Kind != flow.CaseConstruct && c.Kind != flow.ContinueConstruct {
 				text = text.Add(" → "+s.Func.Label(c.Merge), theme.Dim)
+				tag = theme.Text(tags[c.Head], theme.Keyword)
 			}
-			return text, nil
+			return text, tag
 		},
 		Subject: func(i int) Subject { return s.describeConstruct(nest.All[i]) },
 	}
@@ -184,8 +187,24 @@ func (s *Side) describeConstruct(c *flow.Construct) Subject {
 		text += fmt.Sprintf(" Its merge block is %s.", s.Func.Label(c.Merge))
 	}
 	return Subject{
-		At:    LabelOf(c.Head),
-		Holds: func(b ir.BlockID) bool { return s.Facts.Constructs().Of(b).Within(c) },
-		Text:  theme.Text(fmt.Sprintf("%s %s:", c.Kind, s.Func.Label(c.Head)), theme.Strong).Add(text, theme.Plain),
+		At:     LabelOf(c.Head),
+		Holds:  s.extentOf(c),
+		Extent: s.extentOf(c),
+		Text:   theme.Text(fmt.Sprintf("%s %s:", c.Kind, s.Func.Label(c.Head)), theme.Strong).Add(text, theme.Plain),
 	}
+}
+
+func (s *Side) extentOf(c *flow.Construct) func(ir.BlockID) bool {
+	return func(b ir.BlockID) bool { return s.Facts.Constructs().Of(b).Within(c) }
+}
+
+// extentAt returns the extent of the construct that b heads, or nil.
+func (s *Side) extentAt(b ir.BlockID) func(ir.BlockID) bool {
+	if s.declared(b) == nil {
+		return nil
+	}
+	if c := s.Facts.Constructs().Of(b); c != nil && c.Head == b {
+		return s.extentOf(c)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 )
 
 // A Stepper moves a viewer along its timeline, by key or on a timer.
@@ -83,6 +84,8 @@ func (st *Stepper) GoToBadStep() {
 	v.showNode(s.Outline().PassOf(n))
 	if found := s.Review().Finding(n); found.Rule != "" {
 		v.want.Follow = false
+		v.want.Overview = false
+		v.want.Focus = scene.Focus{Reach: scene.Near, OnProblem: true, Rule: found.Rule}
 		v.ShowFunc(found.Func, func() { st.selectProblem(found.Rule) })
 	}
 }

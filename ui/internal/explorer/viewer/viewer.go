@@ -61,12 +61,15 @@ func (v *Viewer) Show(s *session.Session) {
 	}
 	old := v.want
 	*v = Viewer{Console: v.Console, Panes: v.Panes, Session: s, Scene: v.Scene, Drawing: v.Drawing, fresh: true}
-	v.want = scene.Request{Width: old.Width, Native: old.Native, Debug: old.Debug, Rules: old.Rules}
+	v.want = scene.Request{Width: old.Width, Height: old.Height, Native: old.Native, Debug: old.Debug, Rules: old.Rules}
 	v.want.Func = s.Only()
 	if s.Sample.AsCode {
 		v.want.View = scene.Code
 	}
 	v.Sync()
+	if len(s.Calls()) == 0 {
+		v.setFocus(scene.Focus{Reach: scene.Near, OnProblem: true})
+	}
 }
 
 // Sync asks for the scene of the session's cursor. Call it after any change of
@@ -84,6 +87,10 @@ func (v *Viewer) Sync() {
 	if v.stepped {
 		v.want.Follow = s.Only() == ""
 		v.want.Flip = false
+		if v.want.Focus.OnProblem {
+			v.want.Focus = scene.Focus{}
+		}
+		v.want.Focus.Of, v.want.Focus.Opened = nil, nil
 		if !v.baseMarked {
 			v.want.Base = scene.Point{}
 		}
@@ -123,13 +130,12 @@ func (v *Viewer) entersListing() bool {
 	return !wasInside && !span.Changed && step.Notes != nil && len(step.Notes().Listing) > 0
 }
 
-// SetWidth says how wide the main pane is, and redraws if that has changed.
-func (v *Viewer) SetWidth(width int) {
-	if width == v.want.Width {
-		return
-	}
-	v.want.Width = width
-	if v.Session != nil {
+// SetRoom says how wide the main pane is and how many rows a focus may fill,
+// and redraws if the scene depends on what has changed.
+func (v *Viewer) SetRoom(width, height int) {
+	matters := width != v.want.Width || height != v.want.Height && v.want.Focus.Reach != scene.Whole
+	v.want.Width, v.want.Height = width, height
+	if matters && v.Session != nil {
 		v.redraw()
 	}
 }

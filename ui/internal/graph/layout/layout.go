@@ -39,6 +39,10 @@ type Graph struct {
 	Arcs     []Arc
 
 	Stretch int // the width to which a box may grow to keep a wire straight
+
+	// DropLanes starts the lane of a box that has no children straight under it,
+	// and so pushes aside what is placed later. Otherwise lanes go round.
+	DropLanes bool
 }
 
 // An Edge is a wire from the bottom of one box to another box.
@@ -57,6 +61,7 @@ type Grid struct {
 	Boxes []image.Rectangle // by node
 	Exits []Exit            // by edge
 	Wires []Wire
+	Order []int // the nodes, each arm whole and before what follows it
 
 	edges []Edge
 	nodes []node
@@ -117,6 +122,15 @@ func Arrange(g *Graph) *Grid {
 	return grid
 }
 
+// WireLength returns the cells that all wires take, which measures how tangled they are.
+func (g *Grid) WireLength() (length int) {
+	for _, w := range g.Wires {
+		size := image.Rectangle{w.From, w.To}.Canon().Size()
+		length += size.X + size.Y
+	}
+	return length
+}
+
 // Beside returns the node that is some places to the right of v in its rank.
 func (g *Grid) Beside(v, places int) (int, bool) {
 	row := g.ranks[g.nodes[v].rank]
@@ -172,7 +186,7 @@ func (g *Grid) span(e int) int {
 // sideEntry returns the arrowhead by which a gutter enters the side of v.
 func (g *Grid) sideEntry(v int) image.Point {
 	box := g.Boxes[v]
-	return box.Min.Add(image.Pt(-1, min(box.Dy()-2, 1)))
+	return box.Min.Add(image.Pt(-1, min(max(box.Dy()-2, 0), 1)))
 }
 
 // lists holds a list of items for each key, in a single array.

@@ -64,7 +64,11 @@ func place(g *Graph, grid *Grid, outs lists, parents []int) {
 		v := work[len(work)-1]
 		work = work[:len(work)-1]
 		if v < n {
+			p.Order = append(p.Order, v)
 			starts[v] = p.put(v, starts[parents[v]], bottoms[v])
+			if g.DropLanes && len(children.of(v)) == 0 {
+				p.dropLanes(v)
+			}
 		}
 		for _, child := range slices.Backward(children.of(v)) {
 			work = append(work, child)
@@ -159,7 +163,7 @@ func (p *placer) put(v, start, bottom int) int {
 			highest = e
 		}
 	}
-	if highest != none {
+	if highest != none && nd.lane == none {
 		p.putLane(highest)
 	}
 	start = max(start, p.sky.highest(nd.rank, max(bottom, latch)))
@@ -216,6 +220,18 @@ func (p *placer) putLane(e int) {
 		target.lane = p.sky.highest(top, bottom)
 	}
 	p.sky.raise(top, bottom, target.lane+2)
+}
+
+// dropLanes reserves the lanes that start at v, for targets that are yet to be placed.
+func (p *placer) dropLanes(v int) {
+	for _, e := range p.outs.of(v) {
+		to := p.edges[e].To
+		isLonger := func(other int) bool { return p.span(other) > p.span(e) }
+		isFirst := !p.borders[to].placed && p.nodes[to].lane == none
+		if p.span(e) > 1 && isFirst && !slices.ContainsFunc(p.ins.of(to), isLonger) {
+			p.putLane(e)
+		}
+	}
 }
 
 // connect places the exits of the edges between v and the boxes before it.
