@@ -39,8 +39,11 @@ func (m *Module) OperandText(f *Func, o Operand) string {
 
 // Brief returns an instruction of f in a short form that reads alike in every
 // language. The empty string means that short listings leave it out.
-func (m *Module) Brief(f *Func, in *Instr) string {
-	arg := func(i int) string { return m.OperandText(f, in.Args[i]) }
+func (m *Module) Brief(f *Func, in *Instr) string { return m.BriefWith(f, in, m.Names(f)) }
+
+// BriefWith is Brief, with the operands of a phi, a branch or a return as spell has them.
+func (m *Module) BriefWith(f *Func, in *Instr, spell Speller) string {
+	arg := func(i int) string { return spell(in.Args[i]).Text }
 	to := func(i int) string { return f.Label(in.Targets[i]) }
 	switch in.Kind {
 	case Phi:

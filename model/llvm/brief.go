@@ -49,20 +49,48 @@ func floatText(x float64, bits uint64) string {
 	return text
 }
 
-func (*dialect) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
-	b := briefer{m, f, in, formOf(in)}
+func (d *dialect) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
+	return d.Statement(m, f, in, m.Names(f))
+}
+
+func (*dialect) Expr(m *ir.Module, f *ir.Func, in *ir.Instr, spell ir.Speller) ir.Expr {
+	return briefer{m, f, in, formOf(in), spell}.expression()
+}
+
+func (*dialect) IsGlobalVariable(m *ir.Module, g ir.Global) bool {
+	def := formOf(m.Globals[g].Def)
+	return def.class == declaration && (def.name == "global" || def.name == "constant")
+}
+
+func (*dialect) Shown(m *ir.Module, _ *ir.Func, in *ir.Instr) (operands []ir.Operand, lazy bool) {
+	switch op := formOf(in); {
+	case in.Effect == ir.Debug, op.class == useListOp, op.class == unknownOp, op.name == "alloca", isTypeNote(m, in):
+		return nil, false
+	case op.class == callOp:
+		return in.Args[:min(len(in.Args), 1+len(op.params))], false
+	default:
+		return in.Args, op.name == "select"
+	}
+}
+
+// isTypeNote reports whether in is one of the SPIR-V back end's notes on types.
+func isTypeNote(m *ir.Module, in *ir.Instr) bool {
+	return formOf(in).name == "call" && strings.HasPrefix(callee(m, in.Args), "llvm.spv.assign.")
+}
+
+func (*dialect) Statement(m *ir.Module, f *ir.Func, in *ir.Instr, spell ir.Speller) string {
+	b := briefer{m, f, in, formOf(in), spell}
 	switch op := b.op; {
 	case in.Effect == ir.Debug || op.class == useListOp:
 		return ""
 	case op.class == declaration || op.class == unknownOp || op.class == constantDef || op.class == typeDef:
 		return m.Dialect.Text(m, f, in)
-	// The back end's notes on types.
-	case op.name == "call" && strings.HasPrefix(callee(m, in.Args), "llvm.spv.assign."):
+	case isTypeNote(m, in):
 		return ""
 	case op.name == "alloca":
 		return b.variable()
 	}
-	text := b.expression()
+	text := b.expression().Text
 	if len(in.Results) > 0 {
 		text = f.Values[in.Results[0]].String() + " = " + text
 	}
@@ -78,21 +106,24 @@ func (*dialect) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 
 // A briefer puts one instruction in short form.
 type briefer struct {
-	m  *ir.Module
-	f  *ir.Func
-	in *ir.Instr
-	op *form
+	m     *ir.Module
+	f     *ir.Func
+	in    *ir.Instr
+	op    *form
+	spell ir.Speller
 }
 
-func (b briefer) arg(i int) string {
+func (b briefer) operand(i int) ir.Expr {
 	if i >= len(b.in.Args) {
-		return "?"
+		return ir.Expr{Text: "?"}
 	}
 	if o := b.in.Args[i]; o.Kind == ir.LabelRef {
-		return "&&" + b.m.OperandText(b.f, o)
+		return ir.Expr{Text: "&&" + b.m.OperandText(b.f, o)}
 	}
-	return b.m.OperandText(b.f, b.in.Args[i])
+	return b.spell(b.in.Args[i])
 }
+
+func (b briefer) arg(i int) string { return b.operand(i).Text }
 
 // apply writes name(args), with the Args from one index to another.
 func (b briefer) apply(name string, from, to int) string {
@@ -113,42 +144,59 @@ func (b briefer) variable() string {
 	return text
 }
 
-func (b briefer) expression() string {
+func (b briefer) expression() ir.Expr {
 	op := b.op
 	name := strings.TrimSpace(op.name + " " + op.pred)
 	switch {
-	case name == "xor" && b.arg(1) == "true":
-		return "!" + b.arg(0)
+	case name == "xor" && b.in.Args[1].Kind == ir.GlobalRef && b.arg(1) == "true":
+		return b.operand(0).Not()
+	case op.name == "icmp":
+		return ir.Infix(b.operand(0), cmp.Or(operators[name], op.pred), b.operand(1)).Total()
 	case op.class == binaryOp || op.class == compareOp:
-		return b.arg(0) + " " + cmp.Or(operators[name], op.pred) + " " + b.arg(1)
+		return ir.Infix(b.operand(0), cmp.Or(operators[name], op.pred), b.operand(1))
 	case op.class == castOp:
-		return name + " " + b.arg(0) + " to " + b.typ(op.typ)
+		return ir.Expr{Text: name + " " + b.operand(0).Within(ir.Prefixed) + " to " + b.typ(op.typ), Level: ir.Loose}
 	case op.class == callOp && defOf(b.m, b.in.Args[0]).name == "asm":
-		return b.apply("asm", 1, 1+len(op.params))
+		return ir.Expr{Text: b.apply("asm", 1, 1+len(op.params))}
 	case op.class == callOp:
-		return b.apply(strings.TrimPrefix(b.arg(0), "llvm."), 1, 1+len(op.params))
+		return ir.Expr{Text: b.apply(strings.TrimPrefix(b.operand(0).Base(), "llvm."), 1, 1+len(op.params))}
 	}
 	switch name {
 	case "fneg":
-		return "-" + b.arg(0)
+		return ir.Prefix("-", b.operand(0))
 	case "load":
-		return b.qualifier() + "*" + b.arg(0)
+		return b.access()
 	case "store":
-		return b.qualifier() + "*" + b.arg(0) + " = " + b.arg(1)
+		return ir.Expr{Text: b.access().Text + " = " + b.arg(1), Level: ir.Loose}
 	case "getelementptr":
 		return b.elementPointer()
 	case "select":
-		return b.arg(0) + " ? " + b.arg(1) + " : " + b.arg(2)
+		return ir.Choice(b.operand(0), b.operand(1), b.operand(2))
 	case "extractelement":
-		return b.arg(0) + "[" + b.arg(1) + "]"
+		return ir.Expr{Text: b.operand(0).Within(ir.Primary) + "[" + b.arg(1) + "]"}
 	case "insertelement":
-		return b.arg(0) + " with [" + b.arg(2) + "] = " + b.arg(1)
+		return b.with("[" + b.arg(2) + "]")
 	case "extractvalue":
-		return b.arg(0) + b.fields()
+		return ir.Expr{Text: b.operand(0).Within(ir.Primary) + b.fields()}
 	case "insertvalue":
-		return b.arg(0) + " with " + b.fields() + " = " + b.arg(1)
+		return b.with(b.fields())
 	}
-	return b.apply(name, 0, len(b.in.Args))
+	return ir.Expr{Text: b.apply(name, 0, len(b.in.Args))}
+}
+
+// with returns the first operand with the second in place of one part.
+func (b briefer) with(part string) ir.Expr {
+	text := b.operand(0).Within(ir.Prefixed) + " with " + part + " = " + b.operand(1).Within(ir.Logical)
+	return ir.Expr{Text: text, Level: ir.Loose}
+}
+
+// access returns the memory that a load or a store touches.
+func (b briefer) access() ir.Expr {
+	place := b.operand(0).Deref()
+	if q := b.qualifier(); q != "" {
+		return ir.Expr{Text: q + place.Text, Level: ir.Loose}
+	}
+	return place
 }
 
 func (b briefer) qualifier() string {
@@ -170,13 +218,18 @@ func (b briefer) fields() string {
 }
 
 // elementPointer writes &p[i].2, without the zero that only steps through p.
-func (b briefer) elementPointer() string {
+func (b briefer) elementPointer() ir.Expr {
 	var text strings.Builder
-	text.WriteString("&" + b.arg(0))
+	stepsThrough := len(b.in.Args) > 2 && b.in.Args[1].Kind == ir.GlobalRef && b.arg(1) == "0"
+	if stepsThrough {
+		text.WriteString(b.operand(0).Base())
+	} else {
+		text.WriteString(b.operand(0).Within(ir.Primary))
+	}
 	t := b.op.typ
 	for i := 1; i < len(b.in.Args); i++ {
 		switch {
-		case i == 1 && len(b.in.Args) > 2 && b.arg(1) == "0":
+		case i == 1 && stepsThrough:
 		case i > 1 && t.is(structType):
 			text.WriteString("." + b.arg(i))
 		default:
@@ -186,5 +239,5 @@ func (b briefer) elementPointer() string {
 			t = t.elem(fieldIndex(b.m, b.in.Args[i]))
 		}
 	}
-	return text.String()
+	return ir.AddressOf(text.String())
 }

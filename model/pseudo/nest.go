@@ -7,8 +7,22 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
+// A plan says where each block stands, and nothing of how control gets there.
+// Any plan can be written out; a good one needs no goto.
+type plan struct {
+	top    *sequence
+	places []place // by block
+}
+
 // A sequence is the statements between two braces, or of one case.
-type sequence struct{ items []item }
+type sequence struct {
+	items []item
+
+	// What the writer knows while it is inside.
+	open    bool
+	control int    // the index of the statement that ends the item at hand
+	spans   []span // the outermost before-statements so far
+}
 
 // An item is a block's code with the statement that ends it, or the whole loop
 // that the block heads.
@@ -17,70 +31,70 @@ type item struct {
 	loop  bool
 }
 
-// A scope says where control goes from a sequence without a goto. Each is
-// NoBlock if there is no such place.
-type scope struct {
-	follow    ir.BlockID // past the end
-	breaks    ir.BlockID // by break
-	breakLoop ir.BlockID // by break loop, from inside a switch
-	continues ir.BlockID // by continue
-	nextCase  ir.BlockID // by fallthrough
-}
-
 // A place is where a block stands, and what hangs from it.
 type place struct {
 	in              *sequence // that holds its code
 	around          *sequence // that holds its loop if it heads one, and else its code
 	continuing      *sequence
-	loop, selection *ir.Instr // the declarations that are shown as statements
-	arm             bool      // it begins an arm or a case of its dominator
-	labelled        bool      // a goto names it
+	loop, selection *ir.Instr  // the declarations that are shown as statements
+	armOf           ir.BlockID // the block in whose statement it begins an arm or a case
+	arm             bool       // there is such a block
 }
 
-// arrange puts each block in a sequence. A block goes where its structural
-// dominator is, unless that is a header and declares it to be an arm, a case, a
-// continue target or a merge. Unreachable blocks come last.
-func arrange(x *flow.Facts) (*sequence, []place) {
-	g, dom := x.Structural(), x.StructuralDom()
-	top := &sequence{}
-	places, order := make([]place, g.Len()), g.RPO
-	if len(x.Constructs().All) == 0 {
-		order = nil
+func newPlan(g *flow.Graph) *plan { return &plan{&sequence{}, make([]place, g.Len())} }
+
+// put appends b to a sequence, inside a loop of its own if it heads one.
+func (p *plan) put(b ir.BlockID, seq *sequence, headsLoop bool) {
+	at := &p.places[b]
+	at.around, at.in = seq, seq
+	if headsLoop {
+		seq.items = append(seq.items, item{b, true})
+		at.in = &sequence{}
 	}
-	for _, b := range order {
+	at.in.items = append(at.in.items, item{block: b})
+}
+
+// putRest puts last the blocks that have no place, which are unreachable.
+func (p *plan) putRest(g *flow.Graph) {
+	for _, b := range g.Blocks {
+		if p.places[b].in == nil {
+			p.put(b, p.top, false)
+		}
+	}
+}
+
+// asDeclared puts each block where its structural dominator is, unless that is
+// a header and declares it to be an arm, a case, a continue target or a merge.
+func asDeclared(x *flow.Facts) *plan {
+	g, dom := x.Structural(), x.StructuralDom()
+	all := newPlan(g)
+	places := all.places
+	for _, b := range g.RPO {
 		p, block := &places[b], x.Func.Block(b)
-		p.around = top
+		seq := all.top
 		if h := dom.Idom(b); h != ir.NoBlock {
-			p.around = places[h].sequenceFor(b, p)
+			seq = places[h].sequenceFor(b, p)
 		}
-		p.in = p.around
 		_, p.loop = block.Find(ir.LoopMerge)
-		if p.loop != nil {
-			p.around.items = append(p.around.items, item{b, true})
-			p.in = &sequence{}
+		all.put(b, seq, p.loop != nil)
+		if !isConditional(block) {
+			continue
 		}
-		p.in.items = append(p.in.items, item{block: b})
 		merge := ir.NoBlock
-		if _, decl := block.Find(ir.SelectionMerge); decl != nil && isConditional(block) {
+		if _, decl := block.Find(ir.SelectionMerge); decl != nil {
 			p.selection, merge = decl, decl.Targets[0]
-		} else if c := x.Constructs().Of(b); isConditional(block) && leavesSelection(block, c) {
+		} else if c := x.Constructs().Of(b); leavesSelection(block, c) {
 			merge = c.Merge // it skips the rest of its arm, which is an if that needs no declaration
 		}
-		for _, to := range x.Graph().Succs(b) {
+		for _, to := range block.Targets() {
 			ofLoop := p.loop != nil && slices.Contains(p.loop.Targets, to)
 			if merge != ir.NoBlock && to != merge && dom.Idom(to) == b && !ofLoop {
-				places[to].arm = true
+				places[to].arm, places[to].armOf = true, b
 			}
 		}
 	}
-	for _, b := range g.Blocks {
-		if p := &places[b]; p.in == nil {
-			p.in = top
-			p.around = top
-			top.items = append(top.items, item{block: b})
-		}
-	}
-	return top, places
+	all.putRest(g)
+	return all
 }
 
 // leavesSelection reports whether c is a selection, and b branches to its merge.
@@ -120,7 +134,7 @@ type switchTarget struct {
 
 // switchTargets returns the targets of the switch that ends b as it lists them,
 // with the default last, except that a case comes just after the one that falls into it.
-func (p *builder) switchTargets(b *ir.Block) []*switchTarget {
+func (p *plan) switchTargets(g *flow.Graph, b *ir.Block) []*switchTarget {
 	var listed []*switchTarget
 	byTarget := map[ir.BlockID]*switchTarget{}
 	byBody := map[*sequence]*switchTarget{}
@@ -140,7 +154,7 @@ func (p *builder) switchTargets(b *ir.Block) []*switchTarget {
 		if c.body == nil {
 			continue
 		}
-		for _, pred := range p.Graph().Preds(c.to) {
+		for _, pred := range g.Preds(c.to) {
 			if from := byBody[p.places[pred].in]; from != nil && from != c && from.next == nil && !c.follows {
 				from.next, c.follows = c, true
 			}
@@ -160,8 +174,8 @@ func (p *builder) switchTargets(b *ir.Block) []*switchTarget {
 
 // armOf returns the sequence that a target begins inside the statement of a
 // header, or nil.
-func (p *builder) armOf(header, to ir.BlockID) *sequence {
-	if p.places[to].arm && p.StructuralDom().Idom(to) == header {
+func (p *plan) armOf(header, to ir.BlockID) *sequence {
+	if p.places[to].arm && p.places[to].armOf == header {
 		return p.places[to].around
 	}
 	return nil

@@ -1,156 +1,103 @@
 package pseudo
 
-import "strings"
-
-// Kind says what a line is.
-type Kind uint8
-
-// The kinds of line.
-const (
-	Code    Kind = iota // an instruction that stands as it is; the caller spells it
-	Control             // a statement of the tree's own, or a brace
-	Label               // what a goto names
-	Comment             // a remark; empty if the line is only there to show a block
-)
-
-// A Line is one line of pseudo-code.
-type Line struct {
-	Origin
-	Kind   Kind
-	Indent int // levels
-	Text   string
-}
-
-// A frame is a compound statement that the printer is inside.
-type frame struct {
-	stmt   *Stmt
-	clause int    // the next to begin
-	rest   []Stmt // of the clause at hand
-}
-
-// Print lists some statements, in linear time. It keeps its own stack, since
-// the input decides how deep they nest.
-func Print(body []Stmt) []Line {
-	lines := make([]Line, 0, countLines(body))
-	stack := []frame{{rest: body}}
-	for {
-		depth := len(stack) - 1
-		top := &stack[depth]
+// Layout indents a tree, and joins each else to an if that is all it holds. It
+// works in place and in linear time, and returns the lines that remain.
+func Layout(tree []Stmt) []Stmt {
+	chain(tree)
+	lines := tree[:0]
+	var depth int32
+	var shared []bool // for each open statement: its closing brace is that of the one inside it
+	for i := range tree {
+		s := &tree[i]
 		switch {
-		case len(top.rest) > 0:
-			s := &top.rest[0]
-			top.rest = top.rest[1:]
-			lines = append(lines, Line{s.Origin, s.lineKind(), depth, s.firstLine()})
-			if s.Kind >= If {
-				stack = append(stack, frame{stmt: s})
+		case s.Kind == Else && tree[i+1].chained:
+			shared[len(shared)-1] = true
+			depth--
+			continue
+		case s.Kind.closes():
+			last := len(shared) - 1
+			closed := shared[last]
+			shared = shared[:last]
+			if !closed {
+				depth--
+			} else if s.Starts {
+				s.Kind = CommentStmt
+			} else {
+				continue
 			}
-		case depth == 0:
-			return lines
-		case top.clause < len(top.stmt.Clauses):
-			c := top.stmt.Clauses[top.clause]
-			if top.clause > 0 || top.stmt.Kind == Switch {
-				lines = append(lines, Line{c.Origin, Control, depth - 1, top.stmt.clauseLine(c)})
-			}
-			top.rest = c.Body
-			top.clause++
-		default:
-			lines = append(lines, Line{top.stmt.End, Control, depth - 1, top.stmt.lastLine()})
-			stack = stack[:depth]
+		}
+		s.Indent = depth
+		if s.Kind.divides() {
+			s.Indent--
+		} else if s.Kind.opens() {
+			shared = append(shared, false)
+			depth++
+		}
+		lines = append(lines, *s)
+	}
+	return lines
+}
+
+// chain marks each conditional statement that stands alone in an else.
+func chain(tree []Stmt) {
+	var open []int
+	for i := range tree {
+		first := i // of the statement that ends here
+		switch kind := tree[i].Kind; {
+		case kind.opens():
+			open = append(open, i)
+			continue
+		case kind.closes():
+			first = open[len(open)-1]
+			open = open[:len(open)-1]
+		}
+		if s := &tree[first]; first > 0 && tree[first-1].Kind == Else {
+			s.chained = s.isGuarded() && s.Label == "" && tree[i+1].Kind == End
 		}
 	}
 }
 
-// countLines returns a bound on the lines of some statements.
-func countLines(body []Stmt) int {
-	count := 0
-	for work := [][]Stmt{body}; len(work) > 0; work = work[1:] {
-		for i := range work[0] {
-			count++
-			for _, c := range work[0][i].Clauses {
-				count += 2 // its own line, and perhaps the closing one
-				work = append(work, c.Body)
-			}
-		}
-	}
-	return count
-}
-
-func (s *Stmt) lineKind() Kind {
-	switch s.Kind {
-	case InstrStmt:
-		return Code
-	case CommentStmt:
-		return Comment
-	case LabelStmt:
-		return Label
-	}
-	return Control
-}
-
-func (s *Stmt) firstLine() string {
+// Text returns the line without its indentation. That of an InstrStmt is empty.
+func (s *Stmt) Text() string {
 	text := s.head()
-	if Empty <= s.Kind && s.Kind <= If && s.Expr != nil {
-		text = "if (" + s.Expr.String() + ") " + text
+	if s.isGuarded() {
+		text = "if (" + s.Expr + ") " + text
 	}
-	if s.Label != "" {
-		text = s.Label + ": " + text
+	switch {
+	case s.chained:
+		return "} else " + text
+	case s.Label != "":
+		return s.Label + ": " + text
 	}
 	return text
 }
 
-// head returns the first line of s without its label and its condition.
+var keywords = [While + 1]string{
+	Empty: "{}", Break: "break", BreakLoop: "break loop", Continue: "continue", Fallthrough: "fallthrough",
+	If: "{", Loop: "loop {", Do: "do {", Else: "} else {", Continuing: "} continuing {", End: "}",
+}
+
+// head returns the line without its label and its condition.
 func (s *Stmt) head() string {
-	switch s.Kind {
-	case CommentStmt:
+	switch kind := s.Kind; {
+	case kind == CommentStmt, kind == Case:
 		return s.Name
-	case LabelStmt:
+	case kind == LabelStmt:
 		return s.Name + ":"
-	case Assign:
-		return s.Name + " = " + s.Expr.String()
-	case Empty:
-		return "{}"
-	case Goto:
+	case kind == Assign:
+		return s.Name + " = " + s.Expr
+	case kind == Goto:
 		return "goto " + s.Name
-	case Break:
-		return "break"
-	case BreakLoop:
-		return "break loop"
-	case Continue:
-		return "continue"
-	case Fallthrough:
-		return "fallthrough"
-	case If:
-		return "{"
-	case Loop:
-		return "loop {"
-	case DoWhile:
-		return "do {"
-	case Switch:
-		return "switch (" + s.Expr.String() + ") {"
+	case kind == Break && s.Name != "":
+		return "break to " + s.Name
+	case kind == Continue && s.Name != "":
+		return "continue " + s.Name
+	case kind == Switch:
+		return "switch (" + s.Expr + ") {"
+	case kind == Before:
+		return "before " + s.Name + " {"
+	case kind == While:
+		return "} while (" + s.Expr + ")"
 	}
-	return ""
-}
-
-func (s *Stmt) clauseLine(c *Clause) string {
-	switch s.Kind {
-	case If:
-		return "} else {"
-	case Loop:
-		return "} continuing {"
-	}
-	var heads []string
-	if len(c.Values) > 0 {
-		heads = append(heads, "case "+join(c.Values, ", ")+":")
-	}
-	if c.Default {
-		heads = append(heads, "default:")
-	}
-	return strings.Join(heads, " ")
-}
-
-func (s *Stmt) lastLine() string {
-	if s.Kind == DoWhile {
-		return "} while (" + s.Expr.String() + ")"
-	}
-	return "}"
+	return keywords[s.Kind]
 }

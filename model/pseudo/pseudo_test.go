@@ -35,26 +35,81 @@ func mustRead(t testing.TB, data []byte) *ir.Module {
 type reader struct {
 	m     *ir.Module
 	f     *ir.Func
-	lines []pseudo.Line
+	lines []line
 }
 
-func (r reader) String() string {
+type line struct {
+	pseudo.Origin
+	Kind   pseudo.Kind
+	Indent int
+	Text   string
+}
+
+// newReader writes each else-if out as an if inside an else, and indents by the braces.
+func newReader(m *ir.Module, x *flow.Facts) reader {
+	r, code := reader{m: m, f: x.Func}, pseudo.Build(m, x, pseudo.Options{Debug: true})
+	var owed []int // for each open brace, how many more close with it
+	add := func(l line) {
+		l.Indent = len(owed)
+		r.lines = append(r.lines, l)
+	}
+	brace := func(text string) line {
+		return line{Origin: pseudo.Origin{Block: ir.NoBlock}, Kind: pseudo.End, Text: text}
+	}
+	for i, s := range code.Lines {
+		l, more := line{s.Origin, s.Kind, 0, code.Text(i)}, 0
+		if s.Kind <= pseudo.LabelStmt {
+			add(l)
+			continue
+		}
+		if strings.HasPrefix(l.Text, "}") {
+			more = owed[len(owed)-1]
+			owed = owed[:len(owed)-1]
+		}
+		if rest, ok := strings.CutPrefix(l.Text, "} else if"); ok {
+			add(brace("} else {"))
+			owed = append(owed, 0)
+			l.Text = "if" + rest
+			more++
+		}
+		add(l)
+		if s.Kind == pseudo.Case {
+			r.lines[len(r.lines)-1].Indent--
+		}
+		if strings.HasSuffix(l.Text, "{") {
+			owed = append(owed, more)
+			continue
+		}
+		for range more {
+			owed = owed[:len(owed)-1]
+			add(brace("}"))
+		}
+	}
+	return r
+}
+
+func (r reader) String() string { return listed(r.m, flow.Analyze(r.f), pseudo.Options{}) }
+
+func listed(m *ir.Module, x *flow.Facts, opt pseudo.Options) string {
 	var out strings.Builder
-	for _, l := range r.lines {
-		text := l.Text
-		if l.Kind == pseudo.Code {
-			text = r.m.Brief(r.f, l.Instr)
-		}
+	code := pseudo.Build(m, x, opt)
+	for i, l := range code.Lines {
+		text := code.Text(i)
 		if l.Starts {
-			text += " ; " + r.f.Label(l.Block)
+			text += " ; " + x.Func.Label(l.Block)
 		}
-		out.WriteString(strings.Repeat("  ", l.Indent) + strings.TrimSpace(text) + "\n")
+		out.WriteString(strings.Repeat("  ", int(l.Indent)) + strings.TrimSpace(text) + "\n")
 	}
 	return out.String()
 }
 
 func (r reader) control(i int, prefixes ...string) bool {
-	return r.lines[i].Kind == pseudo.Control && slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(r.lines[i].Text, p) })
+	text := r.lines[i].Text
+	if strings.HasSuffix(text, ": loop {") && slices.Contains(prefixes, "loop") {
+		return true
+	}
+	starts := func(p string) bool { return strings.HasPrefix(text, p) }
+	return r.lines[i].Kind > pseudo.LabelStmt && slices.ContainsFunc(prefixes, starts)
 }
 
 // peer returns the next line after i, at its indentation, that starts in some way.
@@ -89,12 +144,12 @@ func (r reader) from(i int) string {
 	switch l := r.lines[i]; {
 	case l.Starts:
 		return r.f.Label(l.Block)
-	case l.Kind != pseudo.Control, l.Text == "loop {", l.Text == "} continuing {":
+	case l.Kind <= pseudo.LabelStmt, r.control(i, "loop", "before"), l.Text == "} continuing {":
 		return r.from(i + 1)
 	case l.Text == "} else {":
 		return r.from(r.closing(i) + 1)
 	case l.Text == "}":
-		if open := r.around(i, l.Indent+1, ""); r.lines[open].Text == "loop {" {
+		if open := r.around(i, l.Indent+1, ""); r.control(open, "loop") {
 			return r.from(open)
 		}
 		return r.from(i + 1)
@@ -117,11 +172,17 @@ func (r reader) obey(i int, statement string) string {
 		}
 		return r.from(i + 1)
 	}
+	if name, ok := strings.CutPrefix(statement, "break to "); ok {
+		return r.from(r.closing(r.around(i, r.lines[i].Indent, "before "+name+" {")) + 1)
+	}
+	if name, ok := strings.CutPrefix(statement, "continue "); ok {
+		return r.from(r.peer(r.around(i, r.lines[i].Indent, name+": loop {"), "}"))
+	}
 	name, ok := strings.CutPrefix(statement, "goto ")
 	if !ok {
 		return "the line " + statement
 	}
-	if at := slices.IndexFunc(r.lines, func(l pseudo.Line) bool { return l.Kind == pseudo.Label && l.Text == name+":" }); at >= 0 {
+	if at := slices.IndexFunc(r.lines, func(l line) bool { return l.Kind == pseudo.LabelStmt && l.Text == name+":" }); at >= 0 {
 		return r.from(at)
 	}
 	return "undefined " + name
@@ -132,11 +193,12 @@ func (r reader) obey(i int, statement string) string {
 func (r reader) next(i, index int) string {
 	b := r.f.Block(r.lines[i].Block)
 	term := b.Term()
-	for r.lines[i].Instr != term && r.lines[i+1].Block == b.ID && r.lines[i+1].Indent == r.lines[i].Indent && r.lines[i+1].Kind != pseudo.Label {
+	goesOn := func(i int) bool { return r.lines[i].Block == b.ID && r.lines[i].Instr != nil || r.control(i, "before") }
+	for r.lines[i].Instr != term && goesOn(i+1) && !r.control(i+1, "}") {
 		i++
 	}
 	switch text := r.lines[i].Text; {
-	case r.lines[i].Instr != term || r.lines[i].Kind == pseudo.Comment:
+	case r.lines[i].Instr != term || r.lines[i].Kind == pseudo.CommentStmt:
 		return r.from(i + 1)
 	case r.control(i, "switch"):
 		return r.selected(i, r.m.OperandText(r.f, term.Args[index]), index == 0)
@@ -170,11 +232,11 @@ func (r reader) selected(i int, value string, fallback bool) string {
 func check(t *testing.T, m *ir.Module, f *ir.Func) (gotos int) {
 	t.Helper()
 	x := flow.Analyze(f)
-	r := reader{m, f, pseudo.Lines(m, x, true)}
+	r := newReader(m, x)
 	var starts []ir.BlockID
 	code := map[ir.BlockID][]*ir.Instr{}
 	for i, l := range r.lines {
-		if l.Kind == pseudo.Code {
+		if l.Kind == pseudo.InstrStmt {
 			code[l.Block] = append(code[l.Block], l.Instr)
 		} else if strings.Contains(l.Text, "goto ") && x.Graph().Reachable(l.Block) {
 			gotos++
@@ -209,7 +271,20 @@ func check(t *testing.T, m *ir.Module, f *ir.Func) (gotos int) {
 			t.Fatalf("the code of %s differs:\n%v", f.Label(b.ID), r)
 		}
 	}
+	if gotos > 0 && isPlain(x) {
+		t.Fatalf("%d gotos for a reducible graph:\n%v", gotos, r)
+	}
 	return gotos
+}
+
+// isPlain reports whether a graph is reducible and has all its targets.
+func isPlain(x *flow.Facts) bool {
+	for b := range x.Func.Blocks() {
+		if slices.ContainsFunc(b.Targets(), func(to ir.BlockID) bool { return x.Func.Block(to) == nil }) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(x.Loops().All, (*flow.Loop).Irreducible)
 }
 
 func TestStatements(t *testing.T) {
@@ -220,7 +295,7 @@ pick -> picked [label=merge, style=dashed]; pick -> other [label=default]; pick 
 one -> other; two -> done; other -> picked;
 picked -> joined [label=merge, style=dashed]; picked -> yes [label=T]; picked -> no [label=F];
 yes -> latch; no -> joined; joined -> latch; latch -> head }`))
-	peertest.Golden(t, "testdata/statements.txt", reader{m, m.Funcs[0], pseudo.Lines(m, flow.Analyze(m.Funcs[0]), false)}.String())
+	peertest.Golden(t, "testdata/statements.txt", listed(m, flow.Analyze(m.Funcs[0]), pseudo.Options{}))
 	check(t, m, m.Funcs[0])
 }
 
@@ -230,6 +305,35 @@ func TestStructuredProgramsNeedNoGoto(t *testing.T) {
 		if gotos := check(t, m, m.Funcs[0]); gotos > 0 {
 			t.Errorf("seed %d has %d gotos", seed, gotos)
 		}
+	}
+}
+
+func TestReducibleGraphsNeedNoGoto(t *testing.T) {
+	reducible := 0
+	for seed := range uint64(peertest.Scale(2000, 50000)) {
+		rng := rand.New(rand.NewPCG(seed, 2))
+		size := 2 + rng.IntN(24)
+		text := "define void @f(i1 %c, i32 %x) {\n"
+		for b := range size {
+			to := func() string {
+				if b > 0 && rng.IntN(7) == 0 {
+					return fmt.Sprintf("label %%b%d", 1+rng.IntN(b))
+				}
+				return fmt.Sprintf("label %%b%d", min(b+1+rng.IntN(4), size))
+			}
+			text += fmt.Sprintf("b%d:\n  %s\n", b, []string{
+				"br " + to(), "br i1 %c, " + to() + ", " + to(), "br i1 %c, " + to() + ", " + to(),
+				"switch i32 %x, " + to() + " [i32 1, " + to() + " i32 2, " + to() + "]",
+			}[rng.IntN(4)])
+		}
+		m := mustRead(t, fmt.Appendf(nil, "%sb%d:\n  ret void\n}\n", text, size))
+		check(t, m, m.Funcs[0])
+		if isPlain(flow.Analyze(m.Funcs[0])) {
+			reducible++
+		}
+	}
+	if reducible < 500 {
+		t.Errorf("only %d graphs are reducible", reducible)
 	}
 }
 
@@ -266,6 +370,7 @@ func TestCorpus(t *testing.T) {
 			}
 			for _, f := range m.Funcs {
 				funcs++
+				listed(m, flow.Analyze(f), pseudo.Options{Fold: true})
 				if gotos := check(t, m, f); gotos > 0 && file.Verdict == "valid" && m.Dialect.Profile(m, f).Structured {
 					t.Errorf("%s has %d gotos", f.Name, gotos)
 				}
@@ -281,7 +386,7 @@ func BenchmarkLines(b *testing.B) {
 			b.Run(fmt.Sprint(family, size), func(b *testing.B) {
 				m := mustRead(b, peertest.Gencfg(b, family, size, 1))
 				for b.Loop() {
-					pseudo.Lines(m, flow.Analyze(m.Funcs[0]), false)
+					pseudo.Build(m, flow.Analyze(m.Funcs[0]), pseudo.Options{Fold: true})
 				}
 			})
 		}

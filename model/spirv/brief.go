@@ -12,21 +12,26 @@ import (
 
 // A summary writes one instruction of f in short form.
 type summary struct {
-	m  *ir.Module
-	f  *ir.Func
-	in *ir.Instr
+	m     *ir.Module
+	f     *ir.Func
+	in    *ir.Instr
+	spell ir.Speller
 }
 
 func (d *dialect) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
+	return d.Statement(m, f, in, m.Names(f))
+}
+
+func (d *dialect) Statement(m *ir.Module, f *ir.Func, in *ir.Instr, spell ir.Speller) string {
 	if code := opcodeOf(in); in.Effect == ir.Debug || code == opNop || code == opFunctionEnd {
 		return ""
 	}
-	s, result := summary{m, f, in}, resultOf(m, f, in)
+	s, result := summary{m, f, in, spell}, resultOf(m, f, in)
 	switch {
 	case opcodeOf(in) == opStore && len(in.Args) >= 2:
-		return "*" + s.arg(0) + " = " + s.arg(1)
+		return s.operand(0).Deref().Text + " = " + s.arg(1)
 	case result == nil:
-		return s.expression(ir.NoGlobal)
+		return s.expression(ir.NoGlobal).Text
 	case opcodeOf(in) == opVariable:
 		_, pointee := pointerOf(m, result.Type)
 		text := "var " + result.String() + ": " + typeText(m, cmp.Or(pointee, result.Type), briefDepth)
@@ -37,43 +42,83 @@ func (d *dialect) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 	case opcodeOf(in) == opFunctionParameter:
 		return "param " + result.String() + ": " + typeText(m, result.Type, briefDepth)
 	case d.Type(m, result.Type).Class == ir.VoidType && opcodeOf(in) != opFunction:
-		return s.expression(result.Type)
+		return s.expression(result.Type).Text
 	}
-	return result.String() + " = " + s.expression(result.Type)
+	return result.String() + " = " + s.expression(result.Type).Text
 }
 
-func (s summary) arg(i int) string { return s.m.OperandText(s.f, s.in.Args[i]) }
+func (*dialect) Expr(m *ir.Module, f *ir.Func, in *ir.Instr, spell ir.Speller) ir.Expr {
+	return summary{m, f, in, spell}.expression(f.Values[in.Results[0]].Type)
+}
+
+func (*dialect) IsGlobalVariable(m *ir.Module, g ir.Global) bool { return opcodeOf(defOf(m, g)) == opVariable }
+
+func (*dialect) Shown(m *ir.Module, f *ir.Func, in *ir.Instr) (operands []ir.Operand, lazy bool) {
+	s, code := summary{m: m, f: f, in: in}, opcodeOf(in)
+	switch {
+	case in.Effect == ir.Debug, infoOf(in).class == classUnknown, infoOf(in).class == classAnnotation:
+		return nil, false
+	case s.isSwizzle():
+		return in.Args[:1], false
+	}
+	return in.Args, code == opSelect || code == opLogicalAnd || code == opLogicalOr
+}
+
+func (s summary) operand(i int) ir.Expr { return s.spell(s.in.Args[i]) }
+
+func (s summary) arg(i int) string { return s.operand(i).Text }
 
 // expression returns what the instruction computes, which has type t.
-func (s summary) expression(t ir.Global) string {
+func (s summary) expression(t ir.Global) ir.Expr {
 	op, args := infoOf(s.in), s.in.Args
 	if sign := operator(op.code); sign != "" && len(args) == len(op.operands) {
-		if len(args) == 1 {
-			return sign + s.arg(0)
-		}
-		return s.arg(0) + " " + sign + " " + s.arg(1)
+		return s.operation(sign)
 	}
 	switch code, n := op.code, len(args); {
 	case n == 0:
-		return lowerFirst(strings.TrimPrefix(op.name, "Op"))
+		return ir.Expr{Text: lowerFirst(strings.TrimPrefix(op.name, "Op"))}
 	case code == opLoad:
-		return "*" + s.arg(0)
+		return s.operand(0).Deref()
 	case code == opCopyObject, code == opCopyLogical:
-		return s.arg(0)
+		return s.operand(0)
 	case code == opSelect && n == 3:
-		return s.arg(0) + " ? " + s.arg(1) + " : " + s.arg(2)
+		return ir.Choice(s.operand(0), s.operand(1), s.operand(2))
 	case code == opAccessChain, code == opInBoundsAccessChain:
 		_, pointee := pointerOf(s.m, s.m.TypeOf(s.f, args[0]))
-		return "&" + s.arg(0) + s.path(pointee, 1)
+		return ir.AddressOf(s.operand(0).Base() + s.path(pointee, 1))
 	case (code == opPtrAccessChain || code == opInBoundsPtrAccessChain) && n >= 2:
 		_, pointee := pointerOf(s.m, s.m.TypeOf(s.f, args[0]))
-		return "&" + s.arg(0) + "[" + s.arg(1) + "]" + s.path(pointee, 2)
+		return ir.AddressOf(s.operand(0).Within(ir.Primary) + "[" + s.arg(1) + "]" + s.path(pointee, 2))
 	case code == opCompositeExtract, code == opVectorExtractDynamic:
-		return s.arg(0) + s.path(s.m.TypeOf(s.f, args[0]), 1)
+		return ir.Expr{Text: s.operand(0).Within(ir.Primary) + s.path(s.m.TypeOf(s.f, args[0]), 1)}
 	case code == opCompositeInsert && n >= 2:
-		return s.arg(1) + " with " + s.path(t, 2) + " = " + s.arg(0)
-	case code == opVectorShuffle && n > 2 && args[0] == args[1] && s.swizzle() != "":
-		return s.arg(0) + "." + s.swizzle()
+		whole, part := s.operand(1).Within(ir.Prefixed), s.operand(0).Within(ir.Logical)
+		return ir.Expr{Text: whole + " with " + s.path(t, 2) + " = " + part, Level: ir.Loose}
+	case s.isSwizzle():
+		return ir.Expr{Text: s.operand(0).Within(ir.Primary) + "." + s.swizzle()}
+	}
+	return ir.Expr{Text: s.application(t)}
+}
+
+// operation returns an instruction that has a sign.
+func (s summary) operation(sign string) ir.Expr {
+	switch {
+	case sign == "!":
+		return s.operand(0).Not()
+	case len(s.in.Args) == 1:
+		return ir.Prefix(sign, s.operand(0))
+	}
+	e := ir.Infix(s.operand(0), sign, s.operand(1))
+	if code := opcodeOf(s.in); opIEqual <= code && code <= opSLessThanEqual {
+		return e.Total()
+	}
+	return e
+}
+
+// application returns an instruction with operands in the form of a call.
+func (s summary) application(t ir.Global) string {
+	op, args := infoOf(s.in), s.in.Args
+	switch code := op.code; {
 	case code == opBitcast:
 		return s.call("bitcast<"+typeText(s.m, t, briefDepth)+">", 0)
 	case code == opCompositeConstruct, opConvertFToU <= code && code <= opFConvert:
@@ -81,12 +126,17 @@ func (s summary) expression(t ir.Global) string {
 	case code == opFunctionCall:
 		name, _, _ := strings.Cut(s.arg(0), "(") // glslang appends the parameter types
 		return s.call("call "+name, 1)
-	case code == opExtInst && n >= 2:
+	case code == opExtInst && len(args) >= 2:
 		if inst := dialectOf(s.m).sets[s.m.Globals[globalAt(args, 0)].Num].numbered(args[1].N); inst != nil {
 			return s.call(functionName(inst.name), 2)
 		}
 	}
 	return s.call(lowerFirst(strings.TrimPrefix(op.name, "Op")), 0)
+}
+
+func (s summary) isSwizzle() bool {
+	args := s.in.Args
+	return opcodeOf(s.in) == opVectorShuffle && len(args) > 2 && args[0] == args[1] && s.swizzle() != ""
 }
 
 // call returns name(operands), from the operand at an index of Args.

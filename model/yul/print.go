@@ -13,6 +13,7 @@ type printer struct {
 	program *Program
 	m       *ir.Module
 	f       *ir.Func
+	spell   ir.Speller // if not nil, it has the last word on values
 }
 
 func (p *Program) printer(m *ir.Module, f *ir.Func) *printer {
@@ -40,7 +41,33 @@ func (p *Program) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 // Text returns a statement, or the expression of a part of one. Control flow
 // that Yul cannot spell has the short form of every language.
 func (p *Program) Text(m *ir.Module, f *ir.Func, in *ir.Instr) string {
+	return p.Statement(m, f, in, nil)
+}
+
+// Shown returns the operands of in, unless it is part of an assignment to
+// several variables or has no text.
+func (p *Program) Shown(_ *ir.Module, f *ir.Func, in *ir.Instr) (operands []ir.Operand, lazy bool) {
+	if n := p.nestings.of(f); in.Effect == ir.Store && (n.hides(in) || n.tuples[in.ID] != nil) {
+		return nil, false
+	}
+	return in.Args, false
+}
+
+// IsGlobalVariable is false: Yul has no global variables.
+func (*Program) IsGlobalVariable(*ir.Module, ir.Global) bool { return false }
+
+// Expr returns the call or the variable that in is.
+func (p *Program) Expr(m *ir.Module, f *ir.Func, in *ir.Instr, spell ir.Speller) ir.Expr {
 	w := p.printer(m, f)
+	w.spell = spell
+	w.expression(in)
+	return ir.Expr{Text: w.String()}
+}
+
+// Statement is Text with the values as spell has them.
+func (p *Program) Statement(m *ir.Module, f *ir.Func, in *ir.Instr, spell ir.Speller) string {
+	w := p.printer(m, f)
+	w.spell = spell
 	switch {
 	case in.Kind == ir.Return:
 		return "leave"
@@ -104,6 +131,8 @@ func (w *printer) operand(o ir.Operand) {
 	switch {
 	case !local:
 		w.WriteString(w.m.OperandText(w.f, o))
+	case w.spell != nil:
+		w.WriteString(w.spell(o).Text)
 	case w.def(v) != nil:
 		w.expression(w.def(v))
 	case w.program.outdated[w.f.Values[v]]: // the bare name would mean the variable

@@ -1,7 +1,7 @@
 package gotoelim
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/pseudo"
@@ -18,8 +18,7 @@ type listing struct {
 	step    *step
 	targets map[ir.BlockID]bool // the blocks that a goto names, and that lack a label so far
 
-	out    []pseudo.Stmt // of the function's body, then of each clause that has not ended
-	starts []int         // where each of those clauses begins in out
+	out []pseudo.Stmt
 }
 
 // notes returns a version as indented text, under its count of gotos.
@@ -31,23 +30,25 @@ func (v *viewer) notes(n version) timeline.Notes {
 		at:      v.layOut(n, exits(v.input)),
 		step:    &v.steps[n],
 		targets: map[ir.BlockID]bool{},
-		out:     make([]pseudo.Stmt, 0, len(v.texts)),
 	}
+	size := len(v.texts)
 	for s := range v.at(n) {
+		size++
 		if s.kind == jumpStmt || s.kind == gotoStmt {
 			l.targets[s.target()] = true
 		}
 	}
+	l.out = make([]pseudo.Stmt, 0, size)
 	for _, f := range v.flagsAt(n) {
 		l.add(l.assign(pseudo.Origin{Block: v.head.block, Instr: v.prologue[f][1]}, f, always.not()))
 	}
 	for s := range v.at(n) {
 		l.statement(s)
 	}
-	lines := pseudo.Print(l.out)
+	lines := pseudo.Layout(l.out)
 	notes := make([]timeline.Note, len(lines))
-	for i, line := range lines {
-		notes[i] = l.note(line)
+	for i := range lines {
+		notes[i] = l.note(&lines[i])
 	}
 	return timeline.Notes{Title: gotosLeft(l.step.left), Listing: notes}
 }
@@ -80,58 +81,33 @@ func (l *listing) statement(s *stmt) {
 		l.add(pseudo.Stmt{Kind: pseudo.Break, Origin: origin, Expr: l.test(s)})
 	case ifStmt:
 		l.add(pseudo.Stmt{Kind: pseudo.If, Origin: origin, Expr: l.test(s)})
-		l.beginClause(origin)
 	case doStmt:
-		l.add(pseudo.Stmt{Kind: pseudo.DoWhile, Origin: origin})
-		l.beginClause(origin)
+		l.add(pseudo.Stmt{Kind: pseudo.Do, Origin: origin})
 	case elseStmt:
-		l.endClause()
-		l.beginClause(origin)
+		l.add(pseudo.Stmt{Kind: pseudo.Else, Origin: origin})
 	case endIf:
-		l.endClause()
-		l.last().End = origin
+		l.add(pseudo.Stmt{Kind: pseudo.End, Origin: origin})
 	case whileStmt:
-		l.endClause()
-		l.last().End = origin
-		l.last().Expr = l.condExpr(s.cond)
+		l.add(pseudo.Stmt{Kind: pseudo.While, Origin: origin, Expr: l.condText(s.cond)})
 	}
 }
 
 func (l *listing) add(s pseudo.Stmt) { l.out = append(l.out, s) }
 
-func (l *listing) last() *pseudo.Stmt { return &l.out[len(l.out)-1] }
-
-// beginClause gives the last statement another clause, which takes what is added next.
-func (l *listing) beginClause(origin pseudo.Origin) {
-	s := l.last()
-	s.Clauses = append(s.Clauses, &pseudo.Clause{Origin: origin})
-	l.starts = append(l.starts, len(l.out))
-}
-
-// endClause moves the statements of the innermost open clause into it. The
-// statement that it belongs to is then the last again.
-func (l *listing) endClause() {
-	start := l.starts[len(l.starts)-1]
-	l.starts = l.starts[:len(l.starts)-1]
-	clauses := l.out[start-1].Clauses
-	clauses[len(clauses)-1].Body = slices.Clone(l.out[start:])
-	l.out = l.out[:start]
-}
-
 func (l *listing) assign(origin pseudo.Origin, f *flag, value cond) pseudo.Stmt {
-	return pseudo.Stmt{Kind: pseudo.Assign, Origin: origin, Name: l.flagName(f), Expr: l.condExpr(value)}
+	return pseudo.Stmt{Kind: pseudo.Assign, Origin: origin, Name: l.flagName(f), Expr: l.condText(value)}
 }
 
-// test returns the condition of an if or a jump, or nil for a jump that has none.
-func (l *listing) test(s *stmt) *pseudo.Expr {
+// test returns the condition of an if or a jump, or nothing for a jump that has none.
+func (l *listing) test(s *stmt) string {
 	if s.cond == always && s.kind != ifStmt {
-		return nil
+		return ""
 	}
-	terms := []*pseudo.Expr{l.condExpr(s.cond)}
+	terms := append(make([]string, 0, 8), l.condText(s.cond))
 	for _, w := range s.widenings(l.at.version) {
-		terms = append(terms, pseudo.Atom(l.flagName(w.flag)))
+		terms = append(terms, l.flagName(w.flag))
 	}
-	return pseudo.Or(terms...)
+	return strings.Join(terms, " || ")
 }
 
 // code adds the instructions of a block, or an empty line if none shows.
@@ -155,11 +131,11 @@ func (l *listing) code(s *stmt, origin pseudo.Origin) {
 }
 
 // note ties a line to the blocks of its version, and marks it if the step is about it.
-func (l *listing) note(line pseudo.Line) timeline.Note {
-	n := timeline.Note{Text: line.Text, Indent: line.Indent}
+func (l *listing) note(line *pseudo.Stmt) timeline.Note {
+	n := timeline.Note{Text: line.Text(), Indent: int(line.Indent)}
 	if in := line.Instr; in != nil {
 		n.Key = -1 - int(in.ID)
-		if line.Kind == pseudo.Code {
+		if line.Kind == pseudo.InstrStmt {
 			n.Text = l.texts[in.ID]
 		}
 		if line.Starts {

@@ -2,9 +2,9 @@ package gotoelim
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/cfgstep/cfgstep/model/ir"
-	"github.com/cfgstep/cfgstep/model/pseudo"
 )
 
 // A stepKind is what one step did to the tree.
@@ -78,11 +78,11 @@ func (w namer) flagName(f *flag) string {
 	return w.m.OperandText(w.f, f.address())
 }
 
-func (w namer) condExpr(c cond) *pseudo.Expr {
+func (w namer) condText(c cond) string {
 	var text string
 	switch {
 	case c.constant():
-		return pseudo.Atom(fmt.Sprint(!c.negated))
+		return strconv.FormatBool(!c.negated)
 	case c.flag != nil:
 		text = w.flagName(c.flag)
 	default:
@@ -95,16 +95,16 @@ func (w namer) condExpr(c cond) *pseudo.Expr {
 		text = w.m.OperandText(f, value)
 	}
 	if c.negated {
-		return pseudo.Not(pseudo.Atom(text))
+		return "!" + text
 	}
-	return pseudo.Atom(text)
+	return text
 }
 
 // describe names an if or a loop.
 func (w namer) describe(s *stmt) string {
 	switch {
 	case s.kind == ifStmt:
-		return "the if (" + w.condExpr(s.cond).String() + ")"
+		return "the if (" + w.condText(s.cond) + ")"
 	case s.flag != nil:
 		return "the loop back to " + w.input.Label(s.flag.label.block)
 	}

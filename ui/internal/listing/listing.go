@@ -59,6 +59,8 @@ type Listing struct {
 	draw   func(item int) theme.Line
 	hidden map[Row]int // the row that stands for a collapsed block
 	focus  int
+
+	host func(ir.InstrID) ir.InstrID // if not nil, the instruction whose row shows one
 }
 
 // A row's line is draw(item), or for a negative item, fixed[^item].
@@ -107,6 +109,9 @@ func (l *Listing) All() []theme.Line { return l.Lines(0, l.Len()) }
 // Find returns the row of code that shows r, or else the first row of its
 // block, or the one that the block is collapsed into, or -1.
 func (l *Listing) Find(r Row) int {
+	if l.host != nil {
+		r.Instr = l.host(r.Instr)
+	}
 	label, found := Row{r.Block, NoInstr, r.Side}, -1
 	if i, ok := l.hidden[label]; ok {
 		found = i

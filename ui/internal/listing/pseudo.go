@@ -20,8 +20,10 @@ func Pseudo(m *ir.Module, x *flow.Facts, opt Options) *Listing {
 	if len(src.notes.Listing) > 0 {
 		return ofNotes(src.heading(), src.notes.Listing, opt.Width)
 	}
-	lines := pseudo.Lines(m, x, opt.Debug)
-	l := &Listing{rows: make([]row, 0, len(lines)+1), draw: func(i int) theme.Line { return src.pseudoLine(lines[i]) }}
+	code := pseudo.Build(m, x, pseudo.Options{Debug: opt.Debug, Fold: !opt.Native, Keep: src.singlesOut(opt.Problems)})
+	lines := code.Lines
+	l := &Listing{rows: make([]row, 0, len(lines)+1), host: code.Host, hidden: map[Row]int{}}
+	l.draw = func(i int) theme.Line { return src.pseudoLine(lines[i], code.Text(i)) }
 	l.addLine(noRow, src.heading())
 	problems := problemsByLine(lines, opt.Problems)
 	l.addProblems(noRow, problems[-1], opt.Width)
@@ -30,15 +32,30 @@ func Pseudo(m *ir.Module, x *flow.Facts, opt Options) *Listing {
 		if l.focus == 0 && src.marks(line) {
 			l.focus = l.Len()
 		}
+		if line.HasVia {
+			l.hidden[Row{line.Via, NoInstr, diff.After}] = l.Len()
+		}
 		l.addItem(r, i)
 		l.addProblems(r, problems[i], opt.Width)
 	}
 	return l
 }
 
+// singlesOut returns the test for an instruction that has a mark, a note or a problem.
+func (s *source) singlesOut(problems []Problem) func(*ir.Instr) bool {
+	faulty := map[ir.InstrID]bool{}
+	for _, p := range problems {
+		faulty[p.Instr] = true
+	}
+	return func(in *ir.Instr) bool {
+		_, noted := s.notes.Instrs[in.ID]
+		return noted || s.instrs[in.ID] || faulty[in.ID]
+	}
+}
+
 // problemsByLine lists each problem under the first line of its instruction,
 // or else of its block, or else under -1.
-func problemsByLine(lines []pseudo.Line, problems []Problem) map[int][]Problem {
+func problemsByLine(lines []pseudo.Stmt, problems []Problem) map[int][]Problem {
 	first, at := map[Row]int{}, map[int][]Problem{} // first counts from 1
 	for _, p := range problems {
 		first[Row{p.Block, p.Instr, diff.After}], first[Row{p.Block, NoInstr, diff.After}] = 0, 0
@@ -52,6 +69,9 @@ func problemsByLine(lines []pseudo.Line, problems []Problem) map[int][]Problem {
 		if line.Starts {
 			note(Row{line.Block, NoInstr, diff.After}, i)
 		}
+		if line.HasVia {
+			note(Row{line.Via, NoInstr, diff.After}, i)
+		}
 		if line.Instr != nil {
 			note(Row{line.Block, line.Instr.ID, diff.After}, i)
 		}
@@ -64,33 +84,40 @@ func problemsByLine(lines []pseudo.Line, problems []Problem) map[int][]Problem {
 }
 
 // marks reports whether the step is about a line, or the block that it starts.
-func (s *source) marks(line pseudo.Line) bool {
+func (s *source) marks(line pseudo.Stmt) bool {
 	return line.Starts && s.inFocus(diff.Place{Block: line.Block}) ||
+		line.HasVia && s.inFocus(diff.Place{Block: line.Via}) ||
 		line.Instr != nil && s.inFocus(diff.Place{Block: line.Block, Instr: line.Instr})
 }
 
-func (s *source) pseudoLine(line pseudo.Line) theme.Line {
-	code := theme.Text(noteText(timeline.Note{Indent: line.Indent}), theme.Plain)
+func (s *source) pseudoLine(line pseudo.Stmt, text string) theme.Line {
+	code := theme.Text(noteText(timeline.Note{Indent: int(line.Indent)}), theme.Plain)
 	var remarks []string
 	if line.Starts {
 		remarks = append(remarks, s.f.Label(line.Block), s.notes.Blocks[line.Block].Text)
 	}
+	if line.HasVia {
+		remarks = append(remarks, "via "+s.f.Label(line.Via), s.notes.Blocks[line.Via].Text)
+	}
 	switch line.Kind {
-	case pseudo.Code:
+	case pseudo.InstrStmt:
 		style := theme.Plain
 		if line.Instr.Effect == ir.Debug {
 			style = theme.Dim
 		} else if line.Instr.Kind.IsTerminator() {
 			style = theme.Keyword
 		}
-		code = code.Add(strings.TrimSpace(s.text(diff.Place{Block: line.Block, Instr: line.Instr})), style)
+		if s.native || text == "" {
+			text = strings.TrimSpace(s.m.Dialect.Text(s.m, s.f, line.Instr))
+		}
+		code = code.Add(text, style)
 		remarks = append(remarks, s.notes.Instrs[line.Instr.ID].Text)
-	case pseudo.Control:
-		code = code.Add(line.Text, theme.Keyword)
-	case pseudo.Label:
-		code = code.Add(line.Text, theme.Strong)
-	case pseudo.Comment:
-		remarks = append(remarks, line.Text)
+	case pseudo.LabelStmt:
+		code = code.Add(text, theme.Strong)
+	case pseudo.CommentStmt:
+		remarks = append(remarks, text)
+	default:
+		code = code.Add(text, theme.Keyword)
 	}
 	remarks = slices.DeleteFunc(remarks, func(text string) bool { return text == "" })
 	return join(gutter(s.marks(line)), beside(code, theme.Text(strings.Join(remarks, "; "), theme.Dim)))
