@@ -9,8 +9,8 @@ type Folder interface {
 	// Indirect instruction spells, as often as it does. lazy is true if a
 	// reader would take some of them to be evaluated only at need, as in c ? a : b.
 	Shown(m *Module, f *Func, in *Instr) (operands []Operand, lazy bool)
-	// IsGlobalVariable reports whether a global is the address of a variable.
-	IsGlobalVariable(m *Module, g Global) bool
+	// IsVariable reports whether a global is the address of a variable.
+	IsVariable(m *Module, g Global) bool
 	// Expr returns what an instruction with one result computes.
 	Expr(m *Module, f *Func, in *Instr, spell Speller) Expr
 	// Statement is Brief with the operands as spell has them.

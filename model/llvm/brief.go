@@ -57,11 +57,6 @@ func (*dialect) Expr(m *ir.Module, f *ir.Func, in *ir.Instr, spell ir.Speller) i
 	return briefer{m, f, in, formOf(in), spell}.expression()
 }
 
-func (*dialect) IsGlobalVariable(m *ir.Module, g ir.Global) bool {
-	def := formOf(m.Globals[g].Def)
-	return def.class == declaration && (def.name == "global" || def.name == "constant")
-}
-
 func (*dialect) Shown(m *ir.Module, _ *ir.Func, in *ir.Instr) (operands []ir.Operand, lazy bool) {
 	switch op := formOf(in); {
 	case in.Effect == ir.Debug, op.class == useListOp, op.class == unknownOp, op.name == "alloca", isTypeNote(m, in):

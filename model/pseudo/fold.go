@@ -224,7 +224,7 @@ func (d *folding) spell(o ir.Operand) ir.Expr {
 	switch {
 	case d.folder == nil:
 	case o.Kind == ir.GlobalRef:
-		isVariable = d.folder.IsGlobalVariable(d.m, ir.Global(o.N))
+		isVariable = d.folder.IsVariable(d.m, ir.Global(o.N))
 	case o.Kind == ir.LocalRef:
 		v := &d.values[o.N]
 		if v.folded && v.variable {

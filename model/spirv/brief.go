@@ -51,8 +51,6 @@ func (*dialect) Expr(m *ir.Module, f *ir.Func, in *ir.Instr, spell ir.Speller) i
 	return summary{m, f, in, spell}.expression(f.Values[in.Results[0]].Type)
 }
 
-func (*dialect) IsGlobalVariable(m *ir.Module, g ir.Global) bool { return opcodeOf(defOf(m, g)) == opVariable }
-
 func (*dialect) Shown(m *ir.Module, f *ir.Func, in *ir.Instr) (operands []ir.Operand, lazy bool) {
 	s, code := summary{m: m, f: f, in: in}, opcodeOf(in)
 	switch {

@@ -53,8 +53,8 @@ func (p *Program) Shown(_ *ir.Module, f *ir.Func, in *ir.Instr) (operands []ir.O
 	return in.Args, false
 }
 
-// IsGlobalVariable is false: Yul has no global variables.
-func (*Program) IsGlobalVariable(*ir.Module, ir.Global) bool { return false }
+// IsVariable is false: Yul has no global variables.
+func (*Program) IsVariable(*ir.Module, ir.Global) bool { return false }
 
 // Expr returns the call or the variable that in is.
 func (p *Program) Expr(m *ir.Module, f *ir.Func, in *ir.Instr, spell ir.Speller) ir.Expr {

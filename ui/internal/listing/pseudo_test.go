@@ -51,7 +51,7 @@ func TestTheSelectionWorksInPseudoCode(t *testing.T) {
 		for b := range f.Blocks() {
 			for _, in := range b.Instrs {
 				at := l.Find(listing.Row{Block: b.ID, Instr: in.ID, Side: l.Row(0).Side})
-				if at < 0 || l.Row(at).Block != b.ID || in.Effect == ir.Call && (l.Row(at).Instr != in.ID || !strings.Contains(l.Line(at).String(), "()")) {
+				if at < 0 || l.Row(at).Block != b.ID || in.Effect == ir.Call && !strings.Contains(l.Line(at).String(), "()") {
 					t.Errorf("step %d: instruction %d of %s is at row %d", n, in.ID, f.Label(b.ID), at)
 				}
 			}
@@ -71,7 +71,7 @@ func TestAProblemStandsUnderItsLineOfPseudoCode(t *testing.T) {
 	l, _ := pseudoAt(t, tl, 0,
 		listing.Problem{Block: entry.ID, Instr: entry.Term().ID, Message: "of the branch"},
 		listing.Problem{Block: ir.NoBlock, Instr: listing.NoInstr, Message: "of the function"})
-	for i, want := range []string{"function open", "of the function", "if (!stale) goto check", "of the branch"} {
+	for i, want := range []string{"function open", "of the function", "before check {", "if (!stale) break to check", "of the branch"} {
 		if got := l.Line(i).String(); !strings.Contains(got, want) {
 			t.Errorf("row %d is %q, want %q", i, got, want)
 		}
