@@ -41,6 +41,7 @@ const (
 	HoistPhis                       // Block's phis move to its start
 	HoistVariables                  // Block's variables move to the start of the entry, New
 	DeclareNewMerge                 // Block's merge is a new block on its paths to New, or a new unreachable one
+	AddCaseBlocks                   // each case of Block's switch that is shared gets a new block, which branches to it
 )
 
 func newFix(kind FixKind, b, old, to ir.BlockID) Fix {
@@ -67,6 +68,7 @@ var fixSentences = [...]string{
 	HoistPhis:        "Move the phis to the start of %[1]s.",
 	HoistVariables:   "Move the variables of %[1]s to the start of %[3]s.",
 	DeclareNewMerge:  "Give %[1]s a new merge block, on its paths to %[3]s.",
+	AddCaseBlocks:    "Give each case of %[1]s a block of its own.",
 }
 
 // KeepsPaths reports whether the fix leaves every run passing the same code in the same order, with the same values.
@@ -114,6 +116,8 @@ func (fix Fix) Apply(e *ir.Editor) {
 		fix.addMergeBlock(e, declAt)
 	case DeclareNewMerge:
 		fix.declareNewMerge(e, declAt)
+	case AddCaseBlocks:
+		fix.addCaseBlocks(e)
 	case DeclareSelection:
 		e.Insert(fix.Block, b.BodyEnd(), ir.Instr{Kind: ir.SelectionMerge, Targets: []ir.BlockID{fix.New}})
 	case DeclareLoop:
@@ -208,6 +212,23 @@ func (fix Fix) declareNewMerge(e *ir.Editor, declAt int) {
 	} else {
 		setDeclared(e, fix.Block, declAt, mergeRole, merge)
 	}
+}
+
+func (fix Fix) addCaseBlocks(e *ir.Editor) {
+	for _, to := range sharedCases(flow.Analyze(e.Func()), fix.Block) {
+		stub := e.NewBlock("to_"+e.Func().Label(to), fix.Block)
+		funnel(e, []ir.BlockID{fix.Block}, stub, to)
+	}
+}
+
+// sharedCases returns the targets of a switch in h that another block also branches to or declares.
+func sharedCases(x *flow.Facts, h ir.BlockID) []ir.BlockID {
+	if term := x.Func.Block(h).Term(); term == nil || term.Kind != ir.Switch {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(x.Graph().Succs(h)), func(to ir.BlockID) bool {
+		return len(x.Structural().Preds(to)) < 2
+	})
 }
 
 // funnel makes the edges from some blocks to a target pass through the empty block via.

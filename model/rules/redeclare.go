@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
@@ -14,9 +15,8 @@ import (
 // merges that the dominator tree allows: one of its children, or a new block where its subtree is left.
 
 const (
-	mostEdits      = 4 // in one fix
-	mostExpansions = 5 // for one finding
-	mostHeaders    = 6 // that one expansion edits
+	mostEdits   = 4 // in one fix
+	mostHeaders = 6 // that one expansion edits
 )
 
 // A partialFix is a sequence of edits, and what is still wrong after it.
@@ -26,75 +26,103 @@ type partialFix struct {
 	left   []key
 }
 
+// A search looks for edits that remove one problem.
+type search struct {
+	base       *checker
+	problem    *finding
+	frozen     map[ir.BlockID]bool // headers that it may not edit
+	isDone     func(partialFix) bool
+	budget     int // trials left
+	expansions int
+}
+
 // redeclareRest searches for a fix for each error of structure that has none.
 func (a *adviser) redeclareRest(findings []*finding) {
-	const blocksInAll, most = 40_000, 400
+	const blocksInAll, most, expansions = 40_000, 400, 5
 	if !a.base.profile.Structured || (&blamer{checker: a.base, open: findings}).unstructured() {
 		return
 	}
-	a.budget = min(blocksInAll/max(len(a.base.x.Graph().Blocks), 1), most)
+	s := search{base: a.base, frozen: a.edited, expansions: expansions}
+	s.budget = min(blocksInAll/max(len(a.base.x.Graph().Blocks), 1), most)
+	a.budget = s.budget
+	s.isDone = func(f partialFix) bool { return len(f.left) == 0 && a.accept(*chain(f.edits), s.problem) }
 	for _, p := range findings {
 		rule, _ := Lookup(p.Rule)
 		if p.Fix == nil && isError(p) && rule.Structural() {
-			p.Fix = a.redeclare(p)
+			s.problem = p
+			p.Fix = s.run()
 		}
 	}
 }
 
-// redeclare returns a fix for p that keeps every path, or nil.
-func (a *adviser) redeclare(p *finding) *Fix {
-	queue := []partialFix{{result: a.base, left: p.covers}}
-	for range mostExpansions {
+// run returns the first fix with which the search is done, or nil.
+func (s *search) run() *Fix {
+	queue := []partialFix{{result: s.base, left: s.problem.covers}}
+	for range s.expansions {
 		if len(queue) == 0 {
 			break
 		}
 		from := queue[0]
 		queue = queue[1:]
-		for _, edit := range a.nextEdits(from, p) {
-			if a.budget == 0 {
+		for _, edit := range s.nextEdits(from) {
+			if s.budget == 0 {
 				return nil
 			}
-			a.budget--
+			s.budget--
 			next := partialFix{edits: append(slices.Clip(from.edits), edit), result: from.result.with(edit)}
-			next.left = outstanding(a.base, next.result, p)
+			next.left = outstanding(s.base, next.result, s.problem)
 			switch {
-			case hidesBlocks(a.base, next.result):
-			case len(next.left) == 0:
-				fix := chain(next.edits)
-				if a.accept(*fix, p) {
-					return fix
-				}
+			case hidesBlocks(s.base, next.result):
+			case s.isDone(next):
+				return chain(next.edits)
 			case len(next.edits) < mostEdits:
 				queue = append(queue, next)
 			}
 		}
 		slices.SortStableFunc(queue, func(x, y partialFix) int { return cmp.Compare(x.cost(), y.cost()) })
+		queue = slices.Clone(firstN(queue, s.expansions))
 	}
 	return nil
 }
 
-func (s partialFix) cost() int { return 2*len(s.left) + len(s.edits) }
+func (f partialFix) cost() int { return 2*len(f.left) + len(f.edits) }
 
-// chain makes one fix of several.
+// chain makes one fix of several, each of one or two edits.
 func chain(edits []Fix) (first *Fix) {
 	for _, edit := range slices.Backward(edits) {
+		if edit.Then != nil {
+			second := *edit.Then
+			second.Then = first
+			first = &second
+		}
 		edit.Then = first
 		first = &edit
 	}
 	return first
 }
 
-// nextEdits returns the edits that may follow s. They name no block that an edit made, since its id depends on which
+// nextEdits returns the edits that may follow others. They name no block that an edit made, since its id depends on which
 // other fixes the user has applied.
-func (a *adviser) nextEdits(s partialFix, p *finding) (edits []Fix) {
-	isNew := func(b ir.BlockID) bool { return b != ir.NoBlock && !a.base.defined(b) }
-	headers := slices.DeleteFunc(s.result.headersNear(s.left, p.Blocks), func(h ir.BlockID) bool {
-		return isNew(h) || a.edited[h] || slices.ContainsFunc(s.edits, func(e Fix) bool { return e.Block == h })
+func (s *search) nextEdits(from partialFix) (edits []Fix) {
+	isNew := func(b ir.BlockID) bool { return b != ir.NoBlock && !s.base.defined(b) }
+	headers := slices.DeleteFunc(from.result.headersNear(from.left, s.problem.Blocks), func(h ir.BlockID) bool {
+		return isNew(h) || s.frozen[h] || slices.ContainsFunc(from.edits, func(e Fix) bool { return e.Block == h })
 	})
 	for _, h := range firstN(headers, mostHeaders) {
-		edits = append(edits, s.result.declarationsFor(h)...)
+		hasSharedCase := len(sharedCases(from.result.x, h)) > 0
+		for _, edit := range from.result.declarationsFor(h) {
+			if isNew(edit.Old) || isNew(edit.New) {
+				continue
+			}
+			edits = append(edits, edit)
+			if hasSharedCase && edit.Kind != DropDeclaration {
+				split := newFix(AddCaseBlocks, h, ir.NoBlock, ir.NoBlock)
+				split.Then = &edit
+				edits = append(edits, split)
+			}
+		}
 	}
-	return slices.DeleteFunc(edits, func(e Fix) bool { return isNew(e.Old) || isNew(e.New) })
+	return edits
 }
 
 // headersNear returns the reachable blocks that have or may need a declaration, among those that some violations
@@ -125,7 +153,7 @@ func (c *checker) headersNear(keys []key, others []ir.BlockID) (headers []ir.Blo
 func (c *checker) declarationsFor(h ir.BlockID) (edits []Fix) {
 	g, dom := c.x.Graph(), c.x.Dom()
 	decl := c.declaration(h)
-	if decl != nil && decl.Kind == ir.SelectionMerge {
+	if decl != nil && decl.Kind == ir.SelectionMerge && !c.endsInSwitch(h) {
 		edits = append(edits, newFix(DropDeclaration, h, ir.NoBlock, ir.NoBlock))
 	}
 	children := slices.Clone(dom.Children(h))
@@ -152,8 +180,41 @@ func (c *checker) declarationsFor(h ir.BlockID) (edits []Fix) {
 	for _, to := range exits {
 		edits = append(edits, newFix(DeclareNewMerge, h, ir.NoBlock, to))
 	}
-	if exits == nil {
+	if !slices.ContainsFunc(exits, func(to ir.BlockID) bool { return !c.isDeclaredTarget(to) }) {
 		edits = append(edits, newFix(DeclareNewMerge, h, ir.NoBlock, ir.NoBlock))
 	}
 	return edits
+}
+
+// Improve returns a fix that keeps every path and leaves f with fewer violations, or nil if it finds none. Unlike the
+// Fix of a Problem, it may trade some violations for others, which gets past mistakes that are tangled together. It
+// takes much longer than a check.
+func Improve(m *ir.Module, x *flow.Facts, opt Options) *Fix {
+	const blocksInAll, most, expansions = 300_000, 3000, 40
+	c := newChecker(m, x, opt.profile(m, x.Func))
+	if !c.profile.Structured || c.f.Partial {
+		return nil
+	}
+	c.checkGraph()
+	c.checkBlocks()
+	budget := min(blocksInAll/max(len(x.Graph().Blocks), 1), most)
+	for _, p := range c.found {
+		share := min(budget, most/4)
+		s := search{base: c, problem: p, budget: share, expansions: expansions}
+		s.isDone = func(f partialFix) bool {
+			return len(f.result.seen) < len(c.seen) && !slices.ContainsFunc(f.left, func(k key) bool {
+				// What crosses a construct that lacks its declaration is hidden, and not mended.
+				return !c.has(k) && (k.rule == branchNeedsMerge || k.rule == switchNeedsMerge)
+			})
+		}
+		if fix := s.run(); fix != nil {
+			return fix
+		}
+		budget -= share - s.budget
+	}
+	return nil
+}
+
+func (c *checker) endsInSwitch(b ir.BlockID) bool {
+	return c.term(b) != nil && c.term(b).Kind == ir.Switch
 }

@@ -94,36 +94,45 @@ func RemoveMerge(h ir.BlockID) timeline.Pass {
 // Fix applies the fix of a problem, which must have one.
 func Fix(p rules.Problem) timeline.Pass {
 	return edit(func(w *rewire.Rewirer) error {
-		applyFix(w, p)
+		applyFix(w, "The fix for "+p.Rule, *p.Fix)
 		return nil
 	})
 }
 
-func applyFix(w *rewire.Rewirer, p rules.Problem) {
-	reason := fmt.Sprintf("The fix for %s is applied: %s", p.Rule, p.Fix.Sentence(w.Func()))
+func applyFix(w *rewire.Rewirer, what string, fix rules.Fix) {
+	reason := what + " is applied: " + fix.Sentence(w.Func())
 	firstNew := ir.BlockID(len(w.Func().Labels))
-	p.Fix.Apply(w.Editor)
+	fix.Apply(w.Editor)
 	var focus []ir.BlockID
 	for b := firstNew; int(b) < len(w.Func().Labels); b++ {
 		focus = append(focus, b)
 	}
-	w.Step(reason, append(focus, p.Fix.Block)...)
+	w.Step(reason, append(focus, fix.Block)...)
 }
 
 // IsSafe reports whether p has a fix that keeps what the function computes.
 func IsSafe(p rules.Problem) bool { return p.Fix != nil && p.Fix.KeepsPaths() }
 
-// FixAll applies safe fixes, one a step, and checks again after each, until no problem has one. It ends, since each
-// fix removes a violation and adds none.
+// FixAll applies safe fixes, one a step, and checks again after each. Where no problem has one, it searches harder.
+// It ends, since each step leaves fewer violations.
 func FixAll(opt rules.Options) timeline.Pass {
 	return edit(func(w *rewire.Rewirer) error {
-		for {
-			problems := rules.CheckFunc(w.Module(), flow.Analyze(w.Func()), opt)
-			i := slices.IndexFunc(problems, IsSafe)
-			if i < 0 {
+		for made := 0; ; made++ {
+			x := flow.Analyze(w.Snapshot().Funcs[w.Module().FuncNamed(w.Func().Name)])
+			problems := rules.CheckFunc(w.Module(), x, opt)
+			if i := slices.IndexFunc(problems, IsSafe); i >= 0 {
+				applyFix(w, "The fix for "+problems[i].Rule, *problems[i].Fix)
+				continue
+			}
+			fix := rules.Improve(w.Module(), x, opt)
+			switch {
+			case fix != nil:
+				applyFix(w, "A fix that breaks fewer rules", *fix)
+			case made == 0:
+				return rewire.Refuse("No few edits of the declarations help. Structurize again, or move an edge.")
+			default:
 				return nil
 			}
-			applyFix(w, problems[i])
 		}
 	})
 }

@@ -100,16 +100,13 @@ func (m *mendMenu) fixItems() (items []widget.Item) {
 		}
 		items = append(items, item)
 	}
-	if len(problems) > 1 && slices.ContainsFunc(problems, mend.IsSafe) {
-		items = append(items,
-			m.editItem("a", "Apply all safe fixes", "those that keep behaviour", mend.FixAll(m.w.cfg.Rules)))
-	}
 	breaksStructure := func(p rules.Problem) bool {
 		rule, _ := rules.Lookup(p.Rule)
 		return p.Severity == rules.Error && rule.Structural()
 	}
 	if slices.ContainsFunc(problems, breaksStructure) {
 		items = append(items,
+			m.editItem("a", "Fix all that it can", "edits a few merges, and keeps behaviour", mend.FixAll(m.w.cfg.Rules)),
 			m.editItem("s", "Structurize again", "replaces every merge, and keeps behaviour", mend.Restructure))
 	}
 	return items
