@@ -211,6 +211,9 @@ func Improve(m *ir.Module, x *flow.Facts, opt Options) *Fix {
 			return fix
 		}
 		budget -= share - s.budget
+		if budget == 0 {
+			break
+		}
 	}
 	return nil
 }

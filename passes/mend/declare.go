@@ -110,7 +110,7 @@ func applyFix(w *rewire.Rewirer, what string, fix rules.Fix) {
 	w.Step(reason, append(focus, fix.Block)...)
 }
 
-// IsSafe reports whether p has a fix that keeps what the function computes.
+// IsSafe reports whether p has a fix that keeps every path. Where lanes reconverge may still change.
 func IsSafe(p rules.Problem) bool { return p.Fix != nil && p.Fix.KeepsPaths() }
 
 // FixAll applies safe fixes, one a step, and checks again after each. Where no problem has one, it searches harder.

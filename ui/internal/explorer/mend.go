@@ -94,9 +94,9 @@ func (m *mendMenu) describeFix() []theme.Line {
 func (m *mendMenu) fixItems() (items []widget.Item) {
 	problems := m.side.Problems
 	if p := m.problem; p != nil && p.Fix != nil {
-		item := m.editItem("f", "Apply this fix", "keeps behaviour", mend.Fix(*p))
+		item := m.editItem("f", "Apply this fix", "every path stays as it is", mend.Fix(*p))
 		if !mend.IsSafe(*p) {
-			item.Detail = theme.Text("may change behaviour", theme.Warning)
+			item.Detail = theme.Text("may change what the function computes", theme.Warning)
 		}
 		items = append(items, item)
 	}
@@ -106,8 +106,8 @@ func (m *mendMenu) fixItems() (items []widget.Item) {
 	}
 	if slices.ContainsFunc(problems, breaksStructure) {
 		items = append(items,
-			m.editItem("a", "Fix all that it can", "edits a few merges, and keeps behaviour", mend.FixAll(m.w.cfg.Rules)),
-			m.editItem("s", "Structurize again", "replaces every merge, and keeps behaviour", mend.Restructure))
+			m.editItem("a", "Fix all that it can", "edits a few merges; every path stays", mend.FixAll(m.w.cfg.Rules)),
+			m.editItem("s", "Structurize again", "replaces every merge, and may add flags", mend.Restructure))
 	}
 	return items
 }
@@ -116,7 +116,7 @@ func (m *mendMenu) edgeItems() (items []widget.Item) {
 	b := m.block.ID
 	retarget := func(old ir.BlockID) {
 		title := "Branch from " + m.name(b) + " to which block, instead of " + m.name(old) + "?"
-		m.pickBlock(title, old, func(to ir.BlockID) { m.apply(mend.Retarget(b, old, to)) })
+		m.pickBlock(title, m.side.Facts.PostDom().Idom(old), func(to ir.BlockID) { m.apply(mend.Retarget(b, old, to)) })
 	}
 	split := func(to ir.BlockID) { m.apply(mend.SplitEdge(b, to)) }
 	if len(m.block.Targets()) > 0 {
@@ -128,7 +128,7 @@ func (m *mendMenu) edgeItems() (items []widget.Item) {
 	}
 	at := slices.IndexFunc(m.block.Instrs, func(in *ir.Instr) bool { return in.ID == m.instr })
 	where := "before the selected line"
-	if at < 0 {
+	if at < 0 || at >= m.block.BodyEnd() {
 		at, where = m.block.BodyEnd(), "before its terminator"
 	}
 	return append(items, m.editItem("b", "Split the block", where, mend.SplitBlock(b, at)))

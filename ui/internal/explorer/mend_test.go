@@ -43,7 +43,8 @@ func TestAFailureOfLLCIsMendedInFiveKeys(t *testing.T) {
 
 	d := explore(t, 80, 24, "", tempFile(t, "llc.log", []byte(log.String()))).press("!")
 	bad := d.session().Last()
-	d.press("M").sees("header-dominates-merge", "keeps behaviour").press("f").sees("no difference")
+	d.press("M").sees("header-dominates-merge", "every path stays").press("f")
+	d.sees("no difference", "the last valid one")
 	d.wantSameAs(d.steps().Origin(bad - 1))
 	mended := d.writeAs("*.ll")
 	compiled := peertest.Run(t, mended, "llc", "-O0", "-filetype=obj", "-start-after=spirv-structurizer", "-o", "-")

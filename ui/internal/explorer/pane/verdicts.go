@@ -70,6 +70,8 @@ func describeVerdict(v *viewer.Viewer) theme.Line {
 			text += " " + r.Caveat
 		}
 		return theme.Text(text, verdictLooks[r.Verdict].Style)
+	case r != nil && r.Verdict == triage.Same && r.Caveat != "" && r.Before < s.First-1:
+		return theme.Text(r.Caveat, theme.Good)
 	case found.Rule != "" && s.Steps == v.Session.Steps() && s.First == s.Steps.Spans()[s.Steps.SpanOf(s.Last)].First:
 		return theme.Text(fmt.Sprintf("%s now breaks the rule %s.", found.Func, found.Rule), theme.Error)
 	}
