@@ -224,10 +224,11 @@ func TestACutBetweenDumpsIsNoticedWhereMoreMustFollow(t *testing.T) {
 
 func TestALogOfLLCThatStopsBeforeItsLastFunctionIsDoneIsCutOff(t *testing.T) {
 	const f, g = "define void @f() {\n  ret void\n}\n", "define void @g() {\n  ret void\n}\n"
-	log := "*** IR Dump After Lowering (pre-isel-intrinsic-lowering) ***\n; ModuleID = 'a'\n" + f + g
+	log := []byte("*** IR Dump After Lowering (pre-isel-intrinsic-lowering) ***\n; ModuleID = 'a'\n" + f + g)
 	for i, dump := range []string{f, f, g, g} {
-		log += "*** IR Dump After " + []string{"Expand (atomic-expand)", "Prepare (codegenprepare)"}[i%2] + " ***\n" + dump
-		if got, want := isDamaged(open(t, "a.log", []byte(log))), i < 3; got != want {
+		pass := []string{"Expand (atomic-expand)", "Prepare (codegenprepare)"}[i%2]
+		log = append(log, "*** IR Dump After "+pass+" ***\n"+dump...)
+		if got, want := isDamaged(open(t, "a.log", log)), i < 3; got != want {
 			t.Errorf("after %d dumps of functions: damaged is %v, want %v", i+1, got, want)
 		}
 	}

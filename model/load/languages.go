@@ -20,7 +20,7 @@ type language struct {
 	sniff      func([]byte) bool // looks only at how the data starts
 	read       func(excerpt, Options) (*ir.Module, error)
 	// pair, if not nil, returns the two versions in a text that holds both, or nil.
-pair func(m *ir.Module, text []byte, linesBefore int) [][]byte
+	pair func(m *ir.Module, text []byte, linesBefore int) [][]byte
 
 	unlisted        bool // left out of the list of what can be read
 	sharedExtension bool // files of other kinds have its extensions too

@@ -194,8 +194,8 @@ func TestMutants(t *testing.T) {
 		}
 	}
 	t.Logf("wrong: %v; found: %v", wrong, found)
-	for level, percent := range map[string]int{"easy": 95, "hard": 80} {
-		if found[level]*100 < wrong[level]*percent {
+	for level, count := range wrong {
+		if found[level]*100 < count*95 {
 			t.Errorf("too few of the %s faults were found", level)
 		}
 	}
