@@ -7,7 +7,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
@@ -21,6 +24,7 @@ type Source struct {
 	Text      []byte // with its lines numbered as in File
 	Stage     string // of GLSL, named by its extension: vert, comp, rgen
 	TargetEnv string // as in Options
+	Lines     bool   // ask for debug information that gives the line of each instruction
 }
 
 // Compiled is what a front end made.
@@ -155,18 +159,43 @@ func compile(ctx context.Context, name string, code find, opt Options) (*timelin
 	if err != nil {
 		return nil, err
 	}
-	l := languageOf(compiled.Program)
-	if l == nil {
-		return nil, errorf("%s wrote no program", compiled.Command)
-	}
-	m, err := l.read(excerpt{text: compiled.Program}, opt)
+	m, err := compiled.read(opt)
 	if err != nil {
-		return nil, errorf("in what %s wrote: %v", compiled.Command, err)
+		return nil, err
 	}
 	t := timeline.Of(m, name+" (compiled)")
 	t.Step(0).Reason = fmt.Sprintf("%s, as %s compiles it.", name, compiled.Command)
 	t.Step(0).Source.Caveat = "Line numbers are those of the compiler's output."
+	t.Step(0).Source.Compilation = &timeline.Compilation{
+		Code: ir.SourceFile{Name: name, Text: string(text)},
+		WithLines: sync.OnceValues(func() (*ir.Module, error) {
+			return compileWithLines(context.WithoutCancel(ctx), source, opt) // loading is over by then
+		}),
+	}
 	return t, nil
+}
+
+func compileWithLines(ctx context.Context, source Source, opt Options) (*ir.Module, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	source.Lines = true
+	compiled, err := opt.FrontEnd(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	return compiled.read(opt)
+}
+
+func (c Compiled) read(opt Options) (*ir.Module, error) {
+	l := languageOf(c.Program)
+	if l == nil {
+		return nil, errorf("%s wrote no program", c.Command)
+	}
+	m, err := l.read(excerpt{text: c.Program}, opt)
+	if err != nil {
+		return nil, errorf("in what %s wrote: %v", c.Command, err)
+	}
+	return m, nil
 }
 
 // isGuess reports whether source code may be in one of the many languages that look like C.

@@ -37,6 +37,7 @@ type Problem struct {
 	Severity Severity
 	Func     string
 	Line     int          // as ir.Instr.Line; 0 if passes made all that it names
+	Source   ir.Position  // if the rule knows it more exactly than its instructions do
 	Blocks   []ir.BlockID // the one to look at first, first; all are defined
 	Edges    []Edge       // the guilty branches, the likeliest first
 	Instrs   []ir.InstrID

@@ -66,6 +66,9 @@ type Source struct {
 	// Content is that of all of File. Only the first step from a file has it.
 	Content Checksum
 
+	// Compilation is set if the program was compiled from source code.
+	Compilation *Compilation
+
 	// Suspects lists, in order, the earlier steps that may have made some or
 	// all of the change that first shows at this one.
 	Suspects []int
@@ -115,4 +118,11 @@ type Note struct {
 	Placed bool
 	Block  ir.BlockID
 	Instr  ir.InstrID
+}
+
+// A Compilation is the source code from which a front end made a program.
+type Compilation struct {
+	Code ir.SourceFile
+	// WithLines compiles it again, with debug information.
+	WithLines func() (*ir.Module, error)
 }

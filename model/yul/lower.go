@@ -16,11 +16,12 @@ type lowerer struct {
 	targeted  []bool      // by label
 	counts    map[string]int
 	loop      struct{ post, end ir.BlockID }
-	stuck     bool // the block calls a function that cannot return
+	offset    int32 // of the statement or the expression that is being lowered
+	stuck     bool  // the block calls a function that cannot return
 }
 
 func lower(m *module, d *definition) {
-	l := &lowerer{module: m, definition: d, counts: map[string]int{}}
+	l := &lowerer{module: m, definition: d, counts: map[string]int{}, offset: d.name.at}
 	line := d.name.line
 	l.open(l.label("entry"), line)
 	entry := l.block
@@ -69,6 +70,7 @@ func (l *lowerer) declare(name *expr) ir.Value {
 func (l *lowerer) number(in ir.Instr, line int32) *ir.Instr {
 	in.ID, in.Line = l.Func.Instrs, line
 	l.Func.Instrs++
+	l.offsets = append(l.offsets, l.offset)
 	return &in
 }
 
@@ -90,12 +92,28 @@ func (l *lowerer) statements(body []*stmt) {
 	for _, s := range body {
 		l.statement(s)
 		if l.stuck {
+			outer := l.enter(s.token)
 			l.emit(ir.Instr{Kind: ir.Unreachable}, s.end)
+			l.exit(outer)
 		}
 	}
 }
 
+// enter makes t the source of the instructions that follow, and returns the offset that it replaces.
+func (l *lowerer) enter(t token) int32 {
+	outer := l.offset
+	l.offset = t.at
+	return outer
+}
+
+func (l *lowerer) exit(outer int32) { l.offset = outer }
+
 func (l *lowerer) statement(s *stmt) {
+	first := s.token
+	if s.text == ":=" {
+		first = s.names[0].token
+	}
+	defer l.exit(l.enter(first))
 	switch s.text {
 	case "function":
 	case "{":
@@ -167,10 +185,12 @@ func (l *lowerer) operand(e *expr) ir.Operand {
 	case e.isCall:
 		return l.call(e)[0].Operand()
 	}
+	defer l.exit(l.enter(e.token))
 	return l.load(e, e.line)
 }
 
 func (l *lowerer) call(e *expr) []ir.Value {
+	defer l.exit(l.enter(e.token))
 	args := make([]ir.Operand, len(e.args), len(e.args)+1)
 	for i, arg := range slices.Backward(e.args) {
 		args[i] = l.operand(arg)

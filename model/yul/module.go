@@ -1,7 +1,9 @@
 package yul
 
 import (
+	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 )
@@ -14,8 +16,9 @@ type module struct {
 }
 
 // assemble makes the module of objects that have been resolved.
-func assemble(objects []*object) *ir.Module {
+func assemble(objects []*object, src string) *ir.Module {
 	p := &Program{funcs: map[ir.Global]*Function{}, outdated: map[ir.Symbol]bool{}}
+	p.marks = sync.OnceValue(func() []mark { return readMarks(src) })
 	m := &module{&ir.Module{Dialect: p, Globals: make([]ir.GlobalDef, wordType), Bound: 1}, map[string]ir.Global{},
 		p.outdated}
 	m.global("word", ir.NoGlobal, Keyword("type"))
@@ -23,6 +26,7 @@ func assemble(objects []*object) *ir.Module {
 	names := funcNames(objects)
 	for _, o := range objects {
 		p.Objects = append(p.Objects, o.Object)
+		o.Grouped = isGrouped(o.defs[0].body)
 		for _, d := range o.defs {
 			d.Func = &ir.Func{Name: names[d], Global: m.global(d.name.text, ir.NoGlobal, Keyword("function"))}
 			d.Index, p.funcs[d.Func.Global] = len(m.Funcs), d.Function
@@ -34,6 +38,11 @@ func assemble(objects []*object) *ir.Module {
 		p.markCalls(o.Object)
 	}
 	return m.Module
+}
+
+func isGrouped(code []*stmt) bool {
+	isCode := func(s *stmt) bool { return s.text != "function" }
+	return len(code) > 0 && code[0].text == "{" && !slices.ContainsFunc(code[1:], isCode)
 }
 
 // funcNames gives each function a name of its own. Where objects share a name

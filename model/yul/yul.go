@@ -26,6 +26,7 @@ type Program struct {
 	funcs    map[ir.Global]*Function
 	outdated map[ir.Symbol]bool // the parameters whose variables are assigned
 	nestings nestings
+	marks    func() []mark
 }
 
 // An Object is code with the data and the objects that it can refer to.
@@ -34,6 +35,9 @@ type Object struct {
 	Name   string
 	Parent *Object     // nil at the top of the file
 	Funcs  []*Function // its code, then the functions of that in file order
+
+	// Grouped is set if its code is one block and then functions, as solc's optimizer leaves it.
+	Grouped bool
 
 	parts map[string]*part // by name
 }
@@ -59,6 +63,8 @@ type Function struct {
 	Called bool
 	// Cycle is equal for two functions exactly if each can come to the other.
 	Cycle int
+
+	offsets []int32 // in the text, by InstrID
 }
 
 // IsCode reports whether f is an object's code, rather than a function in it.
@@ -154,5 +160,5 @@ func Read(text []byte, skip int) (m *ir.Module, err error) {
 	for _, o := range p.objects {
 		resolve(&p.lexer, o)
 	}
-	return assemble(p.objects), nil
+	return assemble(p.objects, p.src), nil
 }

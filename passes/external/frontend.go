@@ -57,6 +57,9 @@ func Compile(ctx context.Context, source load.Source) (load.Compiled, error) {
 
 func compileC(ctx context.Context, source load.Source, job Job) (Result, error) {
 	job.Args = []string{"-S", "-emit-llvm", "-fno-discard-value-names", "-x", clangLanguages[source.Language], "-"}
+	if source.Lines {
+		job.Args = append(job.Args, "-gline-tables-only")
+	}
 	return clang.Run(ctx, job)
 }
 
@@ -71,6 +74,9 @@ func compileGLSL(ctx context.Context, source load.Source, job Job) (Result, erro
 	var err error
 	for _, env := range environments {
 		job.Args = append(glslangTarget(env), "--stdin", "-S", source.Stage)
+		if source.Lines {
+			job.Args = append(job.Args, "-g")
+		}
 		result, err = glslang.Run(ctx, job)
 		if err == nil {
 			break

@@ -21,10 +21,18 @@ type laneFollower struct {
 	shared map[*ir.Func]*diff.Func // the functions that both runs enter
 	lane   int
 	visits [2][]int // those of the lane
+	sites  [2]site  // at which follow found the lane to differ
 }
 
-// firstDivergence returns the first visits at which two runs differ, and says how.
-func firstDivergence(d *diff.Module, runs [2]*interp.Trace) (at [2]int, text string) {
+// A site is an instruction of one program. The zero site is none.
+type site struct {
+	f  *ir.Func
+	in *ir.Instr
+}
+
+// firstDivergence returns the first visits at which two runs differ, says how, and
+// gives the instruction of each program at which they do.
+func firstDivergence(d *diff.Module, runs [2]*interp.Trace) (at [2]int, text string, sites [2]site) {
 	p := laneFollower{runs: runs, d: d, shared: map[*ir.Func]*diff.Func{}}
 	entered, byLane := map[*ir.Func]bool{}, [][2][]int{}
 	for side, run := range runs {
@@ -48,11 +56,12 @@ func firstDivergence(d *diff.Module, runs [2]*interp.Trace) (at [2]int, text str
 			continue
 		}
 		at, text = here, words+"."
+		sites = p.sites
 		if len(byLane) > 1 {
 			text = fmt.Sprintf("%s, for lane %d.", words, p.lane)
 		}
 	}
-	return at, text
+	return at, text, sites
 }
 
 func (p *laneFollower) visit(side, i int) *interp.Visit { return &p.runs[side].Visits[i] }
@@ -92,6 +101,10 @@ func (p *laneFollower) follow() (at [2]int, text string) {
 		}
 		if next[0] == nil || next[1] == nil || p.shared[next[0].Func] != p.shared[next[1].Func] ||
 			p.shared[next[0].Func].Block(diff.Before, next[0].Block) != next[1].Block {
+			for side, stretch := range stretches {
+				v := p.visit(side, stretch[0])
+				p.sites[side] = site{v.Func, v.Func.Block(v.Block).Term()}
+			}
 			from := p.visit(0, stretches[0][0])
 			return at, fmt.Sprintf("After %s, control went %s and now goes %s",
 				from.Func.Label(from.Block), destination(from, next[0]), destination(from, next[1]))
@@ -140,6 +153,7 @@ func (p *laneFollower) values(stretches [2][]int) (at [2]int, text string) {
 			if !old[0].RefinedBy(d) {
 				m := p.d.Modules[1]
 				code := cmp.Or(m.Brief(v.Func, d.Instr), m.Dialect.Text(m, v.Func, d.Instr))
+				p.sites = [2]site{{p.visit(0, old[0].visit).Func, was.Instr}, {v.Func, d.Instr}}
 				present, past := verbs(d.Instr)
 				return [2]int{old[0].visit, i}, fmt.Sprintf("In %s, `%.120s` %s %s, where it %s %s",
 					v.Func.Label(v.Block), code, present, d, past, old[0].Datum)

@@ -88,6 +88,7 @@ type Witness struct {
 	Regrouping string      // for Reconvergence, which lanes meet, as a sentence
 	Maximal    bool        // the module demands maximal reconvergence
 	Divergence string      // the first value or branch that differs, as a sentence; may be empty
+	Source     string      // where in the source code that is, as file:line; may be empty
 	Changes    []string    // the most telling changes that the step made
 
 	ends bool // only the earlier program finishes

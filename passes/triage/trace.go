@@ -10,6 +10,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/sem"
+	"github.com/cfgstep/cfgstep/model/source"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
@@ -28,6 +29,8 @@ type Traces struct {
 	// An index may be the number of visits, if that run ends there.
 	DivergesAt [2]int
 	Divergence string // what differs there, as a sentence
+
+	sites [2]site
 }
 
 // Trace runs two steps on one input, or if that is nil, on one that the
@@ -94,7 +97,7 @@ func trace(
 	if w.Regrouping != nil {
 		tr.DivergesAt, tr.Divergence = regroupingVisits(tr.Runs, w.Regrouping), regroupingText(w.Regrouping)
 	} else {
-		tr.DivergesAt, tr.Divergence = firstDivergence(d, tr.Runs)
+		tr.DivergesAt, tr.Divergence, tr.sites = firstDivergence(d, tr.Runs)
 	}
 	return tr, d, nil
 }
@@ -132,6 +135,7 @@ func (w *walk) explain(pair [2]*version, routines [2]*interp.Routine, found *equ
 	}
 	if found.Regrouping == nil {
 		out.Divergence = tr.Divergence
+		out.Source = w.sourceOf(pair, tr.sites)
 	}
 	changes := d.Changes()
 	for _, f := range pair[1].reach(routines[1].Func) {
@@ -143,6 +147,19 @@ func (w *walk) explain(pair [2]*version, routines [2]*interp.Routine, found *equ
 		out.Changes = append(out.Changes, c.Text)
 	}
 	return out, nil
+}
+
+// sourceOf returns the source line of the earlier site, or else of the later.
+func (w *walk) sourceOf(pair [2]*version, sites [2]site) string {
+	for side, at := range sites {
+		if at.in == nil {
+			continue
+		}
+		if line := source.At(w.t, pair[side].origin, nil).Func(at.f).Of(at.in.ID); line.Number > 0 {
+			return line.String()
+		}
+	}
+	return ""
 }
 
 func regroupingText(m *equiv.Regrouping) string {

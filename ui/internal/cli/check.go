@@ -14,6 +14,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/source"
 	"github.com/cfgstep/cfgstep/passes"
 )
 
@@ -118,16 +119,18 @@ func (a *app) checkFile(ctx context.Context, job *checkJob, calls []passes.Call)
 	}
 	job.steps = t.Len()
 	known := checked{}
+	var sources *source.Map
 	for _, span := range t.Spans() {
 		m, err := t.At(span.Last)
 		if err != nil {
 			job.failures = append(job.failures, err)
 			continue
 		}
+		sources = source.At(t, span.Last, sources)
 		for _, f := range a.functions(m) {
 			job.hasFunc = true
 			for _, p := range known.problems(m, f, rules.Options{Structured: a.structured}) {
-				job.problems = append(job.problems, newProblemRecord(t, span, f, p))
+				job.problems = append(job.problems, newProblemRecord(t, span, sources, f, p))
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/source"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -17,6 +18,7 @@ import (
 type problemRecord struct {
 	File     string   `json:"file"`
 	Line     int      `json:"line"`
+	Source   string   `json:"source,omitempty"`
 	Step     int      `json:"step"`
 	Pass     string   `json:"pass"`
 	Function string   `json:"function"`
@@ -28,11 +30,14 @@ type problemRecord struct {
 	unchanged bool // its step left the function as it was
 }
 
-func newProblemRecord(t *timeline.Timeline, span timeline.Span, f *ir.Func, p rules.Problem) problemRecord {
+func newProblemRecord(
+	t *timeline.Timeline, span timeline.Span, sources *source.Map, f *ir.Func, p rules.Problem,
+) problemRecord {
 	step := t.Step(span.Last)
 	return problemRecord{
 		File: t.Step(t.Origin(span.Last)).Source.File, Line: p.Line, Step: span.Last, Pass: span.Pass, Function: f.Name,
 		Rule: p.Rule, Severity: p.Severity.String(), Blocks: labels(f, p.Blocks), Message: p.Message,
+		Source:    sources.Problem(f, p).String(),
 		unchanged: span.First > 0 && (!span.Changed || step.Source != nil && step.Func != "" && step.Func != f.Name),
 	}
 }
@@ -54,6 +59,9 @@ func (p problemRecord) line() theme.Line {
 		style = theme.Warning
 	}
 	line := theme.Text(place+": ", theme.Strong).Add(p.Severity+"["+p.Rule+"]", style).Add(": "+p.Message, theme.Plain)
+	if p.Source != "" {
+		line = line.Add(" (source "+p.Source+")", theme.Strong)
+	}
 	if p.Step > 0 {
 		line = line.Add(fmt.Sprintf(" (step %d, %s)", p.Step, p.Pass), theme.Dim)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/source"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
@@ -28,10 +29,11 @@ type showFlags struct {
 type subject struct {
 	showFlags
 	*flow.Facts
-	m    *ir.Module
-	step *timeline.Step
-	at   scene.Point
-	ctx  context.Context
+	m       *ir.Module
+	step    *timeline.Step
+	at      scene.Point
+	ctx     context.Context
+	sources *source.Map
 }
 
 // A view prints a function, as text or as JSON.
@@ -46,6 +48,7 @@ var views = append([]view{
 	{"overview", (*app).showOverview, (*app).emitBlocks},
 	{"code", (*app).showCode, (*app).emitCode},
 	{"pseudo", (*app).showPseudo, (*app).emitPseudo},
+	{"source", (*app).showSource, (*app).emitSource},
 	{"blocks", (*app).showBlocks, (*app).emitBlocks},
 	{"loops", (*app).showLoops, (*app).emitLoops},
 	{"constructs", (*app).showConstructs, (*app).emitConstructs},
@@ -114,6 +117,7 @@ func (a *app) show(ctx context.Context, files []string, flags showFlags) error {
 		a.warn("step %d has no such function with a body", n)
 	}
 	at := scene.Point{Steps: t, Step: n}
+	sources := source.At(t, n, nil)
 	for i, f := range funcs {
 		if !a.json && i > 0 {
 			a.print(nil)
@@ -121,7 +125,7 @@ func (a *app) show(ctx context.Context, files []string, flags showFlags) error {
 		if !a.json && flags.format == "text" {
 			a.print(title(f))
 		}
-		if err := show(a, subject{flags, flow.Analyze(f), m, t.Step(n), at, ctx}); err != nil {
+		if err := show(a, subject{flags, flow.Analyze(f), m, t.Step(n), at, ctx, sources}); err != nil {
 			return err
 		}
 	}
@@ -166,13 +170,17 @@ func (a *app) emitCode(s subject) error {
 		Block    string `json:"block"`
 		Line     int32  `json:"line"`
 		Text     string `json:"text"`
+		Source   string `json:"source,omitempty"`
 	}
+	lines := s.sources.Func(s.Func)
 	for b := range s.Func.Blocks() {
 		for _, in := range b.Instrs {
 			if in.Effect == ir.Debug && !s.debug || s.m.Nested(s.Func, in) {
 				continue
 			}
-			if err := emit(a, record{s.Func.Name, s.Func.Label(b.ID), in.Line, s.m.Dialect.Text(s.m, s.Func, in)}); err != nil {
+			text := s.m.Dialect.Text(s.m, s.Func, in)
+			r := record{s.Func.Name, s.Func.Label(b.ID), in.Line, text, lines.Of(in.ID).String()}
+			if err := emit(a, r); err != nil {
 				return err
 			}
 		}

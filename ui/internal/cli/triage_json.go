@@ -5,6 +5,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/source"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/triage"
 )
@@ -27,6 +28,7 @@ type triageRecord struct {
 	Before        []string          `json:"before,omitempty"`
 	After         []string          `json:"after,omitempty"`
 	Divergence    string            `json:"first_difference,omitempty"`
+	Source        string            `json:"source,omitempty"`
 	Through       string            `json:"through,omitempty"`
 	Maximal       *bool             `json:"maximal_reconvergence,omitempty"`
 	Others        []string          `json:"others,omitempty"`
@@ -51,8 +53,9 @@ func problemRecords(t *timeline.Timeline, step int, problems []rules.Problem) (r
 	if err != nil {
 		return nil
 	}
+	span, sources := t.Spans()[t.SpanOf(step)], source.At(t, step, nil)
 	for _, p := range problems {
-		records = append(records, newProblemRecord(t, t.Spans()[t.SpanOf(step)], m.Funcs[m.FuncNamed(p.Func)], p))
+		records = append(records, newProblemRecord(t, span, sources, m.Funcs[m.FuncNamed(p.Func)], p))
 	}
 	return records
 }
@@ -96,6 +99,7 @@ func (record *triageRecord) addWitness(w *triage.Witness) {
 		record.Input[s.Name] = s.Value
 	}
 	record.Before, record.After = w.Results[0], w.Results[1]
+	record.Source = w.Source
 	record.Through = w.Through
 	record.Divergence = cmp.Or(w.Divergence, w.Regrouping)
 	if w.Regrouping != "" {

@@ -114,6 +114,7 @@ func (f *form) witness(w *triage.Witness) {
 		f.add(heading, results...)
 	}
 	f.add("runs diverge", w.Divergence)
+	f.add("source", w.Source)
 	if w.Regrouping != "" {
 		demand := "The module does not demand maximal reconvergence, so the specification may allow this."
 		if w.Maximal {

@@ -57,7 +57,8 @@ type Listing struct {
 	rows   []row
 	fixed  []theme.Line
 	draw   func(item int) theme.Line
-	hidden map[Row]int // the row that stands for a collapsed block
+	hidden map[Row]int   // the row that stands for a collapsed block
+	locate func(Row) int // stands in for Find where one row shows several instructions
 	focus  int
 
 	host func(ir.InstrID) ir.InstrID // if not nil, the instruction whose row shows one
@@ -111,6 +112,8 @@ func (l *Listing) All() []theme.Line { return l.Lines(0, l.Len()) }
 func (l *Listing) Find(r Row) int {
 	if l.host != nil {
 		r.Instr = l.host(r.Instr)
+	if l.locate != nil {
+		return l.locate(r)
 	}
 	label, found := Row{r.Block, NoInstr, r.Side}, -1
 	if i, ok := l.hidden[label]; ok {

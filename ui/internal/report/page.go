@@ -7,6 +7,8 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/source"
+	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -64,6 +66,20 @@ func wrapped(sentences ...string) (lines []string) {
 	return lines
 }
 
-func problemText(p rules.Problem) string {
-	return fmt.Sprintf("%s[%s] in %s: %s", p.Severity, p.Rule, p.Func, p.Message)
+// problemTexts words the problems of a step. A report is published, so it names source lines and never quotes them.
+func problemTexts(t *timeline.Timeline, step int, problems []rules.Problem) []string {
+	if len(problems) == 0 {
+		return nil
+	}
+	m, err := t.At(step)
+	sources := source.At(t, step, nil)
+	return phrase.Each(problems, func(p rules.Problem) string {
+		place := p.Func
+		if err == nil {
+			if line := sources.Problem(m.Funcs[m.FuncNamed(p.Func)], p); line.Number > 0 {
+				place += ", at " + line.String()
+			}
+		}
+		return fmt.Sprintf("%s[%s] in %s: %s", p.Severity, p.Rule, place, p.Message)
+	})
 }

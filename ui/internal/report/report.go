@@ -39,7 +39,7 @@ func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, repla
 	if found.Witness != nil {
 		p.witness(found)
 	}
-	p.section("Broken rules", phrase.Each(found.Problems, problemText)...)
+	p.section("Broken rules", problemTexts(t, found.Step, found.Problems)...)
 	if found.Verdict > triage.Unknown && found.Verdict != triage.Crash {
 		if err := p.change(ctx, t, found); err != nil {
 			return nil, err
@@ -54,7 +54,7 @@ func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, repla
 		p.section("Edges that no run reached", phrase.Each(r.Evidence.Missed, triage.MissedEdge.String)...)
 	}
 	p.section("Not judged", phrase.Each(r.Skipped, triage.Skip.String)...)
-	p.section("Problems that the input already has", phrase.Each(r.InputProblems, problemText)...)
+	p.section("Problems that the input already has", problemTexts(t, r.InputStep, r.InputProblems)...)
 	isLineEnd := func(c rune) bool { return c == '\n' || c == '\r' }
 	p.section("The log ends with", strings.FieldsFunc(t.Epilogue, isLineEnd)...)
 	return p.Bytes(), nil
@@ -112,6 +112,7 @@ func (p *page) witness(r *triage.Finding) {
 	p.section(fmt.Sprintf("Result before (step %d)", r.Before), w.Results[diff.Before]...)
 	p.section(fmt.Sprintf("Result after (step %d)", r.Step), w.Results[diff.After]...)
 	p.section("Where the runs part", w.Divergence, w.Regrouping)
+	p.section("Source line", w.Source)
 	if w.Regrouping != "" && w.Maximal {
 		p.printf("\nThe module demands maximal reconvergence.\n")
 	} else if w.Regrouping != "" {

@@ -54,7 +54,7 @@ const tabDivider = " │ "
 func (g *Group) mainFrame(l layout) []theme.Line {
 	s := g.v.Scene
 	panel := g.panelOf(Main, l.main.Size())
-	for view := range scene.Views {
+	for view := range s.Tabs() {
 		style := theme.Dim
 		if view == s.View {
 			style = theme.Selected
@@ -72,8 +72,8 @@ func (g *Group) mainFrame(l layout) []theme.Line {
 }
 
 // tabAt returns the view whose tab covers a column of the main pane's frame.
-func tabAt(x int) (scene.View, bool) {
-	for view := range scene.Views {
+func tabAt(s *scene.Scene, x int) (scene.View, bool) {
+	for view := range s.Tabs() {
 		x -= theme.Width(view.String() + tabDivider)
 		if x <= 0 {
 			return view, true

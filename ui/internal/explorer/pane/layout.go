@@ -134,7 +134,7 @@ func (g *Group) Click(at image.Point, before func()) {
 	inside := l.inside(id)
 	if at.In(inside) {
 		g.panes[g.focus].click(at.Sub(inside.Min))
-	} else if view, ok := tabAt(at.X - inside.Min.X); ok && id == Main && at.Y < inside.Min.Y {
+	} else if view, ok := tabAt(g.v.Scene, at.X-inside.Min.X); ok && id == Main && at.Y < inside.Min.Y {
 		g.v.SetView(view)
 	}
 }

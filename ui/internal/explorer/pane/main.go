@@ -33,7 +33,7 @@ func newMainPane(v *viewer.Viewer) *mainPane {
 func (p *mainPane) arrive() {
 	old, view := p.mainView, p.v.Scene.View
 	switch {
-	case p.v.Side() == nil || p.v.Session.AtEpilogue() || view == scene.Code || view == scene.Diff:
+	case p.v.Side() == nil || p.v.Session.AtEpilogue() || view != scene.Graph && view != scene.Trace:
 		p.mainView = p.text
 	case view == scene.Trace:
 		p.mainView = p.trace

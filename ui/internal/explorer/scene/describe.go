@@ -16,12 +16,13 @@ import (
 // block with a problem, that is the problem.
 func (s *Side) Describe(at listing.Row) Subject {
 	if in := find.Instr(s.Func, at); in != nil {
-		return Subject{At: at, Text: s.describeInstr(in)}
+		return Subject{At: at, Text: append(s.describeInstr(in), s.sourceOf(at)...)}
 	}
 	if row := s.Tables[Problems].RowOf(at.Block); row >= 0 {
 		return s.describeProblem(s.Problems[row])
 	}
-	return Subject{At: at, Extent: s.extentAt(at.Block), Text: s.describeBlock(at.Block)}
+	text := append(s.describeBlock(at.Block), s.sourceOf(at)...)
+	return Subject{At: at, Extent: s.extentAt(at.Block), Text: text}
 }
 
 func (s *Side) describeInstr(in *ir.Instr) theme.Line {

@@ -24,6 +24,9 @@ func (s *Scene) draw() {
 	case s.View == Diff:
 		s.drawDiff()
 	case s.Side().Func == nil:
+	case s.View == Source:
+		side := s.Side()
+		side.Code = listing.SourceCode(side.Module, side.Func, side.Sources, side.Problems, s.Width-Gutter-1)
 	case s.View == Code:
 		s.drawCode(s.Side())
 	case s.Focused():

@@ -57,6 +57,11 @@ func severityMark(p rules.Problem) theme.Line {
 func (s *Side) describeProblem(p rules.Problem) Subject {
 	blamed := finder(p.Blocks)
 	text := theme.Text(fmt.Sprintf("%s[%s]", p.Severity, p.Rule), severityMark(p)[0].Style)
+	if s.lines != nil {
+		if line := s.Sources.Problem(s.Func, p); line.Number > 0 {
+			text = text.Add(" at ", theme.Plain).Add(line.String(), theme.Keyword)
+		}
+	}
 	return Subject{
 		At:     placeOf(p),
 		Rule:   p.Rule,

@@ -27,11 +27,12 @@ const (
 	Code
 	Diff
 	Trace
+	Source // offered only where there are source lines
 	Views
 )
 
 // String returns the name on the view's tab.
-func (v View) String() string { return [Views]string{"Graph", "Code", "Diff", "Trace"}[v] }
+func (v View) String() string { return [Views]string{"Graph", "Code", "Diff", "Trace", "Source"}[v] }
 
 // A Point is one step of a timeline. The zero Point is none.
 type Point struct {
@@ -100,6 +101,7 @@ func Build(ctx context.Context, req Request, prev *Scene) (*Scene, error) {
 		func() { parallel.Do(func() { s.audit(ctx, prev) }, func() { s.compare(prev) }) },
 		s.pickFunc,
 		s.open,
+		func() { s.locate(prev) },
 		func() { s.carryFrom(prev.held) },
 		s.markChanges,
 		s.findTopic,

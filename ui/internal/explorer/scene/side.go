@@ -6,6 +6,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/source"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
@@ -31,7 +32,12 @@ type Side struct {
 
 	Layout      *graph.Layout    // in the Graph view
 	Map         *graph.Overview  // beside Layout, if the request is for an overview
-	Code, Notes *listing.Listing // in the Code view
+	Code, Notes *listing.Listing // in the Code and Source views
+
+	Sources *source.Map // of the Main side
+
+	lines        source.Lines
+	linesPending bool // they would take a compiler
 
 	origin  *timeline.Source // of the last step that was read
 	audit   audit

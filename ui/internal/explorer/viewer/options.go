@@ -29,7 +29,8 @@ func (v *Viewer) SetView(view scene.View) {
 
 // CycleView goes to the next view, or if dir is -1, the previous.
 func (v *Viewer) CycleView(dir int) {
-	v.SetView((v.want.View + scene.Views + scene.View(dir)) % scene.Views)
+	tabs := v.Scene.Tabs()
+	v.SetView((v.want.View + tabs + scene.View(dir)) % tabs)
 }
 
 // Flip changes between before and after, where there is room for one side.
