@@ -16,7 +16,6 @@ var equal = &yul.Builtin{Name: "eq", In: 2, Out: 1, Opcode: opEQ}
 type builder struct {
 	*graph
 	m        *ir.Module
-	program  *yul.Program
 	slots    []slot // by Value. A load has the slot of its variable
 	literals map[uint256.Int]slot
 	nodes    []*block // by BlockID
@@ -26,8 +25,7 @@ type builder struct {
 func build(m *ir.Module, program *yul.Program, fn *yul.Function) *graph {
 	f := fn.Func
 	b := &builder{
-		graph: &graph{Function: fn,
-			slotTable: newSlotTable()}, m: m, program: program, literals: map[uint256.Int]slot{},
+		graph: &graph{Function: fn, slotTable: newSlotTable(), program: program}, m: m, literals: map[uint256.Int]slot{},
 		slots: make([]slot, len(f.Values)), nodes: make([]*block, len(f.Labels)), tests: make([]*block, len(f.Labels)),
 	}
 	for source := range f.Blocks() {
@@ -62,7 +60,7 @@ func (b *builder) fill(node *block, code []*ir.Instr) {
 		for statement < i || b.m.Nested(b.Func, code[statement]) {
 			statement++
 		}
-		at := place{line: in.Line, instr: code[statement]}
+		at := place{line: in.Line, instr: code[statement], part: in}
 		node.exit = at
 		switch op := in.Op.(type) {
 		case yul.Store:

@@ -3,7 +3,6 @@ package stacklayout
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -57,10 +56,10 @@ func (l *layouter) findFault(p *place, target stack, settled bool) *fault {
 	if m.kind == swap {
 		opcode = "SWAP16"
 	}
-	name, subject := l.slotTable[m.slot].name, l.describe(m.slot)
+	name, subject := l.slotTable[m.slot].name, l.subject(m.slot)
 	if m.slot == junk {
 		name = l.slotTable[f.stack.top()].name
-		subject = "the place for " + l.describe(f.stack.top())
+		subject = "the place for " + l.subject(f.stack.top())
 	}
 	f.brief = fmt.Sprintf("%s too deep by %d", name, excess)
 	f.what = fmt.Sprintf("%s is %s too deep for %s", subject, phrase.Count(excess, "slot"), opcode)
@@ -93,22 +92,6 @@ func (t slotTable) describe(x slot) string {
 	}
 }
 
-func (g *graph) message(f *fault) string {
-	const most = 64
-	live := strings.Join(g.names(f.live[:min(len(f.live), most)]), ", ")
-	switch n := len(f.live); {
-	case n == 0:
-		live = "no variable is live there"
-	case n == 1:
-		live += " is live there"
-	case n > most:
-		live = fmt.Sprintf("%d variables are live there: %s and %d more", n, live, n-most)
-	default:
-		live = fmt.Sprintf("%d variables are live there: %s", n, live)
-	}
-	return fmt.Sprintf("In %s, %s on line %d, %s; %s.", g.Func.Name, g.where(f.place), f.line, f.what, live)
-}
-
 // Check returns each place at which a Yul function's stack is too deep. It says
 // nothing of a function that is never called, since no compiler emits that, nor
 // of one that a pass has rewritten.
@@ -123,11 +106,15 @@ func Check(m *ir.Module, x *flow.Facts) (problems []rules.Problem) {
 			Blocks: []ir.BlockID{p.block.source}, Brief: brief, Message: message}
 		if p.instr != nil {
 			found.Instrs = []ir.InstrID{p.instr.ID}
+			found.Source = l.program.Position(l.Function, p.part.ID)
 		}
 		return found
 	}
-	for _, f := range l.faults {
-		problems = append(problems, problem(f.place, rules.Error, f.brief, l.message(f)))
+	if len(l.faults) > 0 {
+		faults, severity, advice := l.judge()
+		for _, f := range faults {
+			problems = append(problems, problem(f.place, severity, f.brief, l.message(f)+advice))
+		}
 	}
 	if l.aborted == overflow {
 		problems = append(problems, problem(l.at, rules.Error, "stack overflows", err.Error()))
@@ -135,4 +122,22 @@ func Check(m *ir.Module, x *flow.Facts) (problems []rules.Problem) {
 		problems = append(problems, problem(l.at, rules.Warning, "not laid out", err.Error()))
 	}
 	return problems
+}
+
+// judge returns the faults to report, how grave they are, and the sentences to add to each.
+// Code that solc has yet to optimize is not what it lays out, so one warning stands for all its faults.
+func (l *layouter) judge() (faults []*fault, severity rules.Severity, advice string) {
+	if !l.fromSolidity() {
+		return l.faults, rules.Error, ""
+	}
+	if !l.Object.HasMemoryGuard() {
+		advice = noMemoryGuard
+	}
+	if l.Object.Grouped {
+		return l.faults, rules.Error, advice
+	}
+	if len(l.faults) > 1 {
+		advice = fmt.Sprintf(" In all, %d places in the function are too deep.%s", len(l.faults), advice)
+	}
+	return l.faults[:1], rules.Warning, advice + notOptimized
 }

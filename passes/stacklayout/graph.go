@@ -12,6 +12,7 @@ import (
 type graph struct {
 	*yul.Function
 	slotTable
+	program   *yul.Program
 	arguments stack // with which it is called: the return address, then the last parameter
 	results   stack // its return variables
 
@@ -27,6 +28,7 @@ type place struct {
 	index  int        // in graph.places
 	line   int32
 	instr  *ir.Instr // the statement that it is part of; nil at a label
+	part   *ir.Instr // the call or the assignment within that
 	layout stack     // without the junk that its block stands on
 	past   []version
 

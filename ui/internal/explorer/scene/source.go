@@ -20,6 +20,7 @@ func (s *Scene) locate(prev *Scene) {
 	side.linesPending = side.Sources.Compiles() && s.View != Source && len(side.Problems) == 0
 	if !side.linesPending {
 		side.lines = side.Sources.Func(side.Func)
+		side.sourceOf(LabelOf(side.Func.Entry())) // reads the file now, off the loop
 	}
 }
 

@@ -28,7 +28,7 @@ type matches struct {
 	module *ir.Module // whose ids the hits have
 }
 
-const searchHelp = "Type a name, an id such as %57, some code, words from a step or \"step 12\". " +
+const searchHelp = "Type a name, an id such as %57, some code, source text or file:line, words from a step or \"step 12\". " +
 	"Or paste a message of spirv-val."
 
 // NewSearch returns a search that has found nothing yet.
@@ -61,10 +61,12 @@ func (s *Search) list(d *widget.Dialog, found matches) {
 func (s *Search) find(query string, use func(matches)) {
 	steps := s.v.Session.Steps()
 	module, function := s.v.Scene.Side().Module, s.v.Scene.Func
+	sources := s.v.Scene.Side().Sources
 	search := func(ctx context.Context, _ func(string)) (matches, error) {
 		found := matches{query: query, module: module}
 		if module != nil && find.IsMessage(query) {
 			found.hits = find.Named(module, function, query)
+			found.hits = append(found.hits, find.InSource(ctx, module, sources, function, query)...)
 		} else {
 			found.hits = find.Search(ctx, steps, module, function, query)
 		}
