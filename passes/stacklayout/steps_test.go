@@ -98,7 +98,8 @@ func TestTooDeepNamesThePlaceAndTheRestIsLaidOut(t *testing.T) {
 	m := read(t, string(peertest.Read(t, peertest.Cases(t, "cases/yul_stack_too_deep_live_across_loop.yul")[0])))
 	problems := problemsOf(m)
 	want := "In settle, before i := 0 on line 23, n is 1 slot too deep for SWAP16; 19 variables are live there: " +
-		"total, v17, v16, v15, v14, v13, v12, v11, v10, v9, v8, v7, v6, v5, v4, v3, v2, v1, n."
+		"total, v17, v16, v15, v14, v13, v12, v11, v10, v9, v8, v7, v6, v5, v4, v3, v2, v1, n. " +
+		"The stack has 20 slots: 19 for variables, 1 for return addresses."
 	if p := problems[0]; len(problems) != 7 || p.Message != want || p.Line != 23 || p.Func != "settle" || p.Rule != "stack-too-deep" {
 		t.Errorf("%d problems, and the first is %+v", len(problems), p)
 	}

@@ -39,21 +39,24 @@ const layoutOnly = {
 /** @param {Source} source @returns {Compiled} */
 function compile(source) {
   const outputs = ["irOptimized", "evm.bytecode.opcodes", "evm.bytecode.object", "evm.assembly"];
-  const output = JSON.parse(require("solc").compile(JSON.stringify({
+  /** @param {string[]} wanted */
+  const ask = (wanted) => JSON.parse(require("solc").compile(JSON.stringify({
     language: source.solidity ? "Solidity" : "Yul",
     sources: { input: { content: source.text } },
     settings: {
       evmVersion: "cancun",
       optimizer: source.optimize ? { enabled: true } : layoutOnly,
       viaIR: source.solidity || undefined,
-      outputSelection: { "*": { "*": source.solidity ? ["ir", ...outputs] : outputs } },
+      outputSelection: { "*": { "*": wanted } },
     },
   })));
+  const output = ask(source.solidity ? ["ir", ...outputs] : outputs);
   const error = output.errors?.find((/** @type {{severity: string}} */ e) => e.severity === "error");
   const contracts = output.contracts?.input ?? {};
   const contract = contracts.C ?? Object.values(contracts)[0];
   if (error || !contract) {
-    return { error: error?.message ?? "no output" };
+    const yul = source.solidity ? ask(["irOptimized"]).contracts?.input?.C?.irOptimized : undefined;
+    return { error: error?.formattedMessage ?? "no output", yul };
   }
   const { opcodes, object } = contract.evm.bytecode;
   return { ir: contract.ir, yul: contract.irOptimized, opcodes, bytecode: object, assembly: contract.evm.assembly };

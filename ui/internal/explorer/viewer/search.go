@@ -66,9 +66,9 @@ func (s *Search) find(query string, use func(matches)) {
 		found := matches{query: query, module: module}
 		if module != nil && find.IsMessage(query) {
 			found.hits = find.Named(module, function, query)
-			found.hits = append(found.hits, find.InSource(ctx, module, sources, function, query)...)
 		} else {
 			found.hits = find.Search(ctx, steps, module, function, query)
+			found.hits = append(found.hits, find.InSource(ctx, module, sources, function, query)...)
 		}
 		return found, nil
 	}
