@@ -112,6 +112,7 @@ func (l *Listing) All() []theme.Line { return l.Lines(0, l.Len()) }
 func (l *Listing) Find(r Row) int {
 	if l.host != nil {
 		r.Instr = l.host(r.Instr)
+	}
 	if l.locate != nil {
 		return l.locate(r)
 	}

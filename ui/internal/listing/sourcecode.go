@@ -102,8 +102,12 @@ func SourceCode(m *ir.Module, f *ir.Func, all *sources.Map, problems []rules.Pro
 	}
 	l := &sourceListing{Listing: &Listing{}, f: f, width: width, rowOf: map[sources.Line]int{}}
 	byLine := map[sources.Line][]Problem{}
+	ofProblem := map[Row]sources.Line{} // a selected problem leads to its own line
 	for i, p := range Problems(problems) {
 		line := all.Problem(f, problems[i])
+		p.Message = problems[i].Rule + ": " + cmp.Or(problems[i].Brief, p.Message) // all of it would bury the code
+		at := Row{p.Block, p.Instr, diff.After}
+		ofProblem[at] = cmp.Or(ofProblem[at], line)
 		byLine[line] = append(byLine[line], p)
 	}
 	digits := 0
@@ -130,7 +134,7 @@ func SourceCode(m *ir.Module, f *ir.Func, all *sources.Map, problems []rules.Pro
 	column := l.blocksColumn(digits)
 	l.draw = func(i int) theme.Line { return l.line(l.items[i], digits, column) }
 	l.locate = func(r Row) int {
-		row, ok := l.rowOf[lines.Of(r.Instr)]
+		row, ok := l.rowOf[cmp.Or(ofProblem[r], lines.Of(r.Instr))]
 		if !ok {
 			row, ok = l.rowOf[lines.OfBlock(f.Block(r.Block))]
 		}
@@ -189,7 +193,7 @@ func (l *sourceListing) add(u *SourceLine) {
 
 // blocksColumn returns where the names of blocks start: beside the code, but not out of sight.
 func (l *sourceListing) blocksColumn(digits int) int {
-	const widest, forNames = 100, 24
+	const widest, forNames = 100, 12
 	column := 0
 	for _, u := range l.items {
 		if u.Blocks != nil {
