@@ -90,7 +90,7 @@ func TestAReportLeadsWithTheEditsAndDrawsEveryEdge(t *testing.T) {
 	printed(t, "triage", log, "--report", path)
 	report := string(peertest.Read(t, path))
 	charts := regexp.MustCompile("(?s)```mermaid\n(.*?)```").FindAllStringSubmatch(report, -1)
-	if len(charts) != 2 || !strings.Contains(report, "if.then now goes to new.merge, in place of return.") {
+	if len(charts) != 2 || !strings.Contains(report, "if.else.new.exit declares the merge new.merge.") {
 		t.Fatalf("it lacks a graph or the edit:\n%s", report)
 	}
 	checkEdges(t, charts[0][1], mainAt(t, log, 17))

@@ -1,6 +1,7 @@
 package explorer
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/peertest"
@@ -55,5 +56,23 @@ func BenchmarkKey(b *testing.B) {
 	d := explore(b, 160, 50, "", tempFile(b, "a.spvasm", peertest.Gencfg(b, "structured", 10_000, 1)))
 	for b.Loop() {
 		d.press("j").View()
+	}
+}
+
+// BenchmarkKeyInEachPicture is BenchmarkKey among the problems, which are in
+// focus, the constructs, whose extent is shown, and the rows of the overview.
+func BenchmarkKeyInEachPicture(b *testing.B) {
+	for _, c := range []struct{ name, family, keys string }{
+		{"focus", "stripped", "5"}, {"extent", "structured", "4"}, {"overview", "structured", "d d d"},
+	} {
+		d := explore(b, 160, 50, "", tempFile(b, "a.spvasm", peertest.Gencfg(b, c.family, 10_000, 1)))
+		d.press(strings.Fields(c.keys)...)
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				d.press("j").View()
+				d.press("k").View()
+			}
+			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(2*b.N), "ms/key")
+		})
 	}
 }

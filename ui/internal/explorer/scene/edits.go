@@ -47,8 +47,11 @@ func (s *Scene) findEdits() {
 	if slices.ContainsFunc(before.Problems, isSame) {
 		return
 	}
-	for _, b := range after.include(nil, mostCore, append([]ir.BlockID{after.headerOf(p)}, p.Blocks...)...) {
-		s.noteDeclaration(b)
+	named := after.namedIn(p.Message)
+	for i, b := range after.include(nil, mostCore, append([]ir.BlockID{after.headerOf(p)}, p.Blocks...)...) {
+		if i == 0 || p.Edges == nil && after.mergesAt(b, named) {
+			s.noteDeclaration(b)
+		}
 	}
 	for _, e := range p.Edges[:min(len(p.Edges), mostEdges)] {
 		s.noteEdge(e)

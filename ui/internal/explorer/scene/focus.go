@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
@@ -93,18 +94,41 @@ func (s *Side) declared(b ir.BlockID) []ir.BlockID {
 	return nil
 }
 
-// headerOf returns the header that a problem is about, or NoBlock. Of those that
-// it names, that is the last whose merge it also blames, or else the first.
+// headerOf returns the header that a problem is about, or NoBlock. That is the last
+// that it names with its merge, or whose merge it blames, or else the first that it blames.
 func (s *Side) headerOf(p *rules.Problem) ir.BlockID {
 	named := s.namedIn(p.Message)
-	isPlain := func(b ir.BlockID) bool { return s.declared(b) == nil }
-	blamed := slices.DeleteFunc(slices.Clone(p.Blocks), isPlain)
-	for _, h := range slices.Backward(slices.Concat(slices.DeleteFunc(slices.Clone(named), isPlain), blamed)) {
-		if slices.Contains(named, h) && slices.Contains(p.Blocks, s.declared(h)[0]) {
-			return h
+	for _, merges := range [][]ir.BlockID{named, p.Blocks} {
+		for _, h := range slices.Backward(named) {
+			if s.mergesAt(h, merges) {
+				return h
+			}
 		}
 	}
-	return append(blamed, ir.NoBlock)[0]
+	if i := slices.IndexFunc(p.Blocks, func(b ir.BlockID) bool { return s.declared(b) != nil }); i >= 0 {
+		return p.Blocks[i]
+	}
+	return ir.NoBlock
+}
+
+// mergesAt reports whether h declares one of some blocks as its merge.
+func (s *Side) mergesAt(h ir.BlockID, blocks []ir.BlockID) bool {
+	targets := s.declared(h)
+	return targets != nil && slices.Contains(blocks, targets[0])
+}
+
+// extentOfProblem returns the extent of the construct that a problem is about,
+// or nil. Of a switch, that is the case that the guilty edge leaves.
+func (s *Side) extentOfProblem(p *rules.Problem) func(ir.BlockID) bool {
+	header, nest := s.headerOf(p), s.Facts.Constructs()
+	if len(p.Edges) > 0 {
+		for c := nest.Of(p.Edges[0].From); c != nil; c = c.Parent {
+			if c.Kind == flow.CaseConstruct && c.Parent.Head == header {
+				return s.extentOf(c)
+			}
+		}
+	}
+	return s.extentAt(header)
 }
 
 func (s *Side) problemTopic(p *rules.Problem) (t topic) {
@@ -168,12 +192,12 @@ func (s *Scene) findTopic() {
 		t = side.problemTopic(&side.Problems[f.Problem])
 	}
 	t.side = own
+	for _, list := range []*[]ir.BlockID{&t.core, &t.named, &t.related} {
+		*list = side.include(*list, graph.MostInFocus, f.Opened...)
+	}
 	if f.Reach == Wider {
 		t.core = side.withNeighbours(t.related)
 		t.named, t.related = t.core, t.core
-	}
-	for _, list := range []*[]ir.BlockID{&t.core, &t.named, &t.related} {
-		*list = side.include(*list, graph.MostInFocus, f.Opened...)
 	}
 	if len(t.core) > 0 {
 		s.topic = &t

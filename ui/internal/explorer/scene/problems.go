@@ -66,7 +66,7 @@ func (s *Side) describeProblem(p rules.Problem) Subject {
 		At:     placeOf(p),
 		Rule:   p.Rule,
 		Holds:  func(b ir.BlockID) bool { return blamed(b) >= 0 },
-		Extent: s.extentAt(s.headerOf(&p)),
+		Extent: s.extentOfProblem(&p),
 		Edges:  p.Edges[:min(len(p.Edges), mostEdges)],
 		Text:   text.Add(": "+p.Message, theme.Plain),
 	}

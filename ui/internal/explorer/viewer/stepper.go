@@ -87,6 +87,8 @@ func (st *Stepper) GoToBadStep() {
 		v.want.Overview = false
 		v.want.Focus = scene.Focus{Reach: scene.Near, OnProblem: true, Rule: found.Rule}
 		v.ShowFunc(found.Func, func() { st.selectProblem(found.Rule) })
+	} else {
+		v.setFocus(scene.Focus{Reach: scene.Near})
 	}
 }
 
