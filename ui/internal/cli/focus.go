@@ -103,7 +103,7 @@ func (a *app) showOverview(s subject) error {
 			a.print(nil)
 		}
 		page := overview.PageOf(row, image.Pt(a.pictureWidth(), rows))
-		a.printTrimmed(overview.Paint(page, ir.NoBlock, nil))
+		a.printTrimmed(overview.Paint(page, ir.NoBlock, nil, nil))
 		row += page.Rows * page.Columns
 	}
 	return nil

@@ -222,3 +222,20 @@ func TestTwoWorkspacesKeepTheirOwnState(t *testing.T) {
 		t.Errorf("the first workspace was\n%s\nand is now\n%s", screen, d.View())
 	}
 }
+
+func TestAFocusWidensOpensAndEnds(t *testing.T) {
+	d := explore(t, 160, 50, "", peertest.Cases(t, "cases/llc_invalid_return_from_nested_loops.output.spvasm")[0])
+	d.sees("widen", " blocks )").press(".").sees("widen").press(".").misses("widen").misses(" blocks )")
+	d.press(".").sees("widen").press("/entry", "enter").sees("widen", "┏ entry")
+	d.press("esc", "esc").misses("widen")
+}
+
+func TestTheOverviewHas150BlocksOnOneScreen(t *testing.T) {
+	d := explore(t, 160, 50, "", tempFile(t, "a.spvasm", peertest.Gencfg(t, "structured", 150, 3))).press("d", "d", "d")
+	d.sees("▌b0 ", "b149 ").misses(" of 150").press("G", "enter").sees("┏ b149")
+}
+
+func TestUnfoldingOpensOneLevel(t *testing.T) {
+	d := explore(t, 160, 50, "", breakSample).press("/outer", "enter", "z").sees("▸ outer").misses("▸ inner")
+	d.press("z").sees("┏ outer", "▸ inner")
+}

@@ -1,8 +1,8 @@
 package graph
 
 import (
-	"fmt"
 	"image"
+	"strconv"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/flow"
@@ -10,42 +10,44 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
-// Tags numbers the headers of f in file order. A header, its merge block and its
-// continue target all carry its tag, which so shows what belongs together.
-func Tags(f *ir.Func) map[ir.BlockID]string {
-	tags := map[ir.BlockID]string{}
-	for b := range f.Blocks() {
-		if declares(b) != "" {
-			tags[b.ID] = fmt.Sprint("#", len(tags)+1)
-		}
-	}
-	return tags
+// Roles say what the declarations of a function make of its blocks. The headers
+// are numbered in file order. A header, its merge block and its continue target
+// all carry that tag, which so shows what belongs together.
+type Roles struct {
+	Tags     map[ir.BlockID]string // by header, such as #1
+	declared map[ir.BlockID]string // by target, such as merge #1
 }
 
-// roles returns, by block, what the declarations of f make of it, such as "merge #1".
-func roles(f *ir.Func, tags map[ir.BlockID]string) map[ir.BlockID]string {
+// RolesOf returns the roles of the blocks of f.
+func RolesOf(f *ir.Func) *Roles {
 	const widest = 32
-	all := make(map[ir.BlockID]string, len(tags))
+	r := &Roles{map[ir.BlockID]string{}, map[ir.BlockID]string{}}
 	add := func(b ir.BlockID, role string) {
-		if !strings.HasSuffix(all[b], role) {
-			all[b] = clip(join(", ", all[b], role), widest)
+		if !strings.HasSuffix(r.declared[b], role) {
+			r.declared[b] = clip(join(", ", r.declared[b], role), widest)
 		}
 	}
 	for b := range f.Blocks() {
 		for _, decl := range b.Merges() {
-			add(decl.Targets[0], "merge "+tags[b.ID])
+			if r.Tags[b.ID] == "" {
+				r.Tags[b.ID] = "#" + strconv.Itoa(len(r.Tags)+1)
+			}
+			add(decl.Targets[0], "merge "+r.Tags[b.ID])
 			if decl.Kind == ir.LoopMerge && decl.Targets[1] != b.ID {
-				add(decl.Targets[1], "continue "+tags[b.ID])
+				add(decl.Targets[1], "continue "+r.Tags[b.ID])
 			}
 		}
 	}
-	return all
+	return r
 }
 
 // addBadges gives each box the roles that declarations give its block.
 func (d *describer) addBadges() {
-	tags := Tags(d.f)
-	declared := roles(d.f, tags)
+	roles := d.o.Roles
+	if roles == nil {
+		roles = RolesOf(d.f)
+	}
+	tags, declared := roles.Tags, roles.declared
 	for n := range d.Boxes {
 		box := &d.Boxes[n]
 		if box.Stub || box.Elided {
@@ -105,7 +107,7 @@ func (d *Diagram) Clusters(x *flow.Facts) []*Cluster {
 		parent.Children = append(parent.Children, c)
 		return c
 	}
-	f, tags := x.Func, Tags(x.Func)
+	f, tags := x.Func, RolesOf(x.Func).Tags
 	ofConstruct := map[*flow.Construct]*Cluster{nil: root}
 	for _, c := range x.Constructs().All {
 		title := c.Kind.String()

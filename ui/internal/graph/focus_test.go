@@ -81,7 +81,7 @@ func TestAnOverviewHasEachBlockOnceAndNoRailsOverlap(t *testing.T) {
 		x := randomFunction(rand.New(rand.NewPCG(seed, 5)))
 		o := NewOverview(fillerModule, x, nil, nil)
 		var text strings.Builder
-		for _, line := range o.Paint(o.PageOf(0, image.Pt(200, o.Len())), ir.NoBlock, nil) {
+		for _, line := range o.Paint(o.PageOf(0, image.Pt(200, o.Len())), ir.NoBlock, nil, nil) {
 			text.WriteString(nameRE.FindString(line.String()) + "\n")
 		}
 		rows := strings.Fields(text.String())

@@ -24,6 +24,7 @@ type Options struct {
 	Folded map[ir.BlockID]bool // heads of constructs and loops; see FoldHead
 	Marks  map[ir.BlockID]Mark
 	Focus  *Focus // if set, Folded is ignored
+	Roles  *Roles // of the function, if the caller has them
 
 	// Lines, if set, gives a block's text in place of its code, unless it
 	// returns nil. A summary keeps the lines that start in a colour of their own.

@@ -132,8 +132,9 @@ func (o *Overview) PageOf(row int, size image.Point) Page {
 	return p
 }
 
-// Paint draws a page. inSight picks the blocks that get a bar, and may be nil.
-func (o *Overview) Paint(p Page, selected ir.BlockID, inSight func(ir.BlockID) bool) []theme.Line {
+// Paint draws a page. The blocks that inSight picks get a bar, and the others
+// that extent picks get a dot. Either may be nil.
+func (o *Overview) Paint(p Page, selected ir.BlockID, inSight, extent func(ir.BlockID) bool) []theme.Line {
 	lines, c := make([]theme.Line, p.Rows), new(canvas)
 	for column := range p.Columns {
 		top := p.First + column*p.Rows
@@ -148,6 +149,8 @@ func (o *Overview) Paint(p Page, selected ir.BlockID, inSight func(ir.BlockID) b
 			c.text(o.lanes+2, row, o.label(n, n == o.node(selected), p.ColumnWidth-o.lanes-3))
 			if inSight != nil && inSight(o.Boxes[n].Block) {
 				c.set(o.lanes+1, row, '▌', theme.Focus)
+			} else if extent != nil && extent(o.Boxes[n].Block) {
+				c.set(o.lanes+1, row, '•', theme.Extent)
 			}
 		}
 		for i := range lines {

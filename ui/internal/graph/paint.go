@@ -216,7 +216,7 @@ func (l *Layout) paintBox(c *canvas, n int, f frame) {
 }
 
 func paintElided(c *canvas, box *Box, r image.Rectangle, f frame) {
-	c.fill(r, '╌', f.style)
+	c.fill(r, ' ', f.style)
 	c.set(r.Min.X, r.Min.Y, '(', f.style)
 	c.set(r.Max.X-1, r.Min.Y, ')', f.style)
 	c.text(r.Min.X+(r.Dx()-theme.Width(box.Title))/2-1, r.Min.Y, theme.Text(" "+box.Title+" ", f.title))

@@ -105,6 +105,9 @@ func (p *graphPane) related() (blocks []ir.BlockID) {
 		for _, e := range about.Edges {
 			blocks = append(blocks, e.From, e.To)
 		}
+		if about.Extent != nil {
+			blocks = append(blocks, side.Declared(about.At.Block)...)
+		}
 		return blocks
 	}
 	return side.Changed[:min(len(side.Changed), 16)]
@@ -225,7 +228,7 @@ func (p *graphPane) paint(i diff.Side) []theme.Line {
 	view := graph.View{Focus: side.InFocus, Edges: side.Edges}
 	view.Area, view.Selected = p.windowOf(i)
 	if s.Focused() && s.Focus.OnProblem {
-		view.Focus = nil
+		view = graph.View{Area: view.Area, Selected: view.Selected}
 	}
 	about := p.v.Highlight()
 	if about != nil && i == s.Main() && (about.Holds != nil || about.Edges != nil) {

@@ -55,7 +55,11 @@ func (p *overviewPane) view(bool) widget.Panel {
 	if last := min(page.First+page.Rows*page.Columns, p.rows()); last-page.First < p.rows() {
 		foot = foot.Add(fmt.Sprintf("  %d–%d of %d", page.First+1, last, p.rows()), theme.Dim)
 	}
-	return widget.Panel{Lines: p.overview().Paint(page, p.v.At.Block, inSight), Foot: foot}
+	var extent func(ir.BlockID) bool
+	if about := p.v.Highlight(); about != nil {
+		extent = about.Extent
+	}
+	return widget.Panel{Lines: p.overview().Paint(page, p.v.At.Block, inSight, extent), Foot: foot}
 }
 
 func (p *overviewPane) allLines() []theme.Line { return nil }

@@ -77,7 +77,7 @@ func (s *Scene) drawGraph(i diff.Side) {
 	side := s.Sides[i]
 	opt := graph.Options{
 		Detail: s.Detail, Native: s.Native, HideDebug: !s.Debug, Width: cmp.Or(s.halfRoom(), s.Width) - Gutter,
-		Marks: side.marks, Folded: s.Folds,
+		Marks: side.marks, Folded: s.Folds, Roles: side.roles,
 	}
 	if i != s.Main() {
 		opt.Folded = carryFolds(s.Folds, s.Change, s.Main())

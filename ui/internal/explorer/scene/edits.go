@@ -86,7 +86,7 @@ func (s *Scene) now(b ir.BlockID) string {
 
 func (s *Scene) noteDeclaration(b ir.BlockID) {
 	before, after := s.Sides[diff.Before], s.Sides[diff.After]
-	was, is := before.declared(s.Change.Block(diff.After, b)), after.declared(b)
+	was, is := before.Declared(s.Change.Block(diff.After, b)), after.Declared(b)
 	if len(was) > 0 && len(is) == 0 {
 		s.note(b, was[:1], "no longer declares the merge %s", before.Func.Label(was[0]))
 	}

@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"image"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
-	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
 // A Reach says how much of the function the graph shows.
@@ -67,12 +65,16 @@ func (s *Side) include(list []ir.BlockID, most int, blocks ...ir.BlockID) []ir.B
 	return list
 }
 
-// namedIn returns the blocks whose names are words of a text, in the text's order.
-func (s *Side) namedIn(text string) (blocks []ir.BlockID) {
-	var words []string
+func wordsOf(text string) (words []string) {
 	for word := range strings.FieldsSeq(text) {
 		words = append(words, strings.Trim(word, "(),.:;"))
 	}
+	return words
+}
+
+// namedIn returns the blocks whose names are words of a text, in the text's order.
+func (s *Side) namedIn(text string) (blocks []ir.BlockID) {
+	words := wordsOf(text)
 	place := finder(words)
 	for _, b := range s.Facts.Graph().Blocks {
 		if place(s.Func.Label(b)) >= 0 {
@@ -84,8 +86,8 @@ func (s *Side) namedIn(text string) (blocks []ir.BlockID) {
 	return blocks
 }
 
-// declared returns the merge block that b declares, and then any continue target.
-func (s *Side) declared(b ir.BlockID) []ir.BlockID {
+// Declared returns the merge block that b declares, and then any continue target.
+func (s *Side) Declared(b ir.BlockID) []ir.BlockID {
 	if block := s.Func.Block(b); block != nil {
 		for _, decl := range block.Merges() {
 			return decl.Targets
@@ -105,7 +107,7 @@ func (s *Side) headerOf(p *rules.Problem) ir.BlockID {
 			}
 		}
 	}
-	if i := slices.IndexFunc(p.Blocks, func(b ir.BlockID) bool { return s.declared(b) != nil }); i >= 0 {
+	if i := slices.IndexFunc(p.Blocks, func(b ir.BlockID) bool { return s.Declared(b) != nil }); i >= 0 {
 		return p.Blocks[i]
 	}
 	return ir.NoBlock
@@ -113,7 +115,7 @@ func (s *Side) headerOf(p *rules.Problem) ir.BlockID {
 
 // mergesAt reports whether h declares one of some blocks as its merge.
 func (s *Side) mergesAt(h ir.BlockID, blocks []ir.BlockID) bool {
-	targets := s.declared(h)
+	targets := s.Declared(h)
 	return targets != nil && slices.Contains(blocks, targets[0])
 }
 
@@ -138,12 +140,12 @@ func (s *Side) problemTopic(p *rules.Problem) (t topic) {
 	}
 	header := s.headerOf(p)
 	if header != ir.NoBlock {
-		t.core = s.include(t.core, mostCore, header, s.declared(header)[0])
+		t.core = s.include(t.core, mostCore, header, s.Declared(header)[0])
 	}
 	t.core = s.include(t.core, mostCore+1, p.Blocks[:min(len(p.Blocks), 1)]...)
 	t.core = s.include(t.core, mostCore, p.Blocks...)
 	t.named = s.include(t.core, mostNamed, s.namedIn(p.Message)...)
-	t.related = s.include(t.named, mostRelated, slices.Concat(p.Blocks, s.declared(header))...)
+	t.related = s.include(t.named, mostRelated, slices.Concat(p.Blocks, s.Declared(header))...)
 	for _, e := range p.Edges {
 		t.related = s.include(t.related, mostRelated, e.From, e.To)
 	}
@@ -207,162 +209,7 @@ func (s *Scene) findTopic() {
 func (s *Side) withNeighbours(blocks []ir.BlockID) []ir.BlockID {
 	g, all := s.Facts.Graph(), blocks
 	for _, b := range blocks {
-		all = s.include(all, graph.MostInFocus/2, slices.Concat(g.Preds(b), g.Succs(b), s.declared(b))...)
+		all = s.include(all, graph.MostInFocus/2, slices.Concat(g.Preds(b), g.Succs(b), s.Declared(b))...)
 	}
 	return all
-}
-
-// Focused reports whether the graph shows a focus.
-func (s *Scene) Focused() bool { return s.topic != nil && s.View == Graph }
-
-// Shown returns how many blocks have a box of their own in the focus.
-func (s *Scene) Shown() int { return len(s.fit.blocks) }
-
-// Dashed reports whether dashed edges stand for the blocks that the focus hides.
-func (s *Scene) Dashed() bool { return s.fit.dashed }
-
-// A fit is one way to draw a focus.
-type fit struct {
-	blocks          []ir.BlockID
-	detail          graph.Detail
-	both, lead      bool // before stands beside after; the edits are listed above them
-	dashed, stacked bool
-}
-
-// fits lists the ways to draw the topic, from the most telling to the smallest.
-func (s *Scene) fits() (all []fit) {
-	t := s.topic
-	lists := [][]ir.BlockID{t.related, t.named}
-	if blocks := s.Sides[t.side].Facts.Graph().Blocks; len(blocks) <= mostNamed && t.problem != nil {
-		lists = [][]ir.BlockID{blocks, t.related, t.named}
-	}
-	lists = slices.CompactFunc(lists, func(a, b []ir.BlockID) bool { return len(a) == len(b) })
-	halves := s.Paired() && s.halfRoom() > 0 && s.Change.Changed() && (t.problem == nil || len(s.Edits) > 0)
-	ways := []fit{{both: true}, {}, {both: true, detail: graph.Names}, {detail: graph.Names}}
-	if t.problem != nil && !s.Sides[t.side].blamesCode(t.problem) { // the shape says more than the code
-		ways[1], ways[2] = ways[2], ways[1]
-	}
-	for _, way := range ways {
-		for _, blocks := range lists {
-			if halves || !way.both {
-				way.blocks, way.lead = blocks, true
-				all = append(all, way)
-			}
-		}
-	}
-	if s.Focus.Reach == Wider {
-		return all
-	}
-	for _, blocks := range [][]ir.BlockID{t.named, t.core} {
-		all = append(all, fit{blocks: blocks, detail: graph.Names},
-			fit{blocks: blocks, detail: graph.Names, dashed: true},
-			fit{blocks: blocks, detail: graph.Names, dashed: true, stacked: true})
-	}
-	return all
-}
-
-// drawFocus draws the first fit that the pane holds, or else the one of which it cuts least.
-func (s *Scene) drawFocus() {
-	best, least := fit{}, -1
-	for _, f := range s.fits() {
-		cut := s.drawFit(f)
-		if cut == 0 {
-			return
-		}
-		if least < 0 || cut < least {
-			best, least = f, cut
-		}
-	}
-	s.drawFit(best)
-}
-
-// drawFit draws f, and returns how many rows and columns are out of sight.
-func (s *Scene) drawFit(f fit) (cut int) {
-	s.fit = f
-	s.Lead = nil
-	if f.lead {
-		s.Lead = s.leadLines()
-	}
-	room := image.Pt(s.Width-Gutter, s.Height-len(s.Lead))
-	sides := []diff.Side{s.Main()}
-	if f.both {
-		room = image.Pt(s.halfRoom()-Gutter, room.Y-1)
-		sides = append(sides, s.Main().Other())
-	}
-	for _, i := range sides {
-		layout := s.focusLayout(i, f, room.X)
-		s.Sides[i].Layout = layout
-		over := layout.Size().Sub(room)
-		cut += max(over.X, 0) + max(over.Y, 0)
-	}
-	if !f.both {
-		s.Sides[s.Main().Other()].Layout = s.Side().Layout // it is not shown
-	}
-	return cut
-}
-
-func (s *Scene) focusLayout(i diff.Side, f fit, width int) *graph.Layout {
-	side, t := s.Sides[i], s.topic
-	focus := &graph.Focus{Dashed: f.dashed, Stacked: f.stacked}
-	for _, b := range f.blocks {
-		focus.Blocks = side.include(focus.Blocks, graph.MostInFocus, s.Across(t.side, i, b))
-	}
-	opt := graph.Options{
-		Detail: f.detail, Native: s.Native, HideDebug: !s.Debug, Width: width, Marks: side.marks, Focus: focus,
-	}
-	if t.problem == nil {
-		opt.Lines = s.boxLines(i, &opt)
-		return graph.Build(side.Module, side.Facts, side.Problems, opt)
-	}
-	opt.Marks = map[ir.BlockID]graph.Mark{}
-	for _, edit := range s.Edits {
-		if i != t.side {
-			focus.Blocks = side.include(focus.Blocks, graph.MostInFocus, edit.Blocks[i]...)
-		}
-		for _, b := range edit.Blocks[i][:min(len(edit.Blocks[i]), 1)] {
-			opt.Marks[b] = graph.Changed
-		}
-	}
-	for _, b := range focus.Blocks {
-		if side.marks[b] == graph.Added || side.marks[b] == graph.Removed {
-			opt.Marks[b] = side.marks[b]
-		}
-	}
-	problems, blamed := side.Problems, []ir.InstrID(nil)
-	if i == t.side {
-		blamed = t.problem.Instrs
-		problems = []rules.Problem{*t.problem}
-	}
-	opt.Lines = func(b ir.BlockID) []theme.Line { return side.controlLines(b, blamed, &opt) }
-	return graph.Build(side.Module, side.Facts, problems, opt)
-}
-
-func isControl(in *ir.Instr) bool { return in.Kind.IsMerge() || in.Kind.IsTerminator() }
-
-// blamesCode reports whether p blames more than branches and declarations.
-func (s *Side) blamesCode(p *rules.Problem) bool {
-	isBlamed := func(in *ir.Instr) bool { return !isControl(in) && slices.Contains(p.Instrs, in.ID) }
-	hasBlamed := func(b ir.BlockID) bool { return slices.ContainsFunc(s.Func.Block(b).Instrs, isBlamed) }
-	return slices.ContainsFunc(p.Blocks[:min(len(p.Blocks), mostNamed)], hasBlamed)
-}
-
-// controlLines returns the code of b that a problem can turn on: the
-// instructions that it blames, the declarations, and the condition.
-func (s *Side) controlLines(b ir.BlockID, blamed []ir.InstrID, opt *graph.Options) []theme.Line {
-	lines := []theme.Line{}
-	for _, in := range s.Func.Block(b).Instrs {
-		if !isControl(in) && !slices.Contains(blamed, in.ID) {
-			continue
-		}
-		text, style := opt.Text(s.Module, s.Func, in), theme.Plain
-		if in.Kind.IsMerge() && text == "" {
-			text, style = s.Module.Brief(s.Func, in), theme.Keyword
-		} else if !isControl(in) {
-			style = theme.Strong
-		}
-		if text != "" {
-			lines = append(lines, theme.Text(text, style))
-		}
-	}
-	return lines
 }

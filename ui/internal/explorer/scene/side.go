@@ -2,6 +2,7 @@ package scene
 
 import (
 	"context"
+	"sync"
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -41,6 +42,7 @@ type Side struct {
 
 	origin  *timeline.Source // of the last step that was read
 	audit   audit
+	roles   *graph.Roles
 	inFocus map[ir.BlockID]bool
 	marks   map[ir.BlockID]graph.Mark
 }
@@ -51,6 +53,7 @@ type audit map[*ir.Func]*checked
 type checked struct {
 	facts    *flow.Facts
 	problems []rules.Problem
+	roles    func() *graph.Roles
 }
 
 // check audits m. A function that is in a known audit is not checked again.
@@ -67,6 +70,7 @@ func check(ctx context.Context, m *ir.Module, opt rules.Options, known ...audit)
 		}
 		if a[f] == nil {
 			c := &checked{facts: flow.Analyze(f)}
+			c.roles = sync.OnceValue(func() *graph.Roles { return graph.RolesOf(f) })
 			parallel.Do(func() { c.problems = passes.Check(m, c.facts, opt) }, func() {
 				c.facts.Constructs() // the checker needs these later, and the panes anyway
 				c.facts.Loops()
@@ -147,7 +151,7 @@ func (s *Side) open(f *ir.Func) {
 	if c == nil {
 		return
 	}
-	s.Func = f
+	s.Func, s.roles = f, c.roles()
 	s.Facts, s.Problems = c.facts, c.problems
 	s.Tables = [Tables]Table{newBlocks(s), newLoops(s), newConstructs(s), newProblems(s)}
 }

@@ -158,7 +158,7 @@ func (s *Side) describeLoop(l *flow.Loop) Subject {
 
 func newConstructs(s *Side) Table {
 	nest := s.Facts.Constructs()
-	find, tags := finder(nest.All), graph.Tags(s.Func)
+	find, tags := finder(nest.All), s.roles.Tags
 	return Table{
 		Len:   len(nest.All),
 		rowOf: s.indexRows(func(b ir.BlockID) int { return find(nest.Of(b)) }),
@@ -200,7 +200,7 @@ func (s *Side) extentOf(c *flow.Construct) func(ir.BlockID) bool {
 
 // extentAt returns the extent of the construct that b heads, or nil.
 func (s *Side) extentAt(b ir.BlockID) func(ir.BlockID) bool {
-	if s.declared(b) == nil {
+	if s.Declared(b) == nil {
 		return nil
 	}
 	if c := s.Facts.Constructs().Of(b); c != nil && c.Head == b {
