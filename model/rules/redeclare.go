@@ -105,7 +105,8 @@ func chain(edits []Fix) (first *Fix) {
 // other fixes the user has applied.
 func (s *search) nextEdits(from partialFix) (edits []Fix) {
 	isNew := func(b ir.BlockID) bool { return b != ir.NoBlock && !s.base.defined(b) }
-	headers := slices.DeleteFunc(from.result.headersNear(from.left, s.problem.Blocks), func(h ir.BlockID) bool {
+	near := from.result.headersNear(from.left, s.problem.Blocks)
+	headers := slices.DeleteFunc(near, func(h ir.BlockID) bool {
 		return isNew(h) || s.frozen[h] || slices.ContainsFunc(from.edits, func(e Fix) bool { return e.Block == h })
 	})
 	for _, h := range firstN(headers, mostHeaders) {

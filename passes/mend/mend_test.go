@@ -153,7 +153,9 @@ func TestDeclaringByHandRestoresAShader(t *testing.T) {
 		if decl == nil {
 			continue
 		}
-		edits := []timeline.Pass{mend.RemoveMerge(b.ID), mend.SetMerge(b.ID, b.ID), mend.SetMerge(b.ID, decl.Targets[0])}
+		edits := []timeline.Pass{
+			mend.RemoveMerge(b.ID), mend.SetMerge(b.ID, b.ID), mend.SetMerge(b.ID, decl.Targets[0]),
+		}
 		if decl.Kind == ir.LoopMerge {
 			loop := mend.SetLoop(b.ID, decl.Targets[0], decl.Targets[1])
 			edits = append(edits, loop, mend.RemoveContinue(b.ID), loop)

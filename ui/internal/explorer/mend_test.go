@@ -32,7 +32,8 @@ func (d *driver) wantSameAs(step int) {
 
 func TestAFailureOfLLCIsMendedInFiveKeys(t *testing.T) {
 	source := peertest.Read(t, "testdata/llc_short_circuit.ll")
-	llc := exec.CommandContext(t.Context(), peertest.Tool(t, "llc"), "-O0", "-filetype=obj", "-print-after-all", "-o", "-")
+	llc := exec.CommandContext(t.Context(), peertest.Tool(t, "llc"),
+		"-O0", "-filetype=obj", "-print-after-all", "-o", "-")
 	var log strings.Builder
 	llc.Stdin, llc.Stderr = strings.NewReader(string(source)), &log
 	binary, err := llc.Output()
@@ -72,14 +73,15 @@ func TestEachEditOfTheMenuIsAStep(t *testing.T) {
 		{"b", "to_left is split"},
 	} {
 		d.press("M")
-		for _, name := range strings.Fields(edit.keys) {
+		for name := range strings.FieldsSeq(edit.keys) {
 			if name == "right" || name == "end" {
 				d.paste(name)
 			} else {
 				d.press(name)
 			}
 		}
-		if d.sees(edit.reason); d.steps().Len() != i+2 {
+		d.sees(edit.reason)
+		if d.steps().Len() != i+2 {
 			t.Fatalf("%q leaves %d steps", edit.keys, d.steps().Len())
 		}
 	}
@@ -104,7 +106,8 @@ func TestASignalKeepsAnEditMadeOnTheGraph(t *testing.T) {
 	if len(files) != 1 {
 		t.Fatalf("the folder has %v", files)
 	}
-	if text := peertest.Read(t, filepath.Join(d.editor.folder.Path(), files[0].Name())); !strings.Contains(string(text), "top_tail") {
+	text := peertest.Read(t, filepath.Join(d.editor.folder.Path(), files[0].Name()))
+	if !strings.Contains(string(text), "top_tail") {
 		t.Errorf("it holds\n%s", text)
 	}
 }
