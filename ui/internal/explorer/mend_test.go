@@ -111,3 +111,19 @@ func TestASignalKeepsAnEditMadeOnTheGraph(t *testing.T) {
 		t.Errorf("it holds\n%s", text)
 	}
 }
+
+func TestARetargetedEdgeSaysWhatItDidAndWhatDiffers(t *testing.T) {
+	const program = `define i32 @f(i1 %c, i32 %n) {
+entry:
+  br i1 %c, label %work, label %other
+other:
+  br label %work
+work:
+  %x = add i32 %n, 1
+  br label %end
+end:
+  ret i32 %x
+}`
+	d := explore(t, 160, 50, "", tempFile(t, "a.ll", []byte(program))).press("M", "r", "enter").paste("end")
+	d.press("enter").sees("entry now branches to end instead of work", "1 more step", "differs", "rules hold")
+}

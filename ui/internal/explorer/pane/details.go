@@ -11,6 +11,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
+	"github.com/cfgstep/cfgstep/ui/internal/explorer/session"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/viewer"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
@@ -109,6 +110,9 @@ func describeReason(v *viewer.Viewer, afterVerdict bool) theme.Line {
 	s, step := v.Scene, v.Scene.Step()
 	sample := v.Session.Sample
 	switch {
+	case s.First < s.Last && step.Pass == session.EditPass:
+		more := phrase.Count(s.Last-s.First, "more step")
+		return plain(s.Steps.Step(s.First).Reason).Add(" This edit has "+more+"; [ goes through them.", theme.Dim)
 	case s.First < s.Last:
 		return plain(describeGroup(s, v.Session.Outline()))
 	case s.Base.Steps != nil && s.Base.Steps != s.Steps:

@@ -86,6 +86,9 @@ func (s *Session) AddPasses(t *timeline.Timeline, after int, calls []passes.Call
 	return displacesEdit
 }
 
+// EditPass is the pass to which the steps of a hand edit belong.
+const EditPass = "edit"
+
 // Edited returns the steps up to a point, followed by an edit whose result load gives.
 func Edited(at scene.Point, reason string, load func() (*ir.Module, error)) (*timeline.Timeline, error) {
 	base, err := at.Steps.Through(at.Step)
@@ -93,7 +96,7 @@ func Edited(at scene.Point, reason string, load func() (*ir.Module, error)) (*ti
 		return nil, err
 	}
 	return base.Extend(timeline.Step{
-		Pass: "edit", Kind: timeline.Edit, Changed: true, Reason: reason,
+		Pass: EditPass, Kind: timeline.Edit, Changed: true, Reason: reason,
 		Source: &timeline.Source{File: "edit"}, Load: load,
 	}), nil
 }
@@ -105,7 +108,7 @@ func Mended(ctx context.Context, at scene.Point, function string, edit timeline.
 	if err != nil {
 		return nil, err
 	}
-	t, err := base.Record(ctx, "edit", function, edit)
+	t, err := base.Record(ctx, EditPass, function, edit)
 	if err != nil {
 		return nil, err
 	}
