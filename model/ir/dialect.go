@@ -37,6 +37,15 @@ type Dialect interface {
 	Builder(e *Editor) Builder
 }
 
+// A Drafter is a Dialect whose text for editing by hand is not the one that it writes.
+type Drafter interface {
+	// Draft returns m as text in its first form, with names that help a person.
+	Draft(m *Module) []byte
+	// Adopt takes a module that was read from an edited draft of m, and
+	// returns it with the ids and names that m has.
+	Adopt(m, edited *Module) (*Module, error)
+}
+
 // A Profile says which rules govern a function.
 type Profile struct {
 	Unchecked       bool // none: its code is only viewed

@@ -3,6 +3,7 @@ package shape
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -165,6 +166,20 @@ func (machineDialect) Name() string                            { return "machine
 func (machineDialect) Profile(*ir.Module, *ir.Func) ir.Profile { return ir.Profile{Unchecked: true} }
 func (machineDialect) Forms() []string                         { return nil }
 func (machineDialect) Builder(*ir.Editor) ir.Builder           { return nil }
+
+// unstated matches an implicit operand, or the registers that a call preserves, with the comma before it.
+var unstated = regexp.MustCompile(
+	`,? (implicit(-def)?( (dead|killed|undef|internal|early-clobber|renamable))* [$%][\w.:]+(\(tied-def \d+\))?` +
+		`|<regmask[^>]*>)`)
+
+// Brief leaves out implicit operands.
+func (d machineDialect) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
+	text := d.untyped.Brief(m, f, in)
+	if !strings.Contains(text, " implicit") && !strings.Contains(text, " <regmask") {
+		return text
+	}
+	return unstated.ReplaceAllString(text, "")
+}
 
 func (machineDialect) Write(*ir.Module, string) ([]byte, error) {
 	return nil, errors.New("machine IR can be viewed, but not written")

@@ -17,6 +17,7 @@ type assembler struct {
 	numbered idSet     // ids that the text writes as numbers
 	named    nameTable // the others, which fill the gaps
 	lastID   uint32    // the last one given to a name
+	earlier  earlierIDs
 	typeOf   idTable[uint32]
 	numbers  map[uint32]numberType // by the id of the type
 	start    int                   // of the current instruction, in words
@@ -30,6 +31,7 @@ func assemble(data []byte, opt Options) (*stream, error) {
 	}
 	a.stream = stream{text: true, sets: map[uint32]*extSet{}, needs: map[*requirement]bool{}}
 	a.version = cmp.Or(targetVersion(opt.TargetEnv), commentVersion(src[:a.token.at]))
+	a.earlier, a.lastID = opt.earlier, max(opt.earlier.bound, 1)-1
 	a.reserve()
 	for a.err == nil && a.token.text != "" {
 		a.statement()
@@ -223,6 +225,9 @@ func (a *assembler) id(t token) uint32 {
 	if id, size := leadingNumber(name); size == len(name) {
 		return id
 	}
+	if s := a.earlier.named[name]; s != nil && !a.numbered.has(s.Num) {
+		return a.earlierID(name, s)
+	}
 	slot := a.named.slot(name, &a.spelled)
 	if slot.id != 0 {
 		return slot.id
@@ -238,6 +243,16 @@ func (a *assembler) id(t token) uint32 {
 	slot.id, *a.spelled.at(a.lastID) = a.lastID, name
 	a.bound = max(a.bound, a.lastID+1)
 	return a.lastID
+}
+
+// earlierID returns the id of s. Its spelling is its name only if it was before.
+func (a *assembler) earlierID(spelled string, s *ir.Symbol) uint32 {
+	if s.Name == spelled {
+		*a.spelled.at(s.Num) = spelled
+	}
+	a.earlier.kept[s.Num] = true
+	a.bound = max(a.bound, s.Num+1)
+	return s.Num
 }
 
 func (a *assembler) string(t token) {

@@ -27,7 +27,7 @@ OpFunctionEnd
 	if err != nil {
 		t.Fatal(err)
 	}
-	written := func(m *ir.Module) string { return string(dialectOf(m).writeText(m)) }
+	written := func(m *ir.Module) string { return string(dialectOf(m).writeText(m, dialectOf(m).spelling())) }
 	if got := written(m); got != text {
 		t.Errorf("got\n%s", got)
 	}

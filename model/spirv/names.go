@@ -130,12 +130,14 @@ func nameFuncs(m *ir.Module) {
 type spelling struct {
 	names idTable[string] // empty for an id that is written as its number
 	taken scope           // the names that are not those of symbols too
+
+	complete bool // names has the ids that passes made too
 }
 
 // spellNames makes assembly names from a binary's. They must be identifiers,
 // and distinct in the whole module.
 func spellNames(m *ir.Module, ids int) *spelling {
-	sp := &spelling{newIDTable[string](ids), scope{}}
+	sp := &spelling{names: newIDTable[string](ids), taken: scope{}}
 	if ids == 0 {
 		return sp
 	}

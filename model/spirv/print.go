@@ -124,7 +124,7 @@ func (p *printer) field(k kind, at, end int) bool {
 
 func (p *printer) symbol(s *ir.Symbol) {
 	name := s.Name
-	if s.Num < p.d.bound {
+	if s.Num < p.d.bound || p.spelling.complete {
 		name = p.spelling.names.get(s.Num)
 	} else if p.spelling.taken.has(name) {
 		name = ""

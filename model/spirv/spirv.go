@@ -36,6 +36,8 @@ const (
 type Options struct {
 	TargetEnv string // as spirv-as names it; sets the version
 	FirstLine int    // added to line numbers, for text that is part of a larger file
+
+	earlier earlierIDs
 }
 
 // Read returns the module in a binary or in assembly. An invalid module is

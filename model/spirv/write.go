@@ -11,15 +11,16 @@ import (
 func (d *dialect) Write(m *ir.Module, form string) ([]byte, error) {
 	switch form {
 	case textForm:
-		return d.writeText(m), nil
+		return d.writeText(m, d.spelling()), nil
 	case binaryForm:
 		return d.writeBinary(m)
 	}
 	return nil, fmt.Errorf("SPIR-V is written as %s or %s, not as %q", textForm, binaryForm, form)
 }
 
-func (d *dialect) writeText(m *ir.Module) []byte {
+func (d *dialect) writeText(m *ir.Module, sp *spelling) []byte {
 	p := newPrinter(m)
+	p.spelling = sp
 	w := newWalker(p.encoder)
 	p.out = fmt.Appendf(make([]byte, 0, 40*w.count), "; Version: %v\n", d.version)
 	placed := d.placeComments(m)

@@ -128,7 +128,11 @@ func (e *handEditor) parse(w *workspace, d *session.Draft, failure error) {
 		if err != nil {
 			return nil, err
 		}
-		return session.Edited(d.Of, "Edited by hand.", edited.Step(0).Load)
+		m, err := d.Program(edited)
+		if err != nil {
+			return nil, err
+		}
+		return session.Edited(d.Of, "Edited by hand.", func() (*ir.Module, error) { return m, nil })
 	}
 	job.Start(e.console.Loop, &w.loading, "reading your edit", parse, func(t *timeline.Timeline, err error) {
 		if err != nil {

@@ -99,7 +99,7 @@ func (t *keyTable) addMoving() {
 		aScene, func(w *workspace, dir int) { w.panes.ScrollRight(dir) })
 	t.pair("t f", keys("t"), keys("f"), "follow", "follow the true or the false edge",
 		aSelection, func(w *workspace, which int) { w.viewer.FollowEdge(which) })
-	t.one("enter", "open", "open the row; in a graph, pick an edge to follow; in Trace, change the input",
+	t.one("enter", "open", "open the row or its callee; in a graph, follow an edge or a call; in Trace, change the input",
 		aScene, func(w *workspace) { w.panes.Enter() })
 	t.bind("u", keys("u", "backspace"), "back", "go back to where the last jump started",
 		aScene, func(w *workspace) { w.viewer.GoBack() })

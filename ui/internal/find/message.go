@@ -1,14 +1,17 @@
 package find
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
 var (
@@ -26,33 +29,79 @@ func IsMessage(text string) bool { return validator.MatchString(text) }
 // its order. Its numbers are the module's own if that was validated as a
 // binary, but spirv-as numbers a text afresh. So both readings are tried, and
 // the one that makes more sense of the message is taken.
-func Named(m *ir.Module, current, message string) []Hit {
+//
+// If the step at hand lacks some of them, the other steps are tried, the later
+// ones first. Named returns the step that has most, and of those the first at
+// which we find a problem there too.
+func Named(ctx context.Context, t *timeline.Timeline, at int, current, message string) (step int, hits []Hit) {
+	wanted := map[string]bool{}
+	for _, parts := range mention.FindAllStringSubmatch(message, -1) {
+		wanted[parts[2]] = true
+	}
+	best := reading{step: at}
+	for i := 0; i < t.Len() && ctx.Err() == nil; i++ {
+		n := (at + i) % t.Len()
+		if i > 0 && n > 0 && !t.Step(n).Changed {
+			continue
+		}
+		m, err := t.At(n)
+		if err != nil {
+			continue
+		}
+		r := read(m, current, message)
+		r.step = n
+		more := len(r.locations) - len(best.locations)
+		if more > 0 || more == 0 && best.step != at && r.faulty > 0 && best.faulty == 0 {
+			best = r
+		}
+		if len(best.locations) >= len(wanted) && (best.step == at || best.faulty > 0) {
+			break
+		}
+	}
+	for _, l := range best.locations {
+		hits = append(hits, l.listed(best.m, current))
+	}
+	return best.step, hits
+}
+
+// A reading is what a message names in one module.
+type reading struct {
+	m         *ir.Module
+	step      int
+	locations []location
+	labels    int // how many of them are blocks
+	faulty    int // and are in a problem that we find too
+}
+
+// plausibility scores a reading. Messages about control flow mostly name blocks.
+func (r reading) plausibility() int { return len(r.locations) + r.labels + 2*r.faulty }
+
+func read(m *ir.Module, current, message string) reading {
 	byID := map[string]location{}
+	order := assemblerOrder(m)
 	for _, f := range m.Funcs {
 		definitions(f, func(sym ir.Symbol, at location) {
-			byID[fmt.Sprint(sym.Num)] = at
+			if order != nil { // the numbers of another language are not those of the message
+				byID[fmt.Sprint(sym.Num)] = at
+			}
 			name := nonWord.ReplaceAllString(sym.Name, "_")
 			if name != "" && (byID[name].f == nil || f.Name == current) {
 				byID[name] = at
 			}
 		})
 	}
-	order := assemblerOrder(m)
-	own := resolve(message, byID, strconv.Itoa)
-	renumbered := resolve(message, byID, func(n int) string {
+	problems := sync.OnceValue(func() []rules.Problem { return rules.Check(m, rules.Options{}) })
+	own := weigh(m, resolve(message, byID, strconv.Itoa), problems)
+	renumbered := weigh(m, resolve(message, byID, func(n int) string {
 		if 0 < n && n <= len(order) {
 			return order[n-1]
 		}
 		return ""
-	})
-	if problems := rules.Check(m, rules.Options{}); plausibility(renumbered, problems) > plausibility(own, problems) {
-		own = renumbered
+	}), problems)
+	if renumbered.plausibility() > own.plausibility() {
+		return renumbered
 	}
-	hits := make([]Hit, len(own))
-	for i, at := range own {
-		hits[i] = at.listed(m, current)
-	}
-	return hits
+	return own
 }
 
 // assemblerOrder returns m's ids as its text first mentions them, which is how
@@ -87,18 +136,16 @@ func resolve(message string, byID map[string]location, idOf func(int) string) (l
 	return locations
 }
 
-// plausibility scores a reading. Messages about control flow mostly name blocks, and
-// those of a problem that we find too.
-func plausibility(locations []location, problems []rules.Problem) (score int) {
+func weigh(m *ir.Module, locations []location, problems func() []rules.Problem) reading {
+	r := reading{m: m, locations: locations}
 	for _, at := range locations {
-		score++
 		if at.in == nil {
-			score++
+			r.labels++
 		}
 		names := func(p rules.Problem) bool { return p.Func == at.f.Name && slices.Contains(p.Blocks, at.b) }
-		if slices.ContainsFunc(problems, names) {
-			score += 2
+		if slices.ContainsFunc(problems(), names) {
+			r.faulty++
 		}
 	}
-	return score
+	return r
 }

@@ -28,6 +28,23 @@ func Exits(m *ir.Module, f *ir.Func, b ir.BlockID) (hits []Hit) {
 	return hits
 }
 
+// Callees returns the entry of each function with a body that some instructions call.
+func Callees(m *ir.Module, instrs []*ir.Instr) (hits []Hit) {
+	called := map[ir.Operand]bool{}
+	for _, in := range instrs {
+		calls := in.Effect == ir.Call || in.Effect == ir.Convergent || in.Kind == ir.Indirect
+		if calls && len(in.Args) > 0 {
+			called[in.Args[0]] = true
+		}
+	}
+	for _, f := range m.Funcs {
+		if called[f.Global.Operand()] && f.Entry() != ir.NoBlock {
+			hits = append(hits, location{f, f.Entry(), nil}.hit(f.Name, theme.Text("called here", theme.Dim)))
+		}
+	}
+	return hits
+}
+
 // Instr returns the instruction that a row shows, or nil for a label.
 func Instr(f *ir.Func, at listing.Row) *ir.Instr {
 	b := f.Block(at.Block)

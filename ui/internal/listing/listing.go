@@ -5,6 +5,7 @@ package listing
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/diff"
@@ -128,6 +129,20 @@ func (l *Listing) Find(r Row) int {
 		}
 	}
 	return found
+}
+
+// Shown returns the instructions that a row of f shows: its own, and those inside its expression.
+func (l *Listing) Shown(m *ir.Module, f *ir.Func, r Row) (shown []*ir.Instr) {
+	next := NoInstr // the nearest that has a line, at or after the one at hand
+	for _, in := range slices.Backward(f.Block(r.Block).Instrs) {
+		if !m.Nested(f, in) {
+			next = in.ID
+		}
+		if next == r.Instr || l.host != nil && l.host(next) == r.Instr {
+			shown = append(shown, in)
+		}
+	}
+	return shown
 }
 
 // Focus returns the first row that the step is about, or 0.

@@ -142,7 +142,7 @@ func (p *textPane) scroll(by image.Point) {
 }
 
 func (p *textPane) enter() {
-	if p.v.Side() != nil {
+	if p.v.Side() != nil && !p.v.OpenCallee(p.text) {
 		p.v.Inspect()
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/editor"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 )
@@ -17,6 +18,7 @@ type Draft struct {
 	Path string
 	Line int // where the editor opens
 
+	module   *ir.Module
 	folder   *editor.Folder
 	original []byte
 	lastRead []byte
@@ -33,17 +35,15 @@ type Drafts struct {
 // NewDraft writes the program of a side to a folder, as text.
 func (s *Session) NewDraft(folder *editor.Folder, side *scene.Side) (*Draft, error) {
 	form := side.Module.Dialect.Forms()[0]
-	text, err := side.Module.Dialect.Write(side.Module, form)
-	if incomplete, ok := errors.AsType[*ir.IncompleteError](err); ok && incomplete.Draft != nil {
-		text = incomplete.Draft
-	} else if err != nil {
+	text, err := draftText(side.Module, form)
+	if err != nil {
 		return nil, err
 	}
 	path, err := folder.Create(s.FileName(side.Step, form), text)
 	if err != nil {
 		return nil, err
 	}
-	d := &Draft{Of: side.Point, Path: path, folder: folder, original: text, lastRead: text}
+	d := &Draft{Of: side.Point, Path: path, module: side.Module, folder: folder, original: text, lastRead: text}
 	s.Drafts.all = append(s.Drafts.all, d)
 	return d, nil
 }
@@ -69,6 +69,26 @@ func (s *Session) DraftMended(folder *editor.Folder) error {
 		}
 	}
 	return nil
+}
+
+func draftText(m *ir.Module, form string) ([]byte, error) {
+	if drafter, ok := m.Dialect.(ir.Drafter); ok {
+		return drafter.Draft(m), nil
+	}
+	text, err := m.Dialect.Write(m, form)
+	if incomplete, ok := errors.AsType[*ir.IncompleteError](err); ok && incomplete.Draft != nil {
+		return incomplete.Draft, nil
+	}
+	return text, err
+}
+
+// Program returns what was read from the draft, with the ids and names of the step that it was made from.
+func (d *Draft) Program(read *timeline.Timeline) (*ir.Module, error) {
+	edited, err := read.At(0)
+	if drafter, ok := d.module.Dialect.(ir.Drafter); ok && err == nil {
+		return drafter.Adopt(d.module, edited)
+	}
+	return edited, err
 }
 
 // Read looks at what the editor left, and reports whether the text has

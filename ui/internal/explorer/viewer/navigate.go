@@ -5,6 +5,7 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/widget"
 	"github.com/cfgstep/cfgstep/ui/internal/find"
+	"github.com/cfgstep/cfgstep/ui/internal/listing"
 )
 
 // ShowStep puts the session's cursor on one step.
@@ -21,7 +22,7 @@ func (v *Viewer) FollowEdge(which int) {
 	term := v.Side().Func.Block(v.At.Block).Term()
 	switch {
 	case term == nil || term.Kind != ir.Branch:
-		v.PickEdge()
+		v.pickEdgeOr(nil)
 	case which > 0:
 		v.goToTarget(term.Targets[0])
 	default:
@@ -29,15 +30,23 @@ func (v *Viewer) FollowEdge(which int) {
 	}
 }
 
-// PickEdge follows an edge from the selected block, and asks which if there are several.
+// PickEdge follows an edge or a call from the selected block, and asks which if there are several.
 func (v *Viewer) PickEdge() {
+	side := v.Side()
+	v.pickEdgeOr(find.Callees(side.Module, side.Func.Block(v.At.Block).Instrs))
+}
+
+func (v *Viewer) pickEdgeOr(callees []find.Hit) {
 	side := v.Side()
 	label := side.Func.Label(v.At.Block)
 	exits := find.Exits(side.Module, side.Func, v.At.Block)
-	switch len(exits) {
-	case 0:
+	switch {
+	case len(callees) > 0:
+		title := "Follow an edge or a call from " + label
+		v.Console.Dialog = widget.NewPicker(title, v.itemsOf(append(exits, callees...)))
+	case len(exits) == 0:
 		v.Console.Say("No edge leaves " + label + ".")
-	case 1:
+	case len(exits) == 1:
 		v.goToTarget(exits[0].At.Block)
 	default:
 		v.Console.Dialog = widget.NewPicker("Follow an edge from "+label, v.itemsOf(exits))
@@ -50,6 +59,22 @@ func (v *Viewer) goToTarget(b ir.BlockID) {
 	} else {
 		v.jump(Place{v.Scene.Func, scene.LabelOf(b)})
 	}
+}
+
+// OpenCallee goes to the function that the selected row of a listing calls, and
+// asks which if there are several. It reports whether there is any.
+func (v *Viewer) OpenCallee(text *listing.Listing) bool {
+	side := v.Side()
+	if v.At.Instr == listing.NoInstr {
+		return false
+	}
+	callees := find.Callees(side.Module, text.Shown(side.Module, side.Func, v.At))
+	if len(callees) == 1 {
+		v.goToHit(callees[0])
+	} else if len(callees) > 1 {
+		v.Console.Dialog = widget.NewPicker("Open a callee", v.itemsOf(callees))
+	}
+	return len(callees) > 0
 }
 
 // Inspect lists what is related to the selection.

@@ -26,6 +26,9 @@ type matches struct {
 	query  string
 	hits   []find.Hit
 	module *ir.Module // whose ids the hits have
+
+	elsewhere bool // the hits are not in module, but at step
+	step      int
 }
 
 const searchHelp = "Type a name, an id such as %57, some code, source text or file:line, words from a step or \"step 12\". " +
@@ -52,6 +55,10 @@ func (s *Search) list(d *widget.Dialog, found matches) {
 		items[i].Do = func() { s.show(found, i) }
 	}
 	d.SetItems(items)
+	d.Text = nil
+	if found.elsewhere {
+		d.Text = []theme.Line{theme.Text(fmt.Sprintf("Step %d has what the message names.", found.step), theme.Dim)}
+	}
 	d.Empty = "Nothing matches."
 	if found.query == "" {
 		d.Empty = searchHelp
@@ -62,10 +69,12 @@ func (s *Search) find(query string, use func(matches)) {
 	steps := s.v.Session.Steps()
 	module, function := s.v.Scene.Side().Module, s.v.Scene.Func
 	sources := s.v.Scene.Side().Sources
+	step := s.v.Scene.Side().Step
 	search := func(ctx context.Context, _ func(string)) (matches, error) {
 		found := matches{query: query, module: module}
-		if module != nil && find.IsMessage(query) {
-			found.hits = find.Named(module, function, query)
+		if find.IsMessage(query) {
+			found.step, found.hits = find.Named(ctx, steps, step, function, query)
+			found.elsewhere = found.step != step
 		} else {
 			found.hits = find.Search(ctx, steps, module, function, query)
 			found.hits = append(found.hits, find.InSource(ctx, module, sources, function, query)...)
@@ -85,6 +94,14 @@ func (s *Search) show(found matches, i int) {
 		return
 	}
 	i = found.index(i)
+	if found.elsewhere {
+		s.v.ShowStep(min(found.step, s.v.Session.Steps().Len()-1))
+		s.v.WhenDrawn(func() {
+			found.elsewhere, found.module = false, s.v.Scene.Side().Module
+			s.show(found, i)
+		})
+		return
+	}
 	s.last, s.at = found, i
 	s.v.goToHit(found.hits[i])
 	s.v.WhenDrawn(func() {
