@@ -178,6 +178,7 @@ func (m *matching) matchBlocks(c [2]*content, anchors []node) {
 		p.propose(pair[Before], pair[After])
 	}
 	p.run(p.byLabel, p.byLabel)
+	p.pairNamesakes()
 	for a, b := range p.mates[Before] {
 		if b != noNode {
 			m.pairBlocks(c[Before].blockOf[a], c[After].blockOf[b])

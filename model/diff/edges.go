@@ -107,6 +107,10 @@ func (c *classifier) targets(a, b Place) {
 func (c *classifier) retargeted(a, b Place, was ir.BlockID, slot int) {
 	to := b.Instr.Targets[slot]
 	end := c.destination(After, to)
+	if !c.paired(After, b.Block) && !c.funcs[Before].Partial {
+		c.add(EdgeRetargeted, subject{{a.Block, was}, {b.Block, to}}, edgeMoved{instrPair{a, b}, slot, was})
+		return
+	}
 	if c.funcs[After].Block(end) != nil && c.image(After, end) == ir.NoBlock && !c.funcs[Before].Partial {
 		c.toNewBlock.add(end, b)
 		return

@@ -80,6 +80,11 @@ type (
 		was     ir.BlockID // of Before
 		classes [2]edgeClass
 	}
+	edgeMoved struct { // and leads elsewhere: its terminator is in a new block
+		instrPair
+		slot int
+		was  ir.BlockID
+	}
 	edgesToNewBlock struct {
 		from []ir.BlockID
 		to   ir.BlockID

@@ -75,6 +75,24 @@ func (n narrator) operand(s Side, o ir.Operand) string {
 	return n.mod.Modules[s].OperandText(n.m.funcs[s], o)
 }
 
+// isDangling reports whether an operand of After names something that nothing there defines.
+func (n narrator) isDangling(o ir.Operand) bool {
+	m, f := n.mod.Modules[After], n.m.funcs[After]
+	if f.Partial || n.mod.fragment[After] {
+		return false
+	}
+	if g, ok := o.Global(); ok {
+		return m.Globals[g].Def == nil && !slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Global == g })
+	}
+	v, ok := o.Value()
+	for b := range f.Blocks() {
+		if slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool { return slices.Contains(in.Results, v) }) {
+			return false
+		}
+	}
+	return ok && !slices.Contains(f.Params, v)
+}
+
 // code quotes an instruction in short form, or if it has none, natively.
 func (n narrator) code(s Side, in *ir.Instr) string {
 	if text := n.mod.Modules[s].Brief(n.m.funcs[s], in); text != "" {

@@ -159,6 +159,25 @@ func (p *pairing) run(keys ...keyFunc) {
 	}
 }
 
+// pairNamesakes pairs the nodes that are left and have the very same name,
+// however little else they share. Nobody would call one removed and the other added.
+func (p *pairing) pairNamesakes() {
+	free := map[string]node{}
+	for _, s := range sides {
+		for n, symbol := range p.graphs[s].symbols {
+			if symbol.Name == "" || !p.isFree(s, node(n)) {
+				continue
+			}
+			if s == Before {
+				free[symbol.Name] = node(n)
+			} else if a, ok := free[symbol.Name]; ok && p.isFree(Before, a) {
+				p.accept(a, node(n))
+			}
+		}
+	}
+	p.drain()
+}
+
 type keyed struct {
 	node node
 	key  hash

@@ -52,6 +52,11 @@ func (f instrRewritten) sentence(n narrator) string {
 	x, y := f.before.Instr, f.after.Instr
 	block := n.label(After, f.after.Block)
 	was, now := n.code(Before, x), n.code(After, y)
+	for _, i := range f.operands {
+		if n.isDangling(y.Args[i]) {
+			return fmt.Sprintf("In %s, %s uses %s, which is not defined", block, now, n.operand(After, y.Args[i]))
+		}
+	}
 	if len(f.operands) == 1 && x.Args[f.operands[0]].Kind != ir.Literal {
 		oldArg := n.operand(Before, x.Args[f.operands[0]])
 		newArg := n.operand(After, y.Args[f.operands[0]])
@@ -62,6 +67,13 @@ func (f instrRewritten) sentence(n narrator) string {
 	if was == now { // the short form hides the difference
 		was = n.native(Before, x)
 		now = n.native(After, y)
+	}
+	switch {
+	case was == now && len(f.operands) > 0:
+		return fmt.Sprintf("In %s, the operand %s of %s has another definition",
+			block, n.operand(After, y.Args[f.operands[0]]), n.code(After, y))
+	case was == now:
+		return fmt.Sprintf("In %s, a type or other declaration that %s refers to changed", block, n.code(After, y))
 	}
 	return fmt.Sprintf("In %s, %s became %s", block, was, now)
 }
@@ -113,6 +125,13 @@ func (f edgeRetargeted) sentence(n narrator) string {
 		return "Block " + text
 	}
 	return fmt.Sprintf("%s became %s: %s", capital(f.classes[Before].String()), f.classes[After], text)
+}
+
+func (f edgeMoved) sentence(n narrator) string {
+	term := f.after.Instr
+	return fmt.Sprintf("The edge from %s to %s became one from the new block %s to %s%s",
+		n.label(Before, f.before.Block), n.label(Before, f.was), n.label(After, f.after.Block),
+		n.label(After, term.Targets[f.slot]), n.condition(term, f.slot))
 }
 
 func (c edgeClass) String() string {

@@ -43,6 +43,34 @@ done:
 	}
 }
 
+func TestSentencesSayWhatAPersonWould(t *testing.T) {
+	function := func(body string) string { return "define i32 @f(i32 %x, i1 %c, ptr %p) {\nentry:\n" + body + "\n}\n" }
+	shader := func(body string) string {
+		return "OpCapability Shader\nOpMemoryModel Logical GLSL450\n%v = OpTypeVoid\n%i = OpTypeInt 32 1\n" +
+			"%k = OpConstant %i 1\n%t = OpTypeFunction %v\n%f = OpFunction %v None %t\n%e = OpLabel\n" +
+			body + "%b = OpIMul %i %a %a\nOpReturn\nOpFunctionEnd\n"
+	}
+	const exits = "\nyes:\nret i32 1\nno:\nret i32 2\nother:\nret i32 3"
+	for _, c := range []struct{ before, after, want, not string }{
+		{function("%a = add i32 %x, 1\n%b = mul i32 %a, %a\nret i32 %b"), function("%b = mul i32 %a, %a\nret i32 %b"),
+			"`a = x + 1` removed", "became"},
+		{shader("%a = OpIAdd %i %k %k\n"), shader(""), "uses a, which is not defined", "became"},
+		{function("%k = icmp eq i32 %x, 0\nbr i1 %k, label %yes, label %no" + exits),
+			function("%k = icmp eq i32 %x, 0\nbr label %fresh\nfresh:\nbr i1 %k, label %yes, label %other" + exits),
+			"The edge from entry to no became one from the new block fresh to other", "now goes"},
+		{function("br i1 %c, label %yes, label %edge\nedge:\nbr label %no" + exits),
+			function("br i1 %c, label %yes, label %a\na:\nstore i32 5, ptr %p\nbr i1 %c, label %other, label %edge\n" +
+				"edge:\nstore i32 0, ptr %p\nbr label %z\nz:\nstore i32 7, ptr %p\nbr i1 %c, label %no, label %other" + exits),
+			"In edge, ", "old edge"},
+	} {
+		d := Compare(read(t, c.before), read(t, c.after), Options{})
+		checkConsistent(t, d)
+		if got := words(d); !strings.Contains(got, c.want) || strings.Contains(got, c.not) {
+			t.Errorf("want %q and not %q in:\n%s", c.want, c.not, got)
+		}
+	}
+}
+
 func TestFindingsPastTheLimitAreCounted(t *testing.T) {
 	program := func(value string) string {
 		return "define void @f(ptr %p) {\n" + strings.Repeat("  store i32 "+value+", ptr %p\n", 7) + "  ret void\n}\n"

@@ -3,6 +3,7 @@ package listing
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/diff"
@@ -11,7 +12,7 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
-// context is how many unchanged lines are kept on each side of a change.
+// context is how many unchanged lines are always kept on each side of a change.
 const context = 2
 
 // Diff lists what differs: the changes outside functions, and then for each
@@ -19,7 +20,17 @@ const context = 2
 // function named only, or if that is empty, all that changed or that the step
 // is about. It has no rows if there is nothing to show.
 func Diff(d *diff.Module, only string, opt Options) *Listing {
-	b := &builder{Listing: &Listing{hidden: map[Row]int{}}, opt: opt}
+	l := diffWith(d, only, opt, 0)
+	if l.Len() == 0 || l.Len() >= opt.Height {
+		return l
+	}
+	tooLong := func(extra int) bool { return diffWith(d, only, opt, extra+1).Len() > opt.Height }
+	return diffWith(d, only, opt, sort.Search(opt.Height, tooLong))
+}
+
+// diffWith is Diff with some more lines of context.
+func diffWith(d *diff.Module, only string, opt Options, extra int) *Listing {
+	b := &builder{Listing: &Listing{hidden: map[Row]int{}}, opt: opt, extra: extra}
 	b.addChanges(d.Changes())
 	for _, f := range d.Funcs {
 		if only == "" || f.Name == only {
@@ -34,6 +45,7 @@ func Diff(d *diff.Module, only string, opt Options) *Listing {
 type builder struct {
 	*Listing
 	opt     Options
+	extra   int // lines of context
 	entries []entry
 }
 
@@ -127,8 +139,9 @@ func (b *builder) codeEntries(p part) []entry {
 			quiet += n
 		}
 	}
+	near := p.nearChanges(sections, b.extra)
 	for i, sec := range sections {
-		if sec.State == diff.NotShown || sec.State == diff.Same && !b.opt.Whole && !p.annotates(sec) {
+		if sec.State == diff.NotShown || sec.State == diff.Same && !b.opt.Whole && !near[i] && !p.annotates(sec) {
 			continue
 		}
 		var lines []entry
@@ -139,7 +152,9 @@ func (b *builder) codeEntries(p part) []entry {
 			}
 			lines = append(lines, e)
 		}
-		lines = b.collapse(lines)
+		if !near[i] {
+			lines = b.collapse(lines)
+		}
 		if len(lines) > 0 {
 			skip(i)
 			entries = append(entries, lines...)
@@ -150,6 +165,27 @@ func (b *builder) codeEntries(p part) []entry {
 		skip(len(sections))
 	}
 	return entries
+}
+
+// nearChanges returns the unchanged sections that lie wholly within some lines of a changed one.
+func (p *part) nearChanges(sections []diff.Section, lines int) map[int]bool {
+	near := map[int]bool{}
+	for i := range sections {
+		if state := sections[i].State; lines == 0 || state == diff.Same || state == diff.NotShown {
+			continue
+		}
+		for _, way := range [2]int{-1, 1} {
+			room := lines
+			for j := i + way; 0 <= j && j < len(sections) && sections[j].State == diff.Same; j += way {
+				room -= len(p.f.Lines(sections[j]))
+				if room < 0 {
+					break
+				}
+				near[j] = true
+			}
+		}
+	}
+	return near
 }
 
 // annotates reports whether a step says anything of an unchanged section.
@@ -216,7 +252,7 @@ func (b *builder) collapse(lines []entry) []entry {
 		keep[i] = keep[i] || e.isLabel()
 		if e.State != diff.Same || e.inFocus() {
 			shows = true
-			for j := max(i-context, 0); j <= min(i+context, len(lines)-1); j++ {
+			for j := max(i-context-b.extra, 0); j <= min(i+context+b.extra, len(lines)-1); j++ {
 				keep[j] = true
 			}
 		}

@@ -24,6 +24,8 @@ type Options struct {
 	// Width is where sentences wrap, and what two halves must fit in. Code is
 	// never cut. With 0, nothing wraps and a diff is unified.
 	Width int
+	// Height, if not 0, is how many rows a diff may fill with context.
+	Height int
 
 	// Step gives the notes and the focus, and Base the notes that a diff
 	// starts from. Each may be nil, and counts only in its own function.

@@ -130,6 +130,7 @@ func (s *Scene) drawDiff() {
 		return
 	}
 	opt := listing.Options{Native: s.Native, Debug: s.Debug, Width: max(s.Width-Gutter, 0)}
+	opt.Height = s.Height
 	if s.isOneStep() {
 		opt.Step, opt.Base = s.Step(), s.Steps.Step(s.Sides[diff.Before].Step)
 	}

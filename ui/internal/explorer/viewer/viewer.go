@@ -133,7 +133,7 @@ func (v *Viewer) entersListing() bool {
 // SetRoom says how wide the main pane is and how many rows a focus may fill,
 // and redraws if the scene depends on what has changed.
 func (v *Viewer) SetRoom(width, height int) {
-	matters := width != v.want.Width || height != v.want.Height && v.want.Focus.Reach != scene.Whole
+	matters := width != v.want.Width || height != v.want.Height && (v.want.Focus.Reach != scene.Whole || v.want.View == scene.Diff)
 	v.want.Width, v.want.Height = width, height
 	if matters && v.Session != nil {
 		v.redraw()
