@@ -17,11 +17,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// The limits on a file's text.
-const (
-	maxSize  = 16 << 20
-	maxLines = 1 << 20 // that a #line directive may number up to
-)
+const maxSize = 16 << 20 // of a file that is read
 
 // The reasons for which a file has no text, as predicates of its name.
 var (
@@ -37,7 +33,7 @@ type File struct {
 
 	text   func() (string, error)
 	starts func() []int // of the lines, in bytes
-	lines  func() []string
+	lines  func() map[int]string // by number, which #line can make sparse
 }
 
 // newFile returns the file that a module describes. beside is the module's own folder.
@@ -53,7 +49,7 @@ func newFile(described ir.SourceFile, beside string) *File {
 		}
 		return starts
 	})
-	f.lines = sync.OnceValue(func() []string {
+	f.lines = sync.OnceValue(func() map[int]string {
 		text, _ := f.text()
 		return numberLines(strings.TrimPrefix(text, "\ufeff"), f.Name)
 	})
@@ -66,15 +62,10 @@ func (f *File) Err() error {
 	return err
 }
 
-// Len returns the number of the last line.
-func (f *File) Len() int { return len(f.lines()) }
-
-// Line returns the text of a line, or nothing if there is no such line.
-func (f *File) Line(number int) string {
-	if number < 1 || number > f.Len() {
-		return ""
-	}
-	return f.lines()[number-1]
+// Line returns the text of a line, if the file has that line.
+func (f *File) Line(number int) (string, bool) {
+	text, ok := f.lines()[number]
+	return text, ok
 }
 
 // lineAt returns the line of a byte, or 0 if the file does not have the excerpt there.
@@ -158,7 +149,8 @@ var lineDirective = sync.OnceValue(func() *regexp.Regexp {
 // numberLines splits a text into lines as a compiler numbers them. A #line
 // directive moves those that follow, or gives them to another file. glslang puts
 // one between its own remarks and the text that it embeds.
-func numberLines(text, name string) (lines []string) {
+func numberLines(text, name string) map[int]string {
+	lines := map[int]string{}
 	number, own := 1, true
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
@@ -168,15 +160,13 @@ func numberLines(text, name string) (lines []string) {
 		}
 		if directive != nil {
 			number, _ = strconv.Atoi(directive[1])
-			number = min(number, maxLines+1)
 			if directive[2] != "" {
 				own = filepath.Base(directive[2]) == filepath.Base(name)
 			}
 			continue
 		}
-		if own && 0 < number && number <= maxLines {
-			lines = append(lines, make([]string, max(number-len(lines), 0))...)
-			lines[number-1] = line
+		if own {
+			lines[number] = line
 		}
 		number++
 	}

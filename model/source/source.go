@@ -35,7 +35,8 @@ func (l Line) Text() string {
 	if l.Number == 0 {
 		return ""
 	}
-	return l.File.Line(l.Number)
+	text, _ := l.File.Line(l.Number)
+	return text
 }
 
 // Lines holds the lines of one function by InstrID. It is nil if there is no debug information.

@@ -159,8 +159,10 @@ func (l *sourceListing) addFile(used []*SourceLine) {
 		l.addSentence(noRow, nil, theme.Text(fmt.Sprintf("This file %v.", err), theme.Warning), l.width)
 	}
 	addText := func(first, last int) {
-		for n := max(first, 1); n <= min(last, file.Len()); n++ {
-			l.add(&SourceLine{Line: sources.Line{File: file, Number: n}, At: noRow})
+		for n := max(first, 1); n <= last; n++ {
+			if _, ok := file.Line(n); ok {
+				l.add(&SourceLine{Line: sources.Line{File: file, Number: n}, At: noRow})
+			}
 		}
 	}
 	last := 0
@@ -168,7 +170,8 @@ func (l *sourceListing) addFile(used []*SourceLine) {
 		switch {
 		case last == 0:
 			addText(u.Number-sourceContext, u.Number-1)
-		case u.Number-last > longestGap && file.Len() > 0:
+		case u.Number-last > longestGap && err != nil:
+		case u.Number-last > longestGap:
 			addText(last+1, last+sourceContext)
 			l.addLine(noRow, theme.Text(indent+"⋯", theme.Dim))
 			addText(u.Number-sourceContext, u.Number-1)
