@@ -32,7 +32,7 @@ type File struct {
 	Name string // as the module has it
 
 	text   func() (string, error)
-	starts func() []int // of the lines, in bytes
+	starts func() []int          // of the lines, in bytes
 	lines  func() map[int]string // by number, which #line can make sparse
 }
 
