@@ -300,6 +300,13 @@ func (w *writer) farJump(to ir.BlockID) (Kind, string) {
 func (w *writer) branch(b *ir.Block, s scope) {
 	origin, cond := terminatorOf(b), asItIs
 	yes, no := b.Targets()[0], b.Targets()[1]
+	if w.isDetour(b, yes, no, s) {
+		origin.Via, origin.HasVia = yes, true
+		yes = s.follow
+	} else if w.isDetour(b, no, yes, s) {
+		origin.Via, origin.HasVia = no, true
+		no = s.follow
+	}
 	if yes == s.follow && yes != no {
 		cond = negated
 		yes, no = no, yes
@@ -315,7 +322,8 @@ func (w *writer) branch(b *ir.Block, s scope) {
 		return
 	}
 	s.nextCase = ir.NoBlock // nothing falls through from inside a statement
-	if to := w.onlyJumps(w.armOf(b.ID, yes)); to != ir.NoBlock && to != s.follow && no == s.follow {
+	if to := w.onlyJumps(w.armOf(b.ID, yes)); to != ir.NoBlock && to != s.follow && no == s.follow &&
+		!origin.HasVia {
 		guarded := w.transfer(b, to, s)
 		guarded.test = cond
 		guarded.Via, guarded.HasVia = yes, true
@@ -323,12 +331,19 @@ func (w *writer) branch(b *ir.Block, s scope) {
 		return
 	}
 	w.add(Stmt{Kind: If, Origin: origin, test: cond})
+	origin = terminatorOf(b)
 	w.arm(b, yes, s)
 	if no != s.follow {
 		w.then(Stmt{Kind: Else, Origin: origin})
 		w.arm(b, no, s)
 	}
 	w.then(Stmt{Kind: End, Origin: origin})
+}
+
+// isDetour reports whether one side of b's branch is an empty block on the way
+// to what follows, while the other is an arm. Such a side needs no clause.
+func (w *writer) isDetour(b *ir.Block, side, other ir.BlockID, s scope) bool {
+	return s.follow != ir.NoBlock && w.armOf(b.ID, other) != nil && w.onlyJumps(w.armOf(b.ID, side)) == s.follow
 }
 
 // arm queues the statements for one target of the branch or switch that ends b.

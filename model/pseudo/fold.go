@@ -143,6 +143,11 @@ func (s *sweep) block(b *ir.Block) {
 		s.instr(in, tree{at: s.at, until: s.until[i]})
 		s.at++
 	}
+	for i := 1; s.nester != nil && i < len(b.Instrs); i++ {
+		if part := b.Instrs[i-1]; s.into[part.ID] == nil && s.nester.Nested(s.f, part) {
+			s.into[part.ID] = b.Instrs[i] // such as a call with several results
+		}
+	}
 }
 
 func (s *sweep) instr(in *ir.Instr, t tree) {

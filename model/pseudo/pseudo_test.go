@@ -271,10 +271,37 @@ func check(t *testing.T, m *ir.Module, f *ir.Func) (gotos int) {
 			t.Fatalf("the code of %s differs:\n%v", f.Label(b.ID), r)
 		}
 	}
+	checkFolded(t, m, x)
 	if gotos > 0 && isPlain(x) {
 		t.Fatalf("%d gotos for a reducible graph:\n%v", gotos, r)
 	}
 	return gotos
+}
+
+// checkFolded demands that folded code names each block once, and shows each instruction on some line.
+func checkFolded(t *testing.T, m *ir.Module, x *flow.Facts) {
+	t.Helper()
+	code := pseudo.Build(m, x, pseudo.Options{Fold: true})
+	named, shown := map[ir.BlockID]int{}, map[ir.InstrID]bool{}
+	for i, l := range code.Lines {
+		if l.Starts {
+			named[l.Block]++
+		}
+		if l.HasVia {
+			named[l.Via]++
+		}
+		if l.Instr != nil && (code.Text(i) != "" || l.Kind == pseudo.InstrStmt) {
+			shown[l.Instr.ID] = true
+		}
+	}
+	for b := range x.Func.Blocks() {
+		lost := func(in *ir.Instr) bool {
+			return in.Kind == ir.Plain && in.Effect != ir.Debug && !m.Nested(x.Func, in) && !shown[code.Host(in.ID)]
+		}
+		if named[b.ID] != 1 || slices.ContainsFunc(b.Instrs, lost) {
+			t.Fatalf("%s is not shown whole, once:\n%s", x.Func.Label(b.ID), listed(m, x, pseudo.Options{Fold: true}))
+		}
+	}
 }
 
 // isPlain reports whether a graph is reducible and has all its targets.
@@ -370,7 +397,6 @@ func TestCorpus(t *testing.T) {
 			}
 			for _, f := range m.Funcs {
 				funcs++
-				listed(m, flow.Analyze(f), pseudo.Options{Fold: true})
 				if gotos := check(t, m, f); gotos > 0 && file.Verdict == "valid" && m.Dialect.Profile(m, f).Structured {
 					t.Errorf("%s has %d gotos", f.Name, gotos)
 				}

@@ -1,7 +1,9 @@
 package gotoelim
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/pseudo"
@@ -21,6 +23,9 @@ type listing struct {
 	out []pseudo.Stmt
 }
 
+// trees holds the memory of finished listings' statements, which is as large as that of their notes.
+var trees = sync.Pool{New: func() any { return new([]pseudo.Stmt) }}
+
 // notes returns a version as indented text, under its count of gotos.
 func (v *viewer) notes(n version) timeline.Notes {
 	v.restLowered.Do(v.lowerRest)
@@ -38,13 +43,16 @@ func (v *viewer) notes(n version) timeline.Notes {
 			l.targets[s.target()] = true
 		}
 	}
-	l.out = make([]pseudo.Stmt, 0, size)
+	tree := trees.Get().(*[]pseudo.Stmt)
+	defer trees.Put(tree)
+	l.out = slices.Grow((*tree)[:0], size)
 	for _, f := range v.flagsAt(n) {
 		l.add(l.assign(pseudo.Origin{Block: v.head.block, Instr: v.prologue[f][1]}, f, always.not()))
 	}
 	for s := range v.at(n) {
 		l.statement(s)
 	}
+	*tree = l.out
 	lines := pseudo.Layout(l.out)
 	notes := make([]timeline.Note, len(lines))
 	for i := range lines {

@@ -97,7 +97,11 @@ func (s *source) pseudoLine(line pseudo.Stmt, text string) theme.Line {
 		remarks = append(remarks, s.f.Label(line.Block), s.notes.Blocks[line.Block].Text)
 	}
 	if line.HasVia {
-		remarks = append(remarks, "via "+s.f.Label(line.Via), s.notes.Blocks[line.Via].Text)
+		way := "via "
+		if line.Kind == pseudo.If {
+			way = "else via "
+		}
+		remarks = append(remarks, way+s.f.Label(line.Via), s.notes.Blocks[line.Via].Text)
 	}
 	switch line.Kind {
 	case pseudo.InstrStmt:
