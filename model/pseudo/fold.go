@@ -176,7 +176,7 @@ func (s *sweep) instr(in *ir.Instr, t tree) {
 	case in.Effect == ir.Load:
 		t.reads, s.lastTouch = true, s.at
 	default:
-		t.size++
+		t.size += s.weight(in)
 		t.effects, s.lastTouch, s.lastWrite = true, s.at, s.at
 	}
 	if len(in.Results) == 1 && in.Kind == ir.Plain && (shown != nil || len(in.Args) == 0) {
@@ -185,6 +185,15 @@ func (s *sweep) instr(in *ir.Instr, t tree) {
 	} else if s.nester != nil && variable != nil && in.Effect == ir.Store && shown != nil && variable.stores == 1 {
 		variable.def, variable.tree, variable.made = in, t, true
 	}
+}
+
+// weight returns how many operations an effect counts as. A long callee's name fills a line sooner.
+func (s *sweep) weight(in *ir.Instr) int32 {
+	const perOperation = 8 // letters
+	if in.Effect != ir.Call || in.Args[0].Kind != ir.GlobalRef {
+		return 1
+	}
+	return 1 + int32(len(s.m.Globals[in.Args[0].N].Name)/perOperation)
 }
 
 // isNested reports whether the language has put a value in its user already.

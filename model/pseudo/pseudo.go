@@ -77,6 +77,9 @@ func (s *Stmt) isGuarded() bool {
 	return Empty <= s.Kind && s.Kind <= If && (s.Expr != "" || s.test != noTest)
 }
 
+// Tests reports whether the line has the condition or the selector of its instruction, in brackets.
+func (s *Stmt) Tests() bool { return s.test != noTest }
+
 // An Origin says what a line stands for. The printer only hands it on.
 type Origin struct {
 	Instr  *ir.Instr // nil if there is none

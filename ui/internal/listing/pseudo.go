@@ -121,8 +121,17 @@ func (s *source) pseudoLine(line pseudo.Stmt, text string) theme.Line {
 	case pseudo.CommentStmt:
 		remarks = append(remarks, text)
 	default:
-		code = code.Add(text, theme.Keyword)
+		code = join(code, controlLine(text, line.Tests()))
 	}
 	remarks = slices.DeleteFunc(remarks, func(text string) bool { return text == "" })
 	return join(gutter(s.marks(line)), beside(code, theme.Text(strings.Join(remarks, "; "), theme.Dim)))
+}
+
+// controlLine styles a statement as keywords, but for the condition in its brackets if it has one.
+func controlLine(text string, tests bool) theme.Line {
+	if !tests {
+		return theme.Text(text, theme.Keyword)
+	}
+	from, to := strings.IndexByte(text, '('), strings.LastIndexByte(text, ')')+1
+	return theme.Text(text[:from], theme.Keyword).Add(text[from:to], theme.Plain).Add(text[to:], theme.Keyword)
 }
