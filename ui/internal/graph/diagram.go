@@ -35,8 +35,9 @@ type Box struct {
 
 	Elided bool // a fold of blocks that a focus hides; it is one row high
 
-	blamed   bool // its title has the sign of a problem
-	lazyRows int  // before Lines, for code that is made only when it is painted
+	nextRound boxSet // the blocks of a focus that it leads to without a wire
+	blamed    bool   // its title has the sign of a problem
+	lazyRows  int    // before Lines, for code that is made only when it is painted
 }
 
 // An Edge stands for every branch from one box to another.
@@ -72,6 +73,7 @@ func describe(m *ir.Module, x *flow.Facts, problems []rules.Problem, o *Options,
 		d.addBoxes()
 	}
 	d.addEdges()
+	d.nameNextRounds()
 	d.addBadges()
 	d.addMarks()
 	d.addProblems(problems)

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/phrase"
@@ -20,6 +21,10 @@ import (
 //
 //	a → x → y → b          a → ( 3 blocks ) → b
 //	    ╰─→ z → c                   ╰───────→ c
+//
+// Inside a loop whose header is hidden, every block leads to every other. Wires
+// for that would bury the picture, so a box names the earlier blocks that it
+// reaches only in the next round of such a loop, after ↑.
 type Focus struct {
 	Blocks  []ir.BlockID // distinct and defined; at most MostInFocus
 	Dashed  bool         // a dashed edge stands for hidden blocks, which takes less room than a stub
@@ -76,16 +81,17 @@ func (d *describer) addFocusBoxes() {
 		}
 		return
 	}
-	stubOf := map[boxSet]int{}
+	stubOf := map[[2]boxSet]int{}
 	for _, b := range d.shown {
 		for _, to := range g.Succs(b) {
 			if d.nodes[to] != noNode {
 				continue
 			}
-			if _, ok := stubOf[d.leads[to]]; !ok {
-				stubOf[d.leads[to]] = d.addElided(to)
+			key := [2]boxSet{d.leads[to], d.nextRound(to, d.leads[to])}
+			if _, ok := stubOf[key]; !ok {
+				stubOf[key] = d.addElided(to)
 			}
-			d.nodes[to] = stubOf[d.leads[to]]
+			d.nodes[to] = stubOf[key]
 			heads = append(heads, to)
 		}
 	}
@@ -143,7 +149,9 @@ func (d *describer) fillStubs(heads []ir.BlockID) {
 
 // addElidedEdges adds an edge from box n to each block of a set that it has no edge to yet.
 func (d *describer) addElidedEdges(n int, set boxSet, mark string, latest []int) {
-	for to := range d.blocks(set) {
+	later := d.nextRound(d.Boxes[n].Block, set)
+	d.Boxes[n].nextRound |= later
+	for to := range d.blocks(set &^ later) {
 		target := d.nodes[to]
 		if latest[target] < d.first[n] {
 			latest[target] = len(d.Edges)
@@ -151,6 +159,36 @@ func (d *describer) addElidedEdges(n int, set boxSet, mark string, latest []int)
 		}
 		if e := &d.Edges[latest[target]]; e.Elided {
 			e.Mark = clip(join(",", e.Mark, mark), widestMark)
+		}
+	}
+}
+
+// nextRound returns those of a set that come no later than from, and do not head a loop around it.
+func (d *describer) nextRound(from ir.BlockID, set boxSet) (earlier boxSet) {
+	g, loops := d.x.Graph(), d.x.Loops()
+	for i, to := range d.shown {
+		loop := loops.Of(to)
+		isAround := loop != nil && loop.Header == to && loops.Contains(loop, from)
+		if g.Index(to) <= g.Index(from) && !isAround {
+			earlier |= 1 << i
+		}
+	}
+	return earlier & set
+}
+
+// nameNextRounds writes into each box the blocks that it leads to without a wire.
+func (d *describer) nameNextRounds() {
+	for n := range d.Boxes {
+		box := &d.Boxes[n]
+		if box.nextRound == 0 {
+			continue
+		}
+		names := phrase.SomeOf(slices.Collect(d.blocks(box.nextRound)), 3, d.f.Label)
+		text := clip("↑ "+strings.Join(names, ", "), widestName)
+		if box.Elided {
+			box.Title += " " + text
+		} else {
+			box.Lines = append(slices.Clip(box.Lines), theme.Text(text, theme.Dim))
 		}
 	}
 }

@@ -46,6 +46,14 @@ func TestAFocusKeepsThePathsTrue(t *testing.T) {
 		for _, e := range l.Edges {
 			drawn[e.From] = append(drawn[e.From], e.To)
 		}
+		first := slices.IndexFunc(l.Boxes, func(b Box) bool { return !b.Elided })
+		for n, box := range l.Boxes {
+			for i := range focus.Blocks {
+				if box.nextRound&(1<<i) != 0 {
+					drawn[n] = append(drawn[n], first+i)
+				}
+			}
+		}
 		for _, b := range focus.Blocks {
 			want := nextShown(b, x.Graph().Succs, func(b ir.BlockID) bool { return slices.Contains(focus.Blocks, b) })
 			var got []ir.BlockID
