@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"context"
 	"image"
+	"slices"
 
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/flow"
@@ -40,6 +42,28 @@ func (a *app) export(s subject, x *flow.Facts, d *graph.Diagram) error {
 	return err
 }
 
+// concerned returns those of some functions that have a focus: a problem, or a change in this step.
+func (a *app) concerned(ctx context.Context, at scene.Point, funcs []*ir.Func) ([]*ir.Func, error) {
+	moment := scene.Moment{Steps: at.Steps, First: at.Step, Last: at.Step}
+	request := scene.Request{Moment: moment, Rules: rules.Options{Structured: a.structured}}
+	s, err := scene.Build(ctx, request, nil)
+	if err != nil {
+		return nil, err
+	}
+	hasFocus := map[string]bool{s.Func: s.Change != nil && s.Change.Changed()}
+	for _, name := range s.Others {
+		hasFocus[name] = true
+	}
+	for _, f := range s.Sides[diff.After].Functions() {
+		hasFocus[f.Name] = hasFocus[f.Name] || f.Count != scene.Count{}
+	}
+	funcs = slices.DeleteFunc(funcs, func(f *ir.Func) bool { return !hasFocus[f.Name] })
+	if len(funcs) == 0 {
+		a.warn("step %d has no problem and no change to focus on", at.Step)
+	}
+	return funcs, nil
+}
+
 // showFocus draws what each problem concerns, or if there is none, what the
 // step changed. DOT and Mermaid take the first picture.
 func (a *app) showFocus(s subject) error {
@@ -57,8 +81,7 @@ func (a *app) showFocus(s subject) error {
 			return err
 		}
 		switch side := shown.Side(); {
-		case len(problems) == 0 && !shown.Focused():
-			a.warn("%s has no problem, and step %d does not change it", s.Func.Name, s.at.Step)
+		case !shown.Focused():
 		case s.format != "text":
 			return a.export(s, side.Facts, side.Layout.Diagram)
 		case len(problems) == 0:

@@ -117,6 +117,11 @@ func (a *app) show(ctx context.Context, files []string, flags showFlags) error {
 		a.warn("step %d has no such function with a body", n)
 	}
 	at := scene.Point{Steps: t, Step: n}
+	if flags.view == "focus" && len(funcs) > 0 {
+		if funcs, err = a.concerned(ctx, at, funcs); err != nil {
+			return err
+		}
+	}
 	sources := source.At(t, n, nil)
 	for i, f := range funcs {
 		if !a.json && i > 0 {

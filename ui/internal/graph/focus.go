@@ -185,9 +185,12 @@ func (d *describer) nameNextRounds() {
 		}
 		names := phrase.SomeOf(slices.Collect(d.blocks(box.nextRound)), 3, d.f.Label)
 		text := clip("↑ "+strings.Join(names, ", "), widestName)
-		if box.Elided {
+		switch {
+		case box.Elided:
 			box.Title += " " + text
-		} else {
+		case d.o.Focus.Stacked: // there is no row to spare
+			box.Title += " ↑"
+		default:
 			box.Lines = append(slices.Clip(box.Lines), theme.Text(text, theme.Dim))
 		}
 	}

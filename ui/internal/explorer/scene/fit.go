@@ -75,7 +75,10 @@ func (s *Scene) drawFocus() {
 	s.drawFit(best)
 }
 
-// drawFit draws f, and returns how many rows and columns are out of sight.
+// boxCost is how many rows or columns of wires are better cut than one box.
+const boxCost = 100
+
+// drawFit draws f, and measures how much of it is out of sight.
 func (s *Scene) drawFit(f fit) (cut int) {
 	s.fit = f
 	s.Lead = nil
@@ -93,6 +96,11 @@ func (s *Scene) drawFit(f fit) (cut int) {
 		s.Sides[i].Layout = layout
 		over := layout.Size().Sub(room)
 		cut += max(over.X, 0) + max(over.Y, 0)
+		for _, b := range f.blocks {
+			if r, _ := layout.Rect(s.Across(s.topic.side, i, b)); !r.In(image.Rectangle{Max: room}) {
+				cut += boxCost
+			}
+		}
 	}
 	if !f.both {
 		s.Sides[s.Main().Other()].Layout = s.Side().Layout // it is not shown
