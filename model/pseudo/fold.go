@@ -163,8 +163,8 @@ func (s *sweep) instr(in *ir.Instr, t tree) {
 			continue
 		}
 		v := &s.values[o.N]
-		if s.isNested(v) || s.canFold(v, in) && !(lazy && v.tree.effects) && t.size+v.tree.size < largestTree &&
-			slices.Index(shown, o) == i && !slices.Contains(shown[i+1:], o) {
+		fits := t.size+v.tree.size < largestTree && (!lazy || !v.tree.effects)
+		if s.isNested(v) || fits && s.canFold(v, in) && slices.Index(shown, o) == i && !slices.Contains(shown[i+1:], o) {
 			s.take(&t, v, in)
 		}
 	}

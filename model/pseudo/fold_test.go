@@ -65,7 +65,7 @@ func (m *machine) eval(e ast.Expr, rightFirst bool) int32 {
 // straightLine returns a function, and the arguments of the calls that it makes.
 func straightLine(rng *rand.Rand) (string, []int32) {
 	m := &machine{names: map[string]int32{}}
-	text := "@g = global i32 0\ndeclare i32 @h(i32)\ndefine void @f(ptr %p) {\n%a = alloca i32\n%b = alloca i32\n"
+	text := []byte("@g = global i32 0\ndeclare i32 @h(i32)\ndefine void @f(ptr %p) {\n%a = alloca i32\n%b = alloca i32\n")
 	var unused []string
 	operand := func() (string, int32) {
 		if len(unused) == 0 {
@@ -85,29 +85,29 @@ func straightLine(rng *rand.Rand) (string, []int32) {
 		switch rng.IntN(7) {
 		case 0:
 			x, n := operand()
-			text += fmt.Sprintf("store i32 %s, ptr %s\n", x, address)
+			text = fmt.Appendf(text, "store i32 %s, ptr %s\n", x, address)
 			m.names[cell] = n
 			continue
 		case 1:
 			x, n := operand()
-			text += fmt.Sprintf("%%%s = call i32 @h(i32 %s)\n", name, x)
+			text = fmt.Appendf(text, "%%%s = call i32 @h(i32 %s)\n", name, x)
 			m.names[name] = m.call(n)
 		case 2, 3:
 			x, n := operand()
 			y, k := operand()
-			text += fmt.Sprintf("%%%s = %s i32 %s, %s\n", name, []string{"add", "sub", "mul", "xor"}[at], x, y)
+			text = fmt.Appendf(text, "%%%s = %s i32 %s, %s\n", name, []string{"add", "sub", "mul", "xor"}[at], x, y)
 			m.names[name] = arithmetic[[]token.Token{token.ADD, token.SUB, token.MUL, token.XOR}[at]](n, k)
 		default:
-			text += fmt.Sprintf("%%%s = load i32, ptr %s\n", name, address)
+			text = fmt.Appendf(text, "%%%s = load i32, ptr %s\n", name, address)
 			m.names[name] = m.names[cell]
 		}
 		unused = append(unused, name)
 	}
 	for i, name := range unused {
-		text += fmt.Sprintf("%%w%d = call i32 @h(i32 %%%s)\n", i, name)
+		text = fmt.Appendf(text, "%%w%d = call i32 @h(i32 %%%s)\n", i, name)
 		m.call(m.names[name])
 	}
-	return text + "ret void\n}\n", m.calls
+	return string(text) + "ret void\n}\n", m.calls
 }
 
 // Go's parser reads the lines, and they are run with operands in either order.

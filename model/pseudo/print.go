@@ -18,11 +18,12 @@ func Layout(tree []Stmt) []Stmt {
 			last := len(shared) - 1
 			closed := shared[last]
 			shared = shared[:last]
-			if !closed {
+			switch {
+			case !closed:
 				depth--
-			} else if s.Starts {
+			case s.Starts:
 				s.Kind = CommentStmt
-			} else {
+			default:
 				continue
 			}
 		}

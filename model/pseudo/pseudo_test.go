@@ -340,7 +340,7 @@ func TestReducibleGraphsNeedNoGoto(t *testing.T) {
 	for seed := range uint64(peertest.Scale(2000, 50000)) {
 		rng := rand.New(rand.NewPCG(seed, 2))
 		size := 2 + rng.IntN(24)
-		text := "define void @f(i1 %c, i32 %x) {\n"
+		text := []byte("define void @f(i1 %c, i32 %x) {\n")
 		for b := range size {
 			to := func() string {
 				if b > 0 && rng.IntN(7) == 0 {
@@ -348,7 +348,7 @@ func TestReducibleGraphsNeedNoGoto(t *testing.T) {
 				}
 				return fmt.Sprintf("label %%b%d", min(b+1+rng.IntN(4), size))
 			}
-			text += fmt.Sprintf("b%d:\n  %s\n", b, []string{
+			text = fmt.Appendf(text, "b%d:\n  %s\n", b, []string{
 				"br " + to(), "br i1 %c, " + to() + ", " + to(), "br i1 %c, " + to() + ", " + to(),
 				"switch i32 %x, " + to() + " [i32 1, " + to() + " i32 2, " + to() + "]",
 			}[rng.IntN(4)])
