@@ -12,8 +12,14 @@ import (
 )
 
 // A ModulePass works on a whole module at once, as an outside compiler does. It
-// returns m itself if it changes nothing. Its error becomes a refusal.
-type ModulePass func(ctx context.Context, m *ir.Module) (*ir.Module, error)
+// returns the same module if it changes nothing. Its error becomes a refusal.
+type ModulePass func(context.Context, Program) (Program, error)
+
+// A Program is a module with the form of the file that held it, such as .spv. The form may be empty.
+type Program struct {
+	Module *ir.Module
+	Form   string
+}
 
 // work is what a call does. One of its fields is set.
 type work struct {
@@ -87,10 +93,18 @@ type Call struct {
 // String returns the call as the user wrote it.
 func (c Call) String() string { return c.text }
 
-// Parse reads a list such as mem2reg,loop-fission=4. It may be empty.
+// Parse reads a list such as mem2reg,loop-fission=4. It may be empty. After
+// exec=, all the rest is a command, with any commas.
 func Parse(list string) ([]Call, error) {
 	var calls []Call
-	for text := range strings.SplitSeq(list, ",") {
+	for list != "" {
+		if line, ok := strings.CutPrefix(strings.TrimSpace(list), execRow.Name+"="); ok {
+			call, err := execRow.call(execRow.Name + "=" + line)
+			call.text = line
+			return append(calls, call), err
+		}
+		var text string
+		text, list, _ = strings.Cut(list, ",")
 		text = strings.TrimSpace(text)
 		if text == "" {
 			continue

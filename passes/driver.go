@@ -1,7 +1,9 @@
 package passes
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/external"
 )
 
 // Options adjust Run.
@@ -22,7 +25,8 @@ type Options struct {
 
 // Run returns t followed by the steps of the calls. A function that a pass
 // cannot handle gets a refusal, and its span is marked Failed. Run itself
-// fails only if ctx ends, the last step of t is unreadable or a pass panics.
+// fails only if ctx ends, the last step of t is unreadable, a command cannot be
+// started or a pass panics. No call runs after a command that crashes.
 func Run(ctx context.Context, t *timeline.Timeline, calls []Call, opt Options) (*timeline.Timeline, error) {
 	for _, call := range calls {
 		run := runOnFunctions
@@ -33,6 +37,9 @@ func Run(ctx context.Context, t *timeline.Timeline, calls []Call, opt Options) (
 		t, err = run(ctx, t, call, opt)
 		if err != nil {
 			return nil, err
+		}
+		if source := t.Step(t.Len() - 1).Source; source != nil && source.Crash != nil && call.IsExec() {
+			break
 		}
 	}
 	return t, nil
@@ -66,11 +73,24 @@ func runOnModule(ctx context.Context, t *timeline.Timeline, call Call, opt Optio
 	if opt.Progress != nil {
 		opt.Progress(call.text, "")
 	}
-	after, refusal := call.onModule(ctx, before)
+	origin := t.Step(t.Origin(last)).Source
+	result, refusal := call.onModule(ctx, Program{before, origin.Form})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	step := timeline.Step{Pass: call.text, Source: &timeline.Source{File: t.Step(t.Origin(last)).Source.File}}
+	if errors.Is(refusal, external.ErrNotRun) {
+		return nil, refusal
+	}
+	after := result.Module
+	step := timeline.Step{Pass: call.text, Source: &timeline.Source{File: origin.File, Form: origin.Form}}
+	if call.IsExec() {
+		step.Source.Command = call.text
+	}
+	if crashed, ok := errors.AsType[external.Crashed](refusal); ok {
+		crashed.Pass = cmp.Or(crashed.Pass, call.text)
+		step.Source.Crash = crashed.Crash
+		step.Source.Hidden = true
+	}
 	switch {
 	case refusal != nil:
 		after = before
@@ -85,6 +105,7 @@ func runOnModule(ctx context.Context, t *timeline.Timeline, call Call, opt Optio
 		step.Changed = true
 		step.Reason = call.text + " changes the module."
 		step.Source.File = "the output of " + call.text
+		step.Source.Form = result.Form
 	}
 	step.Load = func() (*ir.Module, error) { return after, nil }
 	return t.Extend(step), nil

@@ -54,14 +54,15 @@ func TestARowMayTakeTheWholeModule(t *testing.T) {
 	}
 	graph := typedOption[string]{parse: func(text string) (string, bool) { return text, true }}
 	row := Pass{Name: "replace", run: wholeModule(graph, func(graph string) ModulePass {
-		return func(_ context.Context, m *ir.Module) (*ir.Module, error) {
+		return func(_ context.Context, p Program) (Program, error) {
 			switch graph {
 			case "":
-				return m, nil
+				return p, nil
 			case "nothing":
-				return nil, errors.New("no graph")
+				return Program{}, errors.New("no graph")
 			}
-			return read(graph)
+			m, err := read(graph)
+			return Program{Module: m}, err
 		}
 	})}
 	input, err := read("0>1")

@@ -91,6 +91,9 @@ func findCrash(messages excerpt, at place) *timeline.Crash {
 	return nil
 }
 
+// CrashIn returns the crash that a process reports in its last messages, or nil.
+func CrashIn(messages []byte) *timeline.Crash { return findCrash(excerpt{text: messages}, endOfLog) }
+
 // crashReportIn returns text from the first sign of a crash on, if it has one.
 func crashReportIn(text excerpt) excerpt {
 	for len(text.text) > 0 {

@@ -66,6 +66,9 @@ type Source struct {
 	// Content is that of all of File. Only the first step from a file has it.
 	Content Checksum
 
+	// Command is the shell line that made this step from the one before, if one did.
+	Command string
+
 	// Compilation is set if the program was compiled from source code.
 	Compilation *Compilation
 
@@ -90,7 +93,7 @@ type Crash struct {
 	Func    string   // that it ran on; likewise
 	Message string   // the assertion or the fatal error, else the innermost function, else the signal
 	Stack   []string // the innermost frames, without those of the signal handler
-	Line    int      // of the log, where the report starts
+	Line    int      // of the log, where the report starts; 0 if there is no log
 }
 
 // Notes are what a pass knows at one step, shown and diffed like code.

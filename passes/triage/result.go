@@ -94,6 +94,9 @@ type Witness struct {
 	ends bool // only the earlier program finishes
 }
 
+// StopsFinishing reports whether only the earlier program finishes.
+func (w *Witness) StopsFinishing() bool { return w.ends }
+
 // A Skip is some steps that were not judged, or a function that was not.
 type Skip struct {
 	Steps []StepName

@@ -49,7 +49,8 @@ func (a *app) apply(ctx context.Context, files []string, output string, verify b
 	failed := a.failures(t, n)
 	changed := slices.ContainsFunc(t.Spans(), func(s timeline.Span) bool { return s.Changed })
 	compiled := len(m.Dialect.Forms()) == 0 && len(save.Formats(m, t.Step(n))) > 0
-	if failed != nil && !changed && !compiled {
+	crashed := t.Step(n).Failed && t.Step(n).Func == ""
+	if crashed || failed != nil && !changed && !compiled {
 		return failed
 	}
 	var data []byte

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/source"
+	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
 )
 
@@ -43,6 +45,7 @@ type checkJob struct {
 	steps    int
 	problems []problemRecord
 	failures []error
+	crash    *timeline.Step // of a command that was run
 	err      error
 	hasFunc  bool // the one that --func names, if any
 }
@@ -61,6 +64,7 @@ func (a *app) check(ctx context.Context, files []string) error {
 	for range runtime.GOMAXPROCS(0) {
 		go func() {
 			for job := range queue {
+				job.err = cmp.Or(job.err, ctx.Err())
 				if job.err == nil {
 					job.err = guarded(func() error { return a.checkFile(ctx, job, calls) })
 				}
@@ -73,8 +77,11 @@ func (a *app) check(ctx context.Context, files []string) error {
 	defer meter.clear()
 	for i, job := range jobs {
 		meter.await(job.done, fmt.Sprintf("checking %d of %d: %s", i+1, len(jobs), job.file))
-		if len(job.problems)+len(job.failures) > 0 || job.err != nil || i == len(jobs)-1 {
+		if len(job.problems)+len(job.failures) > 0 || job.crash != nil || job.err != nil || i == len(jobs)-1 {
 			meter.clear()
+		}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		if err := sum.report(a, job); err != nil {
 			return err
@@ -118,6 +125,9 @@ func (a *app) checkFile(ctx context.Context, job *checkJob, calls []passes.Call)
 		return err
 	}
 	job.steps = t.Len()
+	if last := t.Step(t.Len() - 1); last.Failed && last.Func == "" {
+		job.crash = last
+	}
 	known := checked{}
 	var sources *source.Map
 	for _, span := range t.Spans() {

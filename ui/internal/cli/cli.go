@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cfgstep/cfgstep/passes"
+	"github.com/cfgstep/cfgstep/passes/external"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -35,8 +38,12 @@ type app struct {
 	out            *bufio.Writer // keeps its first error until Run flushes it
 	style          theme.Output
 
-	passes, function, step, targetEnv string
-	structured, json                  bool
+	function, step, targetEnv string
+	structured, json          bool
+
+	stages  []stage
+	timeout time.Duration
+	passes  []passes.Call // of the stages, once calls has read them
 }
 
 // Run runs a command line, and returns its exit status.
@@ -51,7 +58,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(a.out)
 	root.SetErr(stderr)
 
+	ctx, cancel := context.WithCancel(ctx)
 	err := guarded(func() error { return root.ExecuteContext(ctx) })
+	cancel()
+	external.Wait()
 	if unwritten := a.out.Flush(); unwritten != nil {
 		err = unwritten
 	}
@@ -66,6 +76,11 @@ func (a *app) commands() *cobra.Command {
 	root := a.exploreCommand()
 	root.AddCommand(a.checkCommand(), a.applyCommand(), a.stepsCommand(), a.showCommand(), a.passesCommand(), a.samplesCommand())
 	root.AddCommand(a.reduceCommand(), a.runCommand(), a.triageCommand())
+	for _, cmd := range append(root.Commands(), root) {
+		if cmd.Flags().Lookup("exec") != nil {
+			a.runsCompilers(cmd)
+		}
+	}
 	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())

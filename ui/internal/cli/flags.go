@@ -14,7 +14,9 @@ import (
 // and demands at least one file, and at most one unless several is set.
 func (a *app) takesFiles(cmd *cobra.Command, several bool) *cobra.Command {
 	flags := cmd.Flags()
-	flags.StringVarP(&a.passes, "passes", "p", "", "passes to run, as a `list` such as strip-merges,structurize")
+	flags.VarP(stageFlag{&a.stages, false}, "passes", "p", "passes to run, as a `list` such as strip-merges,structurize")
+	flags.Var(stageFlag{&a.stages, true}, "exec", "a `command` to run as a pass, from \"$1\" to \"$2\" or standard output")
+	flags.DurationVar(&a.timeout, "timeout", passes.DefaultTimeout, "stop an outside command that runs longer")
 	flags.StringVar(&a.function, "func", "", "take only the function of this `name`")
 	flags.StringVar(&a.targetEnv, "target-env", "", "the `version` of SPIR-V text, such as spv1.3 or vulkan1.1")
 	var names []string
@@ -48,14 +50,14 @@ func (a *app) stepFlag(cmd *cobra.Command) {
 	}
 }
 
-// defaultToSamplePasses has a lone sample run its own passes, unless -p is given.
+// defaultToSamplePasses has a lone sample run its own passes, unless others are given.
 func (a *app) defaultToSamplePasses(cmd *cobra.Command, files []string) {
-	if len(files) != 1 || cmd.Flags().Changed("passes") {
+	if len(files) != 1 || len(a.stages) > 0 {
 		return
 	}
 	if name, ok := strings.CutPrefix(files[0], samples.Prefix); ok {
 		sample, _ := samples.Find(name) // reading it reports the error
-		a.passes = sample.Passes
+		a.stages = []stage{{text: sample.Passes}}
 	}
 }
 

@@ -30,7 +30,7 @@ func fuzzCommands(f *testing.F, seeds ...[]byte) {
 			func(a *app) error { a.out.Reset(io.Discard); return a.apply(ctx, files, "-", false) },
 		} {
 			var out bytes.Buffer
-			a := &app{stdin: bytes.NewReader(data), stdout: &out, stderr: &out, out: bufio.NewWriter(&out), passes: pass}
+			a := &app{stdin: bytes.NewReader(data), stdout: &out, stderr: &out, out: bufio.NewWriter(&out), stages: []stage{{text: pass}}}
 			err := command(a)
 			a.warn("%v", err)
 			if text := out.String(); strings.Contains(text, "internal error") && !bytes.Contains(data, []byte("internal error")) ||

@@ -51,7 +51,9 @@ func (a *app) calls() ([]passes.Call, error) {
 	if err := (load.Options{TargetEnv: a.targetEnv}).Check(); err != nil {
 		return nil, err
 	}
-	return passes.Parse(a.passes)
+	var err error
+	a.passes, err = a.parseStages()
+	return a.passes, err
 }
 
 // timeline opens files and runs the passes on them.
@@ -99,7 +101,10 @@ func (a *app) chosen(t *timeline.Timeline) (int, *ir.Module, error) {
 func (a *app) failures(t *timeline.Timeline, last int) error {
 	var result error
 	for n := range last + 1 {
-		if s := t.Step(n); s.Failed {
+		if s := t.Step(n); s.Failed && s.Func == "" {
+			a.warn("%s crashes: %s", s.Pass, s.Reason)
+			result = finding
+		} else if s.Failed {
 			a.warn("%s cannot handle %s: %s", s.Pass, s.Func, s.Reason)
 			result = finding
 		}

@@ -106,6 +106,10 @@ func (s *checkSummary) report(a *app, job *checkJob) error {
 	if !job.inFolder {
 		s.steps += max(job.steps, 1)
 	}
+	if job.crash != nil {
+		s.errors++
+		a.warn("%s: %s crashes: %s", job.file, job.crash.Pass, job.crash.Reason)
+	}
 	if len(job.failures) > 0 {
 		s.unreadable++
 		a.warn("%v", job.failures[0])

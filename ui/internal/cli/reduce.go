@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -15,39 +16,44 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/external"
 	"github.com/cfgstep/cfgstep/passes/reduce"
+	"github.com/cfgstep/cfgstep/passes/triage"
+	"github.com/cfgstep/cfgstep/ui/internal/report"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
 )
 
 type reduceFlags struct {
 	rule, test, output string
-	timeout            time.Duration
 	anonymize          bool
 }
 
 func (a *app) reduceCommand() *cobra.Command {
 	var flags reduceFlags
 	cmd := a.takesFiles(&cobra.Command{
-		Use:   "reduce FILE (--rule ID | --test COMMAND) -o OUT",
+		Use:   "reduce FILE (--exec COMMAND | --rule ID | --test COMMAND) -o OUT",
 		Short: "Write a small program with the same fault",
-		Long: `Drop functions, edges, blocks and instructions while a rule still fires, or a
-command still exits with 0. The program may be invalid, and gains no new kind of
-problem.
+		Long: `Drop functions, edges, blocks, instructions, arguments, attributes and metadata
+while the fault stays. The program may be invalid, and gains no new kind of problem.
 
-The shell runs COMMAND with the path of a candidate appended, or where it says
+With --exec, or a compiler's command line after --, the fault is what triage
+finds: the same verdict in the same pass, without new undefined behaviour. With
+--rule, a rule must still fire, and with --test, a command must still exit with 0.
+
+The shell runs a test with the path of a candidate appended, or where it says
 "$1". The candidate has the form of OUT. OUT always holds the best result so
 far, so Ctrl-C loses nothing.`,
-		Example: `  cfgstep reduce shader.spv --rule structured-exit -o small.spvasm
+		Example: `  cfgstep reduce a.ll --exec 'opt -passes=gvn -S "$1" -o "$2"' -o small.ll
+  cfgstep reduce -o small.ll -- clang -O2 a.c
+  cfgstep reduce shader.spv --rule structured-exit -o small.spvasm
   cfgstep reduce a.ll --test 'llc "$1" -o /dev/null 2>&1 | grep -q "Stack dump"' -o small.ll`,
 		RunE: func(cmd *cobra.Command, files []string) error { return a.reduce(cmd.Context(), files, flags) },
 	}, false)
 	cmd.Flags().StringVar(&flags.rule, "rule", "", "keep the rule of this `id` firing")
 	cmd.Flags().StringVar(&flags.test, "test", "", "keep this `command` exiting with 0")
-	cmd.Flags().DurationVar(&flags.timeout, "timeout", 30*time.Second, "count a test that runs longer as failed")
 	cmd.Flags().BoolVar(&flags.anonymize, "anonymize", false, "strip names, strings and debug information")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "the `file` to write")
-	cmd.MarkFlagsOneRequired("rule", "test", "anonymize")
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	var ids []string
 	for _, r := range rules.All() {
@@ -60,6 +66,10 @@ far, so Ctrl-C loses nothing.`,
 }
 
 func (a *app) reduce(ctx context.Context, files []string, flags reduceFlags) error {
+	keepsFinding := flags.rule == "" && flags.test == "" && a.startsPrograms()
+	if !keepsFinding && flags.rule == "" && flags.test == "" && !flags.anonymize {
+		return errors.New("reduce needs --exec, --rule, --test, --anonymize, or a compiler's command line after --")
+	}
 	t, err := a.timeline(ctx, files)
 	if err != nil {
 		return err
@@ -67,6 +77,14 @@ func (a *app) reduce(ctx context.Context, files []string, flags reduceFlags) err
 	n, m, err := a.chosen(t)
 	if err != nil {
 		return err
+	}
+	var isolated *report.Isolated
+	if keepsFinding {
+		isolated, err = a.isolate(ctx, t)
+		if err != nil {
+			return err
+		}
+		n, m = isolated.Step, isolated.Program
 	}
 	if len(m.Dialect.Forms()) == 0 {
 		return fmt.Errorf("%s can be viewed but not written", m.Dialect.Name())
@@ -89,9 +107,18 @@ func (a *app) reduce(ctx context.Context, files []string, flags reduceFlags) err
 		}
 		defer func() { _ = os.RemoveAll(dir) }() // the result matters more
 		candidate := filepath.Join(dir, "candidate"+filepath.Ext(flags.output))
-		opt.Test = (&tester{flags, output, candidate, map[[sha256.Size]byte]bool{}}).run
+		opt.Test = (&tester{flags.test, a.timeout, output, candidate, map[[sha256.Size]byte]bool{}}).run
 	}
-	best, err := reduce.Run(ctx, m, opt)
+	var best *ir.Module
+	if keepsFinding {
+		err = isolated.Reduce(ctx, opt)
+		best = isolated.Program
+	} else {
+		best, err = reduce.Run(ctx, m, opt)
+	}
+	if flags.anonymize && best == m && err != nil {
+		best = nil // its names must not be written
+	}
 	keeper.meter.clear()
 	if best == nil && ctx.Err() != nil {
 		return interrupted
@@ -102,11 +129,23 @@ func (a *app) reduce(ctx context.Context, files []string, flags reduceFlags) err
 		return unwritten
 	}
 	a.warn("wrote %s: %s, from %s", flags.output, sizeText(best), sizeText(m))
+	if keepsFinding {
+		a.warn("after %s: %s", phrase.Count(isolated.Runs, "test"), isolated.Result.Summary())
+	}
 	if ctx.Err() != nil {
 		a.warn("interrupted; reduce that file to go on")
 		return interrupted
 	}
 	return err
+}
+
+// isolate finds the fault of a timeline, and the one command that shows it.
+func (a *app) isolate(ctx context.Context, t *timeline.Timeline) (*report.Isolated, error) {
+	r, err := a.search(ctx, t, triage.Options{Func: a.function})
+	if err != nil {
+		return nil, err
+	}
+	return report.Isolate(ctx, t, r, a.timeout)
 }
 
 func sizeText(m *ir.Module) string {
@@ -141,7 +180,8 @@ func (k *keeper) note(best *ir.Module, tries int) {
 
 // A tester runs the user's command, once for each distinct candidate.
 type tester struct {
-	reduceFlags
+	test    string
+	timeout time.Duration
 	program save.Program // gives the candidate its form
 	path    string
 	answers map[[sha256.Size]byte]bool

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/report"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
@@ -96,6 +97,9 @@ func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) er
 			return err
 		}
 	}
+	if strongest == triage.Crash {
+		return finding
+	}
 	failed := a.failures(t, t.Len()-1)
 	switch {
 	case strongest >= triage.Reconvergence || failed != nil:
@@ -146,7 +150,7 @@ func (a *app) search(ctx context.Context, t *timeline.Timeline, opt triage.Optio
 }
 
 // replay returns the command that shows a finding again, without a search.
-func (a *app) replay(files []string, passes string, r *triage.Result) string {
+func (a *app) replay(files []string, calls []passes.Call, r *triage.Result) string {
 	f := cmp.Or(r.Cause, &r.Finding)
 	if f.Witness == nil && f.Verdict < triage.Invalid {
 		return ""
@@ -165,10 +169,11 @@ func (a *app) replay(files []string, passes string, r *triage.Result) string {
 	if f.Verdict == triage.Crash { // which may come before any dump of its function
 		function = a.function
 	}
-	if passes != "" { // --func would also limit the passes
+	if len(calls) > 0 { // --func would also limit the passes
 		function = a.function
 	}
-	for _, flag := range [][]string{{"-p", passes}, {"--target-env", a.targetEnv}, {"--func", function}} {
+	words = append(words, a.stageFlags(calls)...)
+	for _, flag := range [][]string{{"--target-env", a.targetEnv}, {"--func", function}} {
 		if flag[1] != "" {
 			words = append(words, flag...)
 		}

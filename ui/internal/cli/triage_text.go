@@ -98,7 +98,9 @@ func (f *form) finding(found *triage.Finding, record *triageRecord) {
 		f.witness(found.Witness)
 	}
 	if c := found.Crash; c != nil {
-		f.add("reported", fmt.Sprintf("from line %d of the log", c.Line))
+		if c.Line > 0 {
+			f.add("reported", fmt.Sprintf("from line %d of the log", c.Line))
+		}
 		f.add("stack", c.Stack...)
 	}
 }

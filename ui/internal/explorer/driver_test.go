@@ -55,8 +55,8 @@ func openFiles(ctx context.Context, files []string) (*timeline.Timeline, error) 
 	return load.Timeline(ctx, inputs, load.Options{})
 }
 
-func replay(files []string, list string, _ *triage.Result) string {
-	return fmt.Sprint("replay ", files, list)
+func replay(files []string, calls []passes.Call, _ *triage.Result) string {
+	return fmt.Sprint("replay ", files, calls)
 }
 
 // launch starts an explorer, but runs none of its commands.

@@ -38,7 +38,7 @@ type Config struct {
 	Stdin io.Reader // what the file - is
 	Open  session.Reader
 	// Replay returns the command that shows a result again.
-	Replay func(files []string, passes string, r *triage.Result) string
+	Replay func(files []string, calls []passes.Call, r *triage.Result) string
 
 	Passes     []passes.Call // by default those of a sample
 	Func, Step string

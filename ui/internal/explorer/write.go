@@ -82,7 +82,7 @@ func askReport(w *workspace) {
 func reportOn(w *workspace, t *timeline.Timeline, verdict *triage.Result) func(context.Context) ([]byte, error) {
 	s := w.session()
 	opt := triage.Options{Func: s.Only()}
-	files, list := s.Files, s.PassList()
+	files, calls := s.Files, s.Calls()
 	canReplay := t == s.Steps() && s.CanReplay()
 	return func(ctx context.Context) (_ []byte, err error) {
 		result := verdict
@@ -93,7 +93,7 @@ func reportOn(w *workspace, t *timeline.Timeline, verdict *triage.Result) func(c
 		}
 		command := ""
 		if canReplay {
-			command = w.cfg.Replay(files, list, result)
+			command = w.cfg.Replay(files, calls, result)
 		}
 		return report.Markdown(ctx, t, result, command)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
@@ -47,16 +46,7 @@ func (s *Session) dropStepsAfter(step int) (displacesEdit bool) {
 // Calls returns the passes that run on the files.
 func (s *Session) Calls() []passes.Call { return s.calls }
 
-// PassList returns Calls as -p takes them.
-func (s *Session) PassList() string {
-	names := make([]string, len(s.calls))
-	for i, c := range s.calls {
-		names[i] = c.String()
-	}
-	return strings.Join(names, ",")
-}
-
-// CanReplay reports whether the files and PassList give the timeline.
+// CanReplay reports whether the files and Calls give the timeline.
 func (s *Session) CanReplay() bool { return !s.isBranched }
 
 // PassesRan takes the timeline that Calls made of the input. The cursor stays.
