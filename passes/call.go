@@ -50,13 +50,13 @@ type typedOption[T any] struct {
 	parse    func(string) (T, bool)
 }
 
-// positive returns the option of a number that is 1 unless the user gives another.
-func positive(meaning string) typedOption[int] {
+// positive returns the option of a number that is standard unless the user gives another.
+func positive(meaning string, standard int) typedOption[int] {
 	parse := func(text string) (int, bool) {
 		n, err := strconv.Atoi(text)
 		return n, err == nil && n >= 1
 	}
-	return typedOption[int]{Option{"N", meaning, "a whole number from 1 up"}, 1, parse}
+	return typedOption[int]{Option{"N", meaning, "a whole number from 1 up"}, standard, parse}
 }
 
 // plain runs a pass on each function.

@@ -68,6 +68,7 @@ func (c *tally) add(what string) {
 var allowedRefusals = map[string][]string{
 	"structurize":  {"whose edges cannot be rerouted"},
 	"goto-elim":    {"whose edges cannot be rerouted"},
+	"split-nodes":  {"whose edges cannot be rerouted", "which lanes run it together", "times its"},
 	"stack-layout": {"needs Yul"},
 }
 

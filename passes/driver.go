@@ -57,7 +57,7 @@ func runOnFunctions(ctx context.Context, t *timeline.Timeline, call Call, opt Op
 		if call.pass.breaksRules || r.Func() == old {
 			return nil
 		}
-		return verify(r.Module(), old, r.Func(), call.pass.structures)
+		return verify(r.Module(), old, r.Func(), call.pass)
 	})
 }
 
@@ -114,7 +114,8 @@ func runOnModule(ctx context.Context, t *timeline.Timeline, call Call, opt Optio
 // verify refuses a result that breaks a rule which the function obeyed before,
 // or if it should be structured, any rule of structure. Passes only add to a
 // module, so m serves for both versions.
-func verify(m *ir.Module, before, after *ir.Func, structured bool) error {
+func verify(m *ir.Module, before, after *ir.Func, pass Pass) error {
+	structured := pass.structures
 	x := flow.Analyze(after)
 	opt := rules.Options{Structured: structured}
 	broken := rules.Broken(m, x, opt)
@@ -127,7 +128,8 @@ func verify(m *ir.Module, before, after *ir.Func, structured bool) error {
 		rule, _ := rules.Lookup(id)
 		isPromised := structured && rule.Structural()
 		isNew := slices.Contains(binding, id) && !slices.Contains(brokenBefore, id)
-		return !isPromised && !isNew
+		isExcused := pass.unstructured && rule.Structural()
+		return isExcused || !isPromised && !isNew
 	})
 	if len(broken) == 0 {
 		return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/cfgstep/cfgstep/passes/copyprop"
 	"github.com/cfgstep/cfgstep/passes/fission"
 	"github.com/cfgstep/cfgstep/passes/gotoelim"
+	"github.com/cfgstep/cfgstep/passes/splitnodes"
 	"github.com/cfgstep/cfgstep/passes/ssa"
 	"github.com/cfgstep/cfgstep/passes/stacklayout"
 	"github.com/cfgstep/cfgstep/passes/structurize"
@@ -33,6 +34,9 @@ type Pass struct {
 	breaksRules bool
 	// structures marks a pass whose result must obey the rules of structure.
 	structures bool
+	// unstructured marks a pass that changes only graphs that no declarations could
+	// make structured, so that it cannot be blamed for a rule of structure.
+	unstructured bool
 }
 
 // A Format is a kind of file that a pass makes of a program.
@@ -61,6 +65,13 @@ var table = []Pass{
 		run:        plain(gotoelim.Run),
 		phases:     gotoelim.Phases,
 		structures: true,
+	},
+	{
+		Name:         "split-nodes",
+		Summary:      "Make a graph reducible by copying blocks, up to N times its size",
+		run:          withOption(positive("limit on growth", splitnodes.Growth), splitnodes.Pass),
+		phases:       splitnodes.Phases,
+		unstructured: true,
 	},
 	{
 		Name:        "strip-merges",
@@ -96,7 +107,7 @@ var table = []Pass{
 	{
 		Name:    "loop-fission",
 		Summary: "Split loops in two where that is legal and more than N values are live at once",
-		run:     withOption(positive("register pressure threshold"), fission.Pass),
+		run:     withOption(positive("register pressure threshold", 1), fission.Pass),
 		phases:  fission.Phases,
 	},
 	{

@@ -17,6 +17,9 @@ func Noun(n int, noun string) string {
 	return noun + "s"
 }
 
+// Mark sets off a name from the words around it, since a block may be called else or merge.
+func Mark(name string) string { return "`" + name + "`" }
+
 // And joins names as in a, b and c.
 func And(names []string) string {
 	if last := len(names) - 1; last > 0 {

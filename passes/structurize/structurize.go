@@ -65,7 +65,12 @@ func Run(r *timeline.Recorder) error {
 	if err := w.RepairValues(skippable(input)); err != nil {
 		return err
 	}
-	orderBlocks(w)
+	moved := w.OrderBlocks()
+	if len(moved) > 0 {
+		w.Phase("order")
+		w.Step("The blocks are put in order: each comes after those that dominate it, "+
+			"and each construct stands in one piece before its merge.", moved...)
+	}
 	return nil
 }
 

@@ -60,6 +60,15 @@ func (w *Rewirer) Names(blocks []ir.BlockID) string {
 	return phrase.Series(blocks, most, w.Name)
 }
 
+// Marked returns the name of a block as a sentence marks it.
+func (w *Rewirer) Marked(b ir.BlockID) string { return phrase.Mark(w.Name(b)) }
+
+// AllMarked is Names with each name marked.
+func (w *Rewirer) AllMarked(blocks []ir.BlockID) string {
+	const most = 5
+	return phrase.Series(blocks, most, w.Marked)
+}
+
 // Places returns, by block of f, its index in an order.
 func Places(f *ir.Func, order []ir.BlockID) []int {
 	place := make([]int, len(f.Labels))

@@ -25,6 +25,9 @@ type valueRepair struct {
 	undominated map[ir.Value][]use
 	why         string // as for RepairValuesFor
 
+	// confined, if set, holds the blocks whose values must not be used in any other.
+	confined map[ir.BlockID]bool
+
 	marks map[ir.Value][]use // of each variable outside the entry: where its lifetime starts and ends
 }
 
@@ -44,12 +47,26 @@ func (w *Rewirer) RepairValues(skippable func(def, use ir.BlockID) bool) error {
 // paths. why says what avoids a definition, up to the name of its block.
 func (w *Rewirer) RepairValuesFor(g *flow.Graph, dom *flow.DomTree, why string,
 	skippable func(def, use ir.BlockID) bool) error {
-	f := w.Func()
-	r := &valueRepair{
-		Rewirer: w, dom: dom, why: why,
-		defBlock: make([]ir.BlockID, len(f.Values)), def: make([]*ir.Instr, len(f.Values)),
-		undominated: map[ir.Value][]use{}, marks: map[ir.Value][]use{},
-	}
+	r := &valueRepair{Rewirer: w, dom: dom, why: why}
+	return r.run(g, skippable)
+}
+
+// ConfineValues is RepairValues for blocks that are about to be copied. It
+// leaves no use of their values in another block, except by a phi on their own edges.
+func (w *Rewirer) ConfineValues(x *flow.Facts, blocks map[ir.BlockID]bool) error {
+	r := &valueRepair{Rewirer: w, dom: x.Dom(), why: "some paths there will pass a copy of", confined: blocks}
+	return r.run(x.Graph(), func(def, use ir.BlockID) bool { return !x.Dom().Dominates(def, use) })
+}
+
+// reaches reports whether the values of one block may be used in another.
+func (r *valueRepair) reaches(def, use ir.BlockID) bool {
+	return def == use || !r.confined[def] && r.dom.Dominates(def, use)
+}
+
+func (r *valueRepair) run(g *flow.Graph, skippable func(def, use ir.BlockID) bool) error {
+	w, f := r.Rewirer, r.Func()
+	r.defBlock, r.def = make([]ir.BlockID, len(f.Values)), make([]*ir.Instr, len(f.Values))
+	r.undominated, r.marks = map[ir.Value][]use{}, map[ir.Value][]use{}
 	var values []ir.Value
 	for _, b := range g.RPO {
 		for _, in := range f.Block(b).Instrs {
@@ -89,7 +106,7 @@ func (r *valueRepair) dropDebugUses(g *flow.Graph) {
 	var blocks []ir.BlockID
 	for _, b := range g.RPO {
 		undominated := func(o ir.Operand) bool {
-			return o.Kind == ir.Mention && r.def[o.N] != nil && r.dom.Size(b) > 0 && !r.dom.Dominates(r.defBlock[o.N], b)
+			return o.Kind == ir.Mention && r.def[o.N] != nil && r.dom.Size(b) > 0 && !r.reaches(r.defBlock[o.N], b)
 		}
 		for at, in := range slices.Backward(r.Block(b).Instrs) {
 			if slices.ContainsFunc(in.Args, undominated) {
@@ -123,7 +140,7 @@ func (r *valueRepair) note(b ir.BlockID, in *ir.Instr, copied bool) {
 		if u.needed == r.defBlock[v] || r.dom.Size(u.needed) == 0 {
 			continue
 		}
-		if !r.dom.Dominates(r.defBlock[v], u.needed) ||
+		if !r.reaches(r.defBlock[v], u.needed) ||
 			copied && r.typeOf(v).Class == ir.OtherType && r.recomputes(v) {
 			r.undominated[v] = append(r.undominated[v], u)
 		}

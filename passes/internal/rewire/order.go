@@ -1,16 +1,15 @@
-package structurize
+package rewire
 
 import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
-	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
-// orderBlocks writes each construct as one run of the file, in one step.
-func orderBlocks(w *rewire.Rewirer) {
-	var moved []ir.BlockID
+// OrderBlocks puts each block after its dominators in the file, and each
+// construct in one run. It returns the blocks that moved. All must be reachable.
+func (w *Rewirer) OrderBlocks() (moved []ir.BlockID) {
 	prev := ir.NoBlock
 	for _, b := range structuredOrder(w.Func()) {
 		if w.Func().Prev(b) != prev {
@@ -19,11 +18,7 @@ func orderBlocks(w *rewire.Rewirer) {
 		}
 		prev = b
 	}
-	if len(moved) > 0 {
-		w.Phase("order")
-		w.Step("The blocks are put in order: each comes after those that dominate it, "+
-			"and each construct stands in one piece before its merge.", moved...)
-	}
+	return moved
 }
 
 // structuredOrder is a reverse post-order whose search takes a header's merge
@@ -31,7 +26,7 @@ func orderBlocks(w *rewire.Rewirer) {
 // order breaks ties.
 func structuredOrder(f *ir.Func) []ir.BlockID {
 	g := flow.New(f)
-	place, seen := rewire.Places(f, g.Blocks), make([]bool, g.Len())
+	place, seen := Places(f, g.Blocks), make([]bool, g.Len())
 	var order []ir.BlockID
 	for work := []ir.BlockID{f.Entry()}; len(work) > 0; {
 		b := work[len(work)-1]
