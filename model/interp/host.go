@@ -30,6 +30,16 @@ func (m hostMachine) Store(pointer sem.Cell, offset int64, s sem.Scalar, value s
 
 func (m hostMachine) Copy(to, from sem.Cell, size int64) { m.l.copy(&to, &from, size, false) }
 
+func (m hostMachine) CopyDisjoint(to, from sem.Cell, size int64) { m.l.copy(&to, &from, size, true) }
+
+func (m hostMachine) Set(to, value sem.Cell, size int64) { m.l.set(&to, value, size) }
+
+func (m hostMachine) Require(pointer sem.Cell, size int64) {
+	if size > 0 {
+		m.l.reach(&pointer, 0, size)
+	}
+}
+
 func (m hostMachine) Allocate(size, align int64, zeroed bool) sem.Cell {
 	return m.l.allocateHeap(size, uint8(bits.TrailingZeros64(uint64(align))), zeroed)
 }
@@ -48,6 +58,17 @@ func (m hostMachine) NameOf(pointer sem.Cell) string {
 	return ""
 }
 
+func (m hostMachine) Describe(pointer sem.Cell) string {
+	if pointer.Approx != 0 {
+		return "an object without a name"
+	}
+	return m.l.global(sem.ObjectOf(pointer.Bits)).Name
+}
+
+func (m hostMachine) Address(name string) sem.Cell {
+	return sem.Cell{Bits: sem.AddressOf(m.l.Program.Globals[name].ID)}
+}
+
 func (m hostMachine) Call(function sem.Cell, args ...sem.Cell) []sem.Cell {
 	return m.l.callBack(function, args)
 }
@@ -62,7 +83,7 @@ func (m hostMachine) Decide(c sem.Cell) { m.l.decide(&c) }
 func (m hostMachine) Fail(f sem.Fault) { m.l.fault(sem.Taint{}, f) }
 
 func (m hostMachine) Read(input string, offset int64, s sem.Scalar) sem.Cell {
-	return m.Load(sem.Cell{Bits: sem.AddressOf(m.l.Program.Globals[input].ID)}, offset, s)
+	return m.Load(m.Address(input), offset, s)
 }
 
 func (m hostMachine) Input() host.Input { return m.l.Input }
@@ -96,6 +117,9 @@ func (m hostMachine) Spend(ops, bytes int) {
 func (m hostMachine) Finish() { m.l.halt(false) }
 
 func (m hostMachine) Exit(name string, types sem.Type, args ...sem.Cell) {
+	if m.l.promised().Has(sem.WillReturn) {
+		m.l.record(Breach{Fault: sem.ForbiddenExit})
+	}
 	m.l.emit(Event{Name: name, Types: types, Args: args})
 	m.l.Ending = Exits
 	m.l.halt(false)

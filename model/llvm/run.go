@@ -10,6 +10,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
+	"github.com/cfgstep/cfgstep/model/sem/host"
 )
 
 // semantics gives one module its meaning.
@@ -160,7 +161,11 @@ func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 		more, _ := b.Address(sem.Variable{Name: "varargs", Fill: sem.Given})
 		args = append(args, more)
 	}
-	return b.Call(e.Func, args, s.Type(e.Func.Result))
+	result := b.Call(e.Func, args, s.Type(e.Func.Result))
+	if e.Main {
+		b.Host(host.RunExitHandlers, "", nil, nil)
+	}
+	return result
 }
 
 // constructors returns the functions of llvm.global_ctors, in the order in which they run.

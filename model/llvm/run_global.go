@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
+	"github.com/cfgstep/cfgstep/model/sem/host"
 )
 
 func wideValue(text string) *big.Int {
@@ -98,6 +99,11 @@ func (s *semantics) relativeTarget(def *ir.Instr) (ir.Operand, bool) {
 func (s *semantics) address(b *sem.Builder, g ir.Global) sem.Value {
 	def := s.m.Globals[g]
 	f, v := formOf(def.Def), sem.Variable{Name: spell('@', def.Symbol)}
+	if isDeclared := def.Def == nil || f.name != "define" && len(def.Def.Args) == 0; isDeclared && s.target.pointerBits(0) == 64 {
+		if address, ok := host.Variable(b, v.Name); ok {
+			return sem.Value{address}
+		}
+	}
 	switch f.name {
 	case "alias", "ifunc":
 		return b.Operand(def.Def.Args[0])

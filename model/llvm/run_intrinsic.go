@@ -122,6 +122,13 @@ func (l lowering) floatIntrinsic(name string) (sem.Value, bool) {
 	switch {
 	case sem.IsMath(name, l.count()):
 		return l.math(name), true
+	case name == "lround" || name == "llround" || name == "lrint" || name == "llrint":
+		return l.each(func(x []sem.Reg) sem.Reg { // what does not fit gives some number, and no poison
+			whole := b.Convert(b.Math(strings.TrimLeft(name, "l"), x[0]), l.result()[0], true)
+			limit := b.Like(x[0], math.Ldexp(1, l.result()[0].Bits-1))
+			fits := b.Compare(sem.Less, b.Math("fabs", b.Math(strings.TrimLeft(name, "l"), x[0])), limit)
+			return b.Select(fits, whole, b.Freeze(whole))
+		}), true
 	case name == "fmuladd":
 		b.Floats &^= sem.StrictRounding | sem.StrictZeros // it may be fused or not
 		return l.each(func(x []sem.Reg) sem.Reg {

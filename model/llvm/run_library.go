@@ -1,9 +1,7 @@
 package llvm
 
 import (
-	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/sem"
@@ -24,43 +22,36 @@ var describedByCompilers = wordSet(`access chmod chown closedir ctermid fclose f
 	readlink realpath remove rename rewind rmdir scanf setbuf setitimer setvbuf sscanf stat statvfs system times tmpfile uname ungetc
 	unlink unsetenv utime utimes vfscanf vscanf vsscanf write`)
 
-// library lowers a call to one of the functions of C that we know exactly.
-func (l lowering) library(name string) (sem.Value, bool) {
-	b := l.b
-	if slices.ContainsFunc(l.values, func(v sem.Value) bool { return len(v) != 1 }) {
+// library lowers a call to a function in the table of package host, if its types fit.
+func (l lowering) library(symbol string) (sem.Value, bool) {
+	b, all := l.b, l.all()
+	name, f, ok := host.Library(symbol, b.TypeOf(all), l.result(), int(l.target.pointerBits(0)))
+	switch {
+	case !ok:
 		return nil, false
+	case f.Intrinsic != "":
+		return l.intrinsic(f.Intrinsic)
 	}
-	for _, bare := range []string{name, strings.TrimSuffix(name, "f")} {
-		if t := l.t; sem.IsMath(bare, len(l.values)) && t.is(floatType) && t.n <= 64 && l.typeAt(0) == t {
-			return l.math(bare), true
+	_, takes, _ := strings.Cut(f.Signature, ":")
+	takes = strings.TrimSuffix(takes, ".")
+	var args sem.Value
+	for i, letter := range takes {
+		switch letter {
+		case '_':
+		case 'a':
+			args = append(args, l.vaNext(all[i]))
+		default:
+			args = append(args, all[i])
 		}
 	}
-	switch fmt.Sprint(name, "/", len(l.values)) {
-	case "malloc/1", "_Znwm/1", "_Znam/1":
-		return sem.Value{b.AllocateHeap(l.at(0), false)}, true
-	case "calloc/2":
-		return sem.Value{b.AllocateHeap(b.Op(sem.Mul, l.at(0), l.at(1)), true)}, true
-	case "free/1", "_ZdlPv/1", "_ZdaPv/1", "_ZdlPvm/2":
-		b.Free(l.at(0))
-		return nil, true
-	case "memcpy/3":
-		b.CopyDisjoint(l.at(0), l.at(1), l.at(2))
-		return l.arg(0), true
-	case "memmove/3":
-		b.Copy(l.at(0), l.at(1), l.at(2))
-		return l.arg(0), true
-	case "memset/3":
-		b.Set(l.at(0), l.at(1), l.at(2))
-		return l.arg(0), true
-	case "abs/1", "labs/1", "llabs/1":
-		return sem.Value{absolute(b, l.at(0), b.Const(sem.Bool, 1))}, true
-	case "__cxa_atexit/3":
-		return sem.Map(l.result(), b.Zero), true
-	case "strlen/1", "puts/1", "putchar/1":
-		return b.Host(name, "", l.all(), l.result()), true
+	if f.Lower != nil {
+		return f.Lower(b, args), true
 	}
-	if strings.HasPrefix(name, "__cxa_") && host.Lookup(name) != nil || name == "printf" && len(l.values) > 0 {
-		return b.Host(name, "", l.all(), l.result()), true
+	for _, x := range args {
+		b.RequireDefined(x)
 	}
-	return nil, false
+	for _, variable := range f.Variables {
+		host.Variable(b, variable)
+	}
+	return b.Host(name, "", append(args, all[len(takes):]...), l.result()), true
 }

@@ -68,6 +68,14 @@ func (l lowering) vaArea(list sem.Reg) sem.Reg {
 	return l.b.Offset(list, l.b.Const(sem.I64, uint64(l.vaList().area)))
 }
 
+// vaNext returns the address of the next argument, given a va_list as a function gets it.
+func (l lowering) vaNext(list sem.Reg) sem.Reg {
+	if l.vaList().usedUp == nil { // it is only a pointer, and is passed by value
+		return list
+	}
+	return l.b.Load(l.vaArea(list), 0, sem.Ptr)
+}
+
 func (l lowering) vaStart(list sem.Reg) {
 	if !l.head(l.b.Func()).typ.variadic {
 		sem.Refuse("the function has no variable arguments")

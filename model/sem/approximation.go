@@ -56,13 +56,15 @@ type ApproxID uint8
 // mildest, so they have the lowest.
 const (
 	AddressApprox ApproxID = 1 + iota
+	// MagnitudeApprox is that of a result of strcmp or its kin, of which only the sign is fixed.
+	MagnitudeApprox
 	NonFiniteApprox
 	denormalApprox
 	otherApprox // stands for those that come after the numbers have run out
 )
 
 var fixedApproximations = []Approximation{
-	{}, {Kind: ObjectAddress}, {Kind: NonFinite},
+	{}, {Kind: ObjectAddress}, {Unmodelled, "the size of a result of strcmp or memcmp"}, {Kind: NonFinite},
 	{Unmodelled, "the flushing of denormal numbers"}, {Unmodelled, "one of many things that are not modelled"},
 }
 

@@ -92,7 +92,15 @@ func (c Cell) RefinedBy(d Cell) bool {
 	if d.IsPoison() {
 		return !c.IsDefined()
 	}
-	return c.Flags&(Poison|MaybePoison) != 0 || (c.Bits^d.Bits)&^c.Undef == 0
+	return c.Flags&(Poison|MaybePoison) != 0 || c.allows(d.Bits)
+}
+
+// allows reports whether c may have some bits.
+func (c Cell) allows(bits uint64) bool {
+	if c.Approx == MagnitudeApprox && Order(int32(c.Bits), 0) == Order(int32(bits), 0) {
+		return true
+	}
+	return (c.Bits^bits)&^c.Undef == 0
 }
 
 // StrictlyRefinedBy is RefinedBy under LLVM's order: poison is worse than undef,
@@ -106,7 +114,7 @@ func (c Cell) StrictlyRefinedBy(d Cell) bool {
 	case d.IsPlainUndef() && (c.Flags&Unstable == 0 || d.Undef&^c.Undef != 0):
 		return false
 	}
-	return (c.Bits^d.Bits)&^c.Undef == 0
+	return c.allows(d.Bits)
 }
 
 // arbitrary is what undefined bits hold. It is unlikely to be right by chance.

@@ -144,9 +144,19 @@ func (in *Instr) compare(out, x, y *Cell) {
 	if out.Approx == AddressApprox && in.Width == 64 && isPlacedAlike(x.Bits, y.Bits, isEquality) {
 		out.Approx = 0
 	}
+	if out.Approx == MagnitudeApprox && in.testsSign(y) {
+		out.Approx = 0
+	}
 	if x.Undef|y.Undef != 0 && in.mayGoEitherWay(x, y, isEquality) {
 		out.Undef = 1
 	}
+}
+
+// testsSign reports whether a comparison with y gives one answer for all positive numbers, and one for all negative ones.
+func (in *Instr) testsSign(y *Cell) bool {
+	holds := func(x uint64) bool { return in.Relate(x&Mask(int(in.Width)), y.Bits)&Relation(in.Flags) != 0 }
+	most := Mask(int(in.Width) - 1)
+	return y.Approx == 0 && (y.Bits+1)&most <= 2 && holds(1) == holds(most) && holds(^uint64(0)) == holds(^most)
 }
 
 // isPlacedAlike reports whether two addresses compare alike wherever their objects lie.

@@ -36,6 +36,20 @@ func minimum(x, y float64) float64 { return min(x, y) }
 
 func maximum(x, y float64) float64 { return max(x, y) }
 
+func fraction(x float64) float64 {
+	if math.IsInf(x, 0) {
+		return math.Copysign(0, x)
+	}
+	return math.Copysign(x-math.Trunc(x), x)
+}
+
+func positiveDifference(x, y float64) float64 {
+	if x <= y {
+		return 0
+	}
+	return x - y
+}
+
 var mathFunctions = []mathFunction{
 	unary("floor", true, math.Floor), unary("ceil", true, math.Ceil), unary("trunc", true, math.Trunc),
 	unary("round", true, math.Round), unary("roundeven", true, math.RoundToEven),
@@ -50,6 +64,10 @@ var mathFunctions = []mathFunction{
 	unary("exp", false, math.Exp), unary("exp2", false, math.Exp2),
 	unary("exp10", false, func(x float64) float64 { return math.Pow(10, x) }),
 	unary("log", false, math.Log), unary("log2", false, math.Log2), unary("log10", false, math.Log10),
+	unary("expm1", false, math.Expm1), unary("log1p", false, math.Log1p), unary("logb", true, math.Logb),
+	unary("erf", false, math.Erf), unary("erfc", false, math.Erfc), unary("tgamma", false, math.Gamma),
+	unary("fraction", true, fraction),
+	dyadic("remainder", true, math.Remainder), dyadic("fdim", false, positiveDifference),
 	unary("significand", true, func(x float64) float64 { f, _ := math.Frexp(x); return f }),
 	unary("exponent", true, func(x float64) float64 { _, e := math.Frexp(x); return float64(e) }),
 	dyadic("atan2", false, math.Atan2), dyadic("pow", false, math.Pow), dyadic("hypot", false, math.Hypot),
@@ -74,7 +92,7 @@ func IsMath(name string, arity int) bool {
 }
 
 // Math applies a function of C's library, such as sin, to floats of one type.
-// It also knows rsqrt, and frexp's two results as significand and exponent.
+// It also knows rsqrt, modf's fraction, and frexp's two results as significand and exponent.
 func (b *Builder) Math(name string, args ...Reg) Reg {
 	x, last := args[0], args[len(args)-1]
 	s := b.Scalar(x)

@@ -41,29 +41,35 @@ var exceptions = map[string]Op{
 		c.inFlight = c.exception(c.args[0])
 		c.Throw()
 	},
-	"__cxa_allocate_exception": func(c *Call) { c.results[0] = c.Allocate(int64(c.args[0].Bits), 16, false) },
-	"__cxa_free_exception":     func(c *Call) { c.Free(c.args[0]) },
-	"__cxa_throw": func(c *Call) {
+}
+
+var exceptionRows = rows{
+	"__cxa_allocate_exception": computes("p:z", allocate),
+	"__cxa_free_exception":     lowers(":p", free),
+	"__cxa_throw": runs(":ppp", func(c *Call) {
 		c.raise(&exception{object: c.args[0], typ: c.args[1], destructor: c.args[2]})
 		c.Throw()
-	},
-	"__cxa_get_exception_ptr": func(c *Call) { c.results[0] = c.exception(c.args[0]).adjusted },
-	"__cxa_begin_catch": func(c *Call) {
+	}),
+	"__cxa_get_exception_ptr": points("p:p", func(c *Call) sem.Cell { return c.exception(c.args[0]).adjusted }),
+	"__cxa_begin_catch": points("p:p", func(c *Call) sem.Cell {
 		e := c.exception(c.args[0])
 		e.handlers++
 		e.rethrown = false
 		c.caught = append(c.caught, e)
-		c.results[0] = e.adjusted
-	},
-	"__cxa_end_catch": (*Call).endCatch,
-	"__cxa_rethrow": func(c *Call) {
+		return e.adjusted
+	}),
+	"__cxa_end_catch": runs(":", (*Call).endCatch),
+	"__cxa_rethrow": runs(":", func(c *Call) {
 		if len(c.caught) == 0 {
 			c.Exit("@_ZSt9terminatev", nil)
 		}
 		c.inFlight = c.caught[len(c.caught)-1]
 		c.inFlight.rethrown = true
 		c.Throw()
-	},
+	}),
+	"_Znwm _Znam":     computes("p:z", allocate),
+	"_ZdlPv _ZdaPv":   lowers(":p", free),
+	"_ZdlPvm _ZdaPvm": lowers(":p_", free),
 }
 
 func (s *State) raise(e *exception) {

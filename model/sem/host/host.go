@@ -1,5 +1,5 @@
-// Package host holds the operations that only the host can do: C's library,
-// and the memory, storage and surroundings of an EVM contract.
+// Package host holds the operations that only the host can do: the libraries of C,
+// C++ and Rust, and the memory, storage and surroundings of an EVM contract.
 //
 // A lowering names one of them with sem.Builder.Host. Each is a row of one
 // table, and acts only through the Machine that runs it.
@@ -19,7 +19,7 @@ type Op func(c *Call)
 var table = map[string]Op{}
 
 func init() {
-	for _, family := range []map[string]Op{libc, exceptions, evmOps()} {
+	for _, family := range []map[string]Op{exceptions, extendedOps, evmOps(), {RunExitHandlers: (*Call).runExitHandlers}} {
 		maps.Copy(table, family)
 	}
 }
@@ -33,6 +33,10 @@ type Machine interface {
 	Store(pointer sem.Cell, offset int64, s sem.Scalar, value sem.Cell)
 	// Copy copies bytes between ranges that may overlap.
 	Copy(to, from sem.Cell, size int64)
+	CopyDisjoint(to, from sem.Cell, size int64)
+	Set(to, value sem.Cell, size int64)
+	// Require makes it undefined behaviour unless some bytes exist at an address.
+	Require(pointer sem.Cell, size int64)
 	// Allocate returns a block of the heap, and Free ends the life of one.
 	Allocate(size, align int64, zeroed bool) sem.Cell
 	Free(pointer sem.Cell)
@@ -40,6 +44,10 @@ type Machine interface {
 	Room(pointer sem.Cell) int64
 	// NameOf returns the name of the variable or the function into which an address points, if any.
 	NameOf(pointer sem.Cell) string
+	// Describe returns words for an address that are the same in each version of the program.
+	Describe(pointer sem.Cell) string
+	// Address returns where a variable lies that has been declared.
+	Address(name string) sem.Cell
 
 	// Call calls a function of the program, and returns its results and then a
 	// zero. It does not return if the function throws or ends the run.
@@ -99,6 +107,11 @@ type State struct {
 	caught   []*exception
 	thrown   map[uint64]*exception // by the address of the object
 	idle     []*Call
+
+	exitHandlers []exitHandler
+	random       *generator
+	tokenRest    sem.Cell // where strtok goes on
+	lastStream   string   // that was printed to; empty for standard output
 }
 
 // A Call is an operation in progress. All that it gives depends on all that it
