@@ -15,10 +15,12 @@ import (
 
 // The budgets of a search, in operations.
 const (
-	searchFuel  = 400_000    // for one lane of one run, besides what the program's size adds
-	seededSpend = 60_000_000 // to reach the number of inputs asked for
-	bonusSpend  = 300_000    // on more seeded inputs, which small programs get
-	guidedSpend = 1_000_000  // on inputs made to reach something new
+	searchFuel  = 400_000     // for one lane of one run, besides what the program's size adds
+	programFuel = 200_000_000 // for one run of a whole program that needs more
+	seededSpend = 60_000_000  // to reach the number of inputs asked for
+	strictSpend = 1_500_000   // the same under LLVM's rules, where seeds are only the start of the search
+	bonusSpend  = 300_000     // on more seeded inputs, which small programs get
+	guidedSpend = 1_000_000   // on inputs made to reach something new
 )
 
 // defaultInputs is how many inputs a Search compares at least, if a program has so many.
@@ -33,11 +35,13 @@ type Searcher struct {
 	// Effort, if not 0, multiplies the fuel for more inputs than that.
 	Effort int
 
-	seed    uint64
-	pursued map[uint64]bool // the goals of guided inputs so far, by what their comparisons saw
-	patient bool            // the usual fuel was too little
-	kept    []*interp.Run
-	rng     *rand.Rand
+	seed       uint64
+	pursued    map[uint64]bool // the goals of guided inputs so far, by what their comparisons saw
+	raisedFuel int             // for one lane of one run, if the usual was too little
+	hopeless   bool            // the last comparison had no run that finished, whatever its fuel
+	hint       *interp.Input   // the last witness
+	kept       []*interp.Run
+	rng        *rand.Rand
 }
 
 // An Outcome is what a search found.
@@ -51,7 +55,10 @@ type Outcome struct {
 	Discarded, Unfinished int
 	Why                   string
 	// Vacuous says that the earlier program has undefined behaviour on every input, so that any later one will do.
-	Vacuous  bool
+	Vacuous bool
+	// Refusals holds, by function, why a run of the earlier program could not go on there.
+	Refusals map[string]string
+	Spent    int // operations, in all runs
 	Coverage [2][]Coverage
 }
 
@@ -97,10 +104,7 @@ type reach struct {
 func (s *Searcher) newSearch(ctx context.Context, before, after *interp.Routine) *search {
 	h := &search{judge: judge{ctx: ctx, routines: [2]*interp.Routine{before, after}}, Searcher: s, seen: map[uint64]bool{}}
 	h.strict = before.Program.Traits.HasPoison && after.Program.Traits.HasPoison
-	h.fuel = searchFuel + 8*before.Size
-	if s.patient {
-		h.fuel *= 10
-	}
+	h.fuel = max(searchFuel+8*before.Size, s.raisedFuel)
 	for side, r := range h.routines {
 		h.reached[side] = reach{make([]bool, r.Program.EdgeCount), make([]sem.Relation, r.Program.SiteCount), map[goal]int{}}
 	}
@@ -110,14 +114,18 @@ func (s *Searcher) newSearch(ctx context.Context, before, after *interp.Routine)
 // Compare searches for a witness, and makes it small. It fails only if ctx ends.
 func (s *Searcher) Compare(ctx context.Context, before, after *interp.Routine) (Outcome, error) {
 	h := s.newSearch(ctx, before, after)
+	if s.hint != nil {
+		h.consider(h.start(s.hint.Clone()), false)
+	}
 	for _, run := range s.kept {
+		if h.over() {
+			h.next = append(h.next, &interp.Run{Input: run.Input})
+			continue
+		}
 		if run.Routine != before {
 			run = h.start(run.Input)
 		}
 		h.consider(run, true)
-		if h.over() {
-			break
-		}
 	}
 	h.seeded()
 	h.guided()
@@ -129,13 +137,31 @@ func (s *Searcher) Compare(ctx context.Context, before, after *interp.Routine) (
 		h.Witness = h.shrink(w)
 	}
 	s.kept = h.next
-	return h.outcome(), ctx.Err()
+	s.hopeless = h.endless > 0 && h.longest == 0 && len(h.next) == 0
+	if s.hopeless {
+		s.raisedFuel = 0
+	}
+	o := h.outcome()
+	if o.Witness != nil {
+		s.hint = o.Witness.Input
+	}
+	return o, ctx.Err()
+}
+
+// Forget drops the runs that s keeps, and with them their programs. It keeps their inputs.
+func (s *Searcher) Forget() {
+	for i, run := range s.kept {
+		s.kept[i] = &interp.Run{Input: run.Input}
+	}
 }
 
 // Replay compares two routines on one input. It fails only if ctx ends.
 func Replay(ctx context.Context, before, after *interp.Routine, in *interp.Input) (Outcome, error) {
 	h := new(Searcher).newSearch(ctx, before, after)
 	h.judge.patient, h.fuel = true, endlessFuel
+	if before.Main {
+		h.fuel = programFuel
+	}
 	h.consider(h.run(0, in.Clone(), interp.Options{Fuel: h.fuel, Audit: math.MaxInt, AuditClasses: true}), false)
 	return h.outcome(), ctx.Err()
 }
@@ -164,10 +190,10 @@ func (h *search) start(in *interp.Input) *interp.Run {
 // seeded tries new seeds until there are enough inputs, or no more to be had.
 func (h *search) seeded() {
 	const stale = interp.CountingSeeds + 2*interp.Styles
-	want, start := cmp.Or(h.Searcher.Inputs, max(defaultInputs, h.routines[0].Variety)), h.spent
+	want := cmp.Or(h.Searcher.Inputs, max(defaultInputs, h.routines[0].Variety))
 	for misses := 0; misses < stale && !h.over(); {
 		enough := h.Outcome.Inputs >= want && (h.seed >= interp.CountingSeeds+interp.Styles || h.Searcher.Inputs != 0)
-		if enough && (h.spent > h.effort()*bonusSpend || h.Outcome.Inputs >= 8*want) || h.spent-start > seededSpend {
+		if enough && (h.spent > h.effort()*bonusSpend || h.Outcome.Inputs >= 8*want) || h.spent > h.seededLimit() {
 			return
 		}
 		h.seed++
@@ -176,20 +202,48 @@ func (h *search) seeded() {
 			in.Lanes = sem.SubgroupSize
 		}
 		run, count := h.start(in), h.Outcome.Inputs
+		if run.End == interp.Exhausted && h.raiseFuel(run) {
+			run = h.start(in)
+		}
 		h.consider(run, true)
 		switch exhausted := run.End == interp.Exhausted; {
 		case h.Outcome.Inputs > count:
 			misses = 0
-		case exhausted && count == 0 && h.Discarded == 4 && !h.Searcher.patient:
-			misses++
-			h.Searcher.patient = true
-			h.fuel *= 10
 		case len(run.Sources) == 0 && !run.UsedSeed && !h.readsMore && in.Lanes == 0 && !exhausted: // no other seed would change it
 			return
 		case run.Usable() || exhausted || h.Discarded >= 2*stale:
 			misses++
 		}
 	}
+}
+
+// seededLimit returns the fuel after which no more seeds are tried.
+func (h *search) seededLimit() int {
+	switch {
+	case !h.strict || h.Searcher.Inputs != 0:
+		return seededSpend
+	case len(h.next) == 0 && !h.hopeless: // nothing has been compared yet
+		return 8 * h.effort() * strictSpend
+	}
+	return h.effort() * strictSpend
+}
+
+// raiseFuel reports whether a run that used up its fuel is worth repeating with more, and grants
+// that. A whole program gets much more, unless it is the outside world that keeps it going.
+func (h *search) raiseFuel(run *interp.Run) bool {
+	const warnings, factor, fewCalls = 4, 10, 64
+	switch {
+	case h.raisedFuel > 0 || h.hopeless || run.Ops < h.fuel:
+		return false
+	case h.routines[0].Main && run.Exchanges < fewCalls:
+		h.fuel = programFuel
+	case h.Outcome.Inputs == 0 && h.endless >= warnings:
+		h.fuel *= factor
+	default:
+		return false
+	}
+	h.raisedFuel, h.endless = h.fuel, 0
+	return true
 }
 
 // signatureOf returns a hash of all the input that a run used.
@@ -213,6 +267,12 @@ func (h *search) discard(before *interp.Run, repeated bool) {
 	h.Discarded++
 	if h.Why == "" {
 		h.Why = whyUnusable(before)
+	}
+	if before.Refused != nil {
+		if h.Refusals == nil {
+			h.Refusals = map[string]string{}
+		}
+		h.Refusals[before.Refused.Name] = cmp.Or(h.Refusals[before.Refused.Name], before.Why)
 	}
 	isFault := before.End == interp.Undefined || len(before.Breaches) > 0
 	h.inevitable = h.inevitable || isFault && !before.Steered && before.Approx <= sem.AddressApprox
@@ -354,6 +414,7 @@ func (h *search) note(side int, run *interp.Run) (fresh bool) {
 }
 
 func (h *search) outcome() Outcome {
+	h.Spent = h.spent
 	switch {
 	case h.excused != nil && h.Witness == nil:
 		h.Verdict, h.Witness = Suspect, h.excused

@@ -38,7 +38,14 @@ func Load(m *ir.Module) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{lowered, map[string]*Routine{}, map[*sem.Global]*bytes{}, map[*sem.Func]*loopNest{}}, nil
+	return newProgram(lowered), nil
+}
+
+// Fork is sem.Program.Fork.
+func (p *Program) Fork() *Program { return newProgram(p.Program.Fork()) }
+
+func newProgram(lowered *sem.Program) *Program {
+	return &Program{lowered, map[string]*Routine{}, map[*sem.Global]*bytes{}, map[*sem.Func]*loopNest{}}
 }
 
 // A Routine is an entry, ready to run, with all that it calls.

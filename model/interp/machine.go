@@ -312,6 +312,7 @@ func (l *lane) effect(f *frame, in *sem.Instr) {
 		}
 		l.halt(in.Flags != 0)
 	case sem.OpUnsupported:
+		l.Refused = f.fn.Source
 		l.stop(Unsupported, f.fn.Refusals[in.Aux])
 	}
 }

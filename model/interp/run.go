@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/sem/host"
 )
@@ -59,6 +60,7 @@ type Run struct {
 	End      End
 	Fault    sem.Fault // if the end is Undefined
 	Why      string    // it ended early, as a clause
+	Refused  *ir.Func  // in which it came to an instruction that has no meaning here
 	Guess    string    // the first choice that an undefined value made, or the first doubtful promise, as a clause
 	Choices  []bool    // the ways in which its branches on frozen values went, up to one more than MaxChoices
 	Breaches []Breach

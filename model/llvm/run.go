@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
@@ -24,6 +25,11 @@ type semantics struct {
 	size   [3]int                 // of the workgroup of the module's first shader
 	body   function               // the one being lowered
 
+	// These read the whole module, once for all forks.
+	nodes func() map[string]string
+	users func() map[ir.Global][]ir.Global
+	named func() map[string]*ir.Func
+
 	// What has been read so far.
 	shapes    map[*typ]*shape
 	facts     map[formKey]*callFacts
@@ -31,8 +37,6 @@ type semantics struct {
 	attached  map[formKey]*attachments
 	classes   map[string]*sem.AccessClass
 	typeNodes map[string]*sem.TypeNode
-	metadata  map[string]string
-	users     map[ir.Global][]ir.Global
 }
 
 // A formKey is a form as it stands in a whole module, or in a function that was printed alone.
@@ -46,9 +50,10 @@ var _ sem.Contracts = (*semantics)(nil)
 func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
 	s := &semantics{
 		m: m, d: d, funcs: make(map[ir.Global]*ir.Func, len(m.Funcs)), groups: map[string]string{}, size: [3]int{sem.SubgroupSize, 1, 1},
-		shapes: map[*typ]*shape{}, facts: map[formKey]*callFacts{}, values: map[string]*valueFacts{},
-		attached: map[formKey]*attachments{}, classes: map[string]*sem.AccessClass{}, typeNodes: map[string]*sem.TypeNode{},
 	}
+	s.nodes = sync.OnceValue(s.readNodes)
+	s.users = sync.OnceValue(s.findUsers)
+	s.named = sync.OnceValue(s.indexFuncs)
 	for _, f := range m.Funcs {
 		s.funcs[f.Global] = f
 	}
@@ -66,7 +71,37 @@ func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
 		}
 	}
 	s.target = newTarget(d.layout, hasTarget)
-	return s
+	return s.Fork()
+}
+
+func (s *semantics) Fork() sem.Semantics {
+	fork := *s
+	fork.shapes = map[*typ]*shape{}
+	fork.facts = map[formKey]*callFacts{}
+	fork.values = map[string]*valueFacts{}
+	fork.attached = map[formKey]*attachments{}
+	fork.classes = map[string]*sem.AccessClass{}
+	fork.typeNodes = map[string]*sem.TypeNode{}
+	return &fork
+}
+
+func (s *semantics) indexFuncs() map[string]*ir.Func {
+	named := make(map[string]*ir.Func, len(s.m.Funcs))
+	for _, f := range s.m.Funcs {
+		named[f.Name] = f
+	}
+	return named
+}
+
+// findUsers returns, for each global, those whose body or definition names it.
+func (s *semantics) findUsers() map[ir.Global][]ir.Global {
+	users := map[ir.Global][]ir.Global{}
+	for g := range s.m.Globals {
+		for _, used := range s.uses(ir.Global(g)) {
+			users[used] = append(users[used], ir.Global(g))
+		}
+	}
+	return users
 }
 
 func (*semantics) Traits() sem.Traits { return sem.Traits{NullIsInvalid: true, HasPoison: true} }
@@ -97,6 +132,7 @@ var numThreads = regexp.MustCompile(`"hlsl.numthreads"="(\d{1,4}),(\d{1,4}),(\d{
 // once nothing calls it, so that is judged through its callers, if there are any.
 func (s *semantics) Entries() (entries []sem.Entry) {
 	hasCallers := slices.ContainsFunc(s.m.Funcs, func(f *ir.Func) bool { return f.Entry() != ir.NoBlock && !isDiscardable(s.head(f)) })
+	constructors := s.constructors()
 	for _, f := range s.m.Funcs {
 		if f.Entry() == ir.NoBlock {
 			continue
@@ -115,6 +151,7 @@ func (s *semantics) Entries() (entries []sem.Entry) {
 			e.Lanes = s.size[0] * s.size[1] * s.size[2]
 		}
 		e.Main = f.Name == "main" && e.Lanes == 0 && !s.isForDevice()
+		e.Constructors = constructors
 		entries = append(entries, e)
 	}
 	return entries
@@ -146,9 +183,9 @@ func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 	if bits := s.target.pointerBits(0); bits != 32 && bits != 64 {
 		b.Rely(unmodelled(fmt.Sprintf("a data layout with pointers of %d bits", bits)))
 	}
-	if constructors := s.constructors(); b.IsFirstCall() && len(constructors) > 0 {
+	if b.IsFirstCall() && len(e.Constructors) > 0 {
 		b.Construct(func() {
-			for _, f := range constructors {
+			for _, f := range e.Constructors {
 				b.Call(f, nil, nil)
 			}
 		})
@@ -175,7 +212,7 @@ func (s *semantics) constructors() (funcs []*ir.Func) {
 		return nil
 	}
 	parts := func(o ir.Operand) []ir.Operand {
-		if defOf(s.m, o).name != aggregateConst {
+		if o.Kind != ir.GlobalRef || defOf(s.m, o).name != aggregateConst {
 			return nil
 		}
 		return s.m.Globals[o.N].Def.Args
@@ -194,19 +231,11 @@ func (s *semantics) constructors() (funcs []*ir.Func) {
 
 // Sharing follows the references from an entry to the internal variables, and from those back to other entries.
 func (s *semantics) Sharing(e sem.Entry) (names []string) {
-	if s.users == nil {
-		s.users = map[ir.Global][]ir.Global{}
-		for g := range s.m.Globals {
-			for _, used := range s.uses(ir.Global(g)) {
-				s.users[used] = append(s.users[used], ir.Global(g))
-			}
-		}
-	}
 	state := slices.DeleteFunc(closure([]ir.Global{e.Func.Global}, s.uses), func(g ir.Global) bool {
 		def := defOf(s.m, g.Operand())
 		return def.name != "global" || !isInternal(def)
 	})
-	for _, g := range closure(state, func(g ir.Global) []ir.Global { return s.users[g] }) {
+	for _, g := range closure(state, func(g ir.Global) []ir.Global { return s.users()[g] }) {
 		if f := s.funcs[g]; f != nil && !isDiscardable(s.head(f)) && f.Name != "main" {
 			names = append(names, f.Name)
 		}

@@ -50,11 +50,11 @@ func (s *semantics) contractOf(f *form, facts *callFacts, params []*typ) sem.Con
 }
 
 func (s *semantics) Declared(name string) sem.Contract {
-	i := s.m.FuncNamed(strings.Trim(strings.TrimPrefix(name, "@"), `"`))
-	if i < 0 || s.m.Funcs[i].Entry() != ir.NoBlock {
+	f := s.named()[strings.Trim(strings.TrimPrefix(name, "@"), `"`)]
+	if f == nil || f.Entry() != ir.NoBlock {
 		return sem.Contract{}
 	}
-	head := s.head(s.m.Funcs[i])
+	head := s.head(f)
 	return s.contractOf(head, s.factsOf(head, false), head.typ.elems[1:])
 }
 

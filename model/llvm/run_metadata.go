@@ -104,18 +104,16 @@ func (s *semantics) addToClass(class *sem.AccessClass, kind, node string, shown 
 	}
 }
 
-// nodes returns the text of each numbered node.
-func (s *semantics) nodes() map[string]string {
-	if s.metadata == nil {
-		s.metadata = map[string]string{}
-		for _, decl := range s.m.Decls {
-			if node := formOf(decl.Instr); node.name == "metadata" {
-				name, text, _ := strings.Cut(node.text, "=")
-				s.metadata[strings.TrimSpace(name)] = text
-			}
+// readNodes returns the text of each numbered node.
+func (s *semantics) readNodes() map[string]string {
+	nodes := map[string]string{}
+	for _, decl := range s.m.Decls {
+		if node := formOf(decl.Instr); node.name == "metadata" {
+			name, text, _ := strings.Cut(node.text, "=")
+			nodes[strings.TrimSpace(name)] = text
 		}
 	}
-	return s.metadata
+	return nodes
 }
 
 func (s *semantics) isShown(node string) bool {

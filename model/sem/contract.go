@@ -119,13 +119,8 @@ func (p *Program) Declared(name string) *Contract {
 
 // Defines reports whether the module has a body for what another calls as an outside function.
 func (p *Program) Defines(outside string) bool {
-	if p.defined == nil {
-		p.defined = map[string]bool{}
-		for _, e := range p.entries {
-			p.defined[e.Name] = true
-		}
-	}
-	return p.defined[strings.Trim(outside, `@"`)]
+	_, ok := p.entryIndex[strings.Trim(outside, `@"`)]
+	return ok
 }
 
 // Sharing returns the names of the entries whose calls may change what e does,

@@ -22,9 +22,9 @@ type Program struct {
 
 	semantics      Semantics
 	contracts      Contracts // nil if the language has none
-	defined        map[string]bool
 	declared       map[string]*Contract
 	entries        []Entry
+	entryIndex     map[string]int
 	funcs          map[*ir.Func]*Func
 	pending        []*Func // not yet lowered
 	approximations []Approximation
@@ -38,6 +38,26 @@ func NewProgram(m *ir.Module) (*Program, error) {
 		return nil, fmt.Errorf("%s cannot be run", m.Dialect.Name())
 	}
 	semantics := language.Semantics(m)
+	entries := semantics.Entries()
+	index := make(map[string]int, len(entries))
+	for i, e := range slices.Backward(entries) {
+		index[e.Name] = i
+	}
+	return newProgram(m, semantics, entries, index), nil
+}
+
+// Fork returns a program of the same module in which nothing is lowered yet, so
+// that its tables hold only what its own routines need. Several goroutines may
+// fork a program that none of them uses otherwise.
+func (p *Program) Fork() *Program {
+	if s, ok := p.semantics.(Forker); ok {
+		return newProgram(p.Module, s.Fork(), p.entries, p.entryIndex)
+	}
+	fresh, _ := NewProgram(p.Module) // it has not failed for p
+	return fresh
+}
+
+func newProgram(m *ir.Module, semantics Semantics, entries []Entry, entryIndex map[string]int) *Program {
 	contracts, _ := semantics.(Contracts)
 	return &Program{
 		Module:         m,
@@ -47,11 +67,12 @@ func NewProgram(m *ir.Module) (*Program, error) {
 		semantics:      semantics,
 		contracts:      contracts,
 		declared:       map[string]*Contract{},
-		entries:        semantics.Entries(),
+		entries:        entries,
+		entryIndex:     entryIndex,
 		funcs:          map[*ir.Func]*Func{},
 		approximations: slices.Clone(fixedApproximations),
 		approxIDs:      map[Approximation]ApproxID{},
-	}, nil
+	}
 }
 
 // Entries returns the functions at which a run may start, in file order.
@@ -70,8 +91,8 @@ type Routine struct {
 
 // Entry returns the entry of a name, and whether there is one.
 func (p *Program) Entry(name string) (Entry, bool) {
-	at := slices.IndexFunc(p.entries, func(e Entry) bool { return e.Name == name })
-	if at < 0 {
+	at, ok := p.entryIndex[name]
+	if !ok {
 		return Entry{}, false
 	}
 	return p.entries[at], true

@@ -51,6 +51,11 @@ type Semantics interface {
 	Lower(b *Builder, in *ir.Instr) Value
 }
 
+// A Forker is a Semantics that need not read its module again for another Program.
+type Forker interface {
+	Fork() Semantics
+}
+
 // Traits are the rules in which languages differ.
 type Traits struct {
 	NullIsInvalid bool // an access near address 0 is undefined behaviour
@@ -70,6 +75,8 @@ type Entry struct {
 	Main      bool   // a whole program starts here, once, with its globals as they were initialized
 	Variety   int    // how many inputs it takes to try each of its ways in, if that is more than usual
 	Lanes     int    // in its workgroup; 0 if it has none
+
+	Constructors []*ir.Func // that run before it
 }
 
 // ShaderSignature is the signature of a function without arguments or results,

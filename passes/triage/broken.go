@@ -8,26 +8,31 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
-// judgeRules reports whether a step newly breaks a rule. Inside one of our
+// freshProblems returns the rules that a step newly breaks. Inside one of our
 // passes problems come and go, and one pass may prepare for another by breaking
 // a rule, so only what lasts to the end of the timeline counts there.
-func (w *walk) judgeRules(v *version) bool {
+func (w *walk) freshProblems(v *version) []rules.Problem {
 	if w.last == nil {
 		w.result.InputStep, w.result.InputProblems = v.step, v.problems
-		return false
+		return nil
 	}
 	known := w.last.problems
 	if start := w.t.Spans()[w.t.SpanOf(w.last.step)]; start.Last != w.last.step {
-		known = load(w.t, start.First-1, w.opt.Func).problems
+		known = loadChecked(w.t, start.First-1, w.opt.Func, nil).problems
 	}
 	fresh := newlyBroken(known, v.problems)
 	if len(fresh) > 0 && w.t.Step(v.step).Source == nil {
-		final := load(w.t, w.t.Len()-1, w.opt.Func).problems
+		final := loadChecked(w.t, w.t.Len()-1, w.opt.Func, nil).problems
 		fresh = slices.DeleteFunc(fresh, func(p rules.Problem) bool { return !breaks(final, p) })
 	}
-	if len(fresh) == 0 || w.only != 0 && w.only != v.step {
-		return false
+	if w.only != 0 && w.only != v.step {
+		return nil
 	}
+	return fresh
+}
+
+// noteInvalid blames a step for some problems.
+func (w *walk) noteInvalid(v *version, fresh []rules.Problem) {
 	unjudged := slices.Clone(w.unread)
 	for _, s := range w.baselines {
 		if s.entry.Func.Name == fresh[0].Func && s.blocked == nil {
@@ -37,7 +42,6 @@ func (w *walk) judgeRules(v *version) bool {
 	f := w.blame(v.step, w.last.step, unjudged)
 	f.Verdict, f.Function, f.Problems = Invalid, fresh[0].Func, fresh
 	w.findings = append(w.findings, f)
-	return true
 }
 
 // lastValid returns the step to compare after with, which is before unless that
@@ -46,22 +50,24 @@ func (w *walk) judgeRules(v *version) bool {
 // the input is broken too, the last of the least broken steps is returned. Our
 // own passes may break a rule for the next to mend, so they are left as they are.
 func lastValid(ctx context.Context, t *timeline.Timeline, before, after int, function string) int {
-	m, err := t.At(after)
-	if err != nil || t.Step(before).Source == nil && t.Step(after).Source == nil {
+	if t.Step(before).Source == nil && t.Step(after).Source == nil {
 		return before
 	}
-	remaining := errorsOf(m, function)
+	later := loadChecked(t, after, function, nil)
+	if later.err != nil {
+		return before
+	}
 	best, fewest := before, -1
 	for step := before; step >= 0 && fewest != 0 && ctx.Err() == nil; step-- {
 		isCandidate := step == before || precedesChange(t, step)
 		if !isCandidate {
 			continue
 		}
-		m, err := t.At(step)
-		if err != nil {
+		v := loadChecked(t, step, function, later)
+		if v.err != nil {
 			continue
 		}
-		mended := len(newlyBroken(remaining, errorsOf(m, function)))
+		mended := len(newlyBroken(later.problems, v.problems))
 		if fewest < 0 || mended < fewest {
 			best, fewest = step, mended
 		}

@@ -41,7 +41,10 @@ type Result struct {
 	InputProblems []rules.Problem // of the first step, which no pass is blamed for
 	InputStep     int             // that step: 0, unless it cannot be read
 	Skipped       []Skip
-	Compared      int // how many steps were run against an earlier one
+	Compared      int      // how many steps were run against an earlier one
+	Groups        int      // in how many groups; fewer than Compared if the timeline is too long to run each step
+	Unrunnable    int      // how many steps no run can judge, such as those of machine IR
+	Vacuous       []string // the functions whose earlier version has undefined behaviour on every input
 	Evidence      Evidence
 	OfPair        bool // it comes from Pair, so Search may stop before its step
 }
@@ -91,7 +94,11 @@ type Witness struct {
 	Source     string      // where in the source code that is, as file:line; may be empty
 	Changes    []string    // the most telling changes that the step made
 
-	ends bool // only the earlier program finishes
+	FromMain bool // the runs start at main, or at a shader's entry
+	Kind     WitnessKind
+
+	exhibit *exhibit // kept only as long as the witness may be the one to explain
+	ends    bool     // only the earlier program finishes
 }
 
 // StopsFinishing reports whether only the earlier program finishes.
@@ -153,12 +160,23 @@ func (r *Result) Detail() string {
 	if r.Verdict != Same {
 		return r.Finding.Detail()
 	}
-	if r.Compared == 0 {
-		return "no code that runs has changed"
-	}
 	e := r.Evidence
-	return fmt.Sprintf("no difference on %s, covering %d of %s",
+	text := fmt.Sprintf("no difference on %s, covering %d of %s",
 		phrase.Count(e.Inputs, "input"), e.Edges-len(e.Missed), phrase.Count(e.Edges, "edge"))
+	if r.Compared == 0 {
+		text = "no code that runs has changed"
+	}
+	if r.Groups < r.Compared {
+		text += fmt.Sprintf("; %d steps were run in %s", r.Compared, phrase.Count(r.Groups, "group"))
+	}
+	if len(r.Vacuous) > 0 {
+		text += fmt.Sprintf("; %s had undefined behaviour on every input, so any change to it is allowed",
+			strings.Join(phrase.Some(r.Vacuous, 3), ", "))
+	}
+	if r.Unrunnable > 0 {
+		text += fmt.Sprintf("; %s cannot be run", phrase.Count(r.Unrunnable, "more step"))
+	}
+	return text
 }
 
 // Summary returns a finding other than Same in one line, which starts with the verdict.
@@ -198,6 +216,8 @@ func (f *Finding) Detail() string {
 		return "each lane takes the same path, but different lanes meet"
 	case w.Through != "":
 		return fmt.Sprintf("%s, but only through %s", w.change(), w.Through)
+	case w.Kind == PoisonInput:
+		return w.change() + ", on an input with poison or undef"
 	default:
 		return w.change()
 	}

@@ -41,16 +41,22 @@ func Trace(
 	ctx context.Context, t *timeline.Timeline, before, after int, function string, input []interp.Setting,
 ) (*Traces, error) {
 	w := newWalk(ctx, t, Options{Func: function})
-	pair := [2]*version{load(t, before, function), load(t, after, function)}
-	if err := cmp.Or(pair[0].err, pair[1].err, pair[0].unrunnable, pair[1].unrunnable); err != nil {
+	pair := [2]*version{load(t, before), load(t, after)}
+	if err := cmp.Or(pair[0].err, pair[1].err); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(pair[0].unrunnable(), pair[1].unrunnable()); err != nil {
 		return nil, err
 	}
 	entries := w.entries(pair[0])
-	i := slices.IndexFunc(entries, func(e sem.Entry) bool { return pair[1].program.Routine(e.Name) != nil })
+	i := slices.IndexFunc(entries, func(e sem.Entry) bool {
+		_, ok := pair[1].runner().Entry(e.Name)
+		return ok
+	})
 	if i < 0 {
 		return nil, fmt.Errorf("steps %d and %d share no function that can be run", before, after)
 	}
-	routines := [2]*interp.Routine{pair[0].program.Routine(entries[i].Name), pair[1].program.Routine(entries[i].Name)}
+	routines := [2]*interp.Routine{pair[0].routine(entries[i].Name), pair[1].routine(entries[i].Name)}
 	in, err := routines[0].Parse(input)
 	if input == nil {
 		in, err = equiv.Example(ctx, routines[0])
@@ -109,6 +115,13 @@ func witnessOf(r *interp.Routine, w *equiv.Witness) *Witness {
 	out := &Witness{Input: r.Settings(w.Input), What: w.What, Values: w.Values}
 	out.Through = w.Through.String()
 	out.ends = w.OnlyEndDiffers()
+	out.FromMain = isStart(r.Entry)
+	out.Kind = kindOf(w, r.Program.Traits)
+	if w.Regrouping != nil {
+		m := r.Program.Module
+		out.Regrouping = regroupingText(w.Regrouping)
+		out.Maximal = m.Dialect.Profile(m, r.Func).Reconverges
+	}
 	if out.Input == nil {
 		out.Input = []interp.Setting{{Name: interp.SeedSetting, Value: "0"}}
 	}
@@ -118,27 +131,27 @@ func witnessOf(r *interp.Routine, w *equiv.Witness) *Witness {
 	return out
 }
 
-// explain puts a witness in words.
-func (w *walk) explain(pair [2]*version, routines [2]*interp.Routine, found *equiv.Witness) (*Witness, error) {
+// An exhibit is a witness with the programs that it tells apart.
+type exhibit struct {
+	pair     [2]*version
+	routines [2]*interp.Routine
+	found    *equiv.Witness
+}
+
+// explain adds to a witness where its runs diverge, and what the step changed.
+func (w *walk) explain(out *Witness) error {
 	const mostChanges = 3
-	out := witnessOf(routines[0], found)
-	if m := pair[0].m; found.Regrouping != nil {
-		out.Regrouping = regroupingText(found.Regrouping)
-		out.Maximal = m.Dialect.Profile(m, routines[0].Func).Reconverges
-	}
-	if slices.ContainsFunc(w.findings, func(f Finding) bool { return f.Verdict >= verdictOf(found.Verdict) }) {
-		return out, nil // it will only be listed
-	}
+	pair, routines, found := out.exhibit.pair, out.exhibit.routines, out.exhibit.found
 	tr, d, err := trace(w.ctx, pair, routines, found.Input, found)
 	if err != nil || d == nil {
-		return out, err
+		return err
 	}
 	if found.Regrouping == nil {
 		out.Divergence = tr.Divergence
 		out.Source = w.sourceOf(pair, tr.sites)
 	}
 	changes := d.Changes()
-	for _, f := range pair[1].reach(routines[1].Func) {
+	for _, f := range pair[1].reach(routines[1].Entry) {
 		changes = append(slices.Clip(changes), d.Func(diff.After, f.Name).Changes()...)
 	}
 	byKind := func(a, b diff.Change) int { return cmp.Compare(a.Kind, b.Kind) }
@@ -146,7 +159,7 @@ func (w *walk) explain(pair [2]*version, routines [2]*interp.Routine, found *equ
 	for _, c := range changes[:min(len(changes), mostChanges)] {
 		out.Changes = append(out.Changes, c.Text)
 	}
-	return out, nil
+	return nil
 }
 
 // sourceOf returns the source line of the earlier site, or else of the later.

@@ -21,18 +21,22 @@ type Options struct {
 	Func string
 	// Input, if not nil, is the only input that is tried.
 	Input []interp.Setting
+	// Progress, if not nil, is told how many of the changed steps are done.
+	Progress func(done, total int)
+	// Background keeps the work to one core.
+	Background bool
 }
 
-// Search judges each pass of a timeline, up to the first that is invalid or
-// differs. It returns the first finding of the strongest kind. It fails if ctx
-// ends, if no step can be read or if Options.Input does not fit.
+// Search judges the passes of a timeline, up to the first that is invalid or has
+// a witness that none could outrank. It returns the first finding of the highest rank.
+// It fails if no step can be read or if Options.Input does not fit. If ctx
+// ends, it returns that error with what it has found so far.
 func Search(ctx context.Context, t *timeline.Timeline, opt Options) (*Result, error) {
 	r, err := searchChanges(ctx, t, opt)
-	if err != nil {
-		return nil, err
+	if r != nil {
+		r.addInterruptions(t)
 	}
-	r.addInterruptions(t)
-	return r, nil
+	return r, err
 }
 
 // searchChanges is Search on the steps that the timeline shows.
@@ -55,8 +59,9 @@ func searchChanges(ctx context.Context, t *timeline.Timeline, opt Options) (*Res
 	}
 	// The witness may show a change at an earlier step, where the search missed it.
 	earlier := steps[:slices.Index(steps, r.Step)]
-	again, err := newWalk(ctx, t, Options{r.Function, r.Witness.Input}).through(earlier)
-	if err == nil && again.Verdict >= r.Verdict {
+	opt.Func, opt.Input = r.Function, r.Witness.Input
+	again, err := newWalk(ctx, t, opt).through(earlier)
+	if err == nil && again.rank() >= r.rank() {
 		r.Finding = again.Finding
 	}
 	return r, ctx.Err()
@@ -155,6 +160,6 @@ func pair(ctx context.Context, t *timeline.Timeline, before, after int, opt Opti
 // isWhole reports whether a step shows all of a function, or of every function.
 func isWhole(t *timeline.Timeline, step int, function string) bool {
 	m, err := t.At(step)
-	isPartial := func(f *ir.Func) bool { return f.Partial && (function == "" || function == f.Name) }
-	return err == nil && !t.Step(step).Transient && !slices.ContainsFunc(m.Funcs, isPartial)
+	matters := func(f *ir.Func) bool { return f.Partial && (function == "" || function == f.Name) }
+	return err == nil && !t.Step(step).Transient && !slices.ContainsFunc(m.Funcs, matters)
 }

@@ -1,16 +1,37 @@
 package triage
 
+// A walk checks the rules at every step, but it cannot afford to run every step
+// of a long log. So each step earns a share of a fixed budget, each comparison
+// is paid for with the operations that it took, and while the walk is in debt
+// steps gather in a group:
+//
+//	step       1   2   3   4   5   6   7   8   9
+//	compared   0-1 1-2 2-----------6   6-------9
+//
+// Refinement is transitive, so a group whose ends agree has kept the results.
+// One whose ends differ is halved until a single step is left (see trial.go).
+// Costs are counted in operations, not seconds, and each entry has programs of
+// its own, so the answer is the same on any machine and any number of cores.
+
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
-	"github.com/cfgstep/cfgstep/model/equiv"
-	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/timeline"
+)
+
+// The budget of a walk, in operations.
+const (
+	openingCredit = 30_000_000
+	walkBudget    = 90_000_000 // shared out among the steps
 )
 
 // A walk judges some steps in turn, each against the last before it that could be run.
@@ -24,61 +45,76 @@ type walk struct {
 
 	result    Result
 	findings  []Finding
-	last      *version // the last step that could be read
-	unread    []int    // the steps since then
+	leader    Finding // the best of them that has a witness
+	listed    map[findingKind]bool
+	skips     map[string]int // indices in result.Skipped, by Why
+	last      *version       // the last step that could be read
+	unread    []int          // the steps since then
 	baselines map[string]*baseline
 	coverage  coverage
 	inputErr  error // why Options.Input does not suit some entry
 	runnable  bool  // some step has an entry
+	hasStart  bool  // one of them is main, or a shader's
+
+	credit int
+	end    int      // the last step to walk through
+	judged *version // the end of the last group
+	group  []member // the steps since then that can be run
+	tip    *version // the last of them
 }
 
-// A baseline is an entry as it could last be run, which later steps are compared with.
-type baseline struct {
-	*version
-	entry    sem.Entry
-	search   equiv.Searcher
-	unjudged []int    // the steps since then that changed it
-	blocked  *Finding // why the last of them could not be run
-	compared []int    // the steps at which it was
-}
-
-// advance makes v the version that later steps are compared with.
-func (s *baseline) advance(v *version, e sem.Entry) {
-	s.version, s.entry = v, e
-	s.unjudged, s.blocked = nil, nil
+// A member is a step of a group.
+type member struct {
+	step   int
+	unread []int           // the steps just before it that cannot be read
+	load   func() *version // reads it again, once for all entries
 }
 
 func newWalk(ctx context.Context, t *timeline.Timeline, opt Options) *walk {
-	return &walk{ctx: ctx, t: t, opt: opt, baselines: map[string]*baseline{}, coverage: coverage{}}
+	return &walk{
+		ctx: ctx, t: t, opt: opt, credit: openingCredit,
+		baselines: map[string]*baseline{}, coverage: coverage{}, listed: map[findingKind]bool{}, skips: map[string]int{},
+	}
 }
 
 func (w *walk) name(step int) StepName { return StepName{step, w.t.Step(step).Pass} }
 
+// through returns the result of some steps. If the context ends, it returns that error with the result so far.
 func (w *walk) through(steps []int) (*Result, error) {
 	var unreadable error
-	for v := range versions(w.t, steps, w.opt.Func) {
+	w.end = steps[len(steps)-1]
+	done := 0
+	for v := range versions(w.t, steps, w.opt) {
+		if w.opt.Progress != nil {
+			w.opt.Progress(max(done-1, 0), len(steps)-1)
+		}
+		done++
+		w.credit += walkBudget / len(steps)
 		if v.err != nil {
 			unreadable = cmp.Or(unreadable, v.err)
 			w.skip(v.step, "it cannot be read: "+v.err.Error())
 			w.unread = append(w.unread, v.step)
 			continue
 		}
-		if err := cmp.Or(w.visit(v), w.ctx.Err()); err != nil {
+		if err := w.visit(v); err != nil {
 			return nil, err
 		}
 		w.last, w.unread = v, nil
-		if slices.ContainsFunc(w.findings, func(f Finding) bool { return f.Verdict >= Differs }) {
+		if w.isSettled() || w.ctx.Err() != nil {
 			break
 		}
 	}
 	if w.last == nil {
 		return nil, unreadable
 	}
+	if err := w.judgeGroup(); err != nil {
+		return nil, err
+	}
 	if w.inputErr != nil && w.result.Compared == 0 && len(w.findings) == 0 {
 		return nil, w.inputErr
 	}
-	w.conclude(steps[0], steps[len(steps)-1])
-	return &w.result, w.ctx.Err()
+	w.conclude(steps[0])
+	return &w.result, cmp.Or(w.explainResult(), w.ctx.Err())
 }
 
 func (w *walk) visit(v *version) error {
@@ -86,43 +122,125 @@ func (w *walk) visit(v *version) error {
 	if w.last != nil && source != nil && source.Hidden && interruption(w.t, v.step) == nil {
 		w.skip(v.step, "the log does not show its result")
 	}
-	if w.judgeRules(v) {
-		return nil
-	}
-	if v.program == nil {
-		w.skip(v.step, v.unrunnable.Error())
-		return nil
-	}
-	var tried Evidence
-	for _, e := range w.entries(v) {
-		w.runnable = true
-		found, err := w.judgeEntry(v, e, &tried)
-		if err != nil || found {
-			return err
+	if fresh := w.freshProblems(v); len(fresh) > 0 {
+		err := w.judgeGroup()
+		if !w.isSettled() {
+			w.noteInvalid(v, fresh)
 		}
+		return err
 	}
-	w.dropDeleted(v)
-	if tried.Inputs == 0 {
+	if err := v.unrunnable(); err != nil {
+		w.skip(v.step, err.Error())
+		if w.last != nil {
+			w.result.Unrunnable++
+		}
 		return nil
 	}
-	w.result.Compared++
-	if e := &w.result.Evidence; e.Inputs == 0 || tried.Inputs < e.Inputs {
-		e.Inputs, e.Discarded = tried.Inputs, tried.Discarded
+	step := v.step
+	w.group = append(w.group, member{step, w.unread, sync.OnceValue(func() *version { return load(w.t, step) })})
+	w.tip = v
+	isPaidFor := w.credit >= 0 && (len(w.group) == 1 || !slices.ContainsFunc(v.m.Funcs, isPartial))
+	if isPaidFor || w.only != 0 {
+		return w.judgeGroup()
 	}
 	return nil
 }
 
-// dropDeleted forgets the entries that a step no longer has.
-func (w *walk) dropDeleted(v *version) {
-	for _, name := range slices.Sorted(maps.Keys(w.baselines)) {
-		if !slices.ContainsFunc(v.program.Entries(), func(e sem.Entry) bool { return e.Name == name }) {
-			w.skip(v.step, w.baselines[name].entry.Func.Name+" is gone")
-			delete(w.baselines, name)
+// judgeGroup runs each entry through the steps that have gathered.
+func (w *walk) judgeGroup() error {
+	if len(w.group) == 0 || w.ctx.Err() != nil {
+		return nil
+	}
+	trials := w.trials()
+	workers := runtime.GOMAXPROCS(0)
+	if w.opt.Background {
+		workers = 1
+	}
+	var next atomic.Int64
+	var running sync.WaitGroup
+	for range min(workers, len(trials)) {
+		running.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(trials)); i = next.Add(1) - 1 {
+				trials[i].run()
+			}
+		})
+	}
+	running.Wait()
+	var tried Evidence
+	for _, trial := range trials {
+		if trial.err != nil && w.ctx.Err() == nil {
+			return trial.err
+		}
+		w.merge(trial, &tried)
+	}
+	if w.ctx.Err() != nil {
+		return nil
+	}
+	if tried.Inputs > 0 {
+		w.result.Compared += len(w.group)
+		w.result.Groups++
+		if e := &w.result.Evidence; e.Inputs == 0 || tried.Inputs < e.Inputs {
+			e.Inputs, e.Discarded = tried.Inputs, tried.Discarded
 		}
 	}
+	w.judged, w.group = w.tip, nil
+	return nil
 }
 
-// entries returns what to run at a step, those that call least first.
+// trials returns one for each entry of the group's last step, and for each that the group has deleted.
+func (w *walk) trials() (trials []*trial) {
+	const entriesAtFullEffort, entriesWithRuns = 8, 64
+	var names []string
+	present := map[string]bool{}
+	for _, e := range w.entries(w.tip) {
+		names = append(names, e.Name)
+		present[e.Name] = true
+		w.runnable = true
+		w.hasStart = w.hasStart || isStart(e)
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.baselines)) {
+		if _, exists := w.tip.runner().Entry(name); !exists && !present[name] {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		trials = append(trials, &trial{
+			w: w, name: name, base: w.baselines[name], last: w.judged,
+			effort:    w.effort / max(len(names)/entriesAtFullEffort, 1),
+			keepsRuns: len(names) <= entriesWithRuns,
+		})
+	}
+	return trials
+}
+
+// merge takes in what a trial found.
+func (w *walk) merge(t *trial, tried *Evidence) {
+	w.baselines[t.name] = t.base
+	if t.base == nil {
+		delete(w.baselines, t.name)
+	}
+	w.credit -= t.cost
+	w.inputErr = cmp.Or(t.inputErr, w.inputErr)
+	for _, s := range t.skipped {
+		w.skip(s.step, s.why)
+	}
+	for _, f := range t.findings {
+		w.note(f)
+	}
+	for _, c := range t.covered {
+		w.coverage.add(c.step, c.functions)
+	}
+	if t.vacuous != "" && !slices.Contains(w.result.Vacuous, t.vacuous) {
+		w.result.Vacuous = append(w.result.Vacuous, t.vacuous)
+	}
+	tried.Inputs += t.tried.Inputs
+	tried.Discarded += t.tried.Discarded
+	e := &w.result.Evidence
+	e.Unfinished += t.tried.Unfinished
+	e.Why = cmp.Or(e.Why, t.tried.Why)
+}
+
+// entries returns what to run at a step, main first and then those that call least.
 //
 // A function that only the module calls is judged through its callers, since a
 // compiler may change what it does. If it has none, it is run itself when it is
@@ -132,7 +250,7 @@ func (w *walk) entries(v *version) []sem.Entry {
 	reached := map[string]bool{}
 	end := w.t.Len() - 1
 	onlyOurPasses := w.t.Origin(end) <= v.step && w.t.Step(end).Source == nil
-	for _, e := range v.program.Entries() {
+	for _, e := range v.runner().Entries() {
 		switch {
 		case !e.Internal && e.Func.Name == w.opt.Func:
 			chosen = append(chosen, e)
@@ -144,119 +262,23 @@ func (w *walk) entries(v *version) []sem.Entry {
 		return chosen
 	}
 	size := map[string]int{}
-	for _, e := range v.program.Entries() {
+	for _, e := range v.runner().Entries() {
 		if e.Internal {
 			continue
 		}
-		funcs := v.reach(e.Func)
+		funcs := v.reach(e)
 		for _, f := range funcs {
 			reached[f.Name] = true
 		}
-		size[e.Name] = len(funcs)
+		if !e.Main {
+			size[e.Name] = len(funcs)
+		}
 		if w.opt.Func == "" || slices.ContainsFunc(funcs, func(f *ir.Func) bool { return f.Name == w.opt.Func }) {
 			chosen = append(chosen, e)
 		}
 	}
 	slices.SortStableFunc(chosen, func(a, b sem.Entry) int { return size[a.Name] - size[b.Name] })
 	return append(chosen, slices.DeleteFunc(internal, func(e sem.Entry) bool { return reached[e.Func.Name] })...)
-}
-
-// judgeEntry compares one entry with its last version, and reports whether it differs.
-func (w *walk) judgeEntry(v *version, e sem.Entry, tried *Evidence) (bool, error) {
-	s, funcs := w.baselines[e.Name], v.reach(e.Func)
-	if i := slices.IndexFunc(funcs, func(f *ir.Func) bool { return f.Partial }); i >= 0 {
-		if w.last == nil || v.changed(w.last, funcs[i:i+1]) {
-			w.skip(v.step, "the dump shows only a part of "+funcs[i].Name)
-		}
-		if s != nil && v.changed(w.last, funcs) {
-			s.unjudged = append(s.unjudged, v.step)
-		}
-		return false, nil
-	}
-	if s != nil && s.entry.Signature != e.Signature {
-		w.skip(v.step, e.Func.Name+" has another signature")
-	}
-	if s == nil || s.entry.Signature != e.Signature {
-		w.baselines[e.Name] = &baseline{version: v, entry: e, search: equiv.Searcher{Effort: w.effort}}
-		return false, nil
-	}
-	s.unjudged = append(s.unjudged, w.unread...)
-	switch {
-	case !w.always && !v.changed(s.version, funcs):
-		s.advance(v, e)
-		return false, nil
-	case !w.always && s.blocked != nil && !v.changed(w.last, funcs):
-		return false, nil
-	}
-	return w.compare(s, v, e, tried)
-}
-
-func (w *walk) compare(s *baseline, v *version, e sem.Entry, tried *Evidence) (bool, error) {
-	routines := [2]*interp.Routine{s.program.Routine(e.Name), v.program.Routine(e.Name)}
-	o, err := w.outcome(s, routines)
-	if err != nil && w.ctx.Err() == nil { // the input may be meant for another entry
-		w.inputErr = err
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	f := w.blame(v.step, s.step, s.unjudged)
-	f.Verdict, f.Function = verdictOf(o.Verdict), e.Func.Name
-	if o.Verdict == equiv.Unknown {
-		f.Why = "no run of the earlier program could be used: " + o.Why
-	}
-	if o.Witness != nil {
-		if f.Witness, err = w.explain([2]*version{s.version, v}, routines, o.Witness); err != nil {
-			return false, err
-		}
-	}
-	var obstacle string // what a later step may put right
-	if o.Verdict == equiv.Unknown && o.Unfinished > 0 {
-		f.Why = "no run finished: " + o.Why
-		obstacle = " cannot be run: " + o.Why
-	} else if o.Witness != nil && o.Witness.Through.Kind == sem.NotShown {
-		obstacle = " depends on " + o.Witness.Through.String()
-	}
-	if obstacle != "" {
-		w.skip(v.step, e.Func.Name+obstacle)
-		s.unjudged = append(s.unjudged, v.step)
-		s.blocked = cmp.Or(s.blocked, &f)
-		return false, nil
-	}
-	if w.only == 0 || w.only == v.step {
-		w.note(f, o, tried)
-	}
-	s.advance(v, e)
-	s.compared = append(s.compared, v.step)
-	return f.Verdict == Differs, nil
-}
-
-func (w *walk) outcome(s *baseline, routines [2]*interp.Routine) (equiv.Outcome, error) {
-	if w.opt.Input == nil {
-		return s.search.Compare(w.ctx, routines[0], routines[1])
-	}
-	in, err := routines[0].Parse(w.opt.Input)
-	if err != nil {
-		return equiv.Outcome{}, err
-	}
-	return equiv.Replay(w.ctx, routines[0], routines[1], in)
-}
-
-// note adds the outcome of one comparison to the result.
-func (w *walk) note(f Finding, o equiv.Outcome, tried *Evidence) {
-	isLike := func(old Finding) bool { return old.Verdict == f.Verdict && old.Function == f.Function }
-	if f.Verdict > Same && !slices.ContainsFunc(w.findings, isLike) {
-		w.findings = append(w.findings, f)
-	}
-	tried.Inputs += o.Inputs
-	tried.Discarded += o.Discarded
-	if e := &w.result.Evidence; o.Unfinished > 0 {
-		e.Unfinished += o.Unfinished
-		e.Why = cmp.Or(e.Why, o.Why)
-	}
-	for side, step := range [2]int{f.Before, f.Step} {
-		w.coverage.add(step, o.Coverage[side])
-	}
 }
 
 // blame returns a finding at a step, with the other steps that may be at fault.
@@ -282,51 +304,73 @@ func (w *walk) blame(step, before int, unjudged []int) Finding {
 }
 
 func (w *walk) skip(step int, why string) {
-	skipped := &w.result.Skipped
-	i := slices.IndexFunc(*skipped, func(s Skip) bool { return s.Why == why })
-	if i < 0 {
-		i = len(*skipped)
-		*skipped = append(*skipped, Skip{Why: why})
+	i, known := w.skips[why]
+	if !known {
+		i = len(w.result.Skipped)
+		w.skips[why] = i
+		w.result.Skipped = append(w.result.Skipped, Skip{Why: why})
 	}
-	if steps := &(*skipped)[i].Steps; !slices.Contains(*steps, w.name(step)) {
-		*steps = append(*steps, w.name(step))
+	steps := &w.result.Skipped[i].Steps
+	at, listed := slices.BinarySearchFunc(*steps, step, func(s StepName, step int) int { return s.Step - step })
+	if !listed {
+		*steps = slices.Insert(*steps, at, w.name(step))
 	}
 }
 
 // comparedBefore reports whether the function of a result was also compared at an earlier step.
 func (w *walk) comparedBefore(r *Result) bool {
 	for _, s := range w.baselines {
-		if s.entry.Func.Name == r.Function && len(s.compared) > 0 && s.compared[0] < r.Step {
+		if s.entry.Func.Name == r.Function && s.firstCompared > 0 && s.firstCompared < r.Step {
 			return true
 		}
 	}
 	return false
 }
 
-// conclude picks the finding to report.
-func (w *walk) conclude(first, last int) {
-	r := &w.result
+// unknownAt returns the finding that a step was not judged.
+func (w *walk) unknownAt(step, before int, why string) Finding {
+	return Finding{Verdict: Unknown, Step: step, Before: before, Pass: w.t.Step(step).Pass, Why: why}
+}
+
+// noteLooseEnds adds the findings for the changes that no later step has let the walk judge.
+func (w *walk) noteLooseEnds(first int) {
+	if w.ctx.Err() != nil {
+		if w.judged != nil {
+			first = w.judged.step
+		}
+		why := fmt.Sprintf("triage was interrupted, with %d of %d steps to go", w.end-first, w.t.Len()-1)
+		w.findings = append(w.findings, Finding{Verdict: Unknown, Step: first, Before: first, Why: why})
+		return
+	}
 	for _, name := range slices.Sorted(maps.Keys(w.baselines)) {
-		if blocked := w.baselines[name].blocked; blocked != nil {
-			w.findings = append(w.findings, *blocked)
+		switch s := w.baselines[name]; {
+		case s.blocked != nil:
+			w.findings = append(w.findings, *s.blocked)
+		case len(s.unjudged) > 0 && w.only == 0 && !w.isSettled():
+			f := w.unknownAt(s.unjudged[0], s.step, "no later dump shows all of the function that it changed")
+			f.Function = s.entry.Func.Name
+			w.findings = append(w.findings, f)
 		}
 	}
-	if len(w.unread) > 0 && w.only == 0 { // no later step shows what these did
-		name := w.name(w.unread[0])
-		w.findings = append(w.findings, Finding{
-			Verdict: Unknown, Step: name.Step, Before: w.last.step, Pass: name.Pass,
-			Why: "its result cannot be read, nor can any later one",
-		})
+	if len(w.unread) > 0 && w.only == 0 {
+		why := "its result cannot be read, nor can any later one"
+		w.findings = append(w.findings, w.unknownAt(w.unread[0], w.last.step, why))
 	}
+}
+
+// conclude picks the finding to report.
+func (w *walk) conclude(first int) {
+	r := &w.result
+	w.noteLooseEnds(first)
 	r.Evidence.Edges, r.Evidence.Missed = w.coverage.worst()
 	slices.SortStableFunc(w.findings, func(a, b Finding) int { return a.Step - b.Step })
 	if len(w.findings) > 0 {
-		strongest := slices.MaxFunc(w.findings, func(a, b Finding) int { return cmp.Compare(a.Verdict, b.Verdict) })
-		i := slices.IndexFunc(w.findings, func(f Finding) bool { return f.Verdict == strongest.Verdict })
-		r.Finding, r.Others = strongest, slices.Delete(w.findings, i, i+1)
+		i := best(w.findings)
+		r.Finding = w.findings[i]
+		r.Others = slices.Delete(w.findings, i, i+1)
 		return
 	}
-	r.Finding = Finding{Verdict: Same, Step: last, Before: first, Pass: w.t.Step(last).Pass, Function: w.opt.Func}
+	r.Finding = Finding{Verdict: Same, Step: w.end, Before: first, Pass: w.t.Step(w.end).Pass, Function: w.opt.Func}
 	if r.Compared > 0 {
 		return
 	}
@@ -342,4 +386,18 @@ func (w *walk) conclude(first, last int) {
 	if w.only != 0 {
 		r.Verdict = NotJudged
 	}
+}
+
+// explainResult explains the witness that is reported, and lets go of the programs of all.
+func (w *walk) explainResult() (err error) {
+	r := &w.result
+	if r.Witness != nil && r.Witness.exhibit != nil && w.ctx.Err() == nil {
+		err = w.explain(r.Witness)
+	}
+	for _, f := range append([]Finding{r.Finding}, r.Others...) {
+		if f.Witness != nil {
+			f.Witness.exhibit = nil
+		}
+	}
+	return err
 }

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -57,4 +59,27 @@ func (m *meter) await(done <-chan struct{}, doing string) {
 		m.show(func() string { return doing })
 		<-done
 	}
+}
+
+// follow waits for done, and keeps the line up to date meanwhile.
+func (m *meter) follow(done <-chan struct{}, text func() string) {
+	for {
+		select {
+		case <-done:
+			return
+		case <-time.After(time.Until(m.due)):
+			m.show(text)
+		}
+	}
+}
+
+// bar says how many steps are judged. Only a terminal gets the picture.
+func (m *meter) bar(done, total int) string {
+	const width = 30
+	text := fmt.Sprintf("judged %d of %s", done, phrase.Count(total, "changed step"))
+	if !isTerminal(m.a.stderr) {
+		return text
+	}
+	full := width * done / max(total, 1)
+	return "[" + strings.Repeat("#", full) + strings.Repeat("-", width-full) + "] " + text
 }

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"os/signal"
 	"strings"
+	"sync/atomic"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -71,19 +75,26 @@ func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) er
 		}
 	}
 	opt := triage.Options{Func: a.function, Input: settings}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	r, err := a.search(ctx, t, opt)
-	if err != nil {
+	if r == nil || err != nil && ctx.Err() == nil {
 		return err
 	}
 	record := newTriageRecord(t, r, a.replay(files, a.passes, r))
 	strongest := r.Verdict
 	switch {
-	case flags.all && len(triage.Judged(t)) > 0:
+	case flags.all && ctx.Err() == nil && len(triage.Judged(t)) > 0:
 		strongest, err = a.triageAll(ctx, files, t, r, opt)
 	case a.json:
 		err = emit(a, record)
 	default:
 		a.print(triageLines(r, record, t.Epilogue)...)
+	}
+	if ctx.Err() != nil {
+		a.warn("interrupted; the later steps were not judged")
+		return interrupted
 	}
 	if err != nil {
 		return err
@@ -116,7 +127,10 @@ func (a *app) triageAll(
 	ctx context.Context, files []string, t *timeline.Timeline, found *triage.Result, opt triage.Options,
 ) (triage.Verdict, error) {
 	strongest := found.Verdict
+	m, total := a.newMeter(), len(triage.Judged(t))
+	done := 0
 	for r, err := range triage.All(ctx, t, found, opt) {
+		m.clear()
 		if err != nil {
 			return strongest, err
 		}
@@ -132,19 +146,27 @@ func (a *app) triageAll(
 		if err := cmp.Or(err, a.out.Flush()); err != nil {
 			return strongest, err
 		}
+		done++
+		m.show(func() string { return m.bar(done, total) })
 	}
+	m.clear()
 	return strongest, nil
 }
 
-// search runs triage, and says so if that takes a while.
+// search runs triage, and shows its progress if that takes a while.
 func (a *app) search(ctx context.Context, t *timeline.Timeline, opt triage.Options) (r *triage.Result, err error) {
+	var judged, total atomic.Int64
+	opt.Progress = func(done, all int) {
+		judged.Store(int64(done))
+		total.Store(int64(all))
+	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		err = guarded(func() (err error) { r, err = triage.Search(ctx, t, opt); return err })
 	}()
 	m := a.newMeter()
-	m.await(done, "running the program before and after each pass")
+	m.follow(done, func() string { return m.bar(int(judged.Load()), int(total.Load())) })
 	m.clear()
 	return r, err
 }

@@ -25,6 +25,8 @@ type triageRecord struct {
 	Suspects      []string          `json:"suspects,omitempty"`
 	Problems      []problemRecord   `json:"problems,omitempty"`
 	Input         map[string]string `json:"input,omitempty"`
+	Kind          string            `json:"witness_kind,omitempty"`
+	FromMain      *bool             `json:"from_main,omitempty"`
 	Before        []string          `json:"before,omitempty"`
 	After         []string          `json:"after,omitempty"`
 	Divergence    string            `json:"first_difference,omitempty"`
@@ -34,6 +36,10 @@ type triageRecord struct {
 	Others        []string          `json:"others,omitempty"`
 	InputProblems []problemRecord   `json:"input_problems,omitempty"`
 	Skipped       []string          `json:"skipped,omitempty"`
+	Compared      int               `json:"steps_compared,omitempty"`
+	Groups        int               `json:"groups,omitempty"`
+	Unrunnable    int               `json:"steps_not_runnable,omitempty"`
+	Vacuous       []string          `json:"always_undefined,omitempty"`
 	Inputs        int               `json:"inputs"`
 	Edges         int               `json:"edges"`
 	Missed        []string          `json:"edges_not_reached,omitempty"`
@@ -72,6 +78,10 @@ func newTriageRecord(t *timeline.Timeline, r *triage.Result, replay string) tria
 		Others:        phrase.Each(r.Others, func(f triage.Finding) string { return f.Summary() }),
 		InputProblems: problemRecords(t, r.InputStep, r.InputProblems),
 		Skipped:       phrase.Each(r.Skipped, triage.Skip.String),
+		Compared:      r.Compared,
+		Groups:        r.Groups,
+		Unrunnable:    r.Unrunnable,
+		Vacuous:       r.Vacuous,
 		Inputs:        r.Evidence.Inputs,
 		Edges:         r.Evidence.Edges,
 	}
@@ -99,6 +109,7 @@ func (record *triageRecord) addWitness(w *triage.Witness) {
 		record.Input[s.Name] = s.Value
 	}
 	record.Before, record.After = w.Results[0], w.Results[1]
+	record.Kind, record.FromMain = w.Kind.String(), &w.FromMain
 	record.Source = w.Source
 	record.Through = w.Through
 	record.Divergence = cmp.Or(w.Divergence, w.Regrouping)

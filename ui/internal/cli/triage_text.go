@@ -107,6 +107,7 @@ func (f *form) finding(found *triage.Finding, record *triageRecord) {
 
 func (f *form) witness(w *triage.Witness) {
 	setting := func(s interp.Setting) string { return fmt.Sprintf("%s = %.400s", s.Name, s.Value) }
+	f.add("witness", w.Describe())
 	f.add("input", phrase.SomeOf(w.Input, 24, setting)...)
 	for side, heading := range [2]string{"before", "after"} {
 		results := w.Results[side]
@@ -129,7 +130,10 @@ func (f *form) witness(w *triage.Witness) {
 
 func (f *form) evidence(r *triage.Result) {
 	e := r.Evidence
-	if r.Compared > 0 {
+	if r.Groups < r.Compared {
+		f.add("compared", fmt.Sprintf("%d steps, in %s, each by its two ends; --all runs every step by itself",
+			r.Compared, phrase.Count(r.Groups, "group")))
+	} else if r.Compared > 0 {
 		f.add("compared", phrase.Count(r.Compared, "step")+", each against the last before it that could be run")
 	}
 	if e.Discarded > 0 && r.Verdict == triage.Same {

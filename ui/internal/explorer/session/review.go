@@ -114,7 +114,7 @@ func (r *Review) searchPasses() {
 		r.searched = true
 		return
 	}
-	opt := triage.Options{Func: r.only}
+	opt := triage.Options{Func: r.only, Background: true}
 	search := func(ctx context.Context, _ func(string)) (*triage.Result, error) {
 		return triage.Search(ctx, r.steps, opt)
 	}
@@ -146,7 +146,7 @@ func (r *Review) judgePasses(spans []timeline.Span) {
 
 // judgePair judges two steps after a pause, and keeps the graver of that verdict and any earlier one.
 func (r *Review) judgePair(slot *job.Slot, doing string, pair scene.Pair, pause time.Duration, then func()) {
-	opt := triage.Options{Func: r.only}
+	opt := triage.Options{Func: r.only, Background: true}
 	judge := func(ctx context.Context, _ func(string)) (*triage.Result, error) {
 		select {
 		case <-ctx.Done():
