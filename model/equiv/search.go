@@ -384,7 +384,7 @@ func (h *search) prefer(w *Witness) {
 
 // retryWithMoreFuel gives the later program all the fuel on an input that it did not finish.
 func (h *search) retryWithMoreFuel() {
-	slow := h.smallest(h.slow.Input, func(in *interp.Input) bool {
+	slow := h.smallest(h.slow.Input, shrinkSpend, func(in *interp.Input) bool {
 		before := h.start(in)
 		return before.Usable() && h.run(1, in, interp.Options{Fuel: h.laterFuel(before)}).End == interp.Exhausted
 	})

@@ -9,8 +9,11 @@ import (
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
-// shrinkSpend is the fuel for making one witness small.
-const shrinkSpend = 10_000_000
+// The fuel for making one witness small.
+const (
+	shrinkSpend  = 10_000_000
+	suspectSpend = 500_000 // if it is only suspect, as many in a log may be
+)
 
 // shrink returns a witness of the same kind with a simpler input.
 func (h *search) shrink(w *Witness) *Witness {
@@ -27,7 +30,11 @@ func (h *search) shrink(w *Witness) *Witness {
 		last = v
 		return true
 	}
-	h.smallest(w.Input, holds)
+	spend := shrinkSpend
+	if w.Verdict == Suspect {
+		spend = h.effort() * suspectSpend
+	}
+	h.smallest(w.Input, spend, holds)
 	if !h.strict {
 		holds(last.padded())
 	}
@@ -68,8 +75,8 @@ type shrinker struct {
 
 // smallest returns a simple input of which something still holds: without a
 // seed, with few words that are not zero, and with those small.
-func (h *search) smallest(in *interp.Input, holds func(*interp.Input) bool) *interp.Input {
-	s := &shrinker{h, in, holds, h.spent + shrinkSpend}
+func (h *search) smallest(in *interp.Input, spend int, holds func(*interp.Input) bool) *interp.Input {
+	s := &shrinker{h, in, holds, h.spent + spend}
 	s.try(func(in *interp.Input) { in.Seed = 0 })
 	if h.strict {
 		s.tame()

@@ -236,8 +236,9 @@ func (x *Exchange) planOthers(r *Reply, promise sem.Promise) {
 		return
 	}
 	// A compiler drops the stores to what a call is going to initialize.
+	ofArguments := r.Touches
 	initialized := func(o *Object) bool {
-		return slices.ContainsFunc(r.Touches, func(t Touch) bool {
+		return slices.ContainsFunc(ofArguments, func(t Touch) bool {
 			return t.Object == o && t.Argument >= 0 && x.Contract.Param(t.Argument).Initializes != nil
 		})
 	}

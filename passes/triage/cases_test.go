@@ -85,10 +85,11 @@ func TestPairsAreConfirmedOnLavapipe(t *testing.T) {
 
 func TestFixIrreducibleIsConfirmedOnLLI(t *testing.T) {
 	before, after := file(t, "cases/opt_fix*.before.ll"), file(t, "cases/opt_fix*.after.ll")
-	r := search(t, open(t, before, after))
-	if r.Verdict != triage.Differs || r.Function != "f" {
-		t.Fatal(r.Summary())
+	all := search(t, open(t, before, after))
+	if all.Verdict != triage.Differs || all.Function != "main" || len(all.Others) != 1 || all.Others[0].Function != "f" {
+		t.Fatal(all.Summary(), all.Others)
 	}
+	r := all.Others[0]
 	x := r.Witness.Input[0].Value
 	if a, b := peertest.Run(t, before, "lli", "-", x), peertest.Run(t, after, "lli", "-", x); slices.Equal(a, b) {
 		t.Errorf("lli prints %s for both on %s", a, x)

@@ -12,7 +12,7 @@ import (
 )
 
 // loweringCost is how many operations run in the time that it takes to lower one.
-const loweringCost = 20
+const loweringCost = 30
 
 // A baseline is an entry as it could last be run, which later steps are compared with.
 type baseline struct {
@@ -131,7 +131,7 @@ func (t *trial) judge(steps []member, v *version) (done bool, err error) {
 	}
 	if s != nil && s.entry.Signature != e.Signature {
 		t.skip(steps, e.Func.Name+" has another signature")
-		t.noteUnknown(v.step, e, "it has another signature, so its versions cannot be compared")
+		t.noteUnknown(v.step, e, e.Func.Name+" has another signature")
 	}
 	if s == nil || s.entry.Signature != e.Signature {
 		t.base = &baseline{version: v, entry: e, located: map[int]int{}}

@@ -109,6 +109,7 @@ func (p *page) witness(r *triage.Finding) {
 		input = append(input, fmt.Sprintf("%s = %.400s", s.Name, s.Value))
 	}
 	p.section("Input", input...)
+	p.printf("\nThis witness is %s.\n", w.Describe())
 	p.section(fmt.Sprintf("Result before (step %d)", r.Before), w.Results[diff.Before]...)
 	p.section(fmt.Sprintf("Result after (step %d)", r.Step), w.Results[diff.After]...)
 	p.section("Where the runs part", w.Divergence, w.Regrouping)
