@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/llvm"
 	"github.com/cfgstep/cfgstep/model/spirv"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
@@ -61,6 +62,9 @@ func Timeline(ctx context.Context, inputs []Input, opt Options) (*timeline.Timel
 func open(ctx context.Context, in Input, opt Options) (*timeline.Timeline, error) {
 	if err := refuseBinary(in.Data); err != nil {
 		return nil, err
+	}
+	if llvm.IsBitcode(in.Data) && opt.FrontEnd != nil {
+		return disassemble(ctx, in, opt)
 	}
 	data, err := decode(in.Data)
 	if err != nil {

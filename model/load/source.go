@@ -42,6 +42,7 @@ const (
 	CPlusPlus
 	OpenCL
 	GLSL
+	Bitcode // LLVM's
 	hlsl
 )
 
@@ -172,6 +173,21 @@ func compile(ctx context.Context, name string, code find, opt Options) (*timelin
 			return compileWithLines(context.WithoutCancel(ctx), source, opt) // loading is over by then
 		}),
 	}
+	return t, nil
+}
+
+// disassemble has the front end turn bitcode into text, and reads that.
+func disassemble(ctx context.Context, in Input, opt Options) (*timeline.Timeline, error) {
+	compiled, err := opt.FrontEnd(ctx, Source{Language: Bitcode, File: in.Name, Text: in.Data})
+	if err != nil {
+		return nil, err
+	}
+	m, err := compiled.read(opt)
+	if err != nil {
+		return nil, err
+	}
+	t := timeline.Of(m, in.Name)
+	t.Step(0).Source.Caveat = "Line numbers are those of the text that llvm-dis prints."
 	return t, nil
 }
 

@@ -68,6 +68,11 @@ type Source struct {
 
 	// Command is the shell line that made this step from the one before, if one did.
 	Command string
+	// Compiler is the command line whose log starts at this step, if cfgstep ran
+	// it. MadeFrom has the files that it read, its main input first.
+	Compiler, MadeFrom []string
+	// Bisect is set if LLVM numbered the pass of such a log.
+	Bisect Bisect
 
 	// Compilation is set if the program was compiled from source code.
 	Compilation *Compilation
@@ -85,6 +90,12 @@ type Source struct {
 	Damage string
 	// Crash is set on the step at which the compiler died.
 	Crash *Crash
+}
+
+// A Bisect is how -opt-bisect-limit knows one run of a pass. The zero Bisect is none.
+type Bisect struct {
+	Limit int    // the lowest with which the pass runs
+	Name  string // the first word of its name there
 }
 
 // A Crash is what a log says about the death of its compiler.

@@ -2,10 +2,9 @@
 // compile source code, and the command lines that a user gives. No other package
 // starts a process.
 //
-// A Tool is a program on PATH that turns one file into another. An outside
-// compiler is a Tool, or a Shell if the user gives its command line, with a
-// wholeModule row in the table of passes that writes the module, runs the
-// compiler and reads what it wrote.
+// A Tool is a program on PATH that turns one file into another. A Filter is
+// any command as a pass. A Compiler is the command line of a known compiler,
+// which is made to print a log of its own passes.
 package external
 
 import (
@@ -15,7 +14,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -58,16 +56,16 @@ func (f *Failure) Error() string {
 
 // Run runs the tool to its end, or until ctx ends.
 func (t Tool) Run(ctx context.Context, job Job) (Result, error) {
-	i := slices.IndexFunc(t.Names, isOnPath)
+	i := slices.IndexFunc(t.Names, IsProgram)
 	if i < 0 {
 		return Result{}, errors.New(t.Missing)
 	}
-	scratch, err := os.MkdirTemp("", "cfgstep")
+	dir, err := newScratch()
 	if err != nil {
 		return Result{}, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }() // the system clears what is left
-	outputFile := filepath.Join(scratch, "out")
+	defer dir.remove()
+	outputFile := dir.file("out")
 
 	cmd := exec.CommandContext(ctx, t.Names[i], slices.Concat(job.Args, []string{"-o", outputFile})...)
 	cmd.Dir = job.Dir
@@ -81,7 +79,8 @@ func (t Tool) Run(ctx context.Context, job Job) (Result, error) {
 	return Result{Command: command, Output: output}, err
 }
 
-func isOnPath(name string) bool {
+// IsProgram reports whether a name is on PATH, or is the path of an executable.
+func IsProgram(name string) bool {
 	_, err := exec.LookPath(name)
 	return err == nil
 }

@@ -2,6 +2,7 @@ package external
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,8 +32,12 @@ type Crashed struct{ *timeline.Crash }
 
 func (c Crashed) Error() string { return c.Message }
 
-// ErrNotRun is wrapped by the error for a command that never got to see the program.
-var ErrNotRun = errors.New("cannot run")
+var (
+	// ErrNotRun is wrapped by the error for a command that never got to see the program.
+	ErrNotRun = errors.New("cannot run")
+	// ErrNotFound is wrapped too if no program could change that.
+	ErrNotFound = errors.New("the shell cannot find or execute it")
+)
 
 var (
 	usesOutput = regexp.MustCompile(`\$\{?2`)
@@ -120,7 +125,7 @@ func (f Filter) transform(ctx context.Context, input []byte, form string) (load.
 	case err != nil:
 		return notRun(err)
 	case end.status.NotRun():
-		return notRun(errors.New(complaint(append([]byte(end.String()+"\n"), messages.data...))))
+		return notRun(fmt.Errorf("%w (%s)", ErrNotFound, cmp.Or(complaint(messages.data), end.String())))
 	case end.failed():
 		return load.Input{}, Crashed{end.crash(dir.hide(messages.data))}
 	}

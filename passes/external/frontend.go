@@ -23,6 +23,19 @@ var (
 	}
 )
 
+// disassemble turns bitcode into text with the first llvm-dis that can read it.
+func disassemble(ctx context.Context, bitcode []byte) (Result, error) {
+	var result Result
+	err := errors.New("this is LLVM bitcode, and llvm-dis is not on PATH; install it (apt install llvm, " +
+		"brew install llvm), or turn it into text first: llvm-dis FILE -o - | cfgstep -")
+	for _, name := range versioned("llvm-dis") {
+		if err != nil && IsProgram(name) {
+			result, err = Tool{Names: []string{name}}.Run(ctx, Job{Args: []string{"-"}, Input: bitcode})
+		}
+	}
+	return result, err
+}
+
 // versioned returns the names under which distributions install a tool of LLVM.
 func versioned(tool string) []string {
 	const oldest, newest = 11, 30
@@ -38,8 +51,12 @@ var clangLanguages = map[load.SourceLanguage]string{load.C: "c", load.CPlusPlus:
 // linesOfStdin rewrites how the front ends name a line of their standard input.
 var linesOfStdin = strings.NewReplacer("<stdin>:", "line ", "ERROR: 0:", "line ", "ERROR: stdin:", "line ")
 
-// Compile is the load.FrontEnd that runs glslang or clang.
+// Compile is the load.FrontEnd that runs glslang, clang or llvm-dis.
 func Compile(ctx context.Context, source load.Source) (load.Compiled, error) {
+	if source.Language == load.Bitcode {
+		result, err := disassemble(ctx, source.Text)
+		return load.Compiled{Program: result.Output, Command: result.Command}, err
+	}
 	job := Job{Input: source.Text}
 	if _, err := os.Stat(source.File); err == nil {
 		job.Dir = filepath.Dir(source.File) // where included files are

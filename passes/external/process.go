@@ -17,31 +17,44 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
-// inUse is held for reading as long as a scratch folder exists.
-var inUse sync.RWMutex
+// inUse counts the scratch folders that exist. Unlike a WaitGroup, it may grow during a wait.
+var (
+	inUse  int
+	change = sync.NewCond(new(sync.Mutex))
+)
+
+func count(folders int) {
+	change.L.Lock()
+	defer change.L.Unlock()
+	inUse += folders
+	change.Broadcast()
+}
 
 // Wait returns once every command has ended and its files are gone. A program
 // calls it before it exits, after it has ended the commands' contexts.
 func Wait() {
-	inUse.Lock()
-	defer inUse.Unlock()
+	change.L.Lock()
+	defer change.L.Unlock()
+	for inUse > 0 {
+		change.Wait()
+	}
 }
 
 // A scratch is the folder that holds all the files of one run.
 type scratch string
 
 func newScratch() (scratch, error) {
-	inUse.RLock()
+	count(1)
 	dir, err := os.MkdirTemp("", "cfgstep")
 	if err != nil {
-		inUse.RUnlock()
+		count(-1)
 	}
 	return scratch(dir), err
 }
 
 func (s scratch) remove() {
 	_ = os.RemoveAll(string(s)) // the system clears what is left
-	inUse.RUnlock()
+	count(-1)
 }
 
 func (s scratch) file(name string) string { return filepath.Join(string(s), name) }

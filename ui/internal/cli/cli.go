@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,9 +43,10 @@ type app struct {
 	function, step, targetEnv string
 	structured, json          bool
 
-	stages  []stage
-	timeout time.Duration
-	passes  []passes.Call // of the stages, once calls has read them
+	compiler *external.Compiler // after --
+	stages   []stage
+	timeout  time.Duration
+	passes   []passes.Call // of the stages, once calls has read them
 }
 
 // Run runs a command line, and returns its exit status.
@@ -81,7 +84,8 @@ func (a *app) commands() *cobra.Command {
 			a.runsCompilers(cmd)
 		}
 	}
-	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
@@ -98,9 +102,16 @@ func guarded(run func() error) (err error) {
 	return run()
 }
 
+// version returns the module's version, which Go derives from the commit. A build
+// that Go could not stamp is told from others by when it was made.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
 	}
-	return "(devel)"
+	path, _ := os.Executable() // Stat reports the error
+	file, err := os.Stat(path)
+	if err != nil {
+		return "unknown"
+	}
+	return "unreleased, built " + file.ModTime().UTC().Format("2006-01-02 15:04 MST")
 }

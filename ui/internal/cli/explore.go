@@ -16,17 +16,20 @@ import (
 
 func (a *app) exploreCommand() *cobra.Command {
 	cmd := a.takesFiles(&cobra.Command{
-		Use:   "cfgstep [FILE...]",
+		Use:   "cfgstep [FILE... | -- COMPILER...]",
 		Short: "Explore control-flow graphs, and step through compiler passes",
 		Long: `cfgstep shows a program's blocks, loops and merge constructs, and steps through
 passes one edit at a time.
 
 FILE is a path, - for standard input, or sample:NAME. Several files, or one
 compiler log, are a timeline. With no file, cfgstep offers its samples. With no
-terminal, it prints what show prints.`,
+terminal, it prints what show prints.
+
+After -- comes a command line of clang, opt, llc, rustc or spirv-opt. cfgstep runs
+it, and reads its passes. This works with every command.`,
 		Example: `  cfgstep sample:two-level-break
   cfgstep shader.spv -p strip-merges,structurize
-  spirv-opt -O --print-all a.spv -o b.spv 2>&1 | cfgstep -`,
+  cfgstep -- spirv-opt -O a.spv`,
 	}, true)
 	var watch bool
 	cmd.Args = cobra.ArbitraryArgs
@@ -55,7 +58,7 @@ func mistypedCommand(root *cobra.Command, files []string) error {
 		return nil
 	}
 	root.SuggestionsMinimumDistance = 2
-	if _, err := os.Stat(files[0]); err != nil && files[0] != "-" {
+	if _, err := os.Stat(files[0]); err != nil && files[0] != "-" && root.ArgsLenAtDash() < 0 {
 		if near := root.SuggestionsFor(files[0]); len(near) > 0 {
 			return fmt.Errorf("%s is neither a file nor a command; did you mean %s?", files[0], near[0])
 		}
@@ -82,7 +85,8 @@ func (a *app) explore(ctx context.Context, files []string, watch bool) error {
 		}
 	}
 	return explorer.Run(ctx, explorer.Config{
-		Files: files, Stdin: a.stdin, Open: a.open, Replay: a.replay, Passes: calls, Func: a.function, Step: a.step,
+		Files: files, Stdin: a.stdin, Open: a.open, Replay: a.replay, Report: a.reportOptions(),
+		Passes: calls, Func: a.function, Step: a.step,
 		Rules: rules.Options{Structured: a.structured}, Watch: watch, Output: a.style, Terminal: a.stdout,
 	})
 }

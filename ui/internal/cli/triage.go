@@ -6,12 +6,14 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/passes/triage"
@@ -33,8 +35,9 @@ func (a *app) triageCommand() *cobra.Command {
 		Use:   "triage FILE...",
 		Short: "Find the first step that breaks a rule or changes a result",
 		Long: `Find the first step that breaks a rule or changes a result, in a pass log, in
-several files, or in the passes of -p. It searches for an input that shows the
-change, unless flags such as --arg or --buffer give one.
+several files, in the passes of -p and --exec, or in those of a compiler after --.
+It searches for an input that shows the change, unless flags such as --arg or
+--buffer give one. In a folder, each file is judged alone, and a table follows.
 
   crash          the log ends in the compiler's crash              exit status 1
   invalid        a rule is newly broken                                        1
@@ -43,7 +46,8 @@ change, unless flags such as --arg or --buffer give one.
   suspect        a result changes in rounding or by something uninterpreted    3
   unknown        no run finished, or the log is cut off                        3
   same           no difference on the inputs that were tried                   0`,
-		Example: `  spirv-opt -O --print-all a.spv -o b.spv 2> opt.log; cfgstep triage opt.log
+		Example: `  cfgstep triage --report bug.md -- clang -O2 a.c
+  cfgstep triage tests --exec 'opt -passes=gvn -S "$1" -o "$2"'
   cfgstep triage before.ll after.ll`,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			return a.triage(cmd.Context(), files, &flags)
@@ -61,12 +65,15 @@ func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) er
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(files, isFolder) {
+		return a.triageFolders(ctx, files, flags, triage.Options{Func: a.function, Input: settings})
+	}
 	t, err := a.timeline(ctx, files)
 	if err != nil {
 		return err
 	}
 	if t.Len() == 1 {
-		return errors.New("there is nothing to compare: give a pass log, several files, or passes with -p")
+		return errors.New("there is nothing to compare: give a pass log, several files, or passes with -p or --exec")
 	}
 	var reportFile save.File
 	if flags.report != "" {
@@ -100,7 +107,14 @@ func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) er
 		return err
 	}
 	if flags.report != "" {
-		text, err := report.Markdown(ctx, t, r, record.Replay)
+		_ = a.out.Flush() // the verdict need not wait for the reducing; Run reports the error
+		reporting := a.reportOptions()
+		meter := a.newMeter()
+		reporting.Progress = func(best *ir.Module, _ int) {
+			meter.show(func() string { return "reducing for the report: " + sizeText(best) })
+		}
+		text, err := report.Markdown(ctx, t, r, record.Replay, reporting)
+		meter.clear()
 		if err == nil {
 			err = a.writeFile(reportFile, text)
 		}
@@ -108,12 +122,15 @@ func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) er
 			return err
 		}
 	}
-	if strongest == triage.Crash {
+	if strongest != triage.Crash && a.failures(t, t.Len()-1) != nil {
 		return finding
 	}
-	failed := a.failures(t, t.Len()-1)
+	return statusOf(strongest)
+}
+
+func statusOf(strongest triage.Verdict) error {
 	switch {
-	case strongest >= triage.Reconvergence || failed != nil:
+	case strongest >= triage.Reconvergence:
 		return finding
 	case strongest != triage.Same:
 		return undecided
@@ -178,6 +195,11 @@ func (a *app) replay(files []string, calls []passes.Call, r *triage.Result) stri
 		return ""
 	}
 	words := []string{"cfgstep", "triage"}
+	var compiler []string
+	if a.isCompiler(files) {
+		compiler = append([]string{"--"}, a.compiler.Words()...)
+		files = nil
+	}
 	for _, file := range files {
 		if strings.HasPrefix(file, "-") && file != "-" {
 			file = "./" + file
@@ -203,5 +225,5 @@ func (a *app) replay(files []string, calls []passes.Call, r *triage.Result) stri
 	if f.Witness != nil {
 		words = append(words, settingFlags(f.Witness.Input)...)
 	}
-	return shell.Join(words)
+	return shell.Join(append(words, compiler...))
 }

@@ -12,6 +12,7 @@ import (
 
 // A triageRecord is a result in JSON.
 type triageRecord struct {
+	File     string `json:"file,omitempty"` // in a folder
 	Verdict  string `json:"verdict"`
 	Step     *int   `json:"step"` // null for same, except under --all
 	Pass     string `json:"pass"`
@@ -19,6 +20,7 @@ type triageRecord struct {
 	Replay   string `json:"replay"`
 	Summary  string `json:"summary"`
 
+	BisectLimit   int               `json:"opt_bisect_limit,omitempty"`
 	Crash         *crashRecord      `json:"crash,omitempty"`
 	Cause         *triageRecord     `json:"likely_cause,omitempty"`
 	Caveat        string            `json:"caveat,omitempty"`
@@ -89,6 +91,9 @@ func newTriageRecord(t *timeline.Timeline, r *triage.Result, replay string) tria
 		record.Missed = phrase.Each(r.Evidence.Missed, triage.MissedEdge.String)
 	} else {
 		record.Step, record.Pass = &r.Step, r.Pass
+	}
+	if source := t.Step(r.Step).Source; source != nil && r.Verdict > triage.Unknown {
+		record.BisectLimit = source.Bisect.Limit
 	}
 	if c := r.Crash; c != nil {
 		record.Crash = &crashRecord{c.Message, c.Stack, c.Line}

@@ -64,6 +64,9 @@ func triageLines(r *triage.Result, record triageRecord, epilogue string) []theme
 	if r.Witness == nil && r.Verdict < triage.Invalid {
 		f.evidence(r)
 	}
+	if record.BisectLimit > 0 {
+		f.add("bisect", fmt.Sprintf("-opt-bisect-limit=%d is the lowest that runs this pass", record.BisectLimit))
+	}
 	f.add("replay", record.Replay)
 	f.add("also", phrase.Some(record.Others, 8)...)
 	f.add("skipped", phrase.Some(record.Skipped, 12)...)

@@ -28,6 +28,7 @@ import (
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/session"
+	"github.com/cfgstep/cfgstep/ui/internal/report"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -39,6 +40,7 @@ type Config struct {
 	Open  session.Reader
 	// Replay returns the command that shows a result again.
 	Replay func(files []string, calls []passes.Call, r *triage.Result) string
+	Report report.Options
 
 	Passes     []passes.Call // by default those of a sample
 	Func, Step string

@@ -121,7 +121,11 @@ func (w *workspace) watch() {
 	ctx, cancel := context.WithCancel(loop.Context())
 	w.stopWatching = cancel
 	isSample := func(file string) bool { return strings.HasPrefix(file, samples.Prefix) }
-	watcher, err := watch.Files(ctx, slices.DeleteFunc(slices.Clone(w.session().Files), isSample))
+	files := slices.DeleteFunc(slices.Clone(w.session().Files), isSample)
+	if source := w.session().Steps().Step(0).Source; source.Compiler != nil {
+		files = source.MadeFrom
+	}
+	watcher, err := watch.Files(ctx, files)
 	if err != nil {
 		w.console.Fail(fmt.Errorf("cannot watch: %w", err))
 	}

@@ -95,7 +95,7 @@ func reportOn(w *workspace, t *timeline.Timeline, verdict *triage.Result) func(c
 		if canReplay {
 			command = w.cfg.Replay(files, calls, result)
 		}
-		return report.Markdown(ctx, t, result, command)
+		return report.Markdown(ctx, t, result, command, w.cfg.Report)
 	}
 }
 

@@ -6,15 +6,21 @@ package report
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/external"
+	"github.com/cfgstep/cfgstep/passes/reduce"
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/export"
+	"github.com/cfgstep/cfgstep/ui/internal/shell"
 )
 
 // A report stays short enough to read, and for GitHub to take.
@@ -24,11 +30,25 @@ const (
 	width     = 110
 )
 
-// Markdown returns the report of a result on t. replay may be empty.
-func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, replay string) ([]byte, error) {
+// Options hold what a report cannot learn from a timeline.
+type Options struct {
+	Version string                        // of cfgstep; may be empty
+	Timeout time.Duration                 // of one run of an outside command; 0 for none
+	Witness func(*triage.Result) []string // the flags that give triage a result's input; may be nil
+	// Reproducer, if set, is shown in place of one that is searched for.
+	Reproducer *Reproducer
+	Progress   func(best *ir.Module, tries int) // of reducing; may be nil
+}
+
+// Markdown returns the report of a result on t. replay may be empty. If cfgstep
+// ran the compiler that is at fault, it runs that again to find a reproducer.
+func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, replay string, opt Options) ([]byte, error) {
 	p := &page{}
 	p.verdict(r)
-	found := &r.Finding
+	p.setting(ctx, t, r, opt)
+	p.printf("\n")
+	p.fence("text", wrapped(r.Summary(), r.Caveat)...)
+	steps, found := t, &r.Finding
 	if r.Crash != nil {
 		p.section("Top of the stack", r.Crash.Stack...)
 	}
@@ -36,12 +56,18 @@ func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, repla
 		found = r.Cause
 		p.section("Likely cause", found.Summary(), found.Caveat)
 	}
+	if reproducer := p.reproducer(ctx, t, r, opt); reproducer != nil {
+		steps, found = reproducer.Steps, &reproducer.Result.Finding
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	if found.Witness != nil {
 		p.witness(found)
 	}
-	p.section("Broken rules", problemTexts(t, found.Step, found.Problems)...)
+	p.section("Broken rules", problemTexts(steps, found.Step, found.Problems)...)
 	if found.Verdict > triage.Unknown && found.Verdict != triage.Crash {
-		if err := p.change(ctx, t, found); err != nil {
+		if err := p.change(ctx, steps, found); err != nil {
 			return nil, err
 		}
 	}
@@ -98,8 +124,52 @@ func (p *page) verdict(r *triage.Result) {
 		suspects := strings.Join(phrase.SomeOf(r.Suspects, 8, triage.StepName.String), ", ")
 		p.printf("- The log does not show all that these did: %s\n", code(suspects))
 	}
-	p.printf("\n")
-	p.fence("text", wrapped(r.Summary(), r.Caveat)...)
+}
+
+// setting lists what a reader needs to run the same compiler.
+func (p *page) setting(ctx context.Context, t *timeline.Timeline, r *triage.Result, opt Options) {
+	var words []string
+	if compiler := t.Step(0).Source.Compiler; compiler != nil {
+		p.printf("- Command: %s\n", code(shell.Join(compiler)))
+		words = append(words, compiler[0])
+	}
+	if source := t.Step(r.Step).Source; source != nil && source.Bisect.Limit > 0 && r.Verdict > triage.Unknown {
+		p.printf("- The pass first runs with %s\n", code(fmt.Sprint("-opt-bisect-limit=", source.Bisect.Limit)))
+	}
+	for _, span := range t.Spans() {
+		if source := t.Step(span.Last).Source; source != nil {
+			words = append(words, strings.Fields(source.Command)...)
+		}
+	}
+	for _, version := range external.Versions(ctx, words) {
+		p.printf("- Version of %s\n", code(version))
+	}
+	if opt.Version != "" {
+		p.printf("- Version of %s\n", code("cfgstep: "+opt.Version))
+	}
+}
+
+// reproducer writes the script that shows the finding, or why there is none.
+func (p *page) reproducer(ctx context.Context, t *timeline.Timeline, r *triage.Result, opt Options) *Reproducer {
+	reproducer := opt.Reproducer
+	if reproducer == nil {
+		var err error
+		reproducer, err = Reproduce(ctx, t, r, opt)
+		if errors.Is(err, reduce.ErrNoFinding) || errors.Is(err, errNoCommand) {
+			return nil
+		} else if err != nil {
+			p.section("No reproducer", err.Error())
+			return nil
+		}
+	}
+	p.heading("Reproducer")
+	p.printf("This was run, and it shows the fault. What follows it is about this program.")
+	if !reproducer.IsMinimal {
+		p.printf(" %s may make it smaller still.", code("cfgstep reduce"))
+	}
+	p.printf("\n\n")
+	p.fence("sh", strings.Split(reproducer.Script, "\n")...)
+	return reproducer
 }
 
 func (p *page) witness(r *triage.Finding) {

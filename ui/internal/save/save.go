@@ -37,6 +37,9 @@ func InputsOf(t *timeline.Timeline, files []string, stdin io.Reader) Inputs {
 		source := sources[name]
 		inputs = append(inputs, input{origin{stat, source.Content}, name, source.Form})
 	}
+	for _, name := range t.Step(0).Source.MadeFrom {
+		inputs = append(inputs, input{origin: origin{stat: statOf(name, nil)}, name: name})
+	}
 	return inputs
 }
 

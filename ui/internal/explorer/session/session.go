@@ -162,6 +162,9 @@ func (s *Session) KeepTo(function string) {
 // Stem returns the name of the first file, without folder or extension.
 func (s *Session) Stem() string {
 	name := filepath.Base(strings.TrimPrefix(s.Files[0], samples.Prefix))
+	if madeFrom := s.steps.Step(0).Source.MadeFrom; len(madeFrom) > 0 {
+		name = filepath.Base(madeFrom[0])
+	}
 	if name == "-" {
 		return "stdin"
 	}

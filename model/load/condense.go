@@ -1,0 +1,158 @@
+package load
+
+// A compiler that prints the whole module before and after each pass gives an
+// exact log, of which nearly all is repetition. Condense reads such a log as it
+// comes, and holds only the dumps that differ from the one before:
+//
+//	Before A, as last seen   dropped
+//	After A, as last seen    the banner by which LLVM says that nothing changed
+//	After B, new             kept
+//
+// What it returns is a log like any other.
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/timeline"
+)
+
+// maxCondensed is the most bytes that the dumps which change something may have.
+const maxCondensed = 2 << 30
+
+var (
+	bisectLine  = pattern(`^BISECT: (?:NOT )?running pass \((\d+)\) (\S+)`)
+	machineHead = pattern(`^# Machine code for function (.*?): `)
+)
+
+// A Condensed is a compiler's log without its repetitions.
+type Condensed struct {
+	Text     []byte
+	HasDumps bool
+
+	bisects map[int]timeline.Bisect // by the line of the banner after the pass
+	running timeline.Bisect         // of the pass that has had no such banner yet
+	lines   int
+}
+
+// A condenser holds the section that is being read, and the dump before it.
+type condenser struct {
+	Condensed
+	banner     banner
+	bannerText string
+	body, last []byte
+	keptBefore bool   // the dump before the running pass was kept
+	function   string // of the last banner that named one
+}
+
+// Condense reads a log to its end. It takes out the lines of -opt-bisect-limit, for Number.
+func Condense(r io.Reader) (*Condensed, error) {
+	c := &condenser{Condensed: Condensed{bisects: map[int]timeline.Bisect{}}}
+	lines := bufio.NewReaderSize(r, maxLine)
+	followsBisect := false
+	for {
+		line, err := lines.ReadSlice('\n')
+		followsBisect = c.read(line, followsBisect)
+		switch {
+		case len(c.Text)+len(c.body) > maxCondensed:
+			return nil, fmt.Errorf("the passes that change the program print more than the limit of %d GiB",
+				maxCondensed>>30)
+		case err == io.EOF:
+			c.endSection()
+			c.HasDumps = c.HasDumps || isSPIRVLog(c.Text)
+			return &c.Condensed, nil
+		case err != nil && err != bufio.ErrBufferFull:
+			return nil, err
+		}
+	}
+}
+
+// read takes in one line, and reports whether it gave the number of a pass.
+func (c *condenser) read(line []byte, followsBisect bool) bool {
+	if hasPrefix(line, "BISECT: ") {
+		if found := bisectLine().FindSubmatch(line); found != nil {
+			limit, _ := strconv.Atoi(string(found[1])) // too many digits give no number
+			c.running = timeline.Bisect{Limit: limit, Name: string(found[2])}
+			return true
+		}
+	}
+	if hasPrefix(line, stars) || hasPrefix(line, "; "+stars) || hasPrefix(line, "# "+stars) {
+		if _, b, _, ok := nextBanner(line); ok {
+			c.endSection()
+			// The new pass manager numbers a pass before this banner, and the legacy one after it.
+			if b.timing == beforePass && (!followsBisect || b.title != "") {
+				c.running = timeline.Bisect{}
+			}
+			c.banner, c.bannerText = b, string(line)
+			c.HasDumps = true
+			return false
+		}
+	}
+	c.body = append(c.body, line...)
+	return false
+}
+
+func (c *condenser) endSection() {
+	b := c.banner
+	repeats := len(c.body) > 0 && bytes.Equal(c.body, c.last)
+	if len(b.funcs) == 1 {
+		c.function = b.funcs[0]
+	}
+	if b.timing == afterPass {
+		c.bisects[c.lines+1] = c.running
+		c.running = timeline.Bisect{}
+	}
+	switch omitted := c.omittedBanner(); {
+	case repeats && b.timing == beforePass:
+	case repeats && b.timing == afterPass && !c.keptBefore && omitted != "":
+		c.keep([]byte(omitted))
+	default:
+		c.keep([]byte(c.bannerText))
+		c.keep(c.body)
+	}
+	c.keptBefore = b.timing == beforePass && !repeats
+	if len(c.body) > 0 {
+		c.last, c.body = c.body, c.last[:0]
+	}
+}
+
+func (c *condenser) keep(text []byte) {
+	c.Text = append(c.Text, text...)
+	c.lines += bytes.Count(text, []byte("\n"))
+}
+
+// omittedBanner returns the current banner as -print-changed words it for a pass that does nothing, if it can.
+func (c *condenser) omittedBanner() string {
+	_, text, _ := strings.Cut(c.bannerText, stars)
+	text, _, _ = strings.Cut(text, " ***")
+	if c.banner.title != "" { // the legacy pass manager says elsewhere what it ran on
+		on := "[module]"
+		if found := machineHead().FindSubmatch(c.body[:min(len(c.body), maxCrashLine)]); found != nil {
+			on = string(found[1])
+		} else if len(c.banner.funcs) > 0 || c.banner.loop != "" {
+			on = cmp.Or(c.function, on)
+		}
+		text += " on " + on
+	}
+	line := stars + text + " omitted because no change ***\n"
+	if _, b, _, ok := nextBanner([]byte(line)); !ok || b.pass != c.banner.pass || strings.HasSuffix(text, "(invalidated)") {
+		return ""
+	}
+	return line
+}
+
+// Number gives the steps that were read from the log their numbers for -opt-bisect-limit.
+func (c *Condensed) Number(t *timeline.Timeline) {
+	for n := 1; n < t.Len(); n++ {
+		source := t.Step(n).Source
+		source.Bisect = c.bisects[source.Line]
+		if source.Crash != nil && n == t.Len()-1 {
+			source.Bisect = c.running
+		}
+	}
+}
