@@ -45,8 +45,8 @@ func (h *search) mutated() {
 		run := bases[h.random().IntN(len(bases))]
 		var changes []mutation
 		for n := 2 + h.random().IntN(3); n > 0 && len(run.Sources) > 0; n-- {
-			if all := h.mutationsOf(run, run.Sources[h.random().IntN(len(run.Sources))]); len(all) > 0 {
-				changes = append(changes, all[h.random().IntN(len(all))])
+			if all := h.choicesFor(run, run.Sources[h.random().IntN(len(run.Sources))]); all.count() > 0 {
+				changes = append(changes, all.at(h.random().IntN(all.count())))
 			}
 		}
 		if h.tryChanged(run.Input, changes...) {
@@ -125,27 +125,49 @@ func (h *search) mutations(run *interp.Run) []mutation {
 	if run.Usable() && !h.routines[0].Main {
 		all = append(all, h.tighten(run))
 	}
-	lists := make([][]mutation, len(sources))
+	lists := make([]choices, len(sources))
 	for i, src := range sources {
-		lists[i] = h.mutationsOf(run, src)
+		lists[i] = h.choicesFor(run, src)
 	}
 	for rank := 0; len(lists) > 0; rank++ {
-		lists = slices.DeleteFunc(lists, func(list []mutation) bool { return rank >= len(list) })
+		lists = slices.DeleteFunc(lists, func(list choices) bool { return rank >= list.count() })
 		for _, list := range lists {
-			all = append(all, list[rank])
+			all = append(all, list.at(rank))
 		}
 	}
 	return all
 }
 
-func (h *search) mutationsOf(run *interp.Run, src interp.Source) (all []mutation) {
+// choices are the ways to change one scalar: to some values, and perhaps to poison and undef.
+type choices struct {
+	src       interp.Source
+	values    []uint64
+	spoilings []sem.Flags
+}
+
+var spoilings = []sem.Flags{sem.Poison, sem.Unstable}
+
+func (c choices) count() int { return len(c.values) + len(c.spoilings) }
+
+// at returns the change of some rank. Poison and undef come after the two likeliest values.
+func (c choices) at(rank int) mutation {
+	likeliest := min(len(c.values), 2)
+	if i := rank - likeliest; i >= len(c.spoilings) {
+		rank -= len(c.spoilings)
+	} else if i >= 0 {
+		return func(in *interp.Input) { in.Spoil(c.src, c.spoilings[i]) }
+	}
+	return func(in *interp.Input) { in.Set(c.src, c.values[rank]) }
+}
+
+func (h *search) choicesFor(run *interp.Run, src interp.Source) choices {
 	var values []uint64
 	switch s := src.Scalar; {
 	case src.Role == interp.BehaviourRole:
 		const writes = interp.WritesArguments | interp.WritesGlobals
 		values = []uint64{uint64(interp.CallThrows), uint64(writes | interp.ReadsMemory), uint64(interp.CallExits), uint64(writes | interp.CallThrows), 0}
 	case h.routines[0].Main && src.Role != interp.ResultRole:
-		return nil
+		return choices{}
 	case s.Kind == sem.Pointer:
 		values = h.pointers(run, src)
 	case s.IsFloat():
@@ -153,13 +175,9 @@ func (h *search) mutationsOf(run *interp.Run, src interp.Source) (all []mutation
 	default:
 		values = h.integers(run, src)
 	}
-	for _, v := range values {
-		all = append(all, func(in *interp.Input) { in.Set(src, v) })
-	}
+	all := choices{src: src, values: values}
 	if src.Role == interp.ArgumentRole || src.Role == interp.ResultRole && !h.routines[0].Main {
-		all = slices.Insert(all, min(len(all), 2),
-			func(in *interp.Input) { in.Spoil(src, sem.Poison) },
-			func(in *interp.Input) { in.Spoil(src, sem.Unstable) })
+		all.spoilings = spoilings
 	}
 	return all
 }

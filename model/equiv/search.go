@@ -74,14 +74,15 @@ type search struct {
 	judge
 	*Searcher
 	Outcome
-	fuel    int
-	endless int             // runs of the earlier program that used up their fuel
-	longest int             // the operations of its longest run that did not
-	seen    map[uint64]bool // the signatures of inputs
-	reached [2]reach
-	seeds   []seedInput
-	slow    *interp.Run // the earlier program's shortest run that the later did not finish
-	next    []*interp.Run
+	fuel       int
+	endless    int             // runs of the earlier program that used up their fuel
+	longest    int             // the operations of its longest run that did not
+	seen       map[uint64]bool // the signatures of inputs
+	reached    [2]reach
+	seeds      []seedInput
+	slow       *interp.Run // the earlier program's shortest run that the later did not finish
+	next       []*interp.Run
+	keptMemory int // the bytes of those runs
 
 	fresh, failed []*interp.Run // of the earlier program: those that reached something new, and a few that are of no use
 	addresses     []uint64      // see exported
@@ -367,9 +368,10 @@ func (h *search) consider(before *interp.Run, keep bool) *interp.Run {
 
 // keep saves a run for the next comparison, or just its input if it is large.
 func (h *search) keep(run *interp.Run) {
-	const largest = 1 << 20
+	const largest, mostInAll = 1 << 20, 4 << 20
 	run.Partner = nil
-	if run.Memory > largest || run.LastOutside != "" || run.Arithmetic.Filling != 0 { // what the outside did was planned for another
+	h.keptMemory += run.Memory
+	if run.Memory > largest || h.keptMemory > mostInAll || run.LastOutside != "" || run.Arithmetic.Filling != 0 { // what the outside did was planned for another
 		run = &interp.Run{Input: run.Input}
 	}
 	h.next = append(h.next, run)

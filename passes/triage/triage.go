@@ -21,10 +21,16 @@ type Options struct {
 	Func string
 	// Input, if not nil, is the only input that is tried.
 	Input []interp.Setting
-	// Progress, if not nil, is told how many of the changed steps are done.
-	Progress func(done, total int)
+	// Progress, if not nil, is told how far the search has come. Several goroutines may call it at once.
+	Progress func(Progress)
 	// Background keeps the work to one core.
 	Background bool
+}
+
+// Progress says how many of the changed steps are done, and how many entries of the next.
+type Progress struct {
+	Steps, OfSteps     int
+	Entries, OfEntries int
 }
 
 // Search judges the passes of a timeline, up to the first that is invalid or has
@@ -57,9 +63,12 @@ func searchChanges(ctx context.Context, t *timeline.Timeline, opt Options) (*Res
 	if err != nil || r.Witness == nil || opt.Input != nil || !w.comparedBefore(r) {
 		return r, err
 	}
+	if r.Verdict == Suspect && r.Groups < r.Compared { // that would take as long again
+		return r, nil
+	}
 	// The witness may show a change at an earlier step, where the search missed it.
 	earlier := steps[:slices.Index(steps, r.Step)]
-	opt.Func, opt.Input = r.Function, r.Witness.Input
+	opt = Options{Func: r.Function, Input: r.Witness.Input, Background: opt.Background}
 	again, err := newWalk(ctx, t, opt).through(earlier)
 	if err == nil && again.rank() >= r.rank() {
 		r.Finding = again.Finding

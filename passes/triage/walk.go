@@ -56,11 +56,12 @@ type walk struct {
 	runnable  bool  // some step has an entry
 	hasStart  bool  // one of them is main, or a shader's
 
-	credit int
-	end    int      // the last step to walk through
-	judged *version // the end of the last group
-	group  []member // the steps since then that can be run
-	tip    *version // the last of them
+	progress Progress
+	credit   int
+	end      int      // the last step to walk through
+	judged   *version // the end of the last group
+	group    []member // the steps since then that can be run
+	tip      *version // the last of them
 }
 
 // A member is a step of a group.
@@ -83,23 +84,22 @@ func (w *walk) name(step int) StepName { return StepName{step, w.t.Step(step).Pa
 func (w *walk) through(steps []int) (*Result, error) {
 	var unreadable error
 	w.end = steps[len(steps)-1]
-	done := 0
+	w.progress = Progress{Steps: -1, OfSteps: len(steps) - 1} // the first is the input
 	for v := range versions(w.t, steps, w.opt) {
-		if w.opt.Progress != nil {
-			w.opt.Progress(max(done-1, 0), len(steps)-1)
-		}
-		done++
 		w.credit += walkBudget / len(steps)
 		if v.err != nil {
 			unreadable = cmp.Or(unreadable, v.err)
 			w.skip(v.step, "it cannot be read: "+v.err.Error())
 			w.unread = append(w.unread, v.step)
+			w.progress.Steps++
 			continue
 		}
 		if err := w.visit(v); err != nil {
 			return nil, err
 		}
 		w.last, w.unread = v, nil
+		w.progress.Steps++
+		w.report(0, 0)
 		if w.isSettled() || w.ctx.Err() != nil {
 			break
 		}
@@ -115,6 +115,13 @@ func (w *walk) through(steps []int) (*Result, error) {
 	}
 	w.conclude(steps[0])
 	return &w.result, cmp.Or(w.explainResult(), w.ctx.Err())
+}
+
+// report tells the caller how far the walk has come, and how far with the entries of the present group.
+func (w *walk) report(entries, ofEntries int) {
+	if w.opt.Progress != nil {
+		w.opt.Progress(Progress{max(w.progress.Steps, 0), w.progress.OfSteps, entries, ofEntries})
+	}
 }
 
 func (w *walk) visit(v *version) error {
@@ -152,7 +159,8 @@ func (w *walk) judgeGroup() error {
 		return nil
 	}
 	trials := w.trials()
-	workers := runtime.GOMAXPROCS(0)
+	const mostWorkers = 16 // each may hold two runs at their limit on memory
+	workers := min(runtime.GOMAXPROCS(0), mostWorkers)
 	if w.opt.Background {
 		workers = 1
 	}
@@ -161,6 +169,7 @@ func (w *walk) judgeGroup() error {
 	for range min(workers, len(trials)) {
 		running.Go(func() {
 			for i := next.Add(1) - 1; i < int64(len(trials)); i = next.Add(1) - 1 {
+				w.report(int(i), len(trials))
 				trials[i].run()
 			}
 		})
@@ -191,10 +200,14 @@ func (w *walk) judgeGroup() error {
 func (w *walk) trials() (trials []*trial) {
 	const entriesAtFullEffort, entriesWithRuns = 8, 64
 	var names []string
+	changed := 0
 	present := map[string]bool{}
 	for _, e := range w.entries(w.tip) {
 		names = append(names, e.Name)
 		present[e.Name] = true
+		if s := w.baselines[e.Name]; s != nil && w.effort > 1 && w.tip.changed(s.version, w.tip.reach(e)) {
+			changed++
+		}
 		w.runnable = true
 		w.hasStart = w.hasStart || isStart(e)
 	}
@@ -206,7 +219,7 @@ func (w *walk) trials() (trials []*trial) {
 	for _, name := range names {
 		trials = append(trials, &trial{
 			w: w, name: name, base: w.baselines[name], last: w.judged,
-			effort:    w.effort / max(len(names)/entriesAtFullEffort, 1),
+			effort:    w.effort / max(changed/entriesAtFullEffort, 1),
 			keepsRuns: len(names) <= entriesWithRuns,
 		})
 	}

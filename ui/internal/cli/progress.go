@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cfgstep/cfgstep/model/phrase"
+	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -74,12 +75,15 @@ func (m *meter) follow(done <-chan struct{}, text func() string) {
 }
 
 // bar says how many steps are judged. Only a terminal gets the picture.
-func (m *meter) bar(done, total int) string {
-	const width = 30
-	text := fmt.Sprintf("judged %d of %s", done, phrase.Count(total, "changed step"))
+func (m *meter) bar(p triage.Progress) string {
+	const width, manyEntries = 20, 16
+	text := fmt.Sprintf("judged %d of %s", p.Steps, phrase.Count(p.OfSteps, "changed step"))
+	if p.OfEntries >= manyEntries {
+		text += fmt.Sprintf(", function %d of %d", p.Entries+1, p.OfEntries)
+	}
 	if !isTerminal(m.a.stderr) {
 		return text
 	}
-	full := width * done / max(total, 1)
+	full := (width*p.Steps + width*p.Entries/max(p.OfEntries, 1)) / max(p.OfSteps, 1)
 	return "[" + strings.Repeat("#", full) + strings.Repeat("-", width-full) + "] " + text
 }

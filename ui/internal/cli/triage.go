@@ -164,7 +164,7 @@ func (a *app) triageAll(
 			return strongest, err
 		}
 		done++
-		m.show(func() string { return m.bar(done, total) })
+		m.show(func() string { return m.bar(triage.Progress{Steps: done, OfSteps: total}) })
 	}
 	m.clear()
 	return strongest, nil
@@ -172,18 +172,16 @@ func (a *app) triageAll(
 
 // search runs triage, and shows its progress if that takes a while.
 func (a *app) search(ctx context.Context, t *timeline.Timeline, opt triage.Options) (r *triage.Result, err error) {
-	var judged, total atomic.Int64
-	opt.Progress = func(done, all int) {
-		judged.Store(int64(done))
-		total.Store(int64(all))
-	}
+	var progress atomic.Pointer[triage.Progress]
+	progress.Store(new(triage.Progress))
+	opt.Progress = func(p triage.Progress) { progress.Store(&p) }
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		err = guarded(func() (err error) { r, err = triage.Search(ctx, t, opt); return err })
 	}()
 	m := a.newMeter()
-	m.follow(done, func() string { return m.bar(int(judged.Load()), int(total.Load())) })
+	m.follow(done, func() string { return m.bar(*progress.Load()) })
 	m.clear()
 	return r, err
 }
