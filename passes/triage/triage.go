@@ -25,6 +25,8 @@ type Options struct {
 	Progress func(Progress)
 	// Background keeps the work to one core.
 	Background bool
+
+	budget int // if not 0, replaces walkBudget
 }
 
 // Progress says how many of the changed steps are done, and how many entries of the next.

@@ -28,11 +28,8 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
-// The budget of a walk, in operations.
-const (
-	openingCredit = 30_000_000
-	walkBudget    = 90_000_000 // shared out among the steps
-)
+// walkBudget is how many operations are shared out among the steps. The walk starts with a third as many.
+const walkBudget = 90_000_000
 
 // A walk judges some steps in turn, each against the last before it that could be run.
 type walk struct {
@@ -72,8 +69,9 @@ type member struct {
 }
 
 func newWalk(ctx context.Context, t *timeline.Timeline, opt Options) *walk {
+	opt.budget = cmp.Or(opt.budget, walkBudget)
 	return &walk{
-		ctx: ctx, t: t, opt: opt, credit: openingCredit,
+		ctx: ctx, t: t, opt: opt, credit: opt.budget / 3,
 		baselines: map[string]*baseline{}, coverage: coverage{}, listed: map[findingKind]bool{}, skips: map[string]int{},
 	}
 }
@@ -86,7 +84,7 @@ func (w *walk) through(steps []int) (*Result, error) {
 	w.end = steps[len(steps)-1]
 	w.progress = Progress{Steps: -1, OfSteps: len(steps) - 1} // the first is the input
 	for v := range versions(w.t, steps, w.opt) {
-		w.credit += walkBudget / len(steps)
+		w.credit += w.opt.budget / len(steps)
 		if v.err != nil {
 			unreadable = cmp.Or(unreadable, v.err)
 			w.skip(v.step, "it cannot be read: "+v.err.Error())

@@ -12,7 +12,7 @@ import (
 	"github.com/cfgstep/cfgstep/passes/triage"
 )
 
-// slowLog returns a log of a main that takes some millions of operations. Each
+// slowLog returns a log of a main that takes some thousands of operations. Each
 // step changes it, and from step wrong on it returns another result.
 func slowLog(steps, wrong int) string {
 	var log strings.Builder
@@ -29,7 +29,7 @@ entry:
 loop:
   %%i = phi i32 [0, %%entry], [%%j, %%loop]
   %%j = add i32 %%i, 1
-  %%more = icmp ult i32 %%j, 1000000
+  %%more = icmp ult i32 %%j, 10000
   br i1 %%more, label %%loop, label %%done
 done:
   %%r = add i32 %%j, %d
@@ -42,11 +42,18 @@ done:
 
 func TestLongLogsAreRunInGroups(t *testing.T) {
 	t.Parallel()
-	r := search(t, open(t, slowLog(200, 999)))
+	search := func(wrong int) *triage.Result {
+		r, err := triage.Search(t.Context(), open(t, slowLog(200, wrong)), triage.WithBudget(1_000_000))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return r
+	}
+	r := search(999)
 	if r.Verdict != triage.Same || r.Compared != 199 || r.Groups > 50 || !strings.Contains(r.Summary(), "groups") {
 		t.Errorf("%s, with %d steps in %d groups", r.Summary(), r.Compared, r.Groups)
 	}
-	r = search(t, open(t, slowLog(200, 43)))
+	r = search(43)
 	if r.Verdict != triage.Differs || r.Pass != "P43" || r.Before != 42 || len(r.Suspects) > 0 {
 		t.Errorf("%s, against step %d", r.Summary(), r.Before)
 	}
