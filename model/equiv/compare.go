@@ -82,6 +82,9 @@ func (c *comparison) add(f fact, cells [2]sem.Cell, what string, values [2]strin
 		if interp.IsUnnamed(cell) && cell.Approx == sem.AddressApprox && f.kind.isNumeric() && c.strict {
 			approx = run.Approx // addresses are compared by what they point to
 		}
+		if cell.Approx == sem.MagnitudeApprox && f.kind == returnFact { // it is the sign that differs
+			approx = run.Approx
+		}
 		if side == 1 && c.strict && approx <= sem.NonFiniteApprox { // whatever the later program may do counts
 			approx = 0
 		}

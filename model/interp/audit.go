@@ -79,7 +79,7 @@ func (l *lane) enter(f *frame, c *sem.Contract) {
 	for i, reg := range f.fn.Params {
 		param, pointer := c.Param(i), &f.regs[reg]
 		promises := param.Promise != 0 || param.Initializes != nil || distinguishesArguments(c.Promise)
-		if promises && !pointer.IsDefined() {
+		if promises && !pointer.IsDefined() && !param.Promise.Has(sem.NoRead|sem.NoWrite) { // a dead argument is passed so
 			l.guess("a pointer keeps the promises of its parameter")
 		}
 		if !promises || param.Copied || f.fn.Scalars[reg].Kind != sem.Pointer || !pointer.IsDefined() || pointer.Tag.IsAstray() {

@@ -96,7 +96,7 @@ func (l *lane) call(f *frame, c *sem.CallSite) {
 		return
 	}
 	if len(callee.Params) != len(c.Args) && !callee.Refused {
-		l.stop(Unsupported, "it calls "+callee.Source.Name+" with other arguments than that takes")
+		l.stop(Unsupported, "it calls a function with other arguments than that takes")
 	}
 	l.spend(len(c.Args))
 	l.traceOpenBlock()

@@ -14,6 +14,10 @@ func (l *lane) runHost(f *frame, site *sem.HostCall) {
 			panic(p)
 		}
 	}()
+	if l.Partner != nil && l.Partner.Defines(site.Name) { // the two may differ in what nobody should look at
+		missing := sem.Approximation{Kind: sem.Unmodelled, Subject: "@" + site.Name + ", whose body only one version has"}
+		l.Approx = max(l.Approx, l.Program.ApproxID(missing))
+	}
 	l.host.Run(hostMachine{l}, f.fn, site, f.regs)
 }
 
@@ -45,6 +49,17 @@ func (m hostMachine) Allocate(size, align int64, zeroed bool) sem.Cell {
 }
 
 func (m hostMachine) Free(pointer sem.Cell) { m.l.free(pointer) }
+
+func (m hostMachine) Locals() int { return len(m.l.locals) }
+
+func (m hostMachine) DropLocals(kept uint64) {
+	l := m.l
+	n := max(int(min(kept, uint64(len(l.locals)))), l.top().locals)
+	for _, o := range l.locals[n:] {
+		l.release(o)
+	}
+	l.locals = l.locals[:n]
+}
 
 func (m hostMachine) Room(pointer sem.Cell) int64 {
 	o, offset := m.l.reach(&pointer, 0, 0)

@@ -298,6 +298,11 @@ func (l *lane) effect(f *frame, in *sem.Instr) {
 		r[in.Dst] = sem.Cell{Bits: uint64(l.index)}
 	case sem.OpOpaque:
 		l.opaque(f, &f.fn.Opaques[in.Aux])
+	case sem.OpSkipUnless:
+		l.decide(&r[in.A])
+		if r[in.A].Bits == 0 {
+			f.pc += in.Aux
+		}
 	case sem.OpHost:
 		l.runHost(f, &f.fn.Hosts[in.Aux])
 	case sem.OpRely:

@@ -152,7 +152,7 @@ func (l lowering) withBody(f *ir.Func, facts *callFacts) sem.Value {
 	if facts.convention != l.factsOfFunc(f).convention && !l.isForDevice() {
 		l.b.Rely(unmodelled("a call with another convention than " + f.Name + " has"))
 	}
-	return l.b.CallUnder(l.siteContract(facts), f, l.passed(), l.result())
+	return l.b.CallUnder(l.overArea(l.siteContract(facts)), f, l.passed(), l.result())
 }
 
 func (l lowering) indirect(target sem.Reg, facts *callFacts) sem.Value {
@@ -165,6 +165,7 @@ func (l lowering) indirect(target sem.Reg, facts *callFacts) sem.Value {
 	}
 	o := l.outside("indirect", facts)
 	o.Known = facts.unseen || l.isForDevice()
+	o.Contract = l.overArea(o.Contract)
 	return b.CallAddress(target, l.passed(), l.result(), o)
 }
 

@@ -15,14 +15,20 @@ var typeSuffix = regexp.MustCompile(`\.((nx)?v\d+|[ifpa]\d|bf16|s_|sl_|tspirv\.|
 
 // intrinsic lowers an intrinsic that we know exactly, given its name after llvm.
 func (l lowering) intrinsic(name string) (sem.Value, bool) {
-	name = typeSuffix.ReplaceAllString(name, "")
-	if l.t.scalar().is(floatType) && l.t.scalar().n > 64 {
+	name = typeSuffix.ReplaceAllString(strings.Replace(name, "reduce.v2.", "reduce.", 1), "")
+	if isExtended(l.t) {
+		return l.extendedIntrinsic(name)
+	}
+	isWide := func(t *typ) bool { return t.scalar().is(floatType) && t.scalar().n > 64 }
+	if isWide(l.t) || slices.ContainsFunc(l.types, isWide) {
 		return nil, false
 	}
 	if f := l.integerIntrinsic(name); f != nil {
 		return l.each(f), true
 	}
-	for _, family := range []func(string) (sem.Value, bool){l.floatIntrinsic, l.mixedIntrinsic, l.hint, l.shaderIntrinsic, l.waveIntrinsic} {
+	for _, family := range []func(string) (sem.Value, bool){
+		l.floatIntrinsic, l.numberIntrinsic, l.vectorIntrinsic, l.mixedIntrinsic, l.hint, l.shaderIntrinsic, l.waveIntrinsic,
+	} {
 		if v, ok := family(name); ok {
 			return v, true
 		}
@@ -86,9 +92,7 @@ func (l lowering) integerIntrinsic(name string) func(x []sem.Reg) sem.Reg {
 	case "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat":
 		return func(x []sem.Reg) sem.Reg {
 			r, isSigned := doubled(b, name, x)
-			low, high := limits(b, b.Scalar(x[0]), isSigned)
-			r = b.Combine(sem.SignedMax, r, b.Convert(low, b.Scalar(r), isSigned))
-			return b.Convert(b.Combine(sem.SignedMin, r, b.Convert(high, b.Scalar(r), isSigned)), b.Scalar(x[0]), false)
+			return saturate(b, r, b.Scalar(x[0]), isSigned)
 		}
 	}
 	return nil
@@ -122,13 +126,6 @@ func (l lowering) floatIntrinsic(name string) (sem.Value, bool) {
 	switch {
 	case sem.IsMath(name, l.count()):
 		return l.math(name), true
-	case name == "lround" || name == "llround" || name == "lrint" || name == "llrint":
-		return l.each(func(x []sem.Reg) sem.Reg { // what does not fit gives some number, and no poison
-			whole := b.Convert(b.Math(strings.TrimLeft(name, "l"), x[0]), l.result()[0], true)
-			limit := b.Like(x[0], math.Ldexp(1, l.result()[0].Bits-1))
-			fits := b.Compare(sem.Less, b.Math("fabs", b.Math(strings.TrimLeft(name, "l"), x[0])), limit)
-			return b.Select(fits, whole, b.Freeze(whole))
-		}), true
 	case name == "fmuladd":
 		b.Floats &^= sem.StrictRounding | sem.StrictZeros // it may be fused or not
 		return l.each(func(x []sem.Reg) sem.Reg {
@@ -143,13 +140,6 @@ func (l lowering) floatIntrinsic(name string) (sem.Value, bool) {
 // mixedIntrinsic lowers those that touch memory, mix elements or give two results.
 func (l lowering) mixedIntrinsic(name string) (sem.Value, bool) {
 	b := l.b
-	if how, ok := combiners[strings.TrimPrefix(name, "vector.reduce.")]; ok && strings.HasPrefix(name, "vector.") {
-		v := l.all()
-		for _, x := range v[1:] {
-			v[0] = b.Combine(how, v[0], x)
-		}
-		return v[:1], true
-	}
 	switch {
 	case strings.HasSuffix(name, ".with.overflow"):
 		var results, overflows sem.Value
@@ -185,6 +175,25 @@ func (l lowering) mixedIntrinsic(name string) (sem.Value, bool) {
 		return b.Host(host.TypeID, "", l.all(), l.result()), true
 	case name == "is.constant":
 		return sem.Value{b.Approximate(b.Zero(sem.Bool), unmodelled("@llvm.is.constant"))}, true
+	case name == "objectsize": // that it is not known is always an answer, but a pass may find a better one
+		unknown := b.Convert(b.Not(l.at(1)), l.result()[0], true)
+		return sem.Value{b.Approximate(unknown, unmodelled("@llvm.objectsize"))}, true
+	case name == "ptrmask":
+		return l.each(func(x []sem.Reg) sem.Reg {
+			address := b.ConvertAddress(x[0], sem.I64)
+			cleared := b.Op(sem.And, address, b.Convert(b.Not(x[1]), sem.I64, false))
+			return b.Offset(x[0], b.Negate(cleared))
+		}), true
+	case name == "experimental.memset.pattern":
+		l.noteBulk()
+		b.If(b.Compare(sem.Unequal, l.at(2), b.Like(l.at(2), 0)), func() {
+			l.store(sem.Access{}, l.at(0), l.typeAt(1), l.arg(1))
+			b.Host(host.Repeat, "", sem.Value{l.at(0), b.Const(sem.I64, uint64(l.shape(l.typeAt(1)).size)), l.at(2)}, nil)
+		})
+	case name == "stacksave":
+		return b.Host(host.StackSave, "", nil, l.result()), true
+	case name == "stackrestore":
+		b.Host(host.StackRestore, "", l.all(), nil)
 	case name == "va_start":
 		l.vaStart(l.at(0))
 	case name == "va_copy":
@@ -226,7 +235,7 @@ var (
 	identities = wordSet(`expect expect.with.probability launder.invariant.group strip.invariant.group ssa.copy
 		threadlocal.address annotation ptr.annotation arithmetic.fence spv.track.constant spv.ptrcast`)
 	remarks = wordSet(`va_end invariant.end donothing sideeffect prefetch var.annotation fake.use
-		pseudoprobe stacksave stackrestore spv.unreachable spv.init.global
+		pseudoprobe spv.unreachable spv.init.global
 		spv.unref.global spv.assign.type spv.assign.ptr.type spv.assign.name spv.assign.decoration spv.value.md spv.switch
 		spv.lifetime.start spv.lifetime.end experimental.convergence.entry experimental.convergence.loop experimental.convergence.anchor`)
 )

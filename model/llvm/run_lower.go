@@ -139,6 +139,9 @@ func (l lowering) lower() sem.Value {
 	wideFloat := func(t *typ) bool { return t.scalar().is(floatType) && t.scalar().n > 64 }
 	class := opcodes[l.f.name]
 	if class <= castOp && class != unknownOp && l.f.name != "bitcast" && l.f.name != "freeze" && (wideFloat(l.t) || wideFloat(l.typeAt(0))) {
+		if v, ok := l.extended(); ok {
+			return v
+		}
 		return l.opaque(sem.Opaque{Name: strings.TrimSpace(l.f.name+" "+l.f.pred) + " on floats of more than 64 bits"})
 	}
 	switch class {

@@ -63,6 +63,20 @@ func (l lowering) passed() sem.Value {
 	return append(slices.Concat(l.values[:fixed]...), area)
 }
 
+// overArea returns what is left of a call's promises once its variable arguments lie in a local of the caller.
+func (l lowering) overArea(c sem.Contract) sem.Contract {
+	if l.f.typ.variadic {
+		fixed := slices.Concat(l.values[:len(l.f.typ.elems)-1]...)
+		cells := 0
+		for _, x := range fixed {
+			cells += l.b.Scalar(x).Limbs()
+		}
+		c.Params = c.Params[:min(cells, len(c.Params))]
+		c.Promise &^= sem.NoCallerLocals
+	}
+	return c
+}
+
 // vaArea returns the address at which a va_list holds that of the next argument.
 func (l lowering) vaArea(list sem.Reg) sem.Reg {
 	return l.b.Offset(list, l.b.Const(sem.I64, uint64(l.vaList().area)))

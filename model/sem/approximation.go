@@ -59,12 +59,15 @@ const (
 	// MagnitudeApprox is that of a result of strcmp or its kin, of which only the sign is fixed.
 	MagnitudeApprox
 	NonFiniteApprox
+	magnitudeUsedApprox // of what is computed from such a result
 	denormalApprox
 	otherApprox // stands for those that come after the numbers have run out
 )
 
+var magnitude = Approximation{Unmodelled, "the size of a result of strcmp or memcmp"}
+
 var fixedApproximations = []Approximation{
-	{}, {Kind: ObjectAddress}, {Unmodelled, "the size of a result of strcmp or memcmp"}, {Kind: NonFinite},
+	{}, {Kind: ObjectAddress}, magnitude, {Kind: NonFinite}, magnitude,
 	{Unmodelled, "the flushing of denormal numbers"}, {Unmodelled, "one of many things that are not modelled"},
 }
 

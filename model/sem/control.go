@@ -169,6 +169,28 @@ func (b *Builder) CallAddress(target Reg, args Value, result Type, outside Outsi
 	return v
 }
 
+// If builds some operations that run only if cond holds. Otherwise their results mean nothing.
+func (b *Builder) If(cond Reg, build func()) {
+	at := len(b.fn.Code)
+	b.emit(Instr{Op: OpSkipUnless, A: cond})
+	build()
+	b.fn.Code[at].Aux = int32(len(b.fn.Code) - at - 1)
+}
+
+// Synthetic returns the address of a function that is in no module, such as a
+// method in the vtable of a library. build makes its body and returns its results.
+func (b *Builder) Synthetic(name string, params Type, build func(b *Builder, params Value) Value) Reg {
+	address, fresh := b.Address(Variable{Name: name, Size: 1, ReadOnly: true, Exported: true})
+	if fresh {
+		own := b.p.newBuilder(&Func{})
+		args := own.regs(params)
+		own.fn.Params = own.fn.Cells(args)
+		own.ret(build(own, args))
+		b.p.Globals[name].Callee = own.fn
+	}
+	return address
+}
+
 // Try builds some operations, and goes to a block if they throw. If that is
 // ir.NoBlock, they promise not to throw.
 func (b *Builder) Try(handler ir.BlockID, build func()) {

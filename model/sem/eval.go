@@ -29,6 +29,12 @@ func (in *Instr) Eval(r []Cell, mode *Arithmetic) {
 		} else if in.Flags != 0 && wraps(in.Op, x.Bits, y.Bits, out.Bits, width)&Wrap(in.Flags) != 0 {
 			out.Flags |= Poison
 		}
+		if out.Approx == MagnitudeApprox {
+			out.Approx = magnitudeUsedApprox
+			if (in.Op == LShr || in.Op == AShr) && y.Bits == uint64(width-1) { // it takes the sign
+				out.Approx = 0
+			}
+		}
 		if out.Approx == AddressApprox && in.Op == Sub && x.Approx == y.Approx && isSameObject(x.Bits, y.Bits) {
 			out.Approx = 0 // a distance within one object is the same wherever that lies
 		}

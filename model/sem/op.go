@@ -79,6 +79,7 @@ const (
 	OpOpaque      // Func.Opaques[Aux]
 	OpOutside     // Func.Outsides[Aux]
 	OpHost        // Func.Hosts[Aux]
+	OpSkipUnless  // skips the next Aux operations unless A holds
 	OpRely        // the rest of the run rests on the approximation Aux
 	OpFailIf      // undefined behaviour for the Fault Aux, if A holds
 	OpConverge    // Func.Convergences[Aux]

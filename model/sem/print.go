@@ -36,7 +36,8 @@ var forms = [...]form{
 	OpOutside: {name: "outside"}, OpSuspect: {"suspect", "A", true},
 	OpCopy: {"copy", "ABC", false}, OpSet: {"set", "ABC", false}, OpLength: {"length", "A", true},
 	OpNarrow: {"narrow", "A", true}, OpWiden: {"widen", "A", true}, OpLane: {"lane", "", true},
-	OpOpaque: {name: "opaque"}, OpHost: {name: "host"}, OpRely: {name: "rely"}, OpFailIf: {"fail-if", "A", false},
+	OpSkipUnless: {"skip-unless", "A", false},
+	OpOpaque:     {name: "opaque"}, OpHost: {name: "host"}, OpRely: {name: "rely"}, OpFailIf: {"fail-if", "A", false},
 	OpConverge: {name: "converge"}, OpBarrier: {name: "barrier"}, OpCall: {name: "call"},
 
 	OpJump: {name: "jump"}, OpBranch: {"branch", "A", false}, OpSwitch: {"switch", "A", false},

@@ -67,9 +67,6 @@ var exceptionRows = rows{
 		c.inFlight.rethrown = true
 		c.Throw()
 	}),
-	"_Znwm _Znam":     computes("p:z", allocate),
-	"_ZdlPv _ZdaPv":   lowers(":p", free),
-	"_ZdlPvm _ZdaPvm": lowers(":p_", free),
 }
 
 func (s *State) raise(e *exception) {
@@ -136,60 +133,52 @@ func (c *Call) catches(typ sem.Cell, e *exception) bool {
 	case e.typ.Bits == 0:
 		return e.choice != 0 && sem.Mix(sem.HashText(c.NameOf(typ)), e.choice)%2 == 0
 	}
-	offset, ok := c.findBase(e.typ, c.NameOf(typ), 0)
-	if !ok {
+	parts := c.findBases(e.object, e.typ, c.NameOf(typ), 0)
+	if len(parts) == 0 {
 		return false
 	}
-	e.adjusted = e.object
-	e.adjusted.Bits += uint64(offset)
+	e.adjusted = parts[0]
 	if strings.HasPrefix(c.NameOf(typ), "@_ZTIP") { // a handler of a pointer gets the pointer itself
 		e.adjusted = c.Load(e.object, 0, sem.Ptr)
 	}
 	return true
 }
 
-// standardBases gives the base class of each exception of C++'s library.
-var standardBases = map[string]string{
-	"St11logic_error": "St9exception", "St13runtime_error": "St9exception", "St9bad_alloc": "St9exception",
-	"St8bad_cast": "St9exception", "St10bad_typeid": "St9exception", "St17bad_function_call": "St9exception",
-	"St16invalid_argument": "St11logic_error", "St12domain_error": "St11logic_error",
-	"St12length_error": "St11logic_error", "St12out_of_range": "St11logic_error",
-	"St11range_error": "St13runtime_error", "St14overflow_error": "St13runtime_error",
-	"St15underflow_error": "St13runtime_error", "St12system_error": "St13runtime_error",
-	"St20bad_array_new_length": "St9bad_alloc",
-}
-
 const typeInfoPrefix = "@_ZTI"
 
-// findBase returns where in an object of a type lies the base class whose type_info has a name.
-func (c *Call) findBase(typ sem.Cell, want string, depth int) (offset int64, ok bool) {
+// findBases returns the public parts of an object of a type whose class has the type_info of a name.
+func (c *Call) findBases(object, typ sem.Cell, want string, depth int) (parts []sem.Cell) {
 	const deepest = 64
 	own := c.NameOf(typ)
-	for name := strings.TrimPrefix(own, typeInfoPrefix); name != ""; name = standardBases[name] {
-		if typeInfoPrefix+name == want || own == want {
-			return 0, true
+	if own == want {
+		return []sem.Cell{object}
+	}
+	class := strings.TrimLeft(strings.TrimPrefix(own, typeInfoPrefix+"St"), "0123456789")
+	for base := standardBases[class]; base != ""; base = standardBases[base] {
+		if typeInfoOf(base) == want {
+			return []sem.Cell{object}
 		}
 	}
 	if depth == deepest || c.Room(typ) > 1<<20 { // it is defined elsewhere
-		return 0, false
+		return nil
 	}
-	switch kind := c.NameOf(c.Load(typ, 0, sem.Ptr)); {
+	switch kind := c.NameOf(c.pointer(typ, 0)); {
 	case strings.Contains(kind, "__si_class_type_info"):
-		return c.findBase(c.Load(typ, 16, sem.Ptr), want, depth+1)
+		return c.findBases(object, c.pointer(typ, 16), want, depth+1)
 	case strings.Contains(kind, "__vmi_class_type_info"):
 		const isVirtual, isPublic = 1, 2
 		for i := range int64(c.Load(typ, 20, sem.I32).Bits) {
 			flags := int64(c.Load(typ, 32+16*i, sem.I64).Bits)
-			offset, ok := c.findBase(c.Load(typ, 24+16*i, sem.Ptr), want, depth+1)
-			if ok && flags&isVirtual != 0 {
-				c.Refuse("an exception is caught by a virtual base class")
+			offset := flags >> 8
+			if flags&isVirtual != 0 { // the vtable says where it lies
+				offset = int64(c.number(c.pointer(object, 0), offset, sem.I64))
 			}
-			if ok && flags&isPublic != 0 {
-				return flags>>8 + offset, true
+			if flags&isPublic != 0 {
+				parts = append(parts, c.findBases(plus(object, offset), c.pointer(typ, 24+16*i), want, depth+1)...)
 			}
 		}
 	}
-	return 0, false
+	return parts
 }
 
 func (c *Call) endCatch() {

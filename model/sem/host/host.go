@@ -19,9 +19,32 @@ type Op func(c *Call)
 var table = map[string]Op{}
 
 func init() {
-	for _, family := range []map[string]Op{exceptions, extendedOps, evmOps(), {RunExitHandlers: (*Call).runExitHandlers}} {
+	for _, family := range []map[string]Op{exceptions, extendedOps, supportOps, evmOps()} {
 		maps.Copy(table, family)
 	}
+}
+
+// The operations that stand for intrinsics of LLVM.
+const (
+	StackSave    = "stacksave"
+	StackRestore = "stackrestore"
+	// Repeat takes an address, a size and a count, and copies the bytes there until there are so many copies.
+	Repeat = "repeat"
+)
+
+var supportOps = map[string]Op{
+	RunExitHandlers: (*Call).runExitHandlers,
+	compareMemory:   points("", func(c *Call) sem.Cell { return c.compareBytes(c.args[0], c.args[1], c.size(2)) }).Run,
+	StackSave: func(c *Call) {
+		c.results[0] = sem.Cell{Bits: uint64(c.Locals()) + 1, Taint: sem.Taint{Approx: sem.AddressApprox}}
+	},
+	StackRestore: func(c *Call) { c.DropLocals(c.args[0].Bits - 1) },
+	Repeat: func(c *Call) {
+		size, count := c.size(1), c.size(2)
+		for done := int64(1); done < count; done *= 2 {
+			c.Copy(plus(c.args[0], done*size), c.args[0], min(done, count-done)*size)
+		}
+	},
 }
 
 // Lookup returns the operation of a name, or nil.
@@ -40,6 +63,9 @@ type Machine interface {
 	// Allocate returns a block of the heap, and Free ends the life of one.
 	Allocate(size, align int64, zeroed bool) sem.Cell
 	Free(pointer sem.Cell)
+	// Locals returns how many locals the lane has. DropLocals ends the life of those of the call in progress beyond so many.
+	Locals() int
+	DropLocals(kept uint64)
 	// Room returns how many bytes of its object lie at and after an address.
 	Room(pointer sem.Cell) int64
 	// NameOf returns the name of the variable or the function into which an address points, if any.

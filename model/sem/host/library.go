@@ -68,7 +68,10 @@ type rows map[string]Function
 var library = map[string]Function{}
 
 func init() {
-	for _, family := range []rows{stringRows, ctypeRows(), stdlibRows, stdioRows, mathRows(), exceptionRows} {
+	for _, family := range []rows{
+		stringRows, ctypeRows(), stdlibRows, stdioRows, mathRows(),
+		exceptionRows, cxxRows, standardRows(), containerRows, cxxStringRows(), rustRows,
+	} {
 		for names, f := range family {
 			for name := range strings.FieldsSeq(names) {
 				library[name] = f
@@ -81,12 +84,13 @@ func init() {
 		}
 	}
 	maps.Copy(variables, ctypeVariables())
+	maps.Copy(variables, standardVariables())
 }
 
 // Library returns the row of a function, and its name in the table. There is
 // none unless the types of a call fit its signature.
 func Library(symbol string, args, result sem.Type, pointerBits int) (name string, f Function, ok bool) {
-	name = symbol
+	name = unmangled(symbol)
 	f, ok = library[name]
 	returns, takes, _ := strings.Cut(f.Signature, ":")
 	takes, isVariadic := strings.CutSuffix(takes, ".")

@@ -16,8 +16,12 @@ const RunExitHandlers = "exit handlers"
 
 var stdlibRows = rows{
 	"malloc": computes("p:z", allocate),
-	"calloc": computes("p:zz", func(b *sem.Builder, x sem.Value) sem.Reg { return b.AllocateHeap(product(b, x), true) }),
-	"free":   lowers(":p", free),
+	"calloc": computes("p:zz", func(b *sem.Builder, x sem.Value) sem.Reg {
+		b.RequireDefined(x[0])
+		b.RequireDefined(x[1])
+		return b.AllocateHeap(product(b, x), true)
+	}),
+	"free": lowers(":p", free),
 	"realloc": points("p:pz", func(c *Call) sem.Cell {
 		if c.size(1) == 0 && c.args[0].Bits != 0 {
 			c.Free(c.args[0])

@@ -48,7 +48,7 @@ var stringRows = rows{
 	"strdup":        points("p:p", func(c *Call) sem.Cell { return c.duplicate(c.text(c.args[0])) }),
 	"strndup":       points("p:pz", func(c *Call) sem.Cell { return c.duplicate(c.textUpTo(c.args[0], c.size(1))) }),
 
-	"memcmp bcmp":    points("i:ppz", func(c *Call) sem.Cell { return c.compareBytes(c.args[0], c.args[1], c.size(2)) }),
+	"memcmp bcmp":    computes("i:ppz", memcmp),
 	"strcmp strcoll": points("i:pp", func(c *Call) sem.Cell { return c.compareTexts(math.MaxInt64, asItIs) }),
 	"strncmp":        points("i:ppz", func(c *Call) sem.Cell { return c.compareTexts(c.size(2), asItIs) }),
 	"strcasecmp":     points("i:pp", func(c *Call) sem.Cell { return c.compareTexts(math.MaxInt64, toLower) }),
@@ -88,6 +88,16 @@ func memmove(b *sem.Builder, x sem.Value) sem.Reg {
 func memset(b *sem.Builder, x sem.Value) sem.Reg {
 	b.Set(x[0], x[1], x[2])
 	return x[0]
+}
+
+// compareMemory is the operation behind memcmp, for at least one byte.
+const compareMemory = "compare memory"
+
+// memcmp does not use its pointers unless it compares any bytes.
+func memcmp(b *sem.Builder, x sem.Value) (order sem.Reg) {
+	isEmpty := b.Compare(sem.Equal, x[2], b.Like(x[2], 0))
+	b.If(b.Not(isEmpty), func() { order = b.Host(compareMemory, "", x, sem.Type{sem.I32})[0] })
+	return b.Select(isEmpty, b.Zero(sem.I32), order)
 }
 
 func findFirstSet(b *sem.Builder, x sem.Value) sem.Reg {

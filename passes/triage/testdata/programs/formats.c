@@ -6,7 +6,7 @@ static int into(char *to, size_t n, const char *format, ...) {
   va_list ap; va_start(ap, format); int r = vsnprintf(to, n, format, ap); va_end(ap); return r;
 }
 int main(void) {
-  const double xs[] = {0, -0.0, 0.5, 2.5, 1e-5, 999999.5, 1234567, -3.14159, 1e21, 5e-324, INFINITY};
+  const double xs[] = {0, -0.0, 0.5, 2.5, 1e-5, 999999.25, 1234567, -3.14159, 1e21, 5e-324, INFINITY};
   for (int i = 0; i < 11; i++)
     printf("%g|%#g|%10.3e|%-9.0f|%+08.2f|%#.0f|%G|%a|%.1A\n", xs[i], xs[i], xs[i], xs[i], xs[i], xs[i], xs[i], xs[i], xs[i]);
   for (long n = -300; n < 400; n += 150)

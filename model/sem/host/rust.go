@@ -1,0 +1,36 @@
+package host
+
+import (
+	"regexp"
+
+	"github.com/cfgstep/cfgstep/model/sem"
+)
+
+// This file holds what a Rust program needs to start and to allocate. A panic and
+// the formatting of core::fmt are calls to the outside.
+
+var rustRows = rows{
+	"__rust_alloc":        points("p:zz", (*Call).allocateAligned),
+	"__rust_alloc_zeroed": points("p:zz", func(c *Call) sem.Cell { return c.Allocate(c.size(0), c.alignment(1), true) }),
+	"__rust_realloc":      points("p:p_zz", func(c *Call) sem.Cell { return c.reallocate(c.args[0], c.size(2), c.alignment(1)) }),
+	"__rust_dealloc":      lowers(":p__", free),
+
+	"__rust_no_alloc_shim_is_unstable_v2": lowers(":", nothing),
+	"lang_start_internal": counts("l:PP.", func(c *Call) int64 {
+		const callMethod = 40 // in the vtable of a closure
+		status := c.Call(c.pointer(c.args[1], callMethod), c.args[0])[0]
+		c.take(status)
+		return int64(int32(status.Bits))
+	}),
+}
+
+// rustSymbol finds the name of one of those functions in a symbol that has the hash of a compiler's version.
+var rustSymbol = regexp.MustCompile(`^_R\w+7___rustc\d+_(__rust_\w+)$|^_(?:R|ZN)\w*3std2rt19(lang_start_internal)`)
+
+// unmangled returns the name that a symbol has in the table.
+func unmangled(symbol string) string {
+	if match := rustSymbol.FindStringSubmatch(symbol); match != nil {
+		return match[1] + match[2]
+	}
+	return symbol
+}

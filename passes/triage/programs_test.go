@@ -1,0 +1,119 @@
+package triage_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/cfgstep/cfgstep/model/interp"
+	"github.com/cfgstep/cfgstep/model/peertest"
+	"github.com/cfgstep/cfgstep/passes/triage"
+)
+
+// ordinaryPrograms runs a test on the programs in testdata/programs: on all of them, or on a few quick ones.
+func ordinaryPrograms(t *testing.T, quick []string, test func(t *testing.T, index int, path string)) {
+	paths, err := filepath.Glob(filepath.Join("testdata", "programs", "*"))
+	if err != nil || len(paths) == 0 {
+		t.Fatal("there are no programs: ", err)
+	}
+	for i, path := range paths {
+		if name := filepath.Base(path); peertest.Scale(0, 1) == 1 || slices.Contains(quick, name) {
+			t.Run(name, func(t *testing.T) { test(t, i, path) })
+		}
+	}
+}
+
+// compiler returns the command that compiles a program. It skips the test if a header is missing.
+func compiler(t *testing.T, path, clang, level string) (tool string, args []string) {
+	switch filepath.Ext(path) {
+	case ".rs":
+		return "rustc", []string{"--edition=2021", "-Ccodegen-units=1", "-Copt-level=" + level, path}
+	case ".cpp":
+		args = []string{"--driver-mode=g++", "-std=c++17"}
+	}
+	args = append(args, "-w", "-O"+level, path)
+	if _, err := peertest.Try(t, nil, clang, append(args, "-M")...); err != nil {
+		peertest.Missing(t, "a header of "+path)
+	}
+	return clang, args
+}
+
+func TestRunPrintsWhatProgramsPrint(t *testing.T) {
+	quick := []string{"formats.c", "texts.c", "floats.c", "trees.cpp", "strings.cpp", "errors.cpp", "shapes.cpp", "casts.rs"}
+	ordinaryPrograms(t, quick, func(t *testing.T, _ int, path string) {
+		module, binary := filepath.Join(t.TempDir(), "a.ll"), filepath.Join(t.TempDir(), "a.out")
+		tool, args := compiler(t, path, "clang", "2")
+		if tool == "rustc" {
+			peertest.Run(t, nil, tool, append(args, "--emit=llvm-ir="+module+",link="+binary)...)
+		} else {
+			peertest.Run(t, nil, tool, append(args, "-S", "-emit-llvm", "-o", module)...)
+			peertest.Run(t, nil, tool, "--driver-mode=g++", module, "-o", binary)
+		}
+		want, err := exec.CommandContext(t.Context(), binary).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		run := runMain(t, peertest.Read(t, module))
+		if got := string(run.Lanes[0].Text); got != string(want) || !run.Usable() {
+			t.Errorf("the run %s %s, and prints\n%s\nwant\n%s", run.EndText(), run.Flaw(), got, want)
+		}
+	})
+}
+
+func runMain(t *testing.T, module []byte) *interp.Run {
+	m, err := open(t, module, module).At(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	RUN
+}
+
+// TestLogsOfPrograms spreads the compilers, the levels and module scope over the programs.
+func TestLogsOfPrograms(t *testing.T) {
+	same, compared := 0, 0
+	ordinaryPrograms(t, []string{"base64.c", "lists.cpp"}, func(t *testing.T, i int, path string) {
+		clang := "clang"
+		if i%3 == 1 {
+			clang = "clang-14"
+		}
+		tool, args := compiler(t, path, clang, []string{"2", "3"}[i%2])
+		options := []string{"-print-changed"}
+		if clang == "clang-14" {
+			options[0] = "-print-after-all"
+		}
+		if i/2%2 == 0 && filepath.Ext(path) == ".c" || i%4 == 2 {
+			options = append(options, "-print-module-scope")
+		}
+		for _, option := range options {
+			if tool == "rustc" {
+				args = append(args, "-Cllvm-args="+option)
+			} else {
+				args = append(args, "-mllvm", option)
+			}
+		}
+		if tool == "rustc" {
+			args = append(args, "--emit=llvm-ir", "-o", filepath.Join(t.TempDir(), "a.ll"))
+		} else {
+			args = append(args, "-S", "-emit-llvm", "-o", os.DevNull)
+		}
+		r := search(t, open(t, stderr(t, nil, tool, args...)))
+		doubted := map[int]bool{}
+		for _, f := range append(r.Others, r.Finding) {
+			if f.Verdict != triage.Same {
+				doubted[f.Step] = true
+			}
+		}
+		t.Logf("%s %v: %d of %d steps are not the same: %s", tool, options, len(doubted), r.Compared, r.Summary())
+		if r.Verdict >= triage.Differs {
+			t.Errorf("a correct pass is blamed: %+v", r.Witness)
+		}
+		same += r.Compared - len(doubted)
+		compared += r.Compared
+	})
+	t.Logf("%d of %d steps are the same", same, compared)
+	if same*100 < compared*95 {
+		t.Error("too few are the same")
+	}
+}
