@@ -67,7 +67,16 @@ func runMain(t *testing.T, module []byte) *interp.Run {
 	if err != nil {
 		t.Fatal(err)
 	}
-	RUN
+	p, err := interp.Load(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const fuel = 1 << 24
+	run, err := p.Routine("main").Run(t.Context(), interp.Seeded(0), fuel)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run
 }
 
 // TestLogsOfPrograms spreads the compilers, the levels and module scope over the programs.
