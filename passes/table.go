@@ -43,6 +43,8 @@ type Pass struct {
 type Format struct {
 	Extension string // with its dot
 	Write     func(*ir.Module) ([]byte, error)
+	// WriteAround writes only the unit that holds a function. It is nil if the format has no such units.
+	WriteAround func(*ir.Module, *ir.Func) ([]byte, error)
 }
 
 // A View shows a function as a pass sees it, whether or not the pass has run.
@@ -113,11 +115,14 @@ var table = []Pass{
 	{
 		Name:    "stack-layout",
 		Summary: "Decide what the EVM's stack holds before each operation of a Yul program",
-		Formats: []Format{{".evm", stacklayout.Assembly}, {".hex", stacklayout.Bytecode}},
-		Views:   []View{{"stack", stacklayout.Lines}},
-		check:   &check{stacklayout.TooDeep, stacklayout.Check},
-		run:     plain(stacklayout.Run),
-		phases:  stacklayout.Phases,
+		Formats: []Format{
+			{Extension: ".evm", Write: stacklayout.Assembly},
+			{Extension: ".hex", Write: stacklayout.Bytecode, WriteAround: stacklayout.BytecodeAround},
+		},
+		Views:  []View{{"stack", stacklayout.Lines}},
+		check:  &check{stacklayout.TooDeep, stacklayout.Check},
+		run:    plain(stacklayout.Run),
+		phases: stacklayout.Phases,
 	},
 }
 

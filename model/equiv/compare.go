@@ -335,8 +335,9 @@ func (c *comparison) reports() {
 	var names []string
 	pairs := map[string][2]*host.Report{}
 	for side, run := range c.runs {
-		for i := range run.Reports {
-			r := &run.Reports[i]
+		reports := run.AllReports()
+		for i := range reports {
+			r := &reports[i]
 			pair, seen := pairs[r.Name()]
 			if !seen {
 				names = append(names, r.Name())
@@ -346,7 +347,7 @@ func (c *comparison) reports() {
 		}
 	}
 	for _, name := range names {
-		texts, taints := [2]string{"absent", "absent"}, [2]sem.Taint{}
+		texts, taints := [2]string{host.Absent, host.Absent}, [2]sem.Taint{}
 		for side, r := range pairs[name] {
 			if r != nil {
 				texts[side], taints[side] = r.Text, r.Taint

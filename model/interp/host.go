@@ -2,6 +2,7 @@ package interp
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/sem/host"
@@ -121,7 +122,29 @@ func (m hostMachine) Print(text string, from sem.Cell) {
 
 func (m hostMachine) Report(r host.Report) {
 	m.Spend(len(r.Text)/8, len(r.Text))
-	m.l.Reports = append(m.l.Reports, r)
+	if r.Unlisted {
+		m.l.Unlisted = append(m.l.Unlisted, r)
+	} else {
+		m.l.Reports = append(m.l.Reports, r)
+	}
+}
+
+func (m hostMachine) Site() (site *host.Site) {
+	const mostCalls = 3
+	if !m.l.tracing {
+		return nil
+	}
+	for i := max(len(m.l.frames)-mostCalls, 0); i < len(m.l.frames); i++ {
+		f := &m.l.frames[i]
+		if !f.fn.HasBlocks() {
+			continue
+		}
+		at := f.fn.PositionAt(f.pc - 1)
+		code := f.fn.Source.Block(at.Block).Instrs
+		in := code[min(int(at.Index), len(code)-1)]
+		site = &host.Site{Func: f.fn.Source, Block: at.Block, Instr: in, Visit: len(m.l.log), Caller: site}
+	}
+	return site
 }
 
 func (m hostMachine) Spend(ops, bytes int) {
@@ -142,3 +165,6 @@ func (m hostMachine) Exit(name string, types sem.Type, args ...sem.Cell) {
 }
 
 func (m hostMachine) Refuse(why string) { m.l.stop(Unsupported, why) }
+
+// AllReports returns the reports of a run, and then the unlisted ones.
+func (run *Run) AllReports() []host.Report { return slices.Concat(run.Reports, run.Unlisted) }

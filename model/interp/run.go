@@ -73,6 +73,7 @@ type Run struct {
 	// What can be observed of it.
 	Lanes    []Observations
 	Reports  []host.Report
+	Unlisted []host.Report // those that are only compared
 	Observed []*Object
 
 	// What it read and reached.

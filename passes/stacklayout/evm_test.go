@@ -14,7 +14,7 @@ import (
 )
 
 // interpret returns what our interpreter makes of a call, in the words of the EVM.
-func interpret(t *testing.T, m *ir.Module, calldata string) (outcome, bool) {
+func interpret(t *testing.T, m *ir.Module, calldata string, more ...interp.Setting) (outcome, bool) {
 	t.Helper()
 	p, err := interp.Load(m)
 	if err != nil {
@@ -24,7 +24,8 @@ func interpret(t *testing.T, m *ir.Module, calldata string) (outcome, bool) {
 	if r == nil {
 		r = p.Routine("main")
 	}
-	in, err := r.Parse([]interp.Setting{{Name: "calldata", Value: "hex:" + calldata}, {Name: "address", Value: "0x" + strings.Repeat("11", 20)}})
+	in, err := r.Parse(append(more, interp.Setting{Name: "calldata", Value: "hex:" + calldata},
+		interp.Setting{Name: "address", Value: "0x" + strings.Repeat("11", 20)}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,6 +108,32 @@ func runOnEVM(t *testing.T, sources []source) int {
 	}
 	t.Logf("%d of %d programs ran on 2 inputs each; in %d runs both bytecodes ran out of gas or stack", len(owners)/2, len(sources), unfinished)
 	return len(owners) / 2
+}
+
+// The contract at address 4 returns what it is sent, so the EVM can give a reply of any size.
+func TestRepliesOfAnySizeActAsOnTheEVM(t *testing.T) {
+	m := read(t, `{ mstore(0, not(0)) mstore(32, not(0))
+		sstore(0, staticcall(gas(), 4, 0x200, calldatasize(), 3, 40))
+		sstore(1, mload(0)) sstore(2, mload(32)) sstore(3, returndatasize())
+		returndatacopy(0, 1, 3) return(0, 8) }`)
+	code, err := Bytecode(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shapes := []string{"1,0", "1,3", "1,4", "0,0", "0,4", "3,1"}
+	var calls []call
+	for _, size := range []int{0, 3, 4, 32, 36, 97} {
+		calls = append(calls, call{strings.TrimSpace(string(code)), strings.Repeat("00", size)})
+	}
+	for i, want := range askPeer[outcome](t, "run", calls) {
+		got, _ := interpret(t, m, calls[i].Calldata, interp.Setting{Name: "replies.shapes", Value: shapes[i]})
+		if exhausts(want) { // that is its word for a copy past the end of the reply
+			want.End = "invalid opcode"
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("shape %s:\ngot  %v\nwant %v", shapes[i], got, want)
+		}
+	}
 }
 
 func exhausts(o outcome) bool { return o.End == "out of gas" || o.End == "stack overflow" }

@@ -46,6 +46,19 @@ func Bytecode(m *ir.Module) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return bytecodeOf(m, o)
+}
+
+// BytecodeAround is Bytecode for the object that holds f.
+func BytecodeAround(m *ir.Module, f *ir.Func) ([]byte, error) {
+	program, err := programOf(m)
+	if err != nil {
+		return nil, err
+	}
+	return bytecodeOf(m, program.Function(f).Object)
+}
+
+func bytecodeOf(m *ir.Module, o *yul.Object) ([]byte, error) {
 	var all []instruction
 	for _, fn := range o.Funcs {
 		if !fn.Called {

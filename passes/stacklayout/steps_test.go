@@ -197,6 +197,13 @@ func TestOutputs(t *testing.T) {
 	}
 }
 
+func TestBytecodeOfAnInnerObject(t *testing.T) {
+	m := read(t, `object "a" { code { pop(datasize("b")) } object "b" { code { sstore(1, 2) } } }`)
+	if code, err := BytecodeAround(m, m.Funcs[m.FuncNamed("b")]); string(code) != "600260015500\n" {
+		t.Errorf("got %s, %v", code, err)
+	}
+}
+
 func FuzzLayout(f *testing.F) {
 	f.Add("{ function f(a) -> r { switch a case 0 { leave } default { r := f(r) } } for { let i } f(i) {} { if i { break } } }")
 	f.Add("{" + crowded(17) + "}")

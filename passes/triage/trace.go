@@ -30,7 +30,8 @@ type Traces struct {
 	DivergesAt [2]int
 	Divergence string // what differs there, as a sentence
 
-	sites [2]site
+	sites  [2]site
+	effect bool // Divergence names an effect that was lost, added or replaced
 }
 
 // Trace runs two steps on one input, or if that is nil, on one that the
@@ -104,6 +105,7 @@ func trace(
 		tr.DivergesAt, tr.Divergence = regroupingVisits(tr.Runs, w.Regrouping), regroupingText(w.Regrouping)
 	} else {
 		tr.DivergesAt, tr.Divergence, tr.sites = firstDivergence(d, tr.Runs)
+		tr.explainEffect(d, w.What)
 	}
 	return tr, d, nil
 }
@@ -149,6 +151,10 @@ func (w *walk) explain(out *Witness) error {
 	if found.Regrouping == nil {
 		out.Divergence = tr.Divergence
 		out.Source = w.sourceOf(pair, tr.sites)
+	}
+	if tr.effect { // of all the changes, it is the one that matters
+		out.Changes, out.Divergence = []string{tr.Divergence}, ""
+		return out, nil
 	}
 	changes := d.Changes()
 	for _, f := range pair[1].reach(routines[1].Entry) {

@@ -2,8 +2,6 @@ package host
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/holiman/uint256"
@@ -23,21 +21,17 @@ type evm struct {
 	memory, calldata, returndata buffer
 	image                        string // stands for the contract's bytecode
 	codeAndArguments             buffer
-	storage, transient           map[uint256.Int]datum // what has been written
-	logs                         []entry
-	calls                        int
+	storage, transient           *store
+	logs                         []Report
 	operands                     []uint256.Int // scratch
-}
 
-// A datum is a word and what it depends on.
-type datum struct {
-	value uint256.Int
-	taint sem.Taint
-}
+	calls         int
+	mayHaveLogged int // the last call in which the callee may have logged
+	accountsSince int // the last call that changed balances and code
 
-type entry struct {
-	text  string
-	taint sem.Taint
+	// In a traced run, what wrote each byte of memory, and each byte that the operation in progress loaded.
+	writers map[int]*Site
+	loaded  []*Site
 }
 
 // A buffer is bytes, with a taint for each run of taintSpan.
@@ -103,13 +97,24 @@ func (vm *evm) touch(offset, size *uint256.Int) (at, n int) {
 }
 
 func (vm *evm) load(offset, size *uint256.Int) []byte {
-	_, n := vm.touch(offset, size)
+	at, n := vm.touch(offset, size)
+	for i := 0; i < n && len(vm.writers) > 0; i++ {
+		vm.loaded = append(vm.loaded, vm.writers[at+i])
+	}
 	return vm.read(&vm.memory, offset, n)
 }
+
+// origin returns that of what the operation in progress reports.
+func (vm *evm) origin() Origin { return Origin{vm.Site(), vm.loaded} }
 
 func (vm *evm) store(offset *uint256.Int, data []byte) {
 	at, _ := vm.touch(offset, uint256.NewInt(uint64(len(data))))
 	vm.memory.write(at, data, vm.taken.Taint)
+	if site := vm.Site(); site != nil {
+		for i := range data {
+			vm.writers[at+i] = site
+		}
+	}
 }
 
 // copyFrom does what the builtins that copy do with their arguments: to, from and size.
@@ -118,60 +123,35 @@ func (vm *evm) copyFrom(b *buffer, x []uint256.Int) {
 	vm.store(&x[0], vm.read(b, &x[1], n))
 }
 
-// initial returns what a slot of storage held before the run. Those of mappings
-// and arrays share the words of the input that come after the small ones.
-func (vm *evm) initial(slot *uint256.Int) uint256.Int {
-	const small = 1 << 16
-	index := int64(slot.Uint64())
-	if !slot.LtUint64(small) {
-		index = small + wordFor(slot.Bytes())
-	}
-	return uint256.Int{vm.input(storageInput, 4*index, sem.I32)}
-}
-
-func (vm *evm) put(slots map[uint256.Int]datum, x []uint256.Int) {
-	const size = 128
-	if _, old := slots[x[0]]; !old {
-		vm.Spend(0, size)
-	}
-	slots[x[0]] = datum{x[1], vm.taken.Taint}
-}
-
-func (vm *evm) get(d datum) uint256.Int {
-	vm.depend(d.taint)
-	return d.value
-}
-
+// log emits a log. Its place among those of callees is a result too.
 func (vm *evm) log(x []uint256.Int) {
 	text := eventText(x[2:], vm.load(&x[0], &x[1]))
 	vm.Spend(len(text)/8, len(text))
-	vm.logs = append(vm.logs, entry{text, vm.taken.Taint})
+	key := fmt.Sprint(len(vm.logs)/2 + 1)
+	place := "before any call that may log"
+	if vm.mayHaveLogged > 0 {
+		place = fmt.Sprint("after call ", vm.mayHaveLogged)
+	}
+	vm.logs = append(vm.logs,
+		Report{Kind: "log", Key: key, Text: text, Taint: vm.taken.Taint, Origin: vm.origin()},
+		Report{Kind: "the place of log", Key: key, Text: place, Origin: Origin{Site: vm.Site()}, Unlisted: true})
 }
 
 // commit reports what a run that does not revert leaves behind.
 func (vm *evm) commit() {
-	for _, s := range []struct {
-		kind  string
-		slots map[uint256.Int]datum
-	}{{"storage", vm.storage}, {"transient", vm.transient}} {
-		for _, slot := range slices.SortedFunc(maps.Keys(s.slots), func(a, b uint256.Int) int { return a.Cmp(&b) }) {
-			var old uint256.Int
-			if s.kind == "storage" {
-				old = vm.initial(&slot)
-			}
-			if d := s.slots[slot]; d.value != old {
-				vm.Report(Report{Kind: s.kind, Key: slot.Hex(), Text: d.value.Hex(), Taint: d.taint})
-			}
+	for _, s := range vm.stores() {
+		for _, slot := range sortedSlots(s.written) {
+			vm.Report(s.report(slot, vm.initial(s, &slot)))
 		}
 	}
-	for i, log := range vm.logs {
-		vm.Report(Report{Kind: "log", Key: fmt.Sprint(i + 1), Text: log.text, Taint: log.taint})
+	for _, log := range vm.logs {
+		vm.Report(log)
 	}
 }
 
 // halt ends the run. Only return and selfdestruct keep its effects.
 func (vm *evm) halt(how, detail string) {
-	vm.Report(Report{Kind: "outcome", Text: how + " " + detail, Taint: vm.taken.Taint})
+	vm.Report(Report{Kind: "outcome", Text: how + " " + detail, Taint: vm.taken.Taint, Origin: vm.origin()})
 	if how == "return" || how == "selfdestruct" {
 		vm.commit()
 	}

@@ -15,8 +15,12 @@ import (
 const (
 	CalldataInput = "calldata"
 	storageInput  = "storage" // a word for each slot
-	chainInput    = "chain"   // a word for each question about other accounts, blocks and the linker
+	chainInput    = "chain"   // a word for each question about other accounts, blocks, the linker and what callees stored
 	repliesInput  = "replies" // for each call of another contract, whether it fails and what it returns
+
+	shapesInput  = "replies.shapes"  // for each call, how many words it returns, and how many bytes before them
+	dataInput    = "replies.data"    // all that is returned but the first word
+	effectsInput = "replies.effects" // for each call, what else the callee does
 
 	// Unless the user gives calldata, it is made of these, so that a search
 	// finds selectors and arguments as numbers. A selector of 0 is left out.
@@ -33,7 +37,10 @@ var environment = map[string]int{
 
 // DeclareEVMInputs declares what the operations of a contract read, in sem.Semantics.Start.
 func DeclareEVMInputs(b *sem.Builder) {
-	for _, name := range []string{CalldataInput, storageInput, chainInput, repliesInput, selectorInput, countInput, wordsInput} {
+	for _, name := range []string{
+		CalldataInput, storageInput, chainInput, repliesInput, shapesInput, dataInput, effectsInput,
+		selectorInput, countInput, wordsInput,
+	} {
 		b.Address(sem.Variable{Name: name, Fill: sem.Given})
 	}
 	for _, name := range slices.Sorted(maps.Keys(environment)) {

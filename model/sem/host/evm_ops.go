@@ -1,6 +1,7 @@
 package host
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,7 +39,10 @@ func evmOps() map[string]Op {
 }
 
 func startEVM(c *Call) {
-	c.evm = &evm{Call: c, image: c.site.Data, storage: map[uint256.Int]datum{}, transient: map[uint256.Int]datum{}}
+	c.evm = &evm{
+		Call: c, image: c.site.Data, writers: map[int]*Site{},
+		storage: newStore(storageKind), transient: newStore(transientKind),
+	}
 	selectors := make([]uint64, len(c.args))
 	for i, arg := range c.args {
 		selectors[i] = arg.Bits
@@ -57,6 +61,7 @@ func (do query) run(c *Call) {
 // contract returns the state of the contract, on which c is the operation in progress.
 func (c *Call) contract() *evm {
 	c.evm.Call = c
+	c.evm.loaded = nil
 	return c.evm
 }
 
@@ -76,8 +81,17 @@ func (vm *evm) askOfName([]uint256.Int) uint256.Int {
 	return vm.ask(vm.builtin(), []byte(vm.site.Data))
 }
 func (vm *evm) askOfAccount(x []uint256.Int) uint256.Int {
-	return vm.ask(vm.builtin(), account(&x[0]).Bytes())
+	return vm.askNow(vm.builtin(), account(&x[0]))
 }
+
+// askNow asks something about an account that a callee may have changed.
+func (vm *evm) askNow(question string, address *uint256.Int) uint256.Int {
+	if vm.accountsSince > 0 {
+		question = fmt.Sprint(vm.accountsSince, question)
+	}
+	return vm.ask(question, address.Bytes())
+}
+
 func (vm *evm) askOfNumber(x []uint256.Int) uint256.Int { return vm.ask(vm.builtin(), x[0].Bytes()) }
 
 var queries = map[string]query{
@@ -96,13 +110,8 @@ var queries = map[string]query{
 	},
 	"mload":        func(vm *evm, x []uint256.Int) uint256.Int { return wordOf(vm.load(&x[0], &uint256.Int{wordSize})) },
 	"calldataload": func(vm *evm, x []uint256.Int) uint256.Int { return wordOf(vm.read(&vm.calldata, &x[0], wordSize)) },
-	"tload":        func(vm *evm, x []uint256.Int) uint256.Int { return vm.get(vm.transient[x[0]]) },
-	"sload": func(vm *evm, x []uint256.Int) uint256.Int {
-		if d, written := vm.storage[x[0]]; written {
-			return vm.get(d)
-		}
-		return vm.initial(&x[0])
-	},
+	"tload":        func(vm *evm, x []uint256.Int) uint256.Int { return vm.get(vm.transient, &x[0]) },
+	"sload":        func(vm *evm, x []uint256.Int) uint256.Int { return vm.get(vm.storage, &x[0]) },
 
 	"calldatasize":   func(vm *evm, _ []uint256.Int) uint256.Int { return vm.sizeOf(&vm.calldata) },
 	"returndatasize": func(vm *evm, _ []uint256.Int) uint256.Int { return vm.sizeOf(&vm.returndata) },
@@ -110,7 +119,7 @@ var queries = map[string]query{
 	"codesize":       func(vm *evm, _ []uint256.Int) uint256.Int { vm.madeUp(); return vm.sizeOf(vm.code()) },
 	"selfbalance": func(vm *evm, _ []uint256.Int) uint256.Int {
 		self := vm.setting("address")
-		return vm.ask("balance", self.Bytes())
+		return vm.askNow("balance", &self)
 	},
 }
 

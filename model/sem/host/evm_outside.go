@@ -1,6 +1,7 @@
 package host
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -10,28 +11,105 @@ import (
 )
 
 // This file holds what a run cannot know: other contracts, and its own bytecode.
+//
+// What a callee does is input. It may fail, and return data of any size. Unless
+// the call is static or fails, it may log, and change balances and code. The
+// callee of a delegatecall or a callcode works on the caller's storage. Any other
+// reaches that storage only by calling back, and whether the contract's own code
+// would then read or write a slot is not known. So such an access is approximate.
+
+// Reentry is what a run makes up about a callee that calls the contract back.
+var Reentry = sem.Approximation{Kind: sem.Unmodelled, Subject: "a callee that calls the contract back"}
+
+// The values of effectsInput from which a callee does more than reply.
+const (
+	changesState = 1
+	callsBack    = 3
+)
+
+// maxReply is the most bytes that a callee returns.
+const maxReply = 1 << 16
+
+var choice = sem.Scalar{Kind: sem.Choice, Bits: 32}
 
 // callOut reports a call of another contract, or the creation of one, and takes
-// its reply from the input: whether it succeeds, and one word.
-func (vm *evm) callOut(words []uint256.Int, offset, size *uint256.Int) (ok bool, reply uint256.Int) {
-	text := vm.builtin() + " " + eventText(words, vm.load(offset, size))
+// its reply from the input: whether it succeeds, and the first word of its data.
+func (vm *evm) callOut(words []uint256.Int, offset, size *uint256.Int) (ok bool, first uint256.Int) {
+	kind := vm.builtin()
+	text := kind + " " + eventText(words, vm.load(offset, size))
 	vm.calls++
-	vm.Report(Report{Kind: "call", Key: fmt.Sprint(vm.calls), Text: text, Taint: vm.taken.Taint})
+	vm.Report(Report{Kind: "call", Key: fmt.Sprint(vm.calls), Text: text, Taint: vm.taken.Taint, Origin: vm.origin()})
+	var access sem.Taint
+	if kind != "delegatecall" && kind != "callcode" {
+		access.Approx = vm.ApproxID(Reentry)
+	}
+	for _, s := range vm.stores() {
+		vm.show(s, access)
+	}
+	first = vm.receive()
 	vm.taken.Taint = sem.Taint{}
-	reply[0] = vm.input(repliesInput, 8*int64(vm.calls)-4, sem.I32)
-	data := reply.Bytes32()
-	vm.returndata = buffer{}
-	vm.returndata.add(data[:], vm.taken.Taint)
-	return vm.input(repliesInput, 8*int64(vm.calls)-8, sem.Scalar{Kind: sem.Choice, Bits: 32}) == 0, reply
+	ok = vm.input(repliesInput, 8*int64(vm.calls)-8, choice) == 0
+	if ok && kind != "staticcall" {
+		vm.letCalleeAct(access)
+	}
+	return ok, first
+}
+
+// letCalleeAct carries out the effects of a call that succeeds. access is the taint of its writes to storage.
+func (vm *evm) letCalleeAct(access sem.Taint) {
+	vm.mayHaveLogged = vm.calls
+	effects := vm.Read(effectsInput, 4*int64(vm.calls-1), choice).Bits
+	if effects >= changesState {
+		vm.accountsSince = vm.calls
+	}
+	if effects >= callsBack || effects >= changesState && access.Approx == 0 {
+		for _, s := range vm.stores() {
+			s.overwrite(vm.calls, access)
+		}
+	}
+}
+
+// receive fills the return data, and returns its first whole word. Bytes that fill
+// no word come before the words, as the selector of an error does.
+func (vm *evm) receive() (first uint256.Int) {
+	call := int64(vm.calls - 1)
+	take := func(name string, offset int64, s sem.Scalar) uint64 {
+		vm.taken.Taint = sem.Taint{}
+		return vm.input(name, offset, s)
+	}
+	words := take(shapesInput, 8*call, choice)
+	if words < 2 { // so that an input of zeros gives one word
+		words = 1 - words
+	}
+	size := int(min(wordSize*words+take(shapesInput, 8*call+4, choice), maxReply))
+	vm.Spend(size/8, size)
+	vm.returndata = buffer{length: vm.taken.Taint}
+	place := func(part int) int64 { return 4 * wordFor(fmt.Append(nil, call, part)) }
+	for left := size % wordSize; left > 0; left -= 4 {
+		part := binary.BigEndian.AppendUint32(nil, uint32(take(dataInput, place(-left), sem.I32)))
+		vm.returndata.add(part[max(4-left, 0):], vm.taken.Taint)
+	}
+	first[0] = take(repliesInput, 8*call+4, sem.I32)
+	for i := range size / wordSize {
+		word := first
+		if i > 0 {
+			word[0] = take(dataInput, place(i), sem.I32)
+		}
+		vm.returndata.add(word.PaddedBytes(wordSize), vm.taken.Taint)
+	}
+	return first
 }
 
 // call takes the arguments that follow the gas.
 func (vm *evm) call(x []uint256.Int) uint256.Int {
 	in, out := x[len(x)-4:], x[len(x)-2:]
 	x[0] = *account(&x[0])
-	at, room := vm.touch(&out[0], &out[1])
+	_, room := vm.touch(&out[0], &out[1])
 	ok, _ := vm.callOut(x[:len(x)-4], &in[0], &in[1])
-	vm.memory.write(at, vm.returndata.bytes[:min(room, wordSize)], vm.returndata.taints[0])
+	status := vm.taken.Taint
+	vm.taken.Taint = sem.Taint{}
+	vm.store(&out[0], vm.read(&vm.returndata, new(uint256.Int), min(room, len(vm.returndata.bytes))))
+	vm.taken.Taint = status
 	if ok {
 		return uint256.Int{1}
 	}
@@ -64,5 +142,5 @@ func (vm *evm) code() *buffer {
 }
 
 func (vm *evm) setImmutable(name string, value *uint256.Int) {
-	vm.Report(Report{Kind: "immutable", Key: name, Text: value.Hex(), Taint: vm.taken.Taint})
+	vm.Report(Report{Kind: "immutable", Key: name, Text: value.Hex(), Taint: vm.taken.Taint, Origin: vm.origin()})
 }

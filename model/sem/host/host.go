@@ -9,6 +9,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -95,6 +96,8 @@ type Machine interface {
 	// Print adds to the text that the lane prints, which is a result.
 	Print(text string, from sem.Cell)
 	Report(r Report)
+	// Site returns where the operation stands, or nil unless the run is traced.
+	Site() *Site
 
 	// Spend uses up fuel, and accounts for bytes of the host's memory. It does
 	// not return if either is used up.
@@ -121,6 +124,26 @@ type Input interface {
 type Report struct {
 	Kind, Key, Text string
 	Taint           sem.Taint
+	Unlisted        bool // it is compared, and left out of lists of results
+	Origin
+}
+
+// Absent is the Text of a Report that is as good as none.
+const Absent = "absent"
+
+// An Origin says what made a Report. Only a traced run fills it in.
+type Origin struct {
+	Site    *Site
+	Writers []*Site // for each byte of the data with which the Text ends; nil where nothing wrote
+}
+
+// A Site is an instruction that is being run.
+type Site struct {
+	Func   *ir.Func
+	Block  ir.BlockID
+	Instr  *ir.Instr
+	Visit  int   // how many visits of blocks came before
+	Caller *Site // nil in the entry, and beyond a few calls
 }
 
 // Name returns what is reported, such as storage 0x1.

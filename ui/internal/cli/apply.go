@@ -56,7 +56,7 @@ func (a *app) apply(ctx context.Context, files []string, output string, verify b
 	var data []byte
 	file, err := a.inputs(t, files).Program(output, t, n)
 	if err == nil {
-		data, err = file.Encode(m)
+		data, err = file.EncodeAround(m, a.function)
 	}
 	if err != nil && failed != nil {
 		a.warn("nothing is written: %v", err)

@@ -47,6 +47,14 @@ func (inputs Inputs) Program(path string, t *timeline.Timeline, n int) (Program,
 // as when a log shows too little of its module.
 func (p Program) Encode(m *ir.Module) ([]byte, error) { return p.Format.Write(m) }
 
+// EncodeAround is Encode, but writes only the unit that holds a function, if one is named and the form has units.
+func (p Program) EncodeAround(m *ir.Module, function string) ([]byte, error) {
+	if i := m.FuncNamed(function); function != "" && i >= 0 && p.Format.WriteAround != nil {
+		return p.Format.WriteAround(m, m.Funcs[i])
+	}
+	return p.Encode(m)
+}
+
 // IsPrinted reports whether the path was Stdout, so that there is no file.
 func (p Program) IsPrinted() bool { return p.path == Stdout }
 
