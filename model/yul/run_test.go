@@ -42,7 +42,7 @@ func TestRuns(t *testing.T) {
 		"return(not(0), 0)":                                        "outcome = return 0x",
 		`datacopy(0, dataoffset("d"), datasize("d")) return(0, 3)`: "outcome = return 0x686900",
 		"mstore(not(0), 1)":                                        "does not finish: it touches memory beyond 16 MiB, where a contract runs out of gas, in block entry of o",
-		"for {} 1 {} {}":                                           "does not finish: it is still running after 100000 operations, in block for1.body of o",
+		"for {} 1 {} {}":                                           "does not finish: it is still running after 100000 operations, in block for1.post of o",
 		"sstore(mload(0), call(gas(), 4, 5, 0, 1, 0, 32)) sstore(5, add(3, staticcall(0, 6, 0, 0, 0, 0)))": "call 1 = call 0x4 0x5 0x00 | " +
 			"call 2 = staticcall 0x6 0x | " + done + "storage 0x5 = 0x3 | storage 0x9 = 0x1",
 	} {

@@ -154,7 +154,7 @@ func (w *walk) explain(out *Witness) error {
 	}
 	if tr.effect { // of all the changes, it is the one that matters
 		out.Changes, out.Divergence = []string{tr.Divergence}, ""
-		return out, nil
+		return nil
 	}
 	changes := d.Changes()
 	for _, f := range pair[1].reach(routines[1].Entry) {
