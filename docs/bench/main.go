@@ -90,7 +90,7 @@ func main() {
 		return
 	}
 	fmt.Println("| Work | cfgstep | Against | Ratio | Target |\n| --- | --: | --- | --- | --- |")
-	for _, r := range rows() {
+	for _, r := range append(rows(), triageRows()...) {
 		if wanted.MatchString(r.work) {
 			ours, theirs := medians(r.ours, r.theirs)
 			fmt.Printf("| %s | %.1f %s | %s, %.0f %[3]s | %[6]s | %s |\n", r.work, ours, r.unit, r.against, theirs, r.ratio(ours, theirs), r.target)

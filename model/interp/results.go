@@ -17,6 +17,23 @@ func (run *Run) Returned() []string {
 	return run.Program.scalarTexts(run.Lanes[0].ResultType, run.Lanes[0].Result)
 }
 
+// returnedWithSigns is Returned with the signed reading after each integer whose top bit is set.
+func (run *Run) returnedWithSigns() []string {
+	texts := run.Returned()
+	if len(texts) == 0 {
+		return nil
+	}
+	cells := run.Lanes[0].Result
+	for i, s := range run.Lanes[0].ResultType {
+		isNumber := s.Kind != sem.Pointer && !s.IsFloat() && 8 <= s.Bits && s.Bits <= 64 && cells[0].IsDefined()
+		if isNumber && sem.AsSigned(cells[0].Bits, s.Bits) < 0 {
+			texts[i] += fmt.Sprintf(" (%d)", sem.AsSigned(cells[0].Bits, s.Bits))
+		}
+		cells = cells[s.Limbs():]
+	}
+	return texts
+}
+
 // Printed returns the text that the lanes printed.
 func (run *Run) Printed() string {
 	var text []byte
@@ -131,7 +148,7 @@ func (run *Run) Results(most int) (lines []string) {
 		}
 		return items
 	}
-	if returned := run.Returned(); len(returned) > 0 {
+	if returned := run.returnedWithSigns(); len(returned) > 0 {
 		lines = append(lines, "return "+strings.Join(cut(returned), ", "))
 	}
 	var regions []string
