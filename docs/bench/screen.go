@@ -103,3 +103,14 @@ func (c command) stepToFrame() float64 {
 	}
 	return percentile(times, 50)
 }
+
+// helpToFrame opens and closes the help 250 times while verdicts are worked out, and returns the 99th percentile.
+func (c command) helpToFrame() float64 {
+	s, _ := c.open()
+	defer s.close()
+	var times []float64
+	for range 250 {
+		times = append(times, s.press("?", ""), s.press("?", ""))
+	}
+	return percentile(times, 99)
+}

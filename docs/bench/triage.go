@@ -109,6 +109,6 @@ func triageRows() (rows []row) {
 		row{"`triage`, " + work, "2,000 functions", "at most 13x", many.millis, few.millis, "ms", times},
 		row{"Peak memory, " + work, "2,000 functions", "at most 13x", many.mebibytes, few.mebibytes, "MiB", times},
 		latency("Key to frame while a log of C++ containers is judged, 99th percentile", 16*time.Millisecond,
-			command{self, "containers.cpp.log"}.keyToFrame),
+			command{self, "containers.cpp.log"}.helpToFrame),
 	)
 }
