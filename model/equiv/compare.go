@@ -58,13 +58,15 @@ type comparison struct {
 	watch  map[fact]bool // if not nil, the only facts that count
 	found  []difference
 
-	event     int  // the outside call that is being compared, from 1
-	diverged  bool // the runs made different outside calls, so nothing after that compares
-	sawUndef  bool // the later run computed a result from undef, where the earlier did not
-	pairings  map[uint32]*pairing
-	paired    []*pairing // in order
-	unread    []*pairing // whose contents have yet to be compared
-	constants map[pairing]bool
+	event       int  // the outside call that is being compared, from 1
+	diverged    bool // the runs made different outside calls, so nothing after that compares
+	sawUndef    bool // the later run computed a result from undef or a frozen value, where the earlier did not
+	pairings    map[uint32]*pairing
+	inverse     map[uint32]*pairing // the latest for each object of the later run
+	endsOnUndef bool                // the later run has undefined behaviour, since a value that it needs depends on undef
+	paired      []*pairing          // in order
+	unread      []*pairing          // whose contents have yet to be compared
+	constants   map[pairing]bool
 }
 
 // enough is how many differences are worth looking at.
@@ -120,7 +122,10 @@ func (c *comparison) refines(x, y sem.Cell) bool {
 	if !c.strict {
 		return x.RefinedBy(y)
 	}
-	if y.Undef&^x.Undef != 0 && y.Flags&sem.Unstable != 0 && x.Flags&(sem.Poison|sem.MaybePoison) == 0 {
+	if y.Tag.IsAstray() && !x.Tag.IsAstray() && x.IsDefined() && x.Approx == 0 && x.Bits == y.Bits {
+		return false // it has the same address, but belongs to another object
+	}
+	if y.Undef&^x.Undef != 0 && x.Flags&(sem.Poison|sem.MaybePoison) == 0 {
 		c.sawUndef = true
 	}
 	return x.StrictlyRefinedBy(y)
@@ -190,6 +195,9 @@ func (c *comparison) returns(lane int) {
 			values := [2]string{
 				c.runs[0].Program.ValueText(before.ResultType, before.Result),
 				c.runs[1].Program.ValueText(after.ResultType, after.Result),
+			}
+			if y.Tag.IsAstray() && x.Bits == y.Bits {
+				values[1] += ", but derived from a pointer to another object"
 			}
 			c.add(fact{kind: returnFact, lane: lane, index: int64(i)}, [2]sem.Cell{x, y}, what, values)
 		}
@@ -298,6 +306,10 @@ func removable(events ...interp.Event) sem.Taint {
 
 func (c *comparison) volatiles(lane int) {
 	before, after := &c.runs[0].Lanes[lane].Volatiles, &c.runs[1].Lanes[lane].Volatiles
+	if before.Moves && !after.Bulk && after.Count == 0 {
+		values := [2]string{"a copy or a fill", "nothing"}
+		c.addText(fact{kind: volatileFact, lane: lane, index: -1}, [2]sem.Taint{}, "what is volatile", values)
+	}
 	if before.Bulk || after.Bulk || !c.strict {
 		return
 	}

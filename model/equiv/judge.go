@@ -143,7 +143,7 @@ func (j *judge) judge(before *interp.Run) (*interp.Run, *Witness) {
 		}
 		return j.judge(audited)
 	}
-	if len(c.found) > 0 && before.Usable() && j.someChoiceAgrees(before, later) {
+	if len(c.found) > 0 && before.Usable() && j.someChoiceAgrees(before, later, c.endsOnUndef) {
 		return c.runs[1], nil
 	}
 	return c.runs[1], j.witness(c, later)
@@ -151,12 +151,14 @@ func (j *judge) judge(before *interp.Run) (*interp.Run, *Witness) {
 
 // someChoiceAgrees reports whether the earlier program could do what the later
 // does, or anything at all, if its branches on frozen values went other ways.
-func (j *judge) someChoiceAgrees(before *interp.Run, later interp.Options) bool {
+// undefined says that the later has undefined behaviour, which one run cannot show.
+func (j *judge) someChoiceAgrees(before *interp.Run, later interp.Options, undefined bool) bool {
 	for i := len(before.Chosen); i < len(before.Choices); i++ {
 		o := before.Options
 		o.Chosen = append(slices.Clone(before.Choices[:i]), !before.Choices[i])
 		other := j.run(0, before.Input, o)
-		if !other.Usable() || !slices.ContainsFunc(j.pair(other, later, nil).found, difference.firm) || j.someChoiceAgrees(other, later) {
+		agrees := !other.Usable() || !undefined && !slices.ContainsFunc(j.pair(other, later, nil).found, difference.firm)
+		if agrees || j.someChoiceAgrees(other, later, undefined) {
 			return true
 		}
 	}
@@ -167,14 +169,15 @@ func (j *judge) someChoiceAgrees(before *interp.Run, later interp.Options) bool 
 // It returns the comparison that has one, and the options of that run, or else c.
 func (j *judge) refilled(c *comparison) (*comparison, interp.Options) {
 	first := c.runs[1].Unstable
-	if !c.sawUndef && first.Why == "" {
+	if !c.sawUndef && first.Why == "" && !c.runs[1].MayFail {
 		return c, interp.Options{}
 	}
-	for filling := range uint64(6) {
+	for filling := range uint64(7) {
 		o := interp.Options{Arithmetic: sem.Arithmetic{Filling: sem.FillOnes + filling}}
 		again := j.pair(c.runs[0], o, nil)
 		if use := again.runs[1].Unstable; use.Why == first.Why && use.Ops == first.Ops && use.Bits != first.Bits {
 			again.found = nil
+			again.endsOnUndef = true
 			again.addEnd("has undefined behaviour: "+use.Why, false)
 		}
 		if len(again.found) > 0 && !j.isUnfinished(again) {

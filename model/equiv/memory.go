@@ -41,6 +41,9 @@ func (c *comparison) pair(x, y sem.Cell, name string, lasting bool) (*pairing, b
 	if before == nil {
 		return nil, !y.IsPoison()
 	}
+	if before.IsNamed() || max(x.Approx, y.Approx) > sem.AddressApprox { // it may be no address at all
+		return nil, c.refines(x, y)
+	}
 	if !y.IsDefined() || sem.ObjectOf(y.Bits) == 0 {
 		return nil, false
 	}
@@ -65,18 +68,33 @@ func (c *comparison) pair(x, y sem.Cell, name string, lasting bool) (*pairing, b
 	case !lasting: // a compiler may pass another object with the same contents
 		p.name = name
 		return p, true
-	case after.IsNamed():
+	case after.IsNamed() || c.overlapsPaired(p, before):
 		return nil, false
 	default:
 		if c.pairings == nil {
 			c.pairings = map[uint32]*pairing{}
+			c.inverse = map[uint32]*pairing{}
 		}
+		c.inverse[after.ID] = p
 		c.pairings[before.ID] = p
 		c.paired = append(c.paired, p)
 	}
 	p.name = name
 	c.unread = append(c.unread, p)
 	return p, true
+}
+
+// overlapsPaired reports whether a pairing would put two live objects in the same bytes of the later run.
+func (c *comparison) overlapsPaired(p *pairing, before *interp.Object) bool {
+	other := c.inverse[p.ids[1]]
+	if other == nil {
+		return false
+	}
+	o := c.runs[0].Object(other.ids[0])
+	if o == nil || !o.IsLive() || !before.IsLive() {
+		return false
+	}
+	return max(o.Low+other.shift, before.Low+p.shift) < min(o.High+other.shift, before.High+p.shift)
 }
 
 // readPaired compares the contents of the objects that have been paired since it last ran.
@@ -97,6 +115,12 @@ func (c *comparison) pairedContents(p *pairing, wholly bool) {
 	}
 	if after == nil {
 		c.addText(fact{kind: freedFact, region: p.name}, [2]sem.Taint{}, p.name, [2]string{"live", "gone"})
+		return
+	}
+	isBlock := before.Global == nil && !before.IsLocal() && before.High < 1<<30
+	if isBlock && wholly && c.pairings[before.ID] == p && after.High-p.shift < before.High {
+		sizes := [2]string{fmt.Sprint(before.High, " bytes"), fmt.Sprint(after.High-p.shift, " bytes")}
+		c.addText(fact{kind: freedFact, region: p.name}, [2]sem.Taint{}, p.name, sizes)
 		return
 	}
 	var own, other []int64

@@ -26,10 +26,9 @@ func (h *search) mutated() {
 	if !h.strict {
 		return
 	}
+	h.sequences()
 	limit := h.spent + h.effort()*mutatedSpend
 	done := func(limit int) bool { return h.over() || h.spent >= limit }
-	h.sequences()
-	h.enumerated()
 	bases := h.bases()
 	for i, run := range bases {
 		share := h.spent + (limit-h.spent)/min(len(bases)-i+1, 3)
@@ -53,6 +52,7 @@ func (h *search) mutated() {
 			misses = 0
 		}
 	}
+	h.enumerated()
 }
 
 func (s *Searcher) random() *rand.Rand {
@@ -166,6 +166,8 @@ func (h *search) choicesFor(run *interp.Run, src interp.Source) choices {
 	case src.Role == interp.BehaviourRole:
 		const writes = interp.WritesArguments | interp.WritesGlobals
 		values = []uint64{uint64(interp.CallThrows), uint64(writes | interp.ReadsMemory), uint64(interp.CallExits), uint64(writes | interp.CallThrows), 0}
+	case src.Role == interp.FailureRole:
+		values = []uint64{1, 2, 3}
 	case h.routines[0].Main && src.Role != interp.ResultRole:
 		return choices{}
 	case s.Kind == sem.Pointer:
@@ -205,7 +207,10 @@ func (h *search) integers(run *interp.Run, src interp.Source) []uint64 {
 	}
 	sign, power := uint64(1)<<(width-1), uint64(1)<<rng.IntN(width)
 	narrower := uint64(1) << ([]int{7, 8, 15, 16, 31, 32}[rng.IntN(6)] % width)
-	values := []uint64{sign, sign - 1, math.MaxUint64, 0, 1, sign + 1, 2, uint64(width), uint64(width - 1), power, power - 1, -power, narrower, narrower - 1, rng.Uint64()}
+	values := []uint64{
+		sign, sign - 1, math.MaxUint64, 0, 1, run.Input.Get(src) ^ sign, sign + 1, 2, uint64(width), uint64(width - 1),
+		power, power - 1, -power, narrower, narrower - 1, rng.Uint64(),
+	}
 	for _, v := range h.peers(run, src, src.Scalar) {
 		values = append(values, v, -v)
 	}
@@ -226,7 +231,8 @@ func (h *search) floats(run *interp.Run, src interp.Source) []uint64 {
 	s, rng := src.Scalar, h.random()
 	sign, least := uint64(1)<<(s.Bits-1), uint64(1)<<s.Fraction()
 	values := []uint64{
-		sign, s.Encode(math.NaN()), 0, s.Infinity(), sign | s.Infinity(), s.Infinity() - 1, sign | (s.Infinity() - 1), 1, least,
+		sign, s.Encode(math.NaN()), 0, s.Infinity(), sign | s.Infinity(), s.Infinity() - 1, sign | (s.Infinity() - 1),
+		1, sign | 1, least, sign | least,
 		s.Encode(1), s.Encode(-1), s.Encode(0.5), s.Encode(math.Ldexp(1, rng.IntN(66))), s.Encode(rng.NormFloat64()),
 		rng.Uint64N(s.Infinity()) | sign&rng.Uint64(),
 	}

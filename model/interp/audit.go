@@ -192,8 +192,8 @@ func (l *lane) audit(tag sem.Tag, o *Object, offset, size int64, write bool) {
 	if l.AuditClasses {
 		frames := l.near()
 		for i := range frames {
-			for at := offset; frames[i].class != nil && at < offset+size; at = at&^(pageSize-1) + pageSize {
-				l.auditClass(&frames[i], frames[i].class, o, at, offset+size-at, write)
+			if class := frames[i].class; class != nil {
+				l.auditRange(&frames[i], class, o, offset, size, write)
 			}
 		}
 	}
@@ -243,11 +243,24 @@ func (l *lane) auditExclusive(t *basis, way int, offset, size int64, write bool)
 	}
 }
 
-func (l *lane) auditFree(o *Object) {
+func (l *lane) auditFree(tag sem.Tag, o *Object) {
+	if t := l.promising(tag, sem.NoFree); t != nil {
+		l.record(t.breach(sem.ForbiddenFree, sem.NoFree))
+	}
 	for _, f := range l.near() {
 		if f.promise.Has(sem.NoFree) && (o.Global != nil || o.born < f.serial) {
 			l.record(Breach{Fault: sem.ForbiddenFree})
 		}
+	}
+}
+
+// auditFresh checks that a call returns no object that its caller could already reach.
+func (l *lane) auditFresh(f *frame, result sem.Cell) {
+	if !result.IsDefined() || sem.ObjectOf(result.Bits) < sem.FirstVariable {
+		return
+	}
+	if o := l.object(sem.ObjectOf(result.Bits)); o != nil && (o.IsNamed() || o.IsLocal() && o.born < f.serial) {
+		l.breach(result.Taint, sem.AliasedResult)
 	}
 }
 
@@ -322,6 +335,20 @@ type access struct {
 type pageOf struct {
 	object uint32
 	start  int64
+}
+
+// auditRange is auditClass for an access of any size.
+func (l *lane) auditRange(f *frame, class *sem.AccessClass, o *Object, offset, size int64, write bool) {
+	for at := offset; at < offset+size; at = at&^(pageSize-1) + pageSize {
+		l.auditClass(f, class, o, at, offset+size-at, write)
+	}
+	n := len(class.Fields)
+	if n == 0 || size < class.Fields[n-1].Offset+class.Fields[n-1].Size { // it is only a piece of the copy
+		return
+	}
+	for _, field := range class.Fields {
+		l.auditRange(f, field.Class, o, offset+field.Offset, min(field.Size, size), write)
+	}
 }
 
 // auditClass checks an access against the promises of the others in its call.

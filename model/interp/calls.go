@@ -79,7 +79,7 @@ func (l *lane) function(target sem.Cell) *sem.Func {
 	switch {
 	case g == nil && l.global(sem.ObjectOf(target.Bits)).Callee != nil:
 		l.stop(Unsupported, "it calls a function that only the other version uses")
-	case g == nil:
+	case g == nil || g.Passed:
 		return nil
 	case g.Callee == nil && g.Approx == 0:
 		l.fail(target.Taint, sem.CallsData, "")
@@ -120,6 +120,9 @@ func (l *lane) ret(f *frame, c *sem.CallSite) {
 	}
 	if f.promise.Has(sem.NoReturn) {
 		l.fail(sem.Taint{}, sem.ReturnsAfterAll, "")
+	}
+	if f.promise.Has(sem.FreshResult) && l.auditing && len(c.Args) == 1 {
+		l.auditFresh(f, f.regs[c.Args[0]])
 	}
 	l.spend(len(c.Args) + int(c.Length))
 	l.traceOpenBlock()

@@ -57,7 +57,7 @@ func (run *Run) drawBits(src Source, h uint64) (bits uint64) {
 		return sem.AddressOf(run.Program.Globals[own].ID)
 	case run.Input.Seed == 0 && s.Kind == sem.Pointer:
 		return invent(s, h)
-	case run.Input.Seed == 0:
+	case run.Input.Seed == 0 || src.Role == FailureRole:
 		return 0
 	case src.Role == BehaviourRole:
 		return uint64(drawBehaviour(run.Input.Seed, h))

@@ -46,6 +46,9 @@ func (m hostMachine) Require(pointer sem.Cell, size int64) {
 }
 
 func (m hostMachine) Allocate(size, align int64, zeroed bool) sem.Cell {
+	if m.l.Input.Words[Place{failingSetting, 0}].Bits != 0 && m.l.Partner != nil {
+		m.l.tolerate("the library allocates memory that could have run out")
+	}
 	return m.l.allocateHeap(size, uint8(bits.TrailingZeros64(uint64(align))), zeroed)
 }
 

@@ -93,7 +93,7 @@ func (x *Exchange) hashArguments() uint64 {
 }
 
 // hashMemory stands for some of the memory that a call can read: the first byte
-// behind each pointer, and how the variables differ from what the input gave them.
+// behind each pointer, and how those objects and the variables differ from what the input gave them.
 func (x *Exchange) hashMemory() (hash uint64) {
 	l, promise := x.l, x.Contract.Promise
 	if x.Site.Assumed&sem.NoOtherRead != 0 {
@@ -106,24 +106,34 @@ func (x *Exchange) hashMemory() (hash uint64) {
 		if c := l.load(&x.Args[i], 0, sem.I8); c.Approx == 0 {
 			hash = sem.Mix(hash, l.hashed(c))
 		}
+		o := l.object(sem.ObjectOf(x.Args[i].Bits))
+		if o.IsNamed() && !x.Contract.Param(i).Copied && l.mayTouch(x.Args[i].Tag, o, false, promise) {
+			hash += l.hashWritten(o)
+		}
 	}
 	if promise.Has(sem.NoOtherRead) {
 		return hash
 	}
 	for _, o := range l.Observed {
-		if o.Global.Passed {
-			continue
+		if !o.Global.Passed && l.mayTouch(0, o, false, promise) {
+			hash += l.hashWritten(o)
 		}
-		unwritten := &Object{header: o.header}
-		for _, word := range o.Words(true) {
-			l.spend(slowCost)
-			place := sem.Mix(uint64(o.ID), uint64(word))
-			now := l.load(&sem.Cell{Bits: sem.AddressOf(o.ID)}, 4*word, sem.I8)
-			if now.Approx != 0 {
-				now = sem.Cell{}
-			}
-			hash += sem.Mix(place, l.hashed(now)) - sem.Mix(place, l.Read(unwritten, 4*word, sem.I8).Bits)
+	}
+	return hash
+}
+
+// hashWritten stands for how the first byte of each word of a variable differs from what the input gave it.
+func (l *lane) hashWritten(o *Object) (hash uint64) {
+	unwritten := &Object{header: o.header}
+	for _, word := range o.Words(true) {
+		l.spend(slowCost)
+		place := sem.Mix(uint64(o.ID), uint64(word))
+		now := l.Read(o, 4*word, sem.I8)
+		if now.Approx != 0 {
+			l.Approx = max(l.Approx, now.ThroughAddress().Approx)
+			now = sem.Cell{}
 		}
+		hash += sem.Mix(place, l.hashed(now)) - sem.Mix(place, l.Read(unwritten, 4*word, sem.I8).Bits)
 	}
 	return hash
 }

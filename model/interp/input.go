@@ -104,6 +104,7 @@ const (
 	ArgumentRole
 	ResultRole    // of an outside call
 	BehaviourRole // likewise
+	FailureRole   // which allocation fails
 )
 
 func (run *Run) roleOf(region string) Role {

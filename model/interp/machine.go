@@ -138,6 +138,7 @@ func (l *lane) choose(c *sem.Cell) *sem.Cell {
 func (l *lane) failIf(c *sem.Cell, f sem.Fault) {
 	if c.Undef != 0 || c.Flags&sem.MaybePoison != 0 {
 		l.guess(f.String())
+		l.MayFail = true
 	}
 	if c.IsPoison() || c.Bits != 0 && (c.Undef == 0 || l.Program.Traits.HasPoison) {
 		l.fault(c.Taint, f)
@@ -258,6 +259,8 @@ func (l *lane) effect(f *frame, in *sem.Instr) {
 		r[in.Dst] = l.allocateLocal(l.count(r[in.A]), uint8(in.Aux), in.Flags != 0)
 	case sem.OpMalloc:
 		r[in.Dst] = l.allocateHeap(l.count(r[in.A]), mallocAlign, in.Flags != 0)
+	case sem.OpFails:
+		r[in.Dst] = l.allocationFails()
 	case sem.OpFree:
 		l.free(r[in.A])
 	case sem.OpLifetime:
@@ -338,12 +341,27 @@ func (l *lane) pick(in *sem.Instr, table *sem.SwitchTable, c sem.Cell) int32 {
 	if in.Kind == sem.Pointer {
 		c.Taint = c.ThroughAddress()
 	}
+	if c.Undef != 0 && c.Flags == 0 && l.Program.Traits.HasPoison {
+		return l.chooseCase(table, c)
+	}
 	if len(table.Values) > 0 {
 		l.decide(&c)
 		l.observeSwitch(in, table, &c)
 	}
 	if e, ok := table.Edges[c.Bits]; ok {
 		return e
+	}
+	return table.Fallback
+}
+
+// chooseCase returns the edge that a switch on a frozen value takes. Each case that it may have is a choice.
+func (l *lane) chooseCase(table *sem.SwitchTable, c sem.Cell) int32 {
+	l.decide(&sem.Cell{Taint: c.Taint})
+	for _, value := range table.Values {
+		isPossible := (value^c.Bits)&^c.Undef == 0
+		if isPossible && l.choose(&sem.Cell{Bits: uint64(count(value == c.Bits))}).Bits != 0 {
+			return table.Edges[value]
+		}
 	}
 	return table.Fallback
 }

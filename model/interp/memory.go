@@ -86,6 +86,8 @@ func (l *lane) loadFrom(pointer *sem.Cell, o *Object, offset int64, s sem.Scalar
 	c := l.Read(o, offset, s)
 	if c.Source != 0 {
 		l.limitInput()
+	} else if l.Program.Traits.HasPoison { // the input has chosen what is read
+		c.Source = pointer.Source
 	}
 	if pointer.Approx > sem.AddressApprox {
 		c.Approx = max(c.Approx, pointer.Approx)
@@ -376,6 +378,7 @@ type Volatiles struct {
 	Hash  uint64  // of their kinds, sizes and places, in order
 	First []Event // a few, with what they store
 	Bulk  bool    // some are copies or fills, which a compiler may split as it likes
+	Moves bool    // and one of those is not empty
 }
 
 func (l *lane) noteVolatile(in *sem.Instr, address, value sem.Cell) {
@@ -383,6 +386,7 @@ func (l *lane) noteVolatile(in *sem.Instr, address, value sem.Cell) {
 	v, kind := &l.Volatiles, sem.VolatileKind(in.Flags)
 	if kind == sem.VolatileBulk {
 		v.Bulk = true
+		v.Moves = v.Moves || in.Aux > 0
 		return
 	}
 	if address.Approx != 0 { // a pass may split or rename what has no name

@@ -66,6 +66,9 @@ func (o *Object) IsLocal() bool { return o.depth > 0 }
 // IsNamed reports whether the object is the same one in each version of the program.
 func (o *Object) IsNamed() bool { return o.Global != nil && o.Global.IsNamed() }
 
+// IsLive reports whether the object is within its lifetime.
+func (o *Object) IsLive() bool { return !o.dead }
+
 // IsConstant reports whether nothing may write to the object.
 func (o *Object) IsConstant() bool { return o.readOnly }
 
@@ -239,6 +242,28 @@ func (l *lane) allocateHeap(size int64, align uint8, zeroed bool) sem.Cell {
 	return address
 }
 
+// failingSetting names the input that says which call of malloc or calloc fails, from 1.
+const failingSetting = "malloc.fails"
+
+// allocationFails runs an OpFails. A compiler may drop an allocation, or assume
+// that it succeeds. So once one can fail, each is a choice, and the later program
+// need only agree with some way in which they go.
+func (l *lane) allocationFails() sem.Cell {
+	l.allocations++
+	if _, given := l.Input.Words[Place{failingSetting, 0}]; l.allocations == 1 && (given || !l.Routine.Main) {
+		l.failing = l.readInput(Source{failingSetting, 0, sem.I32, FailureRole}).Bits
+	}
+	if l.failing == 0 {
+		return sem.Cell{}
+	}
+	l.Steered = true
+	fails := sem.Cell{Bits: uint64(count(l.allocations == l.failing))}
+	if l.Partner == nil { // nothing is being compared
+		return fails
+	}
+	return *l.choose(&fails)
+}
+
 // release ends the life of an unnamed object.
 func (l *lane) release(o *Object) {
 	index, _ := l.unnamedIndex(o.ID)
@@ -259,7 +284,7 @@ func (l *lane) free(address sem.Cell) {
 		l.fail(address.Taint, sem.BadFree, "")
 	}
 	if l.auditing {
-		l.auditFree(o)
+		l.auditFree(address.Tag, o)
 	}
 	if isPassed {
 		o.Freed, o.Wrote = true, true

@@ -61,7 +61,7 @@ type Reply struct {
 	Clobbers bool        // it writes the variables that the run has not yet used
 	Keeps    []bool      // by argument: it keeps the pointer for later calls
 	Returns  int         // the argument for which SameAsArgument stands, or -1
-	Hidden   sem.Promise // the promises about hidden memory that it does not keep
+	Hidden   sem.Promise // the promises about hidden memory that it breaks: it may also free some
 }
 
 // A Touch is the world's access to one object.
@@ -126,6 +126,9 @@ func (x *Exchange) Plan() *Reply {
 	}
 	enclosing := l.promised()
 	r.Hidden = (sem.NoHiddenRead | sem.NoHiddenWrite) &^ (promise | enclosing)
+	if r.Hidden.Has(sem.NoHiddenWrite) {
+		r.Hidden |= sem.NoFree &^ (promise | enclosing)
+	}
 	r.Does = allowed(l.behaviour(r.Region), promise|enclosing&sem.WillReturn)
 	if r.Does&CallExits != 0 && enclosing.Has(sem.WillReturn) {
 		l.record(Breach{Fault: sem.ForbiddenExit})
@@ -291,6 +294,8 @@ func (x *Exchange) Check(r *Reply) {
 	}
 	if broken := r.Hidden & (promise | l.promised()); broken.Has(sem.NoHiddenWrite) {
 		l.record(Breach{Fault: sem.ForbiddenWrite})
+	} else if broken.Has(sem.NoFree) {
+		l.record(Breach{Fault: sem.ForbiddenFree})
 	} else if broken != 0 {
 		l.record(Breach{Fault: sem.ForbiddenRead})
 	}
@@ -374,6 +379,21 @@ func (x *Exchange) carryOut(regs []sem.Cell, r *Reply) {
 	}
 }
 
+// resultSize returns the size of the block that a call returns.
+func (x *Exchange) resultSize(regs []sem.Cell) int64 {
+	if x.Site.SizeFactors == nil {
+		return unsized
+	}
+	size := int64(1)
+	for _, factor := range x.Site.SizeFactors {
+		size = min(size*x.l.count(regs[factor]), unsized)
+	}
+	if size == unsized {
+		x.l.stop(Exhausted, "it asks for a block of 2 GiB or more")
+	}
+	return size
+}
+
 func (x *Exchange) giveResults(regs []sem.Cell, r *Reply) {
 	l, results := x.l, x.Site.Results
 	var offset int64
@@ -382,10 +402,10 @@ func (x *Exchange) giveResults(regs []sem.Cell, r *Reply) {
 			c := l.readInput(Source{r.Region, offset + 8*int64(i), s.Limb(i), ResultRole})
 			switch {
 			case s.Kind != sem.Pointer || c.Bits == 0 || !c.IsDefined():
-			case x.Contract.Promise.Has(sem.FreshResult):
+			case x.Contract.Promise.Has(sem.FreshResult) || x.Site.SizeFactors != nil:
 				var o *Object
-				o, c = l.allocate(unsized, fullyAligned)
-				o.layers = []layer{{0, unsized, r.Region + ".block", 0}}
+				o, c = l.allocate(x.resultSize(regs), fullyAligned)
+				o.layers = []layer{{0, o.High, r.Region + ".block", 0}}
 			case c.Bits == SameAsArgument && r.Returns >= 0:
 				c = x.Args[r.Returns]
 			}

@@ -145,7 +145,8 @@ func (in *Input) parseShape(name, value string) error {
 
 // Reads reports whether a setting of this name can mean anything to r.
 func (r *Routine) Reads(name string) bool {
-	if name == SeedSetting || name == LanesSetting || name == CallsSetting || strings.HasPrefix(name, "memory") {
+	general := []string{SeedSetting, LanesSetting, CallsSetting, failingSetting}
+	if slices.Contains(general, name) || strings.HasPrefix(name, "memory") {
 		return true
 	}
 	for _, suffix := range []string{lengthSuffix, sizeSuffix, constantSuffix} {

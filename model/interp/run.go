@@ -65,6 +65,7 @@ type Run struct {
 	Choices  []bool    // the ways in which its branches on frozen values went, up to one more than MaxChoices
 	Breaches []Breach
 	Unstable UnstableUse
+	MayFail  bool         // other bits of undef may give it undefined behaviour
 	Steered  bool         // the input has had a say in its path, or in its undefined behaviour
 	Approx   sem.ApproxID // on which its path depends
 	Ops      int          // the fuel used
@@ -95,6 +96,8 @@ type Run struct {
 	shared       map[uint32]*Object
 	narrowed     []uint32
 	unnamed      []*Object // in the order in which they were made; nil once gone
+	allocations  uint64    // that could have failed
+	failing      uint64    // the number of the one that fails, from 1; 0 for none
 	calls        uint32    // how many have begun
 	auditing     bool
 	bases        []*basis // by tag, from 1

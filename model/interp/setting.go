@@ -90,6 +90,8 @@ func (r *Routine) regionText(in *Input, places []Place) string {
 			return does.String()
 		}
 		return ""
+	case region == failingSetting && in.Words[places[0]].Bits == 0:
+		return ""
 	case t != nil:
 		text := strings.Join(r.argumentTexts(in, region, t), ",")
 		if isPointer && text == "&"+own {

@@ -80,6 +80,7 @@ func (f *form) more() *detail {
 type param struct {
 	flags      flags
 	byval      *typ
+	pointee    *typ // of sret and its kin, which promise that one is there
 	attributes span
 }
 

@@ -111,6 +111,8 @@ func (r *reader) paramAttributes() (p param) {
 		r.expect(')')
 		if name == "byval" {
 			p.byval = t
+		} else if name != "elementtype" {
+			p.pointee = t
 		}
 	}
 	p.flags = f.flags

@@ -177,9 +177,6 @@ func (s *semantics) workgroupOf(head *form) []string {
 }
 
 func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
-	if s.target.bigEndian {
-		b.Rely(unmodelled("a big-endian data layout"))
-	}
 	if bits := s.target.pointerBits(0); bits != 32 && bits != 64 {
 		b.Rely(unmodelled(fmt.Sprintf("a data layout with pointers of %d bits", bits)))
 	}

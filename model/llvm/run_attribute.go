@@ -62,14 +62,17 @@ func number(text string) int64 {
 
 // callFacts are what the attributes of a function or a call say of it as a whole.
 type callFacts struct {
-	promise     sem.Promise
-	loosens     sem.Strictness // the rules for floats that it gives up
-	flushes     bool           // denormal numbers
-	nullIsValid bool
-	convention  string
-	unseen      bool   // it has an attribute group that the dump does not spell out
-	unknown     string // an attribute that is in no table
-	text        string // of them all
+	promise      sem.Promise
+	loosens      sem.Strictness // the rules for floats that it gives up
+	denormals    denormalModes
+	sizeParams   []string // whose product is the size of the block that it returns
+	allocates    bool     // or frees, so that a compiler may drop the call
+	addsNoPoison bool
+	nullIsValid  bool
+	convention   string
+	unseen       bool   // it has an attribute group that the dump does not spell out
+	unknown      string // an attribute that is in no table
+	text         string // of them all
 }
 
 var looseFloats = map[string]sem.Strictness{
@@ -117,7 +120,13 @@ func (c *callFacts) add(a attribute) {
 	case isFloat && a.value == "true":
 		c.loosens |= loosens
 	case a.name == "denormal_fpenv" || strings.HasPrefix(a.name, `"denormal-fp-math`):
-		c.flushes = c.flushes || strings.Contains(a.value, "zero") || strings.Contains(a.value, "sign") || strings.Contains(a.value, "dynamic")
+		c.denormals.add(a)
+	case a.name == "allocsize":
+		c.sizeParams = integersIn(a.value)
+	case a.name == "allockind":
+		c.allocates = true
+	case a.name == "nocreateundeforpoison":
+		c.addsNoPoison = true
 	case promises[a.name] != 0:
 		c.promise |= promises[a.name]
 	case !isFloat && a.name[0] != '#' && !hasNoEffect(a.name):
@@ -153,6 +162,7 @@ type valueFacts struct {
 	sem.ParamContract
 	noUndef, nonNull   bool
 	returned           bool
+	alignsResult       bool
 	need               sem.Need // of the bytes that are dereferenceable
 	align              int64
 	bytes, bytesOrNull int64    // that are dereferenceable
@@ -220,7 +230,9 @@ func (v *valueFacts) add(a attribute) {
 		}
 	case "byval":
 		v.Copied = true
-	case "sret", "nofree": // what sret says is spelt out by those beside it
+	case "allocalign":
+		v.alignsResult = true
+	case "sret", "byref": // the reader has noted their types
 	default:
 		v.Promise |= pointerPromises[a.name]
 		if pointerPromises[a.name] == 0 && !hasNoEffect(a.name) {
@@ -300,7 +312,7 @@ func (v *valueFacts) requireBytes(b *sem.Builder, pointer sem.Reg) {
 func isOutside(b *sem.Builder, x sem.Reg, bounds []string) sem.Reg {
 	return b.Fold(sem.And, sem.Each(len(bounds)/2, func(i int) sem.Reg {
 		low, high := b.Big(b.Scalar(x), wideValue(bounds[2*i])), b.Big(b.Scalar(x), wideValue(bounds[2*i+1]))
-		return b.Compare(sem.Greater|sem.Equal, b.Op(sem.Sub, x, low), b.Op(sem.Sub, high, low))
+		return b.Test(sem.Greater|sem.Equal, b.Op(sem.Sub, x, low), b.Op(sem.Sub, high, low))
 	}))
 }
 

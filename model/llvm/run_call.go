@@ -115,24 +115,30 @@ func assume(b *sem.Builder, tag string, x sem.Value) bool {
 		if len(x) > 2 {
 			pointer = b.Offset(pointer, b.Negate(x[2]))
 		}
-		if align, known := b.Known(x[1]); known && align&(align-1) == 0 {
-			b.FailIf(b.Not(b.IsAligned(pointer, int64(align))), sem.Misaligned)
-			break
-		}
-		align := b.Convert(x[1], sem.I64, false) // one that is no power of two holds only of null
-		below := b.Op(sem.Sub, align, b.Like(align, 1))
-		mask := b.Select(b.Compare(sem.Equal, b.Op(sem.And, align, below), b.Like(align, 0)), below, b.Like(align, -1))
-		b.FailIf(b.Compare(sem.Unequal, b.Op(sem.And, b.ConvertAddress(pointer, sem.I64), mask), b.Like(align, 0)), sem.Misaligned)
+		b.FailIf(isMisaligned(b, pointer, x[1]), sem.Misaligned)
 	default:
 		return false
 	}
 	return true
 }
 
+// isMisaligned reports whether a pointer lacks an alignment. One that is no power of two holds only of null.
+func isMisaligned(b *sem.Builder, pointer, align sem.Reg) sem.Reg {
+	if n, known := b.Known(align); known && n&(n-1) == 0 {
+		return b.Not(b.IsAligned(pointer, int64(n)))
+	}
+	align = b.Convert(align, sem.I64, false)
+	zero, below := b.Zero(sem.I64), b.Op(sem.Sub, align, b.Like(align, 1))
+	isPower := b.Compare(sem.Equal, b.Op(sem.And, align, below), zero)
+	mask := b.Select(isPower, below, b.Like(align, -1))
+	return b.Compare(sem.Unequal, b.Op(sem.And, b.ConvertAddress(pointer, sem.I64), mask), zero)
+}
+
 // siteContract returns what the call itself promises.
 func (l lowering) siteContract(facts *callFacts) sem.Contract {
 	c := l.contractOf(l.f, facts, l.types)
-	if strings.HasPrefix(l.f.text, "tail") || strings.HasPrefix(l.f.text, "musttail") {
+	isTail := strings.HasPrefix(l.f.text, "tail") || strings.HasPrefix(l.f.text, "musttail")
+	if isTail && !l.f.typ.variadic { // variable arguments lie among the locals of the caller
 		c.Promise |= sem.NoCallerLocals
 	}
 	return c
@@ -148,6 +154,9 @@ func (l lowering) withBody(f *ir.Func, facts *callFacts) sem.Value {
 	head := l.head(f)
 	if !sameSignature(head.typ, l.f.typ) {
 		sem.Refuse("%s has another type", f.Name)
+	}
+	if head.typ.variadic && l.target.bigEndian {
+		l.b.Rely(bigEndian)
 	}
 	if facts.convention != l.factsOfFunc(f).convention && !l.isForDevice() {
 		l.b.Rely(unmodelled("a call with another convention than " + f.Name + " has"))
@@ -194,12 +203,12 @@ func (l lowering) withoutBody(in *ir.Instr, g ir.Global) sem.Value {
 		}
 	} else if def.Name != "free" || !all.promise.Has(sem.NoWrites) {
 		if v, ok := l.library(def.Name); ok {
-			return v
+			return l.fromLibrary(def.Name, v)
 		}
 	}
 	o := l.outside(spell('@', def.Symbol), own)
 	o.Contract = *o.Contract.With(new(l.contractOf(declared, all, l.types)))
-	o.Known = all.unseen || knownToCompilers.MatchString(def.Name)
+	o.Known = all.unseen || own.allocates || all.allocates || knownToCompilers.MatchString(def.Name)
 	if o.Contract.Promise&hiddenMemory == sem.NoHiddenRead { // to repeat it changes nothing
 		o.Known = true
 	}
@@ -220,13 +229,20 @@ func (l lowering) withoutBody(in *ir.Instr, g ir.Global) sem.Value {
 	if l.isForDevice() || strings.HasPrefix(def.Name, "llvm.") || strings.HasPrefix(def.Name, "dx.op.") {
 		return l.uninterpreted(in, o)
 	}
-	var returned sem.Value
+	if own.addsNoPoison || all.addsNoPoison {
+		b.Rely(unmodelled("the attribute nocreateundeforpoison"))
+	}
+	o.SizeFactors = l.sizeFactors(slices.Concat(all.sizeParams, own.sizeParams[min(len(all.sizeParams), len(own.sizeParams)):]))
+	var returned, align sem.Value
 	for i := range l.values {
 		facts := l.paramFacts(declared, i)
 		if t := cmp.Or(byval(l.f, i), byval(declared, i)); t != nil {
 			l.values[i] = sem.Value{l.copyOf(b, l.at(i), t, 0)}
 		} else {
 			l.values[i] = facts.constrain(b, l.values[i])
+		}
+		if facts.alignsResult || l.paramFacts(l.f, i).alignsResult {
+			align = l.values[i]
 		}
 		if (facts.returned || l.paramFacts(l.f, i).returned) && slices.Equal(b.TypeOf(l.values[i]), l.result()) {
 			returned = l.values[i]
@@ -236,7 +252,41 @@ func (l lowering) withoutBody(in *ir.Instr, g ir.Global) sem.Value {
 	if returned != nil {
 		v = returned
 	}
+	if o.SizeFactors != nil {
+		b.RequireDefined(v[0])
+	}
+	if align != nil && l.t.is(pointerType) {
+		v = sem.Value{b.PoisonIf(isMisaligned(b, v[0], align[0]), v[0])}
+	}
 	return l.valueFactsOf(declared.before.in(declared)).constrain(b, v)
+}
+
+// fromLibrary returns the result of a library function, given the one that it has if it succeeds.
+func (l lowering) fromLibrary(name string, v sem.Value) sem.Value {
+	b := l.b
+	hasPointer := slices.ContainsFunc(l.types, func(t *typ) bool { return t.is(pointerType) })
+	if l.target.bigEndian && hasPointer && !usesOnlyBytes.MatchString(name) {
+		b.Rely(bigEndian)
+	}
+	if name == "malloc" || name == "calloc" {
+		return sem.Value{b.Select(b.AllocationFails(), b.Zero(sem.Ptr), v[0])}
+	}
+	return v
+}
+
+// usesOnlyBytes matches library functions to which the byte order of the target does not matter.
+var usesOnlyBytes = regexp.MustCompile(`^(mem\w+|bcmp|strn?(len|cmp|cpy|cat)|strr?chr|puts|printf|free|realloc)$`)
+
+// sizeFactors returns the arguments that an allocsize names, or nil if they make no sense.
+func (l lowering) sizeFactors(params []string) (factors sem.Value) {
+	for _, param := range params {
+		i := number(param)
+		if i < 0 || i >= int64(len(l.values)) || !l.types[i].is(intType) || !l.t.is(pointerType) {
+			return nil
+		}
+		factors = append(factors, l.at(int(i)))
+	}
+	return factors
 }
 
 func byval(f *form, i int) *typ {

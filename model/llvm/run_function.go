@@ -80,12 +80,21 @@ func (s *semantics) Enter(b *sem.Builder, params []sem.Value) (sem.Contract, []s
 			}
 		}
 		params[i] = facts.constrain(b, params[i])
+		s.requirePointee(b, head.params[i].pointee, params[i])
 		if facts.returned {
 			s.body.returned = params[i]
 		}
 	}
 	s.findScoped(f)
 	return s.contractOf(head, s.body.callFacts, head.typ.elems[1:]), params
+}
+
+// requirePointee makes it undefined behaviour unless a pointer leads to room for a t, if there is a t.
+func (s *semantics) requirePointee(b *sem.Builder, t *typ, pointer sem.Value) {
+	if t == nil || t.kind == unseenType || t.kind == opaqueType {
+		return
+	}
+	b.RequireBytes(pointer[0], b.Const(sem.I64, uint64(s.shape(t).size)), 0)
 }
 
 // copyOf returns a local copy of an argument that is passed by value.

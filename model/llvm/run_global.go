@@ -179,7 +179,7 @@ func (s *semantics) initialize(b *sem.Builder, address sem.Reg, offset int64, o 
 	default:
 		v := b.Operand(o)
 		if whole, ok := s.packed(t); ok {
-			b.Initialize(address, offset, b.Bitcast(v, whole)[0])
+			b.Initialize(address, offset, s.inMemoryOrder(b, s.bitcast(b, v, whole)[0]))
 			return
 		}
 		for i, at := range s.slots(t) {
@@ -188,6 +188,9 @@ func (s *semantics) initialize(b *sem.Builder, address sem.Reg, offset int64, o 
 				x = b.Zero(at.Scalar)
 			} else if b.Scalar(x).Bits > at.Bits { // an address in 32 bits is only known at run time
 				x = b.Approximate(b.Undef(at.Scalar), unmodelled("a 32-bit address in an initializer"))
+			}
+			if b.Scalar(v[i]).Kind != sem.Pointer {
+				x = s.inMemoryOrder(b, x)
 			}
 			b.Initialize(address, offset+at.offset, x)
 		}

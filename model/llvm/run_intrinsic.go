@@ -219,7 +219,8 @@ func (l lowering) noteBulk() {
 		sem.Refuse("its length has more than 64 bits")
 	}
 	if isVolatile, _ := l.b.Known(l.at(l.count() - 1)); isVolatile != 0 {
-		l.b.Volatile(sem.VolatileBulk, l.at(0), l.at(0), 0)
+		size, known := l.b.Known(l.at(2))
+		l.b.Volatile(sem.VolatileBulk, l.at(0), l.at(0), int64(count(known && size > 0)))
 	}
 }
 

@@ -120,8 +120,11 @@ func (l lowering) floatRules() sem.Strictness {
 	if l.has(noSignedZeros) {
 		rules &^= sem.StrictZeros
 	}
-	if l.body.flushes {
-		rules |= sem.FlushesDenormals
+	if modes := l.body.denormals; modes != (denormalModes{}) {
+		rules |= modes.of(l.t)
+		if len(l.args) > 0 && l.args[0].Kind != ir.Mention {
+			rules |= modes.of(l.typeAt(0))
+		}
 	}
 	return rules
 }
@@ -156,7 +159,7 @@ func (l lowering) lower() sem.Value {
 		return l.each(l.compare)
 	case castOp:
 		if l.f.name == "bitcast" {
-			return l.b.Bitcast(l.arg(0), l.result())
+			return l.bitcast(l.b, l.arg(0), l.result())
 		}
 		return l.each(l.cast)
 	case listOp:
@@ -271,7 +274,7 @@ func (*dialect) IntOp(m *ir.Module, f *ir.Func, in *ir.Instr) sem.IntOp {
 func (l lowering) compare(x []sem.Reg) sem.Reg {
 	b := l.b
 	r := b.Test(relation(l.f), x[0], x[1])
-	if b.Floats&sem.FlushesDenormals != 0 && b.Scalar(x[0]).IsFloat() {
+	if b.Floats&sem.FlushesOperands != 0 && b.Scalar(x[0]).IsFloat() {
 		r = b.Compare(relation(l.f), b.Math("canonicalize", x[0]), b.Math("canonicalize", x[1]))
 	}
 	if l.has(sameSign) {
@@ -290,7 +293,11 @@ func (l lowering) cast(x []sem.Reg) sem.Reg {
 		return b.Approximate(x[0], unmodelled("addrspacecast"))
 	}
 	if to.Kind == sem.Pointer || b.Scalar(x[0]).Kind == sem.Pointer {
-		return b.ConvertAddress(x[0], to)
+		r := b.ConvertAddress(x[0], to)
+		if l.target.bigEndian && name != "addrspacecast" {
+			return b.Approximate(r, bigEndian)
+		}
+		return r
 	}
 	r := b.Convert(x[0], to, name == "sext" || name == "sitofp" || name == "fptosi")
 	if l.has(nonNegative) {

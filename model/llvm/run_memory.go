@@ -12,17 +12,17 @@ func (l lowering) load(a sem.Access, address sem.Reg, t *typ) sem.Value {
 	b := l.b
 	scalars, slots := l.scalars(t), l.slots(t)
 	if whole, ok := l.packed(t); ok {
-		return b.Bitcast(sem.Value{b.LoadAs(a, address, 0, whole[0])}, scalars)
+		return l.bitcast(b, sem.Value{l.loadScalar(a, address, slot{Scalar: whole[0]}, whole[0])}, scalars)
 	}
 	return sem.Each(len(slots), func(i int) sem.Reg {
-		return b.ConvertAddress(b.LoadAs(a, address, slots[i].offset, slots[i].Scalar), scalars[i])
+		return l.loadScalar(a, address, slots[i], scalars[i])
 	})
 }
 
 func (l lowering) store(a sem.Access, address sem.Reg, t *typ, v sem.Value) {
 	b := l.b
 	if whole, ok := l.packed(t); ok {
-		b.StoreAs(a, address, 0, b.Bitcast(v, whole)[0])
+		b.StoreAs(a, address, 0, l.inMemoryOrder(b, l.bitcast(b, v, whole)[0]))
 		return
 	}
 	slots, filled := l.slots(t), int64(0)
@@ -33,8 +33,8 @@ func (l lowering) store(a sem.Access, address sem.Reg, t *typ, v sem.Value) {
 		b.Set(address, b.Undef(sem.I8), b.Const(sem.I64, uint64(size)))
 	}
 	for i, slot := range slots {
-		x := v[i]
-		if b.Scalar(x).Bits > slot.Bits {
+		x := l.inMemoryOrder(b, v[i])
+		if b.Scalar(x).Kind == sem.Pointer && slot.Bits < 64 {
 			x = b.Narrow(x)
 		}
 		b.StoreAs(a, address, slot.offset, x)

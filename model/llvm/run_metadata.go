@@ -43,7 +43,7 @@ func (s *semantics) attachmentsOf(f *form, alone bool) *attachments {
 		}
 		shown := !alone && s.isShown(node)
 		switch kind {
-		case "!tbaa", "!alias.scope", "!noalias", "!invariant.load":
+		case "!tbaa", "!tbaa.struct", "!alias.scope", "!noalias", "!invariant.load":
 			classKey += kind + node
 			s.addToClass(&class, kind, node, shown)
 		default:
@@ -90,6 +90,8 @@ func (s *semantics) addToClass(class *sem.AccessClass, kind, node string, shown 
 		class.Invariant = true
 	case !shown:
 		class.Unknown += kind + node
+	case kind == "!tbaa.struct":
+		class.Fields = s.copiedFields(node)
 	case kind == "!alias.scope":
 		class.Scopes = s.scopes(node)
 	case kind == "!noalias":
@@ -140,6 +142,16 @@ func (s *semantics) scopes(list string) (scopes []sem.Scope) {
 		}
 	}
 	return scopes
+}
+
+// copiedFields reads the offset, the size and the access tag of each field of a copy.
+func (s *semantics) copiedFields(node string) (fields []sem.AccessField) {
+	for items := s.items(node); len(items) >= 3; items = items[3:] {
+		class := new(sem.AccessClass)
+		s.addToClass(class, "!tbaa", items[2], true)
+		fields = append(fields, sem.AccessField{Offset: integerItem(items[0]), Size: integerItem(items[1]), Class: class})
+	}
+	return fields
 }
 
 // typeTag reads an access tag: its base type, its own type and its offset. It

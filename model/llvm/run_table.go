@@ -34,27 +34,28 @@ const (
 // pointerPromises holds the attributes of a parameter that are one sem.Promise.
 var pointerPromises = map[string]sem.Promise{
 	"readnone": sem.NoRead | sem.NoWrite, "readonly": sem.NoWrite, "writeonly": sem.NoRead,
-	"nocapture": sem.NoCapture | sem.NotReturned, "noalias": sem.NoAlias,
+	"nocapture": sem.NoCapture | sem.NotReturned, "noalias": sem.NoAlias, "nofree": sem.NoFree,
 	"dead_on_return": sem.DeadOnReturn, "dead_on_unwind": sem.DeadOnUnwind,
 }
 
 // The other modelled attributes are read in run_attribute.go. Those of a function
-// are memory, null_pointer_is_valid and the ones about floats. Those of a value are
-// noundef, nonnull, align, dereferenceable, dereferenceable_or_null, range,
-// nofpclass, returned, writable, captures, initializes, byval and sret.
+// are memory, null_pointer_is_valid, allocsize, allockind, nocreateundeforpoison and
+// the ones about floats. Those of a value are noundef, nonnull, align, dereferenceable,
+// dereferenceable_or_null, range, nofpclass, returned, writable, captures,
+// initializes, allocalign, byval, byref and sret.
 
 // inertAttributes have no effect on the results of a run with one thread. They
 // are for the back end or the linker, or hints, or they forbid transformations.
 // mustprogress only makes an endless run undefined, and such a run is never used.
 var inertAttributes = wordSet(`
-	zeroext signext noext inreg nest immarg elementtype alignstack allocalign allocptr swiftself swiftasync byref
+	zeroext signext noext inreg nest immarg elementtype alignstack allocptr swiftself swiftasync
 	dso_local dso_preemptable default hidden protected dllimport dllexport unnamed_addr local_unnamed_addr addrspace
 	private internal available_externally linkonce weak common appending extern_weak linkonce_odr weak_odr external
 	alwaysinline builtin nobuiltin cold hot convergent inlinehint jumptable minsize mustprogress naked nocallback
-	nocf_check nocreateundeforpoison nodivergencesource noduplicate noimplicitfloat noinline nomerge nonlazybind nooutline
+	nocf_check nodivergencesource noduplicate noimplicitfloat noinline nomerge nonlazybind nooutline
 	noprofile noredzone nosync optdebug optforfuzzing optnone optsize safestack shadowcallstack skipprofile
 	speculative_load_hardening ssp sspreq sspstrong uwtable fn_ret_thunk_extern disable_sanitizer_instrumentation
-	nosanitize_bounds nosanitize_coverage allocsize allockind vscale_range align
+	nosanitize_bounds nosanitize_coverage vscale_range align
 	tail musttail notail call nnan ninf nsz arcp contract afn reassoc fast
 
 	"target-cpu" "target-features" "tune-cpu" "frame-pointer" "min-legal-vector-width" "prefer-vector-width"
@@ -75,10 +76,10 @@ func hasNoEffect(attribute string) bool {
 
 // modelledMetadata are read in run_metadata.go.
 var modelledMetadata = wordSet(`!range !nonnull !noundef !align !dereferenceable !dereferenceable_or_null !nofpclass
-	!tbaa !alias.scope !noalias !invariant.load !callees !fpmath`)
+	!tbaa !tbaa.struct !alias.scope !noalias !invariant.load !callees !fpmath`)
 
 // inertMetadata describes the source, or guides a transformation that must be right without it.
-var inertMetadata = wordSet(`!dbg !prof !annotation !srcloc !unpredictable !nontemporal !llvm.loop !irr_loop !tbaa.struct
+var inertMetadata = wordSet(`!dbg !prof !annotation !srcloc !unpredictable !nontemporal !llvm.loop !irr_loop
 	!heapallocsite !DIAssignID !make.implicit !nosanitize !type !callee_type !memprof !callsite !pcsections !mmra
 	!alloc_token !inline_history !structurizecfg.uniform !clang.imprecise_release !idx`)
 

@@ -9,9 +9,17 @@ type AccessClass struct {
 	Scopes    []Scope // that it is in
 	NoAlias   []Scope // whose accesses it does not overlap
 	Invariant bool    // nothing ever changes the bytes
+	// Fields holds what a copy promises of its parts.
+	Fields []AccessField
 	// Unknown stands for promises that a dump does not spell out. Two accesses
 	// with different ones may have promised anything.
 	Unknown string
+}
+
+// An AccessField is a range of a copy that has a class of its own.
+type AccessField struct {
+	Offset, Size int64
+	Class        *AccessClass
 }
 
 // A Scope is a set of accesses. Those of one domain are judged together.

@@ -232,11 +232,13 @@ func (b *Builder) pure(in Instr, s Scalar) Reg {
 	return in.Dst
 }
 
-// compute emits an operation or folds it. Rounding is left to run time where
-// possible, since a run may vary it.
+// compute emits an operation or folds it. Rounding and comparisons with undef are
+// left to run time where possible, since a run may vary them.
 func (b *Builder) compute(in Instr) {
 	known := b.fn.known
-	if !known[in.A] || !known[in.B] || !known[in.C] || b.depth == 0 && in.Op.rounds() {
+	usesUndef := b.fn.Template[in.A].IsPlainUndef() || b.fn.Template[in.B].IsPlainUndef()
+	varies := in.Op.rounds() || usesUndef && in.Op == OpCompare
+	if !known[in.A] || !known[in.B] || !known[in.C] || b.depth == 0 && varies {
 		b.emit(in)
 		return
 	}

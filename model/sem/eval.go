@@ -10,8 +10,13 @@ func (in *Instr) Eval(r []Cell, mode *Arithmetic) {
 		return
 	}
 	undefined := x.Undef|y.Undef != 0
-	if undefined && mode.Filling != 0 && in.Op < OpMove {
-		x, y = mode.refill(*x, y.Bits), mode.refill(*y, x.Bits)
+	if undefined && mode.Filling != 0 && (in.Op < OpMove || in.Op == OpTest) {
+		x = mode.refill(*x, y.Bits)
+		y = mode.refill(*y, x.Bits)
+	}
+	if undefined && in.A == in.B && x.Flags == 0 && in.cancels() { // a frozen value equals itself
+		x = &Cell{Bits: x.Bits, Taint: x.Taint}
+		y, undefined = x, false
 	}
 	width := int(in.Width)
 	out := Cell{Taint: x.Taint}
@@ -56,6 +61,9 @@ func (in *Instr) Eval(r []Cell, mode *Arithmetic) {
 	case OpMove, OpSelect, OpPoisonIf, OpUndefIf, OpFreeze, OpApproximate, OpSuspect:
 		out = *x
 		in.pass(&out, y, &r[in.C])
+		if in.Op == OpFreeze && mode.Filling != 0 && x.Flags != 0 {
+			out.Bits = out.Bits&^out.Undef | mode.fill(0)&out.Undef
+		}
 		r[in.Dst] = out
 		return
 	}
@@ -72,16 +80,30 @@ func isSameObject(x, y uint64) bool {
 // refill returns a copy of c in which undef has other bits, as it may at each use.
 func (mode *Arithmetic) refill(c Cell, other uint64) *Cell {
 	if c.IsPlainUndef() {
-		bits := -(mode.Filling & 1)
-		if mode.Filling == FillAlike {
-			bits = other
-		} else if mode.Filling > FillAlike {
-			mode.Filling = max(Mix(mode.Filling, 1), FillAlike+1)
-			bits = mode.Filling
-		}
-		c.Bits = c.Bits&^c.Undef | bits&c.Undef
+		c.Bits = c.Bits&^c.Undef | mode.fill(other)&c.Undef
 	}
 	return &c
+}
+
+// fill returns the bits for one use of undef, whose operation has another operand.
+func (mode *Arithmetic) fill(other uint64) uint64 {
+	switch mode.Filling {
+	case FillOnes:
+		return Mask(64)
+	case FillZeros:
+		return 0
+	case FillAlike:
+		return other
+	case FillApart:
+		return ^other
+	}
+	mode.Filling = max(Mix(mode.Filling, 1), FillApart+1)
+	return mode.Filling
+}
+
+// cancels reports whether an operation gives one result for any two equal operands.
+func (in *Instr) cancels() bool {
+	return in.Op == Sub || in.Op == Xor || (in.Op == OpCompare || in.Op == OpTest) && !in.Scalar().IsFloat()
 }
 
 // Offset sets out, which has the taint of both operands, to the address x plus y.

@@ -40,6 +40,7 @@ const (
 	ForbiddenFree
 	ForbiddenRecursion
 	AliasedAccess
+	AliasedResult
 	UsesCallerLocal
 	NotInitialized
 	lastFault = NotInitialized
@@ -77,6 +78,7 @@ var faultClauses = [...]string{
 	ForbiddenFree:      "a nofree function frees memory",
 	ForbiddenRecursion: "a norecurse function is called again",
 	AliasedAccess:      "memory behind a noalias pointer is also reached another way",
+	AliasedResult:      "a noalias result points to memory that the caller can reach another way",
 	UsesCallerLocal:    "a tail call uses a local of its caller",
 	NotInitialized:     "it does not first write the bytes that it promised to initialize",
 }

@@ -117,7 +117,7 @@ type VolatileKind uint8
 const (
 	VolatileLoad VolatileKind = iota
 	VolatileStore
-	VolatileBulk // a copy or a fill, which a compiler may split as it likes
+	VolatileBulk // a copy or a fill, which a compiler may split as it likes; it has a size if it is surely not empty
 )
 
 // Volatile makes an access a result of the run. The value counts only in a store.
@@ -162,6 +162,9 @@ func (b *Builder) AllocateAligned(size Reg, align int64, dead bool) Reg {
 func (b *Builder) AllocateHeap(size Reg, zeroed bool) Reg {
 	return b.effect(Instr{Op: OpMalloc, A: size, Flags: flag(zeroed)}, Ptr)
 }
+
+// AllocationFails reports whether the heap has no room for a block, as the input may say.
+func (b *Builder) AllocationFails() Reg { return b.effect(Instr{Op: OpFails}, Bool) }
 
 // Free ends the life of a block of the heap, and ignores null.
 func (b *Builder) Free(address Reg) { b.emit(Instr{Op: OpFree, A: address}) }

@@ -64,6 +64,7 @@ const (
 	OpVolatile    // the access of Aux bytes at A is a result; Flags is a VolatileKind, and a store has B
 	OpAlloca      // A bytes that last until the function returns, aligned to 2 to the Aux; dead if Flags is set
 	OpMalloc      // A bytes that last until they are freed; zeros if Flags is set
+	OpFails       // whether an allocation fails
 	OpFree        // the block at A
 	OpLifetime    // the local at A, of B bytes, comes to life if Flags is set, or else dies
 	OpInvariant   // the object at A is not written from now on

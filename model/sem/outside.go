@@ -67,6 +67,8 @@ type Outside struct {
 	ArgumentsAlias bool
 	// Known says that compilers know what it does, and may replace it or fold it.
 	Known bool
+	// SizeFactors, if not nil, say that it returns a new block of their product in bytes.
+	SizeFactors Value
 }
 
 // An OutsideCall is one use of an Outside.

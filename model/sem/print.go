@@ -29,7 +29,7 @@ var forms = [...]form{
 
 	OpLoad: {"load", "A", true}, OpStore: {"store", "AB", false},
 	OpAlloca: {"alloca", "A", true}, OpMalloc: {"malloc", "A", true},
-	OpFree: {"free", "A", false}, OpLifetime: {"lifetime", "AB", false},
+	OpFails: {"allocation-fails", "", true}, OpFree: {"free", "A", false}, OpLifetime: {"lifetime", "AB", false},
 	OpInBounds: {"offset-in-bounds", "AB", true}, OpCastAddress: {"cast", "A", true}, OpIsAligned: {"is-aligned", "A", true},
 	OpReaches: {"reaches", "AB", false}, OpDefined: {"defined", "A", false}, OpVolatile: {"volatile", "A", false},
 	OpInvariant: {"invariant", "A", false}, OpClass: {name: "class"}, OpScope: {name: "scope"}, OpPresets: {name: "presets"},

@@ -13,10 +13,14 @@ type Strictness uint8
 const (
 	convertSigned = 1
 
-	StrictRounding   Strictness = 1 << iota // the result is rounded as IEEE 754 says
-	StrictZeros                             // the sign of a zero counts
-	StrictNaNs                              // a NaN arises where IEEE 754 says, with any sign and payload
-	FlushesDenormals                        // no rule, but a licence: a subnormal number may be taken as zero
+	StrictRounding Strictness = 1 << iota // the result is rounded as IEEE 754 says
+	StrictZeros                           // the sign of a zero counts
+	StrictNaNs                            // a NaN arises where IEEE 754 says, with any sign and payload
+
+	// These are no rules, but licences.
+	FlushesOperands // a subnormal operand may be taken as zero
+	FlushesResults  // a subnormal result may become a zero of its sign
+	FlushesSign     // or a positive zero
 )
 
 // Arithmetic is how a run makes the choices that a language leaves open. To learn
@@ -37,6 +41,7 @@ const (
 	FillOnes = 1 + iota
 	FillZeros
 	FillAlike // the bits of the other operand
+	FillApart // their complement
 )
 
 func (mode *Arithmetic) float(in *Instr, x, y, z Cell) Cell {
@@ -72,7 +77,7 @@ func (mode *Arithmetic) float(in *Instr, x, y, z Cell) Cell {
 // inherit passes on to a float result of type s what one operand lacks in exactness.
 func (s Scalar) inherit(out *Cell, operand Cell, from Scalar, rules Strictness) {
 	out.Taint = out.Join(operand.Taint)
-	if operand.Bits&from.Infinity() != from.Infinity() && operand.Undef == 0 && rules&FlushesDenormals == 0 {
+	if operand.Bits&from.Infinity() != from.Infinity() && operand.Undef == 0 && rules&FlushesOperands == 0 {
 		return
 	}
 	switch signalling := (operand.Bits&^operand.Undef)>>(from.Fraction()-1)&1 == 0; {
@@ -84,7 +89,7 @@ func (s Scalar) inherit(out *Cell, operand Cell, from Scalar, rules Strictness) 
 		} else { // as from minnum or pow, which may also give a NaN
 			out.Approx = max(out.Approx, NonFiniteApprox)
 		}
-	case from.isSubnormal(operand.Bits) && rules&FlushesDenormals != 0:
+	case from.isSubnormal(operand.Bits) && rules&FlushesOperands != 0:
 		out.Approx = max(out.Approx, denormalApprox)
 	}
 	if rules&(StrictNaNs|StrictRounding) == StrictNaNs && operand.Bits&from.Infinity() == from.Infinity() {
@@ -102,8 +107,10 @@ func (mode *Arithmetic) round(s Scalar, rules Strictness, x float64, exact bool)
 		out.Undef = sign | Mask(s.Fraction()-1)
 	case magnitude > infinity, magnitude == infinity && (mode.Finite || loose):
 		out.Approx = NonFiniteApprox
-	case rules&FlushesDenormals != 0 && s.isSubnormal(out.Bits):
-		out.Approx = denormalApprox
+	case rules&FlushesSign != 0 && s.isSubnormal(out.Bits):
+		out.Undef = out.Bits
+	case rules&FlushesResults != 0 && s.isSubnormal(out.Bits):
+		out.Undef = magnitude
 	}
 	if rules&(StrictRounding|StrictZeros) == StrictRounding|StrictZeros {
 		return out
