@@ -161,8 +161,11 @@ func (l *lane) forbids(tag sem.Tag, o *Object, write bool) (b Breach, forbidden 
 		fault, ofParam = sem.ForbiddenWrite, sem.NoWrite
 		ofArgument, ofOther = sem.NoArgumentWrite, sem.NoOtherWrite
 	}
-	if o != nil && o.readOnly && !o.Global.Passed {
-		return b, false
+	if o != nil && o.Global != nil {
+		mayBeConstant := o.Global.Approximation.Kind == sem.NotShown
+		if mayBeConstant || o.readOnly && !o.Global.Passed {
+			return b, false
+		}
 	}
 	chain, frames := l.basisOf(tag), l.near()
 	first := len(l.frames) - len(frames)

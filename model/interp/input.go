@@ -108,7 +108,7 @@ const (
 )
 
 func (run *Run) roleOf(region string) Role {
-	if run.Routine.Arguments[region] != nil {
+	if run.arguments[region] != nil {
 		return ArgumentRole
 	}
 	return MemoryRole

@@ -9,7 +9,6 @@
 package interp
 
 import (
-	"maps"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -52,8 +51,8 @@ func newProgram(lowered *sem.Program) *Program {
 type Routine struct {
 	*sem.Routine
 	Program   *Program
-	sequences map[string]*sem.Func // the starts that call several entries, by their names
-	lanes     []*lane              // kept for their stacks
+	sequences map[string]*Routine // those that call several entries, by their names
+	lanes     []*lane             // kept for their stacks
 }
 
 // Routine returns the entry of this name, or nil.
@@ -68,10 +67,10 @@ func (p *Program) Routine(name string) *Routine {
 	return p.routines[name]
 }
 
-// startOf returns the start that calls some entries in turn, or just r's own if there are none.
-func (r *Routine) startOf(calls []string) *sem.Func {
+// calling returns the routine that calls some entries in turn, or r if there are none.
+func (r *Routine) calling(calls []string) *Routine {
 	if calls == nil {
-		return r.Start
+		return r
 	}
 	key := strings.Join(calls, "\x00")
 	if r.sequences[key] == nil {
@@ -79,12 +78,10 @@ func (r *Routine) startOf(calls []string) *sem.Func {
 		for i, name := range calls {
 			entries[i], _ = r.Program.Entry(name)
 		}
-		lowered := r.Program.Lower(entries...)
-		maps.Copy(r.Arguments, lowered.Arguments)
 		if r.sequences == nil {
-			r.sequences = map[string]*sem.Func{}
+			r.sequences = map[string]*Routine{}
 		}
-		r.sequences[key] = lowered.Start
+		r.sequences[key] = &Routine{Routine: r.Program.Lower(entries...), Program: r.Program}
 	}
 	return r.sequences[key]
 }

@@ -169,13 +169,25 @@ func (l *lane) privateObject(id uint32) *Object {
 // global returns the variable with an id. One that no program has is an input of its own.
 func (run *Run) global(id uint32) *sem.Global {
 	if g := run.Program.ByID[id]; g != nil {
-		return g
+		return run.asArgument(g)
 	}
 	if run.Partner != nil && run.Partner.ByID[id] != nil {
 		return run.Partner.ByID[id]
 	}
 	v := sem.Variable{Name: fmt.Sprint("memory", id), Fill: sem.Given, Observed: true, Passed: run.Program.Traits.HasPoison}
 	return &sem.Global{Variable: v, ID: id}
+}
+
+// asArgument returns a variable as this run has it. The entries of a program share
+// the name arg0, which is a number to one and an object to another.
+func (run *Run) asArgument(g *sem.Global) *sem.Global {
+	isNumber := g.Observed && run.arguments[g.Name] != nil
+	if !isNumber && (!g.Passed || !run.Routine.Main) {
+		return g
+	}
+	own := *g
+	own.Observed, own.Passed = !isNumber, false
+	return &own
 }
 
 func (run *Run) instantiate(g *sem.Global, name string) *Object {

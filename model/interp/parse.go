@@ -19,7 +19,7 @@ func (r *Routine) Parse(settings []Setting) (*Input, error) {
 	in.lengths = map[string]int{}
 	for _, s := range slices.SortedStableFunc(slices.Values(settings), callsFirst) {
 		name, value := strings.TrimSpace(s.Name), strings.TrimSpace(s.Value)
-		if err := r.parse(in, name, value); err != nil {
+		if err := r.calling(in.Calls).parse(in, name, value); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -109,7 +109,6 @@ func (r *Routine) parseCalls(in *Input, names []string) error {
 	}
 	if len(names) > 0 {
 		in.Calls = names
-		r.startOf(names)
 	}
 	return nil
 }

@@ -92,7 +92,8 @@ type Run struct {
 	Strayed     bool   // it came to a convergent operation that its script lacks
 
 	ctx          context.Context
-	ordered      bool // lanes keep count of their iterations
+	arguments    map[string]sem.Type // the inputs that are numbers, not memory
+	ordered      bool                // lanes keep count of their iterations
 	shared       map[uint32]*Object
 	narrowed     []uint32
 	unnamed      []*Object // in the order in which they were made; nil once gone
@@ -176,12 +177,12 @@ type stopped struct{}
 // Execute is Run with options. If ctx ends, the run ends as Exhausted.
 func (r *Routine) Execute(ctx context.Context, in *Input, options Options) (run *Run) {
 	p, count := r.Program, r.LaneCount(in)
-	start := r.startOf(in.Calls)
+	start := r.calling(in.Calls)
 	options.Arithmetic.Finite = p.Traits.FiniteFloats
 	run = &Run{
 		Options: options, Routine: r, Program: p, Input: in,
 		Covered: make([]bool, p.EdgeCount), Relations: make([]sem.Relation, p.SiteCount),
-		ctx: ctx, shared: map[uint32]*Object{}, ordered: count > 1 && (r.Converges || options.tracing),
+		ctx: ctx, arguments: start.Arguments, shared: map[uint32]*Object{}, ordered: count > 1 && (r.Converges || options.tracing),
 	}
 	if count > maxLanes {
 		run.End, run.Why = Unsupported, fmt.Sprintf("a workgroup may have at most %d lanes", maxLanes)
@@ -208,7 +209,7 @@ func (r *Routine) Execute(ctx context.Context, in *Input, options Options) (run 
 		*l = lane{Run: run, Observations: &run.Lanes[i], index: i, frames: l.frames[:0], locals: l.locals[:0], moved: l.moved, spare: l.spare}
 	}
 	for _, l := range lanes {
-		l.push(start)
+		l.push(start.Start)
 	}
 	run.schedule(lanes)
 	return run

@@ -39,6 +39,7 @@ const argumentSpelling = "&argument"
 
 // Settings returns an input as text, from which Parse makes it again.
 func (r *Routine) Settings(in *Input) []Setting {
+	r = r.calling(in.Calls)
 	var settings []Setting
 	for places := in.Places(); len(places) > 0; {
 		region, n := places[0].Region, 1

@@ -162,7 +162,9 @@ func (b *Builder) Argument(position int, t Type) Value {
 	}
 	if len(t) == 1 && t[0].Kind == Pointer {
 		varies := b.p.Traits.HasPoison && !b.routine.Main
-		own, _ := b.Address(Variable{Name: name, Fill: Given, Observed: true, Passed: varies})
+		own, _ := b.Address(Variable{Name: name, Fill: Given})
+		g := b.p.Globals[name] // another entry may have declared it, for a number
+		g.Observed, g.Passed = true, b.p.Traits.HasPoison
 		if !varies {
 			return Value{own}
 		}
