@@ -3,6 +3,7 @@ package equiv_test
 import (
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/load"
@@ -24,33 +25,49 @@ func TestPairsOfAlive2(t *testing.T) {
 	counts := map[string]map[triage.Verdict]int{"correct": {}, "wrong": {}}
 	total := map[string]int{}
 	rows := strings.Split(strings.TrimSpace(string(peertest.Read(t, filepath.Join(dir, "PAIRS.tsv")))), "\n")
-	for _, row := range rows[1:] {
-		fields := strings.Fields(row)
+	share := peertest.Scale(8, 1)
+	var mutex sync.Mutex
+	t.Cleanup(func() { // once the pairs have been judged
+		found, passed := counts["wrong"][triage.Differs], counts["correct"][triage.Same]
+		t.Logf("%d of %d wrong pairs differ", found, total["wrong"])
+		t.Logf("%d of %d correct pairs are the same", passed, total["correct"])
+		slack := peertest.Scale(10, 0) // a share varies by chance
+		if 100*found < (90-slack)*total["wrong"] || 100*passed < (85-slack)*total["correct"] {
+			t.Error("too few are judged rightly")
+		}
+	})
+	for i := 1; i < len(rows); i += share {
+		fields := strings.Fields(rows[i])
 		answer, name := fields[0], fields[1]
 		var inputs []load.Input
 		for _, file := range fields[1:] {
 			inputs = append(inputs, load.Input{Name: file, Data: peertest.Read(t, filepath.Join(dir, file))})
 		}
 		total[answer]++
-		steps, err := load.Timeline(t.Context(), inputs, load.Options{})
-		if err != nil {
-			t.Logf("%s %s: %v", answer, name, err)
-			continue
-		}
-		r, err := triage.Search(t.Context(), steps, triage.Options{})
-		if err != nil {
-			t.Fatal(name, err)
-		}
-		counts[answer][r.Verdict]++
-		if answer == "correct" && r.Verdict == triage.Differs && wrongAfterAll[name] == "" {
-			t.Errorf("%s is correct, and is accused: %s", name, r.Detail())
-		} else if (answer == "correct") != (r.Verdict == triage.Same) || answer == "wrong" && r.Verdict != triage.Differs {
-			t.Logf("%s %s: %v %s", answer, name, r.Verdict, r.Detail())
-		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			verdict := judgePair(t, answer, name, inputs)
+			mutex.Lock()
+			defer mutex.Unlock()
+			counts[answer][verdict]++
+		})
 	}
-	found, passed := counts["wrong"][triage.Differs], counts["correct"][triage.Same]
-	t.Logf("%d of %d wrong pairs differ, and %d of %d correct ones are the same", found, total["wrong"], passed, total["correct"])
-	if 100*found < 90*total["wrong"] || 100*passed < 85*total["correct"] {
-		t.Error("too few are judged rightly")
+}
+
+func judgePair(t *testing.T, answer, name string, inputs []load.Input) triage.Verdict {
+	steps, err := load.Timeline(t.Context(), inputs, load.Options{})
+	if err != nil {
+		t.Logf("%s %s: %v", answer, name, err)
+		return triage.Unknown
 	}
+	r := judge(t, steps, triage.Options{})
+	want := map[string]triage.Verdict{"correct": triage.Same, "wrong": triage.Differs}[answer]
+	switch {
+	case r.Verdict == want:
+	case r.Verdict == triage.Differs && wrongAfterAll[name] == "":
+		t.Errorf("%s is correct, and is accused: %s", name, r.Detail())
+	default:
+		t.Logf("%s %s: %v %s", answer, name, r.Verdict, r.Detail())
+	}
+	return r.Verdict
 }

@@ -18,10 +18,11 @@ import (
 
 // A pairing says which object of the later run stands for one of the earlier.
 type pairing struct {
-	ids   [2]uint32
-	shift int64 // from an offset in the first to that in the second
-	from  int64 // the first offset that counts
-	name  string
+	ids    [2]uint32
+	shift  int64 // from an offset in the first to that in the second
+	from   int64 // the first offset that counts
+	name   string
+	taints [2]sem.Taint // of the pointers that led to them
 }
 
 // scalar reports whether the later run may have y where the earlier has x. If
@@ -41,7 +42,7 @@ func (c *comparison) pair(x, y sem.Cell, name string, lasting bool) (*pairing, b
 	if before == nil {
 		return nil, !y.IsPoison()
 	}
-	if before.IsNamed() || max(x.Approx, y.Approx) > sem.AddressApprox { // it may be no address at all
+	if before.IsNamed() { // it is approximate for some other reason
 		return nil, c.refines(x, y)
 	}
 	if !y.IsDefined() || sem.ObjectOf(y.Bits) == 0 {
@@ -51,7 +52,10 @@ func (c *comparison) pair(x, y sem.Cell, name string, lasting bool) (*pairing, b
 	if after == nil {
 		return nil, false
 	}
-	p := &pairing{ids: [2]uint32{before.ID, after.ID}, shift: sem.OffsetOf(y.Bits) - sem.OffsetOf(x.Bits), from: before.Low}
+	p := &pairing{
+		ids: [2]uint32{before.ID, after.ID}, shift: sem.OffsetOf(y.Bits) - sem.OffsetOf(x.Bits), from: before.Low,
+		taints: [2]sem.Taint{{Approx: x.ThroughAddress().Approx}, {Approx: y.ThroughAddress().Approx}},
+	}
 	if old := c.pairings[before.ID]; old != nil && (lasting || old.ids == p.ids) {
 		return old, old.ids == p.ids && old.shift == p.shift
 	}
@@ -114,13 +118,13 @@ func (c *comparison) pairedContents(p *pairing, wholly bool) {
 		return
 	}
 	if after == nil {
-		c.addText(fact{kind: freedFact, region: p.name}, [2]sem.Taint{}, p.name, [2]string{"live", "gone"})
+		c.addText(fact{kind: freedFact, region: p.name}, p.taints, p.name, [2]string{"live", "gone"})
 		return
 	}
 	isBlock := before.Global == nil && !before.IsLocal() && before.High < 1<<30
 	if isBlock && wholly && c.pairings[before.ID] == p && after.High-p.shift < before.High {
 		sizes := [2]string{fmt.Sprint(before.High, " bytes"), fmt.Sprint(after.High-p.shift, " bytes")}
-		c.addText(fact{kind: freedFact, region: p.name}, [2]sem.Taint{}, p.name, sizes)
+		c.addText(fact{kind: freedFact, region: p.name}, p.taints, p.name, sizes)
 		return
 	}
 	var own, other []int64
@@ -180,6 +184,7 @@ func (c *comparison) pointerIn(objects [2]*interp.Object, p *pairing, at int64) 
 		return false
 	}
 	y := c.runs[1].Read(after, at+p.shift, sem.Ptr)
+	x.Taint, y.Taint = x.Join(p.taints[0]), y.Join(p.taints[1])
 	holder := fmt.Sprintf("word %d of %s", at/4, p.name)
 	name := "the memory behind " + holder
 	if !before.IsNamed() {
@@ -215,7 +220,7 @@ func (c *comparison) word(objects [2]*interp.Object, p *pairing, word int64) {
 				shown = c.runs[0].WordType(before, word)
 			}
 			for side, o := range objects {
-				whole[side].Approx = c.approxIn(side, o, cells[side])
+				whole[side].Approx = max(c.approxIn(side, o, cells[side]), p.taints[side].Approx)
 			}
 			c.addCells(fact{kind: wordFact, region: p.name, index: word}, fmt.Sprintf("word %d of %s", word, p.name), shown, whole)
 			return

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 )
@@ -139,6 +140,23 @@ func (h *history) observe(d dump, at dumpContext) {
 		}
 		changed := take(f, c, at)
 		h.edited = h.edited || changed
+	}
+	if e := &h.entries[at.after]; e.pass == argumentPromotionPass && e.changed {
+		h.outdateCallers(at.after)
+	}
+}
+
+// outdateCallers notes that step n has changed what its functions take, and that no
+// dump shows their callers yet. The old calls may still have the right types.
+func (h *history) outdateCallers(n int) {
+	for _, f := range h.order {
+		last := f.last()
+		if last.form != whole || f.seen >= n || !slices.Contains(f.suspects, n) {
+			continue
+		}
+		blocks, _ := afterLine(last.text, "define ")
+		body := excerpt{blocks[:max(bytes.LastIndex(blocks, []byte("}")), 0)], last.skip + countLines(before(last.text, blocks))}
+		f.versions = append(f.versions, version{code{excerpt: body, name: f.name, form: partial, allBlocks: true}, n})
 	}
 }
 
