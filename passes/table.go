@@ -3,11 +3,14 @@ package passes
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/passes/analyses"
 	"github.com/cfgstep/cfgstep/passes/copyprop"
 	"github.com/cfgstep/cfgstep/passes/fission"
 	"github.com/cfgstep/cfgstep/passes/gotoelim"
+	"github.com/cfgstep/cfgstep/passes/simplify"
 	"github.com/cfgstep/cfgstep/passes/splitnodes"
 	"github.com/cfgstep/cfgstep/passes/ssa"
 	"github.com/cfgstep/cfgstep/passes/stacklayout"
@@ -76,6 +79,12 @@ var table = []Pass{
 		unstructured: true,
 	},
 	{
+		Name:    "simplify-cfg",
+		Summary: "Shrink switches with at most one case, and drop blocks that only jump",
+		run:     plain(simplify.Run),
+		phases:  simplify.Phases,
+	},
+	{
 		Name:        "strip-merges",
 		Summary:     "Remove every merge declaration, so that a shader can be structurized again",
 		run:         plain(structurize.Strip),
@@ -124,6 +133,30 @@ var table = []Pass{
 		run:    plain(stacklayout.Run),
 		phases: stacklayout.Phases,
 	},
+	{
+		Name:    "dominators",
+		Summary: "Find each block's dominators round by round, then the tree and the frontiers",
+		run:     plain(analyses.Dominators),
+		phases:  analyses.Phases,
+	},
+	{
+		Name:    "loops",
+		Summary: "Find the back edges, and grow each natural loop",
+		run:     plain(analyses.Loops),
+		phases:  analyses.Phases,
+	},
+	{
+		Name:    "t1t2",
+		Summary: "Collapse the graph to one node, or to its irreducible core",
+		run:     plain(analyses.T1T2),
+		phases:  analyses.Phases,
+	},
+	{
+		Name:    "relooper",
+		Summary: "Build nested code with labelled breaks along the dominator tree",
+		run:     plain(analyses.Relooper),
+		phases:  analyses.Phases,
+	},
 }
 
 // All returns the table.
@@ -135,8 +168,9 @@ func Lookup(call string) (Pass, bool) {
 	return c.pass, err == nil
 }
 
-// Explain returns a short paragraph on one of the pass's phases.
-func (p Pass) Explain(phase string) string { return p.phases[phase] }
+// Explain returns a short paragraph on one of the pass's phases. Those that
+// differ only by a final number, as rounds do, share theirs.
+func (p Pass) Explain(phase string) string { return p.phases[strings.TrimRight(phase, " 0123456789")] }
 
 // Option returns what may follow the pass's name and =.
 func (p Pass) Option() Option { return p.run.option }

@@ -38,6 +38,54 @@ var course = []Sample{
 			"Watch a new header take every edge into ping and pong, and a variable remember which was meant.",
 	},
 	{
+		Name: "dominators", file: "dominators.ll", Passes: "dominators",
+		Title: "Dominators and their frontiers",
+		Lesson: "A block dominates another if every path to that one passes it. " +
+			"Watch `next` keep only what the sets of `good` and `bad` have in common, and then turn up in the frontier of both.",
+	},
+	{
+		Name: "dominator-rounds", file: "two_entries.ll", Passes: "dominators",
+		Title: "Dominators that take a second round",
+		Lesson: "Round 1 comes to `send` before it knows anything of `receive`, and so believes that `dial` dominates `send`. " +
+			"Watch round 2 put that right.",
+	},
+	{
+		Name: "natural-loops", file: "search.ll", Passes: "loops",
+		Title: "Back edges and natural loops",
+		Lesson: "An edge to a block that dominates its source is a back edge, and makes a loop. " +
+			"Watch each loop grow backwards from that edge, and `found` stay out, since it never leads back.",
+	},
+	{
+		Name: "t1t2", file: "dominators.ll", Passes: "t1t2",
+		Title: "A reducible graph collapses",
+		Lesson: "A graph is reducible if two rules, T1 and T2, can shrink it to one node. " +
+			"Watch the if collapse first, and then the loop round it.",
+	},
+	{
+		Name: "split-nodes", file: "two_entries.ll", Passes: "t1t2,split-nodes,t1t2",
+		Title: "An irreducible core, and the copy that removes it",
+		Lesson: "The cycle of `send` and `receive` has two entries, so T1 and T2 get stuck. " +
+			"Watch one copy leave it with a single entry, after which the graph collapses.",
+	},
+	{
+		Name: "relooper", file: "search.ll", Passes: "relooper", AsCode: true,
+		Title: "Nested code from the dominator tree",
+		Lesson: "With labelled breaks, any reducible graph can be nested without a copy or a flag. " +
+			"Watch each block take its place by its parent in the tree, and `found` break out of both loops.",
+	},
+	{
+		Name: "simplify-cfg", file: "simplify_cfg.ll", Passes: "simplify-cfg",
+		Title: "Clearing up a graph",
+		Lesson: "Restructuring leaves switches with one case, and blocks that only jump. " +
+			"Watch the switch become an if, and the branch in `escape` go once both its sides lead to one block.",
+	},
+	{
+		Name: "phi-rounds", file: "phi_rounds.ll", Passes: "mem2reg", AsCode: true,
+		Title: "A phi that needs another phi",
+		Lesson: "A store needs a phi in each block of its dominance frontier, and a phi counts as a store. " +
+			"Watch the store in `good` put a phi in `next`, and that phi put one in `head`.",
+	},
+	{
 		Name: "mem2reg", file: "mem2reg.spvasm", Passes: "mem2reg", AsCode: true,
 		Title: "From a variable to SSA form",
 		Lesson: "In SSA form each value is set once, so a variable that is set twice becomes several values. " +

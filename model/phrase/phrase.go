@@ -3,6 +3,7 @@ package phrase
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -19,6 +20,11 @@ func Noun(n int, noun string) string {
 
 // Mark sets off a name from the words around it, since a block may be called else or merge.
 func Mark(name string) string { return "`" + name + "`" }
+
+var marked = regexp.MustCompile("`[^`]+`")
+
+// Marks returns where each marked name of a sentence starts and ends, with its marks.
+func Marks(sentence string) [][]int { return marked.FindAllStringIndex(sentence, -1) }
 
 // And joins names as in a, b and c.
 func And(names []string) string {

@@ -143,6 +143,9 @@ func (w *writer) item(seq *sequence, i int, s scope) {
 	}
 }
 
+// endsBefore is the Key of the End of a before-statement.
+const endsBefore = 1
+
 // endBefore wraps the breaks to b in a statement that ends here. It starts as
 // late as it can without crossing another.
 func (w *writer) endBefore(seq *sequence, b ir.BlockID) {
@@ -153,7 +156,7 @@ func (w *writer) endBefore(seq *sequence, b ir.BlockID) {
 	}
 	seq.spans = append(seq.spans, span{first, len(w.out)})
 	w.late = append(w.late, insertion{first, b, Before})
-	w.add(Stmt{Kind: End, Origin: Origin{Block: b}})
+	w.add(Stmt{Kind: End, Origin: Origin{Block: b, Key: endsBefore}})
 }
 
 func (w *writer) loop(b ir.BlockID, s scope) {

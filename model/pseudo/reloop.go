@@ -38,16 +38,22 @@ type relooper struct {
 	fallsOn map[*sequence]bool        // the cases that fall into another
 }
 
-func reloop(x *flow.Facts) *plan {
+func reloop(x *flow.Facts) *plan { return newRelooper(x).placeAll() }
+
+func newRelooper(x *flow.Facts) *relooper {
 	g := x.Graph()
 	r := &relooper{plan: newPlan(g), f: x.Func, g: g, dom: x.Dom(), loops: x.Loops(), fallsOn: map[*sequence]bool{}}
 	r.findNaturalLoops()
 	r.findJoins()
 	r.findSequels()
-	for _, b := range g.RPO {
+	return r
+}
+
+func (r *relooper) placeAll() *plan {
+	for _, b := range r.g.RPO {
 		r.put(b, r.sequenceFor(b), r.headsLoop(b))
 	}
-	r.putRest(g)
+	r.putRest(r.g)
 	return r.plan
 }
 

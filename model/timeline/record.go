@@ -18,6 +18,7 @@ type Recorder struct {
 	steps []Step
 	span  Span
 	phase string
+	flags int // added since the last step
 }
 
 // A Pass works on the recorder's open function. If it returns an error, its
@@ -56,7 +57,7 @@ func (r *Recorder) run(fn int, pass Pass) (err error) {
 	first := len(r.steps)
 	r.Open(fn)
 	r.Cut(first)
-	r.phase = ""
+	r.phase, r.flags = "", 0
 	defer func() {
 		if p := recover(); p == (cancelled{}) {
 			err = r.ctx.Err()
@@ -66,6 +67,7 @@ func (r *Recorder) run(fn int, pass Pass) (err error) {
 	}()
 	if refusal := pass(r); refusal != nil {
 		r.Abandon()
+		r.flags = 0
 		r.steps = r.steps[:first]
 		r.span.Failed = true
 		step := Step{Kind: Refusal, Failed: true, Reason: refusal.Error()}
@@ -91,6 +93,9 @@ func (e *Refused) Error() string { return e.Reason }
 // Phase names the part of the pass that the next steps belong to.
 func (r *Recorder) Phase(name string) { r.phase = name }
 
+// CountFlags adds to the Flags of the step that is under way.
+func (r *Recorder) CountFlags(n int) { r.flags += n }
+
 // Step ends a step: an edit if anything was edited since the last, and
 // otherwise a finding.
 func (r *Recorder) Step(reason string, focus ...ir.BlockID) {
@@ -106,6 +111,8 @@ func (r *Recorder) Emit(s Step) {
 	}
 	s.Pass = r.span.Pass
 	s.Phase = r.phase
+	s.Flags += r.flags
+	r.flags = 0
 	s.Func = r.Func().Name
 	s.edits = r.Cut(len(r.steps) + 1)
 	s.Changed = s.Changed || len(s.edits) > 0

@@ -39,6 +39,9 @@ type Step struct {
 	// the input, until a later step of the same pass puts that right.
 	Transient bool
 
+	// Copies and Flags count the blocks that the step copies, and the variables that it adds to steer control.
+	Copies, Flags int
+
 	// Notes returns the pass's working state at this step. It may be nil.
 	Notes func() Notes
 
@@ -114,6 +117,16 @@ type Notes struct {
 	Listing []Note              // if not empty, stands in place of the code
 	Blocks  map[ir.BlockID]Note // beside a label
 	Instrs  map[ir.InstrID]Note // beside an instruction
+
+	OnGraph bool            // a graph shows the notes of Blocks in place of their code
+	Edges   [][2]ir.BlockID // to point out in a graph
+	Regions *Regions        // if set, a graph has a box for each region
+}
+
+// Regions divide blocks into sets that are each entered at one block, the head.
+type Regions struct {
+	Head    map[ir.BlockID]ir.BlockID // by block; one that is missing is in no region
+	Looping map[ir.BlockID]bool       // by head: the edges back to it from inside are drawn
 }
 
 // A Note is one line of text.

@@ -44,7 +44,9 @@ func (t *attempt) split() *loop {
 	l, groups := t.body.source, t.body.groups
 	t.Phase("clone")
 	t.preheader(l)
-	first := t.clone(l)
+	entry := l.entries[0]
+	t.addBetween(l)
+	first := t.clone(l, entry)
 	t.Phase("prune")
 	for g := t.cut; g < len(groups); g++ {
 		t.prune(first.loop, first.copies(groups[g]), nil)
@@ -109,8 +111,8 @@ func (t *attempt) preheader(l *loop) {
 	}
 	l.entries, l.namedBy = []ir.BlockID{pre}, nil
 	t.sayAt(fmt.Sprintf(
-		"The copy needs one place to be entered from, so all that led to %s now leads to the new block %s.",
-		t.Name(l.header), t.Name(pre)), pre, l.header)
+		"The copy needs one place to be entered from, so all that led to %s now leads to the new preheader %s.",
+		t.Marked(l.header), t.Marked(pre)), pre, l.header)
 }
 
 func (c clonedLoop) copies(ids []ir.InstrID) []ir.InstrID {
@@ -121,31 +123,43 @@ func (c clonedLoop) copies(ids []ir.InstrID) []ir.InstrID {
 	return copies
 }
 
-func (t *attempt) clone(l *loop) clonedLoop {
-	entry, blockOf := l.entries[0], map[ir.BlockID]ir.BlockID{}
-	var blocks []ir.BlockID
-	for _, b := range l.blocks {
-		blockOf[b] = t.NewBefore(t.Stem(b), l.header)
-		blocks = append(blocks, blockOf[b])
-	}
+// addBetween puts a block on the one edge into l. The copy will end there.
+func (t *attempt) addBetween(l *loop) {
+	entry := l.entries[0]
 	between := t.NewBefore(t.Stem(t.exit(l)), l.header)
-	c := clonedLoop{&loop{exiting: blockOf[l.exiting], entries: l.entries}, map[ir.InstrID]ir.InstrID{},
-		map[ir.Value]ir.Value{}}
-	c.setBlocks(blocks)
-	t.copyCode(l, c, blockOf, between)
 	t.Add(between, 0, rewire.Jump(l.header))
-	t.retarget(t.Block(entry).Term().ID, l.header, c.header)
+	t.retarget(t.Block(entry).Term().ID, l.header, between)
 	for _, phi := range t.Phis(l.header) {
 		t.retarget(phi.ID, entry, between)
 	}
 	l.entries = []ir.BlockID{between}
+	t.sayAt(fmt.Sprintf("The cut is legal. The first loop will need a merge block of its own, so the new block %s "+
+		"is put on the way from %s to %s.", t.Marked(between), t.Marked(entry), t.Marked(l.header)), between, l.header)
+}
+
+// clone puts a copy of l between entry and the block that leads to l.
+func (t *attempt) clone(l *loop, entry ir.BlockID) clonedLoop {
+	between, blockOf := l.entries[0], map[ir.BlockID]ir.BlockID{}
+	var blocks []ir.BlockID
+	for _, b := range l.blocks {
+		blockOf[b] = t.NewBefore(t.Stem(b), between)
+		blocks = append(blocks, blockOf[b])
+	}
+	c := clonedLoop{&loop{exiting: blockOf[l.exiting], entries: []ir.BlockID{entry}}, map[ir.InstrID]ir.InstrID{},
+		map[ir.Value]ir.Value{}}
+	c.setBlocks(blocks)
+	t.copyCode(l, c, blockOf, between)
+	t.retarget(t.Block(entry).Term().ID, between, c.header)
+	for _, phi := range t.Phis(c.header) {
+		t.retarget(phi.ID, between, entry)
+	}
 	for _, r := range t.annotations {
 		t.annotations = append(t.annotations, annotation{r.note, c.copies(r.instrs)})
 	}
 	t.emit(timeline.Step{
-		Transient: true, Blocks: []ir.BlockID{c.header, l.header},
-		Reason: fmt.Sprintf("The cut is legal, so a copy of the loop, at %s, is put in front of it; until both are "+
-			"pruned, the body runs twice.", t.Name(c.header)),
+		Transient: true, Blocks: []ir.BlockID{c.header, l.header}, Copies: len(blocks),
+		Reason: fmt.Sprintf("A copy of the loop, at %s, is put in front of it and ends in %s. Until both are "+
+			"pruned, the body runs twice.", t.Marked(c.header), t.Marked(between)),
 	})
 	return c
 }

@@ -135,6 +135,7 @@ func record(w *rewire.Rewirer, l *lowering, final *layout) {
 	}
 	w.Phase("lower")
 	l.apply(w, final)
+	w.CountFlags(len(l.flagsAt(l.newest())))
 	w.Step(summary(l, final))
 	last, result := w.Checkpoint()
 	v.firstStep = last - len(l.steps)

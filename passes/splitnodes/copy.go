@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/defuse"
 )
 
@@ -22,7 +23,7 @@ func (s *splitter) split(p plan) {
 		if i == len(p.blocks)-1 {
 			reason += fmt.Sprintf(" The cycle is now entered only at %s.", s.Marked(p.header))
 		}
-		s.Step(reason, append([]ir.BlockID{twin, b}, from...)...)
+		s.Emit(timeline.Step{Reason: reason, Blocks: append([]ir.BlockID{twin, b}, from...), Copies: 1})
 	}
 }
 

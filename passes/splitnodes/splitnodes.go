@@ -144,7 +144,7 @@ func (s *splitter) announce(p plan) {
 			"costs %s, of %s, which is the cheapest way found.",
 			s.AllMarked(p.cycle.Entries), s.Marked(p.header), copies(len(p.blocks)), s.AllMarked(p.blocks)),
 		Blocks: append([]ir.BlockID{p.header}, p.blocks...),
-		Notes:  func() timeline.Notes { return timeline.Notes{Blocks: notes} },
+		Notes:  func() timeline.Notes { return timeline.Notes{Blocks: notes, OnGraph: true} },
 	})
 }
 

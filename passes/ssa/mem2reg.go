@@ -123,11 +123,32 @@ func (p *promoter) placePhis() {
 			v.phis = append(v.phis, placed)
 			p.phis[join.Block] = append(p.phis[join.Block], placed)
 			p.board.log(phiPlaced, v.Var, in.ID)
-			p.say(v.Var, fmt.Sprintf("At %s, a path from the store in %s meets one with another value of %s, and "+
-				"%[3]s is read later, so it gets the phi %s.",
-				p.Name(join.Block), p.Name(p.Home(join.Store)), v.Name, p.ValueName(in.Results[0])), in.ID, join.Store)
+			p.explainPhi(placed, finder.joiner.Frontier(join.From))
 		}
 	}
+}
+
+// explainPhi ends the step that places a phi, and shows the frontier that calls for it.
+func (p *promoter) explainPhi(placed *phi, frontier []ir.BlockID) {
+	const mostShown = 6
+	join, name := placed.join, phrase.Mark(placed.of.Name)
+	cause, about := fmt.Sprintf("%s stores to %s.", p.Marked(join.From), name), []ir.InstrID{placed.id, join.Store}
+	if join.Round > 1 {
+		cause = fmt.Sprintf("Round %d: the new phi in %s sets %s, as a store does.", join.Round, p.Marked(join.From), name)
+		earlier := slices.IndexFunc(p.phis[join.From], func(other *phi) bool { return other.of == placed.of })
+		about[1] = p.phis[join.From][earlier].id
+	}
+	s := p.About(fmt.Sprintf("%s Its dominance frontier holds %s, where that value meets another. "+
+		"%s is read later, so %[2]s gets the phi %[4]s.",
+		cause, p.Marked(join.Block), name, phrase.Mark(p.ValueName(p.Instr(placed.id).Results[0]))), about...)
+	text := "frontier {" + strings.Join(phrase.SomeOf(frontier, mostShown, p.Name), ", ") + "}"
+	variables := p.board.notes(placed.of.Var)
+	s.Notes = func() timeline.Notes {
+		notes := variables()
+		notes.Blocks = map[ir.BlockID]timeline.Note{join.From: {Text: text, Group: placed.of.Index + 1}}
+		return notes
+	}
+	p.Emit(s)
 }
 
 func (p *promoter) operand(v *variable, x version) ir.Operand {

@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/flow"
@@ -24,7 +25,7 @@ func newPhiFinder(e *defuse.Editor) *phiFinder {
 		make([]ir.InstrID, g.Len())}
 }
 
-// needed returns the joins of v's stores at which v is live, dominators first.
+// needed returns the joins of v's stores at which v is live, round by round, and in each dominators first.
 func (f *phiFinder) needed(v *locals.Var) []locals.Join {
 	e := f.e
 	for _, id := range slices.Backward(v.Stores) {
@@ -44,7 +45,7 @@ func (f *phiFinder) needed(v *locals.Var) []locals.Join {
 	f.live.LiveIn(reads, func(b ir.BlockID) bool { return f.writer[b] == v })
 	joins := f.joiner.Joins(v.Stores, f.live.Has)
 	slices.SortFunc(joins, func(a, b locals.Join) int {
-		return e.Input.Graph().Index(a.Block) - e.Input.Graph().Index(b.Block)
+		return cmp.Or(a.Round-b.Round, e.Input.Graph().Index(a.Block)-e.Input.Graph().Index(b.Block))
 	})
 	return joins
 }

@@ -10,6 +10,9 @@ import (
 type Join struct {
 	Block ir.BlockID
 	Store ir.InstrID
+
+	From  ir.BlockID // whose frontier holds it: the block of the store, or a join of the round before
+	Round int        // from 1
 }
 
 // A Joiner finds iterated dominance frontiers, as in Cytron et al. (1991).
@@ -27,6 +30,9 @@ func NewJoiner(e *defuse.Editor) *Joiner {
 	return &Joiner{e: e, queued: make([]int, g.Len()), found: make([]int, g.Len())}
 }
 
+// Frontier returns the dominance frontier of a block, once Joins has been called.
+func (j *Joiner) Frontier(b ir.BlockID) []ir.BlockID { return j.frontiers[b] }
+
 // Joins returns the joins of some stores, each block once. A block that does
 // not matter is left out, and so is what could only be found by way of it.
 func (j *Joiner) Joins(stores []ir.InstrID, matters func(ir.BlockID) bool) (joins []Join) {
@@ -42,14 +48,15 @@ func (j *Joiner) Joins(stores []ir.InstrID, matters func(ir.BlockID) bool) (join
 		}
 	}
 	for _, id := range stores {
-		queue(Join{j.e.Home(id), id})
+		queue(Join{Block: j.e.Home(id), Store: id})
 	}
 	for ; len(work) > 0; work = work[1:] {
 		for _, b := range j.frontiers[work[0].Block] {
 			if j.found[b] != j.asked && matters(b) {
 				j.found[b] = j.asked
-				joins = append(joins, Join{b, work[0].Store})
-				queue(Join{b, work[0].Store})
+				join := Join{Block: b, Store: work[0].Store, From: work[0].Block, Round: work[0].Round + 1}
+				joins = append(joins, join)
+				queue(join)
 			}
 		}
 	}

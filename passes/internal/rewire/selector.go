@@ -28,6 +28,7 @@ type store struct {
 // NewSelector adds the variable.
 func (w *Rewirer) NewSelector(name string) *Selector {
 	v := w.NewVariable(name, w.Build().IntType())
+	w.CountFlags(1)
 	return &Selector{Name: w.ValueName(v), w: w, addr: v.Operand(), stores: map[ir.BlockID]store{}}
 }
 

@@ -78,7 +78,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 func (a *app) commands() *cobra.Command {
 	root := a.exploreCommand()
 	root.AddCommand(a.checkCommand(), a.applyCommand(), a.stepsCommand(), a.showCommand(), a.passesCommand(), a.samplesCommand())
-	root.AddCommand(a.reduceCommand(), a.runCommand(), a.triageCommand())
+	root.AddCommand(a.costCommand(), a.reduceCommand(), a.runCommand(), a.triageCommand())
 	for _, cmd := range append(root.Commands(), root) {
 		if cmd.Flags().Lookup("exec") != nil {
 			a.runsCompilers(cmd)

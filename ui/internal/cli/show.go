@@ -50,6 +50,7 @@ var views = append([]view{
 	{"pseudo", (*app).showPseudo, (*app).emitPseudo},
 	{"source", (*app).showSource, (*app).emitSource},
 	{"blocks", (*app).showBlocks, (*app).emitBlocks},
+	{"dominators", (*app).showDominators, (*app).emitDominators},
 	{"loops", (*app).showLoops, (*app).emitLoops},
 	{"constructs", (*app).showConstructs, (*app).emitConstructs},
 }, viewsOfPasses()...)
@@ -151,6 +152,9 @@ func (a *app) problems(s subject) []rules.Problem {
 
 func (a *app) showGraph(s subject) error {
 	opt := graph.Options{Detail: graph.Full, Native: s.native, HideDebug: !s.debug}
+	if a.step != "" { // without it, the result is what is wanted, not the working of the last step
+		opt.Notes = graph.NotesOf(s.step, s.Func)
+	}
 	if s.format != "text" {
 		return a.export(s, s.Facts, graph.Describe(s.m, s.Facts, a.problems(s), opt))
 	}

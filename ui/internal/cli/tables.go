@@ -6,6 +6,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/ui/internal/listing"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -108,15 +109,59 @@ func (a *app) emitLoops(s subject) error {
 }
 
 func (a *app) showLoops(s subject) error {
-	rows := [][]string{{"header", "blocks", "latches", "kind"}}
+	rows := [][]string{{"header", "blocks", "latches", "kind", "members"}}
+	members := s.loopMembers()
 	for _, l := range s.Loops().All {
 		kind := "natural"
 		if l.Irreducible() {
 			kind = "irreducible, entered at " + cells(labels(s.Func, l.Entries))
 		}
-		rows = append(rows, []string{nested(l.Depth, s.Func.Label(l.Header)), fmt.Sprint(len(l.Blocks)), cells(labels(s.Func, l.Latches)), kind})
+		rows = append(rows, []string{
+			nested(l.Depth, s.Func.Label(l.Header)), fmt.Sprint(len(l.Blocks)), cells(labels(s.Func, l.Latches)), kind,
+			cells(members[l]),
+		})
 	}
 	return a.printRows(rows, "no loops")
+}
+
+// loopMembers lists each loop's own blocks. An inner loop is one member, so that no block is listed twice.
+func (s subject) loopMembers() map[*flow.Loop][]string {
+	members := map[*flow.Loop][]string{}
+	for _, b := range s.Graph().RPO {
+		l := s.Loops().Of(b)
+		members[l] = append(members[l], s.Func.Label(b))
+		if l != nil && l.Header == b {
+			members[l.Parent] = append(members[l.Parent], "(loop "+s.Func.Label(b)+")")
+		}
+	}
+	return members
+}
+
+func (a *app) showDominators(s subject) error {
+	a.print(listing.Dominators(s.Facts).All()...)
+	return nil
+}
+
+func (a *app) emitDominators(s subject) error {
+	type record struct {
+		Function  string   `json:"function"`
+		Name      string   `json:"name"`
+		Reachable bool     `json:"reachable"`
+		Idom      *string  `json:"idom"`
+		Ipdom     *string  `json:"ipdom"`
+		Frontier  []string `json:"frontier"`
+	}
+	frontiers := flow.Frontiers(s.Graph(), s.Dom())
+	for _, b := range s.Graph().Blocks {
+		r := record{
+			s.Func.Name, s.Func.Label(b), s.Graph().Reachable(b),
+			s.label(s.Dom().Idom(b)), s.label(s.PostDom().Idom(b)), labels(s.Func, frontiers[b]),
+		}
+		if err := emit(a, r); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type constructRecord struct {

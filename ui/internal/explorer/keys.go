@@ -122,7 +122,7 @@ func (t *keyTable) addLooking() {
 	}
 	t.one("+", "enlarge", "give the whole screen to this pane",
 		aScene, func(w *workspace) { w.panes.Enlarged = !w.panes.Enlarged })
-	t.pair("v V", keys("v"), keys("V"), "view", "next and previous view: Graph, Code, Diff, Trace, Source",
+	t.pair("v V", keys("v"), keys("V"), "view", "next and previous view: Graph, Code, Diff, Dominators, Trace, Source",
 		aScene, func(w *workspace, dir int) { w.viewer.CycleView(dir) })
 	t.one("b", "before", "flip between before and after", aScene, func(w *workspace) { w.viewer.Flip() })
 	t.one("s", "syntax", "the language's own syntax, or the short form",

@@ -57,6 +57,10 @@ func (o *Options) widestCode() int {
 // fill gives a box the text of its block. If lazy, it only keeps rows for the
 // code, which is then made as it is painted, and clipped rather than wrapped.
 func (o *Options) fill(box *Box, m *ir.Module, f *ir.Func, lazy bool) {
+	if o.Notes.OnGraph {
+		box.Lines = o.noteLines(box.Block)
+		return
+	}
 	if o.Detail == Names {
 		return
 	}

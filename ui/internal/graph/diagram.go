@@ -69,6 +69,8 @@ func describe(m *ir.Module, x *flow.Facts, problems []rules.Problem, o *Options,
 	d := describer{Diagram: &Diagram{Name: x.Func.Name}, m: m, x: x, f: x.Func, o: o, lazy: lazy}
 	if o.Focus != nil {
 		d.addFocusBoxes()
+	} else if o.Notes.Regions != nil {
+		d.addRegions()
 	} else {
 		d.addBoxes()
 	}

@@ -46,7 +46,7 @@ func (d *describer) addBranches(from ir.BlockID, latest []int) {
 			d.addStub(to)
 		}
 		target := d.nodes[to]
-		if folded && target == n {
+		if target == n && !d.showsLoop(n, to) {
 			continue
 		}
 		if latest[target] < d.first[n] {

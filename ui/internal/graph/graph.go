@@ -10,6 +10,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/ui/internal/graph/layout"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -25,6 +26,10 @@ type Options struct {
 	Marks  map[ir.BlockID]Mark
 	Focus  *Focus // if set, Folded is ignored
 	Roles  *Roles // of the function, if the caller has them
+
+	// Notes, if they are OnGraph, stand in place of the code. Their regions
+	// stand in place of Folded, unless there is a Focus.
+	Notes timeline.Notes
 
 	// Lines, if set, gives a block's text in place of its code, unless it
 	// returns nil. A summary keeps the lines that start in a colour of their own.

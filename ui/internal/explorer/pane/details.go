@@ -118,7 +118,7 @@ func describeReason(v *viewer.Viewer, afterVerdict bool) theme.Line {
 	case s.Base.Steps != nil && s.Base.Steps != s.Steps:
 		return plain("Read again.")
 	case s.Last == 0 && sample.Name != "":
-		return theme.Text(sample.Title+".", theme.Strong).Add(" "+sample.Lesson, theme.Plain)
+		return widget.Spaced(theme.Text(sample.Title+".", theme.Strong), withNames(sample.Lesson))
 	case s.Last == 0 && step.Source.Line == 0 && v.Side() != nil:
 		return plain(describeInput(v.Side()))
 	case step.Source != nil && step.Source.Line > 0 && afterVerdict: // its reason only says that it changed
@@ -126,7 +126,17 @@ func describeReason(v *viewer.Viewer, afterVerdict bool) theme.Line {
 	case step.Failed:
 		return theme.Text(step.Pass+" cannot handle "+step.Func+": ", theme.Error).Add(step.Reason, theme.Plain)
 	}
-	return plain(step.Reason)
+	return withNames(step.Reason)
+}
+
+// withNames colours the names that a sentence marks.
+func withNames(sentence string) (line theme.Line) {
+	done := 0
+	for _, name := range phrase.Marks(sentence) {
+		line = line.Add(sentence[done:name[0]], theme.Plain).Add(sentence[name[0]:name[1]], theme.Focus)
+		done = name[1]
+	}
+	return line.Add(sentence[done:], theme.Plain)
 }
 
 // Needs returns the passes that would lift the first such refusal among some steps, or nothing.

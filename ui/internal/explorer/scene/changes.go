@@ -31,6 +31,12 @@ func (s *Scene) markChanges() {
 			}
 		}
 		side.Changed = slices.Clone(side.Focus)
+		if s.View == Graph {
+			side.graphNotes = graph.NotesOf(side.Steps.Step(side.Step), side.Func)
+		}
+		for _, e := range side.graphNotes.Edges {
+			side.Edges = append(side.Edges, rules.Edge{From: e[0], To: e[1]})
+		}
 		if s.Paired() && s.Change.Changed() {
 			s.markBlocks(diff.Side(i))
 		}

@@ -27,11 +27,13 @@ func (s *Scene) draw() {
 	case s.View == Source:
 		side := s.Side()
 		side.Code = listing.SourceCode(side.Module, side.Func, side.Sources, side.Problems, s.Width-Gutter-1)
+	case s.View == Dominators:
+		s.Side().Code = listing.Dominators(s.Side().Facts)
 	case s.View == Code:
 		s.drawCode(s.Side())
 	case s.Focused():
 		s.drawFocus()
-	case s.View == Graph && s.Paired() && s.halfRoom() > 0 && s.Sides[other].Func != s.Side().Func:
+	case s.View == Graph && s.Paired() && s.halfRoom() > 0 && s.sidesLookDifferent():
 		parallel.Do(func() { s.drawGraph(main) }, func() { s.drawGraph(other) })
 	default:
 		s.drawGraph(main)
@@ -40,6 +42,11 @@ func (s *Scene) draw() {
 	if side := s.Side(); s.Overview && s.View == Graph && side.Func != nil {
 		side.Map = graph.NewOverview(side.Module, side.Facts, side.Problems, side.marks)
 	}
+}
+
+func (s *Scene) sidesLookDifferent() bool {
+	before, after := s.Sides[diff.Before], s.Sides[diff.After]
+	return before.Func != after.Func || before.graphNotes.OnGraph || after.graphNotes.OnGraph
 }
 
 // halfRoom returns the width of half the pane if two graphs could share it, or else 0.
@@ -77,7 +84,7 @@ func (s *Scene) drawGraph(i diff.Side) {
 	side := s.Sides[i]
 	opt := graph.Options{
 		Detail: s.Detail, Native: s.Native, HideDebug: !s.Debug, Width: cmp.Or(s.halfRoom(), s.Width) - Gutter,
-		Marks: side.marks, Folded: s.Folds, Roles: side.roles,
+		Marks: side.marks, Folded: s.Folds, Roles: side.roles, Notes: side.graphNotes,
 	}
 	if i != s.Main() {
 		opt.Folded = carryFolds(s.Folds, s.Change, s.Main())

@@ -116,7 +116,7 @@ func (s *Scene) focusLayout(i diff.Side, f fit, width int) *graph.Layout {
 	}
 	opt := graph.Options{
 		Detail: f.detail, Native: s.Native, HideDebug: !s.Debug, Width: width,
-		Marks: side.marks, Focus: focus, Roles: side.roles,
+		Marks: side.marks, Focus: focus, Roles: side.roles, Notes: side.graphNotes,
 	}
 	if t.problem == nil {
 		opt.Lines = s.boxLines(i, &opt)

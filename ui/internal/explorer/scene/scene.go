@@ -26,13 +26,16 @@ const (
 	Graph View = iota
 	Code
 	Diff
+	Dominators
 	Trace
 	Source // offered only where there are source lines
 	Views
 )
 
 // String returns the name on the view's tab.
-func (v View) String() string { return [Views]string{"Graph", "Code", "Diff", "Trace", "Source"}[v] }
+func (v View) String() string {
+	return [Views]string{"Graph", "Code", "Diff", "Dominators", "Trace", "Source"}[v]
+}
 
 // A Point is one step of a timeline. The zero Point is none.
 type Point struct {

@@ -45,6 +45,8 @@ type Side struct {
 	roles   *graph.Roles
 	inFocus map[ir.BlockID]bool
 	marks   map[ir.BlockID]graph.Mark
+
+	graphNotes timeline.Notes // those of its step, in the Graph view
 }
 
 // An audit holds the analyses and the problems of each function with a body.

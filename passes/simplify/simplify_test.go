@@ -1,0 +1,168 @@
+package simplify_test
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/peertest"
+	"github.com/cfgstep/cfgstep/passes/gotoelim"
+	"github.com/cfgstep/cfgstep/passes/internal/passtest"
+	"github.com/cfgstep/cfgstep/passes/simplify"
+	"github.com/cfgstep/cfgstep/passes/ssa"
+	"github.com/cfgstep/cfgstep/passes/structurize"
+)
+
+func blocks(m *ir.Module) int {
+	return passtest.Count(m, func(in *ir.Instr) bool { return in.Kind.IsTerminator() })
+}
+
+func switches(m *ir.Module) int {
+	return passtest.Count(m, func(in *ir.Instr) bool { return in.Kind == ir.Switch })
+}
+
+func TestGeneratedShadersOnLavapipe(t *testing.T) {
+	changed := 0
+	for seed := range peertest.Scale(3, 500) {
+		family := []string{"stripped", "reducible", "irreducible"}[seed%3]
+		text := peertest.Gencfg(t, family, 30, seed, []string{"--answers=1", "--ssa"}[:1+seed%2]...)
+		_, answer, _ := bytes.Cut(text, []byte("; answer"))
+		_, before := passtest.Run(t, passtest.Read(t, text), structurize.Run)
+		tl, after := passtest.Run(t, before, simplify.Run)
+		if tl.Spans()[1].Changed {
+			changed++
+		}
+		if got, want := passtest.Execute(t, after, 0, 0, 0), peertest.Words(t, answer); !slices.Equal(got, want) {
+			t.Errorf("seed %d: lavapipe leaves %d, want %d", seed, got, want)
+		}
+	}
+	t.Logf("%d shaders changed", changed)
+}
+
+// With its code gone, nearly every block of a random graph only jumps.
+func TestEveryStepKeepsTheRulesOnEmptyGraphs(t *testing.T) {
+	dropped := 0
+	for seed := range uint64(peertest.Scale(40, 1000)) {
+		p := peertest.RandomProgram(seed, 5+int(seed%20))
+		restructure := structurize.Run
+		if seed%3 == 0 {
+			restructure = gotoelim.Run
+		}
+		_, m := passtest.Run(t, passtest.Read(t, emptyShader(p, seed)), restructure)
+		if seed%2 == 0 {
+			_, m = passtest.Run(t, m, ssa.Promote)
+		}
+		t.Run(p.String(), func(t *testing.T) {
+			tl, after := passtest.Run(t, m, simplify.Run)
+			passtest.EveryStepAlike(t, tl)
+			if seed%uint64(peertest.Scale(8, 1)) == 0 {
+				passtest.Accept(t, after)
+			}
+			dropped += blocks(m) - blocks(after)
+		})
+	}
+	t.Logf("%d blocks dropped", dropped)
+	if dropped == 0 {
+		t.Error("no block was dropped")
+	}
+}
+
+// emptyShader returns a graph in which one block in four stores its number. Some branches are switches.
+func emptyShader(p peertest.Program, seed uint64) string {
+	text := `OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpMemberDecorate %B 0 Offset 0
+OpDecorate %B BufferBlock
+OpDecorate %buf DescriptorSet 0
+OpDecorate %buf Binding 0
+%void = OpTypeVoid
+%fn = OpTypeFunction %void
+%bool = OpTypeBool
+%uint = OpTypeInt 32 0
+%B = OpTypeStruct %uint
+%pB = OpTypePointer Uniform %B
+%pu = OpTypePointer Uniform %uint
+%buf = OpVariable %pB Uniform
+`
+	for b := range p.Succs {
+		text += fmt.Sprintf("%%k%d = OpConstant %%uint %[1]d\n", b)
+	}
+	text += "%main = OpFunction %void None %fn\n%e = OpLabel\n%p = OpAccessChain %pu %buf %k0\n" +
+		"%n = OpLoad %uint %p\n%c = OpULessThan %bool %n %k3\nOpBranch %b0\n"
+	for b, succs := range p.Succs {
+		text += fmt.Sprintf("%%b%d = OpLabel\n", b)
+		if b%4 == 1 {
+			text += fmt.Sprintf("OpStore %%p %%k%d\n", b)
+		}
+		switch isSwitch := (uint64(b)+seed)%3 == 0; {
+		case len(succs) == 0:
+			text += "OpReturn\n"
+		case len(succs) == 1 && !isSwitch:
+			text += fmt.Sprintf("OpBranch %%b%d\n", succs[0])
+		case len(succs) == 2 && !isSwitch:
+			text += fmt.Sprintf("OpBranchConditional %%c %%b%d %%b%d\n", succs[0], succs[1])
+		default:
+			text += fmt.Sprintf("OpSwitch %%n %%b%d", succs[0])
+			for i, to := range succs[1:] {
+				text += fmt.Sprintf(" %d %%b%d", i, to)
+			}
+			text += "\n"
+		}
+	}
+	return text + "OpFunctionEnd\n"
+}
+
+func TestWhatCompilersMake(t *testing.T) {
+	source := passtest.Locals(1, peertest.Scale(3, 40))
+	source.Languages(t, func(t *testing.T, m *ir.Module) {
+		_, after := passtest.Run(t, m, ssa.Promote, ssa.Eliminate, simplify.Run)
+		source.Agree(t, 1, m, after)
+		if blocks(after) >= blocks(m) {
+			t.Errorf("%d blocks become %d", blocks(m), blocks(after))
+		}
+	})
+}
+
+func TestASwitchStaysOnlyIfAnEdgeNeedsIt(t *testing.T) {
+	for body, left := range map[string]int{
+		"default: A[1] = 1;":                                   0,
+		"case 1: A[1] = 1; break; default: A[2] = 2;":          0,
+		"case 1: A[1] = 1; default: A[2] = 2;":                 1,
+		"default: if (A[3] > 1) break; A[1] = 1;":              1,
+		"case 1: if (A[3] > 1) { A[2] = 1; break; } A[1] = 1;": 1,
+	} {
+		m := passtest.Source{"switch (A[0]) {" + body + "}"}.GLSL(t)
+		_, after := passtest.Run(t, m, simplify.Run)
+		passtest.Accept(t, after)
+		if switches(after) != left {
+			t.Errorf("%s: %d switches are left", body, switches(after))
+		}
+	}
+}
+
+func TestPhisKeepAnEntryForEachEdge(t *testing.T) {
+	m := passtest.Read(t, `define i32 @f(i32 %n, i1 %c) {
+e:
+  switch i32 %n, label %s [i32 1, label %via i32 2, label %via i32 3, label %z]
+via:
+  br label %z
+s:
+  switch i32 %n, label %z [i32 7, label %z i32 8, label %other]
+other:
+  br label %z
+z:
+  %p = phi i32 [1, %via], [1, %e], [2, %s], [2, %s], [3, %other]
+  ret i32 %p
+}`)
+	tl, after := passtest.Run(t, m, simplify.Run)
+	if passtest.EveryStepAlike(t, tl) != 2 || blocks(after) != 4 {
+		t.Error(passtest.Text(t, after))
+	}
+	passtest.Accept(t, after)
+}
+
+func BenchmarkRun(b *testing.B) { passtest.Benchmark(b, simplify.Run, true, structurize.Run) }
