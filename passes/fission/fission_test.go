@@ -178,7 +178,7 @@ func TestThresholdAndTransientSteps(t *testing.T) {
 			passtest.Accept(t, passtest.At(t, tl, n))
 		}
 	}
-	if !slices.Equal(transient, []bool{true, true, false}) {
+	if !slices.Equal(transient, []bool{false, true, true, false}) {
 		t.Errorf("the edits are transient as %v", transient)
 	}
 }

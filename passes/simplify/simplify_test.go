@@ -88,7 +88,7 @@ OpDecorate %buf Binding 0
 %pu = OpTypePointer Uniform %uint
 %buf = OpVariable %pB Uniform
 `
-	for b := range p.Succs {
+	for b := range len(p.Succs) + 3 {
 		text += fmt.Sprintf("%%k%d = OpConstant %%uint %[1]d\n", b)
 	}
 	text += "%main = OpFunction %void None %fn\n%e = OpLabel\n%p = OpAccessChain %pu %buf %k0\n" +
