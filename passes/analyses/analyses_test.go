@@ -22,7 +22,11 @@ func graphs() string {
 	var text strings.Builder
 	for seed := range peertest.Scale(80, 500) {
 		fmt.Fprintf(&text, "define void @f%d(i32 %%n) {\n", seed)
-		for b, succs := range peertest.RandomProgram(uint64(seed), 3+seed%40).Succs {
+		program := peertest.RandomProgram(uint64(seed), 10+seed%50)
+		for b, succs := range program.Succs {
+			if seed%2 == 0 && b+1 < len(program.Succs) { // so that every block is reached
+				succs = append(succs, b+1)
+			}
 			if len(succs) == 0 {
 				fmt.Fprintf(&text, "b%d:\nret void\n", b)
 				continue

@@ -54,7 +54,7 @@ const tabDivider = " │ "
 func (g *Group) mainFrame(l layout) []theme.Line {
 	s := g.v.Scene
 	panel := g.panelOf(Main, l.main.Size())
-	for view := range s.Tabs() {
+	for _, view := range shownTabs(s) {
 		style := theme.Dim
 		if view == s.View {
 			style = theme.Selected
@@ -71,9 +71,22 @@ func (g *Group) mainFrame(l layout) []theme.Line {
 	return widget.Frame(l.frame.Dx(), panel)
 }
 
+// shownTabs returns the views that have a tab. In a narrow pane the longest
+// gives way to the tag that says what is compared, unless it is on screen.
+func shownTabs(s *scene.Scene) (views []scene.View) {
+	const roomForAll = 80
+	isCrowded := s.Width < roomForAll && (s.Main() == diff.Before || s.Base != (scene.Point{}))
+	for view := range s.Tabs() {
+		if view != scene.Dominators || view == s.View || !isCrowded {
+			views = append(views, view)
+		}
+	}
+	return views
+}
+
 // tabAt returns the view whose tab covers a column of the main pane's frame.
 func tabAt(s *scene.Scene, x int) (scene.View, bool) {
-	for view := range s.Tabs() {
+	for _, view := range shownTabs(s) {
 		x -= theme.Width(view.String() + tabDivider)
 		if x <= 0 {
 			return view, true
