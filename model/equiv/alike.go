@@ -31,7 +31,8 @@ func Alike(ctx context.Context, before, after *ir.Module, inputs int) error {
 		case err != nil:
 			return err
 		case w != nil:
-			return fmt.Errorf("%s differs on %v: %q became %q", e.Name, later.Settings(w.Input), w.Runs[0].Results(16), w.Runs[1].Results(16))
+			return fmt.Errorf("%s differs on %v: %q became %q", e.Name, later.Settings(w.Input),
+				w.Runs[0].Results(16), w.Runs[1].Results(16))
 		case o.Unfinished > 0:
 			return fmt.Errorf("%s no longer finishes: %s", e.Name, o.Why)
 		case o.Verdict == Unknown:
@@ -54,7 +55,8 @@ func Example(ctx context.Context, r *interp.Routine) (*interp.Input, error) {
 	best, most := interp.Seeded(1), -1
 	for seed := range uint64(seeds) {
 		run := r.Execute(ctx, interp.Seeded(seed+1), interp.Options{Fuel: searchFuel + 8*r.Size})
-		if edges := len(slices.DeleteFunc(run.Covered, func(taken bool) bool { return !taken })); run.Usable() && edges > most {
+		edges := len(slices.DeleteFunc(run.Covered, func(taken bool) bool { return !taken }))
+		if run.Usable() && edges > most {
 			best, most = run.Input, edges
 		}
 	}

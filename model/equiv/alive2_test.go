@@ -13,7 +13,7 @@ import (
 
 // wrongAfterAll holds the pairs that Alive2's tests pass, and that the LangRef shows to be wrong.
 var wrongAfterAll = map[string]string{
-	"attrs/init-bb.srctgt.ll":   "without arcp, x/10 may not become x*(1/10): for half and x = 3 they round differently",
+	"attrs/init-bb.srctgt.ll":   "without arcp, x/10 may not become x*(1/10): for half and x = 3 they differ",
 	"bugs/pr1014.srctgt.ll":     "a callee may write the local that it is passed, as a note in the test itself says",
 	"calls/nocapture.srctgt.ll": "captures(none) does not imply readonly, so the callee may change the byte",
 	"willreturn-ub.srctgt.ll":   "willreturn allows unwinding, and so does noreturn: the callee may throw",

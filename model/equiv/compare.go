@@ -58,14 +58,15 @@ type comparison struct {
 	watch  map[fact]bool // if not nil, the only facts that count
 	found  []difference
 
-	event       int  // the outside call that is being compared, from 1
-	diverged    bool // the runs made different outside calls, so nothing after that compares
-	sawUndef    bool // the later run computed a result from undef or a frozen value, where the earlier did not
-	pairings    map[uint32]*pairing
-	inverse     map[uint32]*pairing // the latest for each object of the later run
-	endsOnUndef bool                // the later run has undefined behaviour, since a value that it needs depends on undef
-	paired      []*pairing          // in order
-	unread      []*pairing          // whose contents have yet to be compared
+	event    int  // the outside call that is being compared, from 1
+	diverged bool // the runs made different outside calls, so nothing after that compares
+	sawUndef bool // the later run computed a result from undef or a frozen value, where the earlier did not
+	pairings map[uint32]*pairing
+	inverse  map[uint32]*pairing // the latest for each object of the later run
+	// The later run has undefined behaviour, since a value that it needs depends on undef.
+	endsOnUndef bool
+	paired      []*pairing // in order
+	unread      []*pairing // whose contents have yet to be compared
 	constants   map[pairing]bool
 }
 
@@ -77,7 +78,10 @@ func (c *comparison) isFull() bool { return len(c.found) >= 2*enough }
 // add notes a difference between two values.
 func (c *comparison) add(f fact, cells [2]sem.Cell, what string, values [2]string) {
 	f.event = c.event
-	d := difference{fact: f, bits: [2]uint64{cells[0].Bits, cells[1].Bits}, what: what, values: values, concrete: cells[1].IsDefined()}
+	d := difference{
+		fact: f, bits: [2]uint64{cells[0].Bits, cells[1].Bits}, what: what, values: values,
+		concrete: cells[1].IsDefined(),
+	}
 	for side, cell := range cells {
 		run := c.runs[side]
 		approx := max(cell.Approx, run.Approx)
@@ -105,7 +109,11 @@ func (c *comparison) add(f fact, cells [2]sem.Cell, what string, values [2]strin
 
 // addText notes a difference between two texts, which have these taints.
 func (c *comparison) addText(f fact, taints [2]sem.Taint, what string, values [2]string) {
-	c.add(f, [2]sem.Cell{{Bits: sem.HashText(values[0]), Taint: taints[0]}, {Bits: sem.HashText(values[1]), Taint: taints[1]}}, what, values)
+	var cells [2]sem.Cell
+	for side, text := range values {
+		cells[side] = sem.Cell{Bits: sem.HashText(text), Taint: taints[side]}
+	}
+	c.add(f, cells, what, values)
 }
 
 // addEnd notes that the later run ends otherwise, as a predicate says.
@@ -213,7 +221,9 @@ func (c *comparison) printed(lane int) {
 	if c.event > 0 {
 		what += fmt.Sprint(" before event ", c.event)
 	}
-	taints := [2]sem.Taint{before.TextTaint.Join(removable(before.Events...)), after.TextTaint.Join(removable(after.Events...))}
+	taints := [2]sem.Taint{
+		before.TextTaint.Join(removable(before.Events...)), after.TextTaint.Join(removable(after.Events...)),
+	}
 	values := [2]string{firstOtherLine(before.Text, after.Text), firstOtherLine(after.Text, before.Text)}
 	c.addText(fact{kind: printedFact, lane: lane}, taints, what, values)
 }
@@ -249,7 +259,8 @@ func (c *comparison) sameEvent(lane, index int, x, y interp.Event) bool {
 		return true
 	}
 	f := fact{kind: eventFact, lane: lane, index: int64(index)}
-	c.addText(f, [2]sem.Taint{removable(x), removable(y)}, fmt.Sprint("event ", index+1), c.eventTexts([2]interp.Event{x, y}))
+	c.addText(f, [2]sem.Taint{removable(x), removable(y)}, fmt.Sprint("event ", index+1),
+		c.eventTexts([2]interp.Event{x, y}))
 	return false
 }
 
@@ -276,8 +287,10 @@ func (c *comparison) events(lane int) {
 			}
 		}
 		if !slices.EqualFunc(x.Pointees, y.Pointees, refinedPrefix) {
-			f, what := fact{kind: eventFact, lane: lane, index: int64(i)}, fmt.Sprint("the memory passed to event ", i+1)
-			c.addText(f, [2]sem.Taint{{Approx: x.Approx}, {Approx: y.Approx}}, what, c.eventTexts([2]interp.Event{x, y}))
+			f := fact{kind: eventFact, lane: lane, index: int64(i)}
+			what := fmt.Sprint("the memory passed to event ", i+1)
+			c.addText(f, [2]sem.Taint{{Approx: x.Approx}, {Approx: y.Approx}}, what,
+				c.eventTexts([2]interp.Event{x, y}))
 		}
 	}
 }
@@ -317,7 +330,8 @@ func (c *comparison) volatiles(lane int) {
 		x, y := eventAt(before.First, i), eventAt(after.First, i)
 		if x.Name != y.Name || !slices.EqualFunc(x.Args, y.Args, c.refines) {
 			taints := [2]sem.Taint{{Approx: sem.Summary(x.Args).Approx}, {Approx: sem.Summary(y.Args).Approx}}
-			c.addText(fact{kind: volatileFact, lane: lane, index: int64(i)}, taints, fmt.Sprint("volatile access ", i+1), c.eventTexts([2]interp.Event{x, y}))
+			c.addText(fact{kind: volatileFact, lane: lane, index: int64(i)}, taints,
+				fmt.Sprint("volatile access ", i+1), c.eventTexts([2]interp.Event{x, y}))
 			return
 		}
 	}
@@ -337,7 +351,8 @@ func (c *comparison) inertCalls() {
 	for _, key := range slices.Sorted(maps.Keys(after)) {
 		if _, made := before[key]; !made {
 			taints := [2]sem.Taint{{}, {Flags: sem.Poison, Approx: sem.Summary(after[key].Args).Approx}}
-			c.addText(fact{kind: inertFact}, taints, "a call that may not be speculated", c.eventTexts([2]interp.Event{{}, after[key]}))
+			c.addText(fact{kind: inertFact}, taints, "a call that may not be speculated",
+				c.eventTexts([2]interp.Event{{}, after[key]}))
 			return
 		}
 	}
@@ -366,7 +381,8 @@ func (c *comparison) reports() {
 			}
 		}
 		if texts[0] != texts[1] {
-			c.addText(fact{kind: reportFact, region: name}, taints, name, [2]string{excerpt(texts[0], texts[1]), excerpt(texts[1], texts[0])})
+			c.addText(fact{kind: reportFact, region: name}, taints, name,
+				[2]string{excerpt(texts[0], texts[1]), excerpt(texts[1], texts[0])})
 		}
 	}
 }

@@ -59,7 +59,8 @@ func (h *search) attempts(limit int) (all []*attempt) {
 					continue
 				}
 				a := &attempt{search: h, from: l, probe: p, goal: g, limit: limit, src: l.run.Sources[p.Source-1]}
-				key := sem.Mix(sem.Mix(sem.Mix(sem.Mix(l.run.Signature, p.X+p.Y), p.X^p.Y), g.value), sem.HashText(a.src.Region)+uint64(a.src.Offset))
+				key := sem.Mix(sem.Mix(sem.Mix(sem.Mix(l.run.Signature, p.X+p.Y), p.X^p.Y), g.value),
+					sem.HashText(a.src.Region)+uint64(a.src.Offset))
 				tries[g]++
 				if !a.met() && !h.pursued[key] && a.src.Scalar != sem.Ptr {
 					h.pursued[key] = true
@@ -153,7 +154,8 @@ func (a *attempt) solve() bool {
 	} else if s.IsFloat() {
 		gap, at := s.Decode(x)-s.Decode(y), own.Decode(v)
 		x, y, ok := a.try(own.Encode(at + 1))
-		return ok && a.hit(own.Encode(at-gap/(s.Decode(x)-s.Decode(y)-gap))) || a.hit(own.Encode(at-gap)) || a.hit(own.Encode(at+gap))
+		return ok && a.hit(own.Encode(at-gap/(s.Decode(x)-s.Decode(y)-gap))) || a.hit(own.Encode(at-gap)) ||
+			a.hit(own.Encode(at+gap))
 	}
 	if nextX, nextY, ok := a.try(v + 1); ok {
 		if steps, ok := divide(y-x, nextX-nextY-(x-y), a.probe.Scalar.Bits); ok && a.hit(v+steps) {

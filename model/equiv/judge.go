@@ -137,7 +137,8 @@ func (j *judge) judge(before *interp.Run) (*interp.Run, *Witness) {
 		c, later = j.refilled(c)
 	}
 	if len(c.found) > 0 && j.strict && !before.AuditClasses {
-		audited := j.run(0, before.Input, interp.Options{Fuel: before.Fuel + before.Ops, Audit: math.MaxInt, AuditClasses: true})
+		audited := j.run(0, before.Input, interp.Options{Fuel: before.Fuel + before.Ops, Audit: math.MaxInt,
+			AuditClasses: true})
 		if audited.End != interp.Finished {
 			return c.runs[1], nil
 		}
@@ -157,7 +158,8 @@ func (j *judge) someChoiceAgrees(before *interp.Run, later interp.Options, undef
 		o := before.Options
 		o.Chosen = append(slices.Clone(before.Choices[:i]), !before.Choices[i])
 		other := j.run(0, before.Input, o)
-		agrees := !other.Usable() || !undefined && !slices.ContainsFunc(j.pair(other, later, nil).found, difference.firm)
+		agrees := !other.Usable() || !undefined &&
+			!slices.ContainsFunc(j.pair(other, later, nil).found, difference.firm)
 		if agrees || j.someChoiceAgrees(other, later, undefined) {
 			return true
 		}

@@ -222,7 +222,8 @@ func (c *comparison) word(objects [2]*interp.Object, p *pairing, word int64) {
 			for side, o := range objects {
 				whole[side].Approx = max(c.approxIn(side, o, cells[side]), p.taints[side].Approx)
 			}
-			c.addCells(fact{kind: wordFact, region: p.name, index: word}, fmt.Sprintf("word %d of %s", word, p.name), shown, whole)
+			c.addCells(fact{kind: wordFact, region: p.name, index: word},
+				fmt.Sprintf("word %d of %s", word, p.name), shown, whole)
 			return
 		}
 	}
@@ -232,7 +233,8 @@ func (c *comparison) addCells(f fact, what string, s sem.Scalar, cells [2]sem.Ce
 	if c.event > 0 {
 		what += fmt.Sprint(" at event ", c.event)
 	}
-	c.add(f, cells, what, [2]string{c.runs[0].Program.ScalarText(s, cells[:1]), c.runs[1].Program.ScalarText(s, cells[1:])})
+	c.add(f, cells, what, [2]string{c.runs[0].Program.ScalarText(s, cells[:1]),
+		c.runs[1].Program.ScalarText(s, cells[1:])})
 }
 
 // approxIn returns the approximation of a cell of an object, whose variable may be
@@ -262,7 +264,8 @@ func (c *comparison) finalMemory() {
 		before, after := pair[0], pair[1]
 		switch state := map[bool]string{false: "live", true: "freed"}; {
 		case before.Freed != after.Freed:
-			c.addText(fact{kind: freedFact, region: name}, [2]sem.Taint{}, name, [2]string{state[before.Freed], state[after.Freed]})
+			c.addText(fact{kind: freedFact, region: name}, [2]sem.Taint{}, name,
+				[2]string{state[before.Freed], state[after.Freed]})
 		case before.Global.Observed && after.Global.Observed && !before.Discarded && !before.Freed:
 			c.contents(pair, &pairing{from: before.Low, name: name}, append(before.Words(true), after.Words(true)...))
 		}

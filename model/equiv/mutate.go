@@ -90,7 +90,8 @@ func (h *search) tryChanged(in *interp.Input, changes ...mutation) bool {
 }
 
 func (h *search) tryTight(run *interp.Run) {
-	if slices.ContainsFunc(run.Observed, func(o *interp.Object) bool { return o.Global.Passed }) || run.Input.Shapes == nil {
+	if slices.ContainsFunc(run.Observed, func(o *interp.Object) bool { return o.Global.Passed }) ||
+		run.Input.Shapes == nil {
 		h.tryChanged(run.Input, h.tighten(run))
 	}
 }
@@ -165,7 +166,10 @@ func (h *search) choicesFor(run *interp.Run, src interp.Source) choices {
 	switch s := src.Scalar; {
 	case src.Role == interp.BehaviourRole:
 		const writes = interp.WritesArguments | interp.WritesGlobals
-		values = []uint64{uint64(interp.CallThrows), uint64(writes | interp.ReadsMemory), uint64(interp.CallExits), uint64(writes | interp.CallThrows), 0}
+		values = []uint64{
+			uint64(interp.CallThrows), uint64(writes | interp.ReadsMemory), uint64(interp.CallExits),
+			uint64(writes | interp.CallThrows), 0,
+		}
 	case src.Role == interp.FailureRole:
 		values = []uint64{1, 2, 3}
 	case h.routines[0].Main && src.Role != interp.ResultRole:
@@ -192,7 +196,8 @@ func (h *search) peers(run *interp.Run, src interp.Source, s sem.Scalar) (values
 		start = h.random().IntN(len(run.Sources) - looked)
 	}
 	for _, other := range run.Sources[start:min(start+looked, len(run.Sources))] {
-		if v := run.Input.Get(other); other != src && other.Scalar == s && other.Role != interp.BehaviourRole && !slices.Contains(values, v) {
+		if v := run.Input.Get(other); other != src && other.Scalar == s && other.Role != interp.BehaviourRole &&
+			!slices.Contains(values, v) {
 			values = append(values, v)
 		}
 	}

@@ -84,8 +84,9 @@ type search struct {
 	next       []*interp.Run
 	keptMemory int // the bytes of those runs
 
-	fresh, failed []*interp.Run // of the earlier program: those that reached something new, and a few that are of no use
-	addresses     []uint64      // see exported
+	// Of the earlier program: those that reached something new, and a few that are of no use.
+	fresh, failed []*interp.Run
+	addresses     []uint64 // see exported
 	readsMore     bool
 	usedState     bool
 
@@ -103,11 +104,15 @@ type reach struct {
 }
 
 func (s *Searcher) newSearch(ctx context.Context, before, after *interp.Routine) *search {
-	h := &search{judge: judge{ctx: ctx, routines: [2]*interp.Routine{before, after}}, Searcher: s, seen: map[uint64]bool{}}
+	h := &search{
+		judge: judge{ctx: ctx, routines: [2]*interp.Routine{before, after}}, Searcher: s, seen: map[uint64]bool{},
+	}
 	h.strict = before.Program.Traits.HasPoison && after.Program.Traits.HasPoison
 	h.fuel = max(searchFuel+8*before.Size, s.raisedFuel)
 	for side, r := range h.routines {
-		h.reached[side] = reach{make([]bool, r.Program.EdgeCount), make([]sem.Relation, r.Program.SiteCount), map[goal]int{}}
+		h.reached[side] = reach{
+			make([]bool, r.Program.EdgeCount), make([]sem.Relation, r.Program.SiteCount), map[goal]int{},
+		}
 	}
 	return h
 }
@@ -210,7 +215,8 @@ func (h *search) seeded() {
 		switch exhausted := run.End == interp.Exhausted; {
 		case h.Outcome.Inputs > count:
 			misses = 0
-		case len(run.Sources) == 0 && !run.UsedSeed && !h.readsMore && in.Lanes == 0 && !exhausted: // no other seed would change it
+		case len(run.Sources) == 0 && !run.UsedSeed && !h.readsMore && in.Lanes == 0 && !exhausted:
+			// No other seed would change it.
 			return
 		case run.Usable() || exhausted || h.Discarded >= 2*stale:
 			misses++
@@ -371,7 +377,8 @@ func (h *search) keep(run *interp.Run) {
 	const largest, mostInAll = 1 << 20, 4 << 20
 	run.Partner = nil
 	h.keptMemory += run.Memory
-	if run.Memory > largest || h.keptMemory > mostInAll || run.LastOutside != "" || run.Arithmetic.Filling != 0 { // what the outside did was planned for another
+	if run.Memory > largest || h.keptMemory > mostInAll || run.LastOutside != "" || run.Arithmetic.Filling != 0 {
+		// What the outside did was planned for another.
 		run = &interp.Run{Input: run.Input}
 	}
 	h.next = append(h.next, run)

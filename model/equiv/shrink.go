@@ -57,7 +57,8 @@ func (w *Witness) padded() *interp.Input {
 					next = index
 				}
 				for ; next <= index; next++ {
-					in.Words[interp.Place{Region: o.Name, Word: next}] = w.Input.Words[interp.Place{Region: o.Name, Word: next}]
+					in.Words[interp.Place{Region: o.Name, Word: next}] = w.Input.Words[interp.Place{Region: o.Name,
+						Word: next}]
 				}
 			}
 		}

@@ -99,7 +99,8 @@ func TestRandomProgramsAreNotBlamed(t *testing.T) {
 			clang, flags := settings(seed)
 			module := peertest.Run(t, nil, clang, headers, "-w", "-S", "-emit-llvm", "-o", "-", path)
 			printed := printedBy(t, string(module))
-			if want := peertest.Run(t, module, strings.Replace(clang, "clang", "lli", 1), "-"); printed != string(want) {
+			if want := peertest.Run(t, module, strings.Replace(clang, "clang", "lli", 1),
+				"-"); printed != string(want) {
 				t.Errorf("run prints %q, and lli %q", printed, want)
 			}
 			requireNoBlame(t, logOf(t, clang, append(flags, headers, path)...), 95)

@@ -9,7 +9,8 @@ import (
 
 // nudges are the ways in which rounding is varied.
 var nudges = []sem.Arithmetic{
-	{Nudge: 1}, {Nudge: -1}, {Nudge: 2, Scatter: 1}, {Nudge: 8, Scatter: 2}, {Nudge: 8, Scatter: 3}, {Nudge: 32, Scatter: 4},
+	{Nudge: 1}, {Nudge: -1}, {Nudge: 2, Scatter: 1}, {Nudge: 8, Scatter: 2}, {Nudge: 8, Scatter: 3},
+	{Nudge: 32, Scatter: 4},
 }
 
 var rounding = sem.Approximation{Kind: sem.Rounding}
@@ -30,7 +31,8 @@ func (j *judge) firmest(c *comparison, later interp.Options) difference {
 	if before.Arithmetic.Used || after.Arithmetic.Used && !j.strict {
 		for _, a := range nudges {
 			a.Filling = later.Arithmetic.Filling
-			j.vary(c, rounding, [2]interp.Options{{Arithmetic: sem.Arithmetic{Nudge: a.Nudge, Scatter: a.Scatter}}, {Arithmetic: a}})
+			j.vary(c, rounding, [2]interp.Options{{Arithmetic: sem.Arithmetic{Nudge: a.Nudge, Scatter: a.Scatter}},
+				{Arithmetic: a}})
 		}
 	}
 	d := c.found[max(0, slices.IndexFunc(c.found, difference.firm))]

@@ -73,20 +73,26 @@ func distinguishesArguments(p sem.Promise) bool {
 // enter starts the audit of a call whose parameters are set.
 func (l *lane) enter(f *frame, c *sem.Contract) {
 	const mostExclusive, mostPending = 4, 1 << 10
-	if c.Promise.Has(sem.NoRecurse) && slices.ContainsFunc(l.near(), func(g frame) bool { return g.fn == f.fn && g.serial != f.serial }) {
+	isOuterCall := func(g frame) bool { return g.fn == f.fn && g.serial != f.serial }
+	if c.Promise.Has(sem.NoRecurse) && slices.ContainsFunc(l.near(), isOuterCall) {
 		l.record(Breach{Fault: sem.ForbiddenRecursion})
 	}
 	for i, reg := range f.fn.Params {
 		param, pointer := c.Param(i), &f.regs[reg]
 		promises := param.Promise != 0 || param.Initializes != nil || distinguishesArguments(c.Promise)
-		if promises && !pointer.IsDefined() && !param.Promise.Has(sem.NoRead|sem.NoWrite) { // a dead argument is passed so
+		if promises && !pointer.IsDefined() && !param.Promise.Has(sem.NoRead|sem.NoWrite) {
+			// A dead argument is passed so.
 			l.guess("a pointer keeps the promises of its parameter")
 		}
-		if !promises || param.Copied || f.fn.Scalars[reg].Kind != sem.Pointer || !pointer.IsDefined() || pointer.Tag.IsAstray() {
+		if !promises || param.Copied || f.fn.Scalars[reg].Kind != sem.Pointer || !pointer.IsDefined() ||
+			pointer.Tag.IsAstray() {
 			continue
 		}
 		l.hold(slowCost)
-		t := &basis{ParamContract: param, parent: l.basisOf(pointer.Tag), fn: f.fn, param: i, depth: len(l.frames) - 1, live: true, address: pointer.Bits}
+		t := &basis{
+			ParamContract: param, parent: l.basisOf(pointer.Tag), fn: f.fn, param: i, depth: len(l.frames) - 1,
+			live: true, address: pointer.Bits,
+		}
 		if pointer.Tag == sem.AnyTag {
 			t.parent = anyBasis
 		}
@@ -183,7 +189,13 @@ func (l *lane) forbids(tag sem.Tag, o *Object, write bool) (b Breach, forbidden 
 			return Breach{Fault: sem.UsesCallerLocal}, true
 		}
 		isArgument, unsure := derives(chain, depth, nil)
-		if f.promise.Has(ofArgument|ofOther) || !unsure && (isArgument && f.promise.Has(ofArgument) || !isArgument && f.promise.Has(ofOther)) {
+		needed := ofOther
+		if unsure {
+			needed |= ofArgument
+		} else if isArgument {
+			needed = ofArgument
+		}
+		if f.promise.Has(needed) {
 			return Breach{Fault: fault}, true
 		}
 	}
@@ -326,86 +338,5 @@ func (l *lane) auditLeaving(f *frame, t *basis, results []sem.Reg, unwinds bool)
 	}
 	if len(t.pending) > 0 && !unwinds {
 		l.record(t.breach(sem.NotInitialized, 0))
-	}
-}
-
-// An access is some bytes of a page that the accesses of one class have touched in one call.
-type access struct {
-	class         *sem.AccessClass
-	read, written uint64
-}
-
-type pageOf struct {
-	object uint32
-	start  int64
-}
-
-// auditRange is auditClass for an access of any size.
-func (l *lane) auditRange(f *frame, class *sem.AccessClass, o *Object, offset, size int64, write bool) {
-	for at := offset; at < offset+size; at = at&^(pageSize-1) + pageSize {
-		l.auditClass(f, class, o, at, offset+size-at, write)
-	}
-	n := len(class.Fields)
-	if n == 0 || size < class.Fields[n-1].Offset+class.Fields[n-1].Size { // it is only a piece of the copy
-		return
-	}
-	for _, field := range class.Fields {
-		l.auditRange(f, field.Class, o, offset+field.Offset, min(field.Size, size), write)
-	}
-}
-
-// auditClass checks an access against the promises of the others in its call.
-//
-// It errs on the side of finding a fault: a program may reuse memory for another
-// type. So such a fault excuses the compiler, and never accuses it.
-func (l *lane) auditClass(f *frame, class *sem.AccessClass, o *Object, offset, size int64, write bool) {
-	key := pageOf{o.ID, offset &^ (pageSize - 1)}
-	span := spanOf(offset-key.start, offset+size-key.start)
-	if class.Invariant {
-		if p := o.existing(offset >> 6); o.layers != nil || o.IsNamed() && p != nil && p.written&span != 0 {
-			l.tolerate("it writes memory that was promised to be invariant")
-		}
-		o.invariant, o.watched = true, true
-	}
-	if f.accesses == nil {
-		f.accesses = map[pageOf][]access{}
-	}
-	others := f.accesses[key]
-	own := slices.IndexFunc(others, func(a access) bool { return a.class == class })
-	if own < 0 {
-		own, others = len(others), append(others, access{class: class})
-		f.accesses[key] = others
-	}
-	for _, a := range others {
-		conflicts := a.written
-		if write {
-			conflicts |= a.read
-		}
-		if span&conflicts != 0 && class.Excludes(a.class) {
-			l.tolerate("two accesses overlap whose types or scopes promise that they do not")
-		}
-	}
-	if write {
-		others[own].written |= span
-	} else {
-		others[own].read |= span
-	}
-}
-
-// beginScope forgets the accesses that a new instance of a scope does not bind.
-func (f *frame) beginScope(id int32) {
-	names := func(s sem.Scope) bool { return s.ID == id }
-	for key, all := range f.accesses {
-		f.accesses[key] = slices.DeleteFunc(all, func(a access) bool {
-			return slices.ContainsFunc(a.class.Scopes, names) || slices.ContainsFunc(a.class.NoAlias, names)
-		})
-	}
-}
-
-func (f *frame) forgetAccesses(o *Object) {
-	for key := range f.accesses {
-		if key.object == o.ID {
-			delete(f.accesses, key)
-		}
 	}
 }

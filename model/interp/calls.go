@@ -47,7 +47,9 @@ func (l *lane) push(fn *sem.Func) *frame {
 	l.calls++
 	l.frames = slices.Grow(l.frames, 1)[:len(l.frames)+1]
 	f := l.top()
-	*f = frame{fn: fn, regs: append(f.regs[:0], fn.Template...), locals: len(l.locals), serial: l.calls, bases: f.bases[:0]}
+	*f = frame{
+		fn: fn, regs: append(f.regs[:0], fn.Template...), locals: len(l.locals), serial: l.calls, bases: f.bases[:0],
+	}
 	if l.ordered && fn.HasBlocks() {
 		f.loops = l.Program.loopsOf(fn)
 		f.iterations = make([]int32, len(f.loops.all))

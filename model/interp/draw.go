@@ -19,7 +19,9 @@ func (run *Run) draw(src Source, fill sem.Fill) sem.SourceID {
 		w, ok := in.Words[Place{src.Region, i}]
 		if !ok && draws {
 			bits := run.drawBits(src, sem.Mix(sem.Mix(in.Seed, region), uint64(first)))
-			in.Words[Place{src.Region, i}] = InputWord{Bits: uint32(bits >> (32 * (i - first))), Kind: kindOf(src.Scalar)}
+			in.Words[Place{src.Region, i}] = InputWord{
+				Bits: uint32(bits >> (32 * (i - first))), Kind: kindOf(src.Scalar),
+			}
 		} else if !ok { // it keeps its preset value, which need not be zero
 			flags |= sem.Derived
 		}
@@ -74,7 +76,8 @@ func (run *Run) drawBits(src Source, h uint64) (bits uint64) {
 // drawBehaviour lets the calls of one seed write alike, so that a run is likely
 // to get what it needs from all of them. They seldom end it.
 func drawBehaviour(seed, h uint64) Behaviour {
-	does := [...]Behaviour{0, WritesArguments, ReadsMemory, WritesArguments | WritesGlobals | ReadsMemory, WritesArguments}[seed%5]
+	does := [...]Behaviour{0, WritesArguments, ReadsMemory, WritesArguments | WritesGlobals | ReadsMemory,
+		WritesArguments}[seed%5]
 	switch {
 	case seed%3 != 0:
 	case h%8 == 0:
@@ -93,7 +96,8 @@ func (run *Run) drawPointer(src Source, h uint64) uint64 {
 	die, h := h%8, h>>3
 	before := Source{src.Region, src.Offset - 8, sem.Ptr, src.Role}
 	switch {
-	case run.Input.Words[Place{src.Region, before.Offset >> 2}].Kind == PointerWord && h%2 == 0 && run.Input.Get(before) != 0:
+	case run.Input.Words[Place{src.Region, before.Offset >> 2}].Kind == PointerWord && h%2 == 0 &&
+		run.Input.Get(before) != 0:
 		return run.Input.Get(before) + unit*[...]uint64{0, 1, 2, 3, 4, 12}[h/2%6]
 	case die < min(2+uint64(len(run.Observed)/objectsPerStep), 7):
 		return 0

@@ -39,7 +39,8 @@ func FuzzRun(f *testing.F) {
 					}
 				}
 			}
-			if again, _ := r.Run(t.Context(), in, 20_000); trace.End == interp.Finished && !slices.Equal(trace.Results(9), again.Results(9)) {
+			if again, _ := r.Run(t.Context(), in, 20_000); trace.End == interp.Finished &&
+				!slices.Equal(trace.Results(9), again.Results(9)) {
 				t.Errorf("%v, and then %v", trace.Results(9), again.Results(9))
 			}
 		}
@@ -50,7 +51,8 @@ func FuzzRun(f *testing.F) {
 func FuzzSettings(f *testing.F) {
 	r := routine(f, []byte("define void @f(i8 %a, <2 x half> %b, i100 %c, double %d, ptr %p) {\n  ret void\n}\n"), "f")
 	for _, seed := range [][2]string{
-		{"arg0", "-128"}, {"arg1", "0.5,0x7e01"}, {"arg2", "-5"}, {"arg3", "1e300"}, {"arg4", "1,-2.5,@-3,0xff,hex:0102"}, {"seed", "9"}, {"lanes", "4"},
+		{"arg0", "-128"}, {"arg1", "0.5,0x7e01"}, {"arg2", "-5"}, {"arg3", "1e300"},
+		{"arg4", "1,-2.5,@-3,0xff,hex:0102"}, {"seed", "9"}, {"lanes", "4"},
 	} {
 		f.Add(seed[0], seed[1])
 	}

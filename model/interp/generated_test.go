@@ -113,7 +113,8 @@ func TestGeneratedProgramsAgreeWithThePeers(t *testing.T) {
 				}
 				f := run(t, routine(t, cpu, "f"), fmt.Sprint("arg0=", x))
 				got := fmt.Sprintln(f.Returned()[0], f.Regions()[0].Words[0].Bits)
-				if lli := peertest.Run(t, cpu, "lli", "-", fmt.Sprint(x)); got != string(lli) || got != string(expected) {
+				if lli := peertest.Run(t, cpu, "lli", "-", fmt.Sprint(x)); got != string(lli) ||
+					got != string(expected) {
 					t.Errorf("got %q, lli gives %q and gencfg expects %q", got, lli, expected)
 				}
 				if family == "structured" || family == "nested" && size <= 30 {

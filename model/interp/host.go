@@ -16,7 +16,9 @@ func (l *lane) runHost(f *frame, site *sem.HostCall) {
 		}
 	}()
 	if l.Partner != nil && l.Partner.Defines(site.Name) { // the two may differ in what nobody should look at
-		missing := sem.Approximation{Kind: sem.Unmodelled, Subject: "@" + site.Name + ", whose body only one version has"}
+		missing := sem.Approximation{
+			Kind: sem.Unmodelled, Subject: "@" + site.Name + ", whose body only one version has",
+		}
 		l.Approx = max(l.Approx, l.Program.ApproxID(missing))
 	}
 	l.host.Run(hostMachine{l}, f.fn, site, f.regs)

@@ -63,7 +63,8 @@ func (x *Exchange) planInertWrite(r *Reply, i int) {
 		o, at := l.reach(&pointer, span[0], span[1]-span[0])
 		l.willWrite(&pointer, o, at, span[1]-span[0])
 		region := fmt.Sprint(r.Region, ".arg", i)
-		r.Touches = append(r.Touches, Touch{Object: o, Region: region, From: at, To: at + span[1] - span[0], Shift: span[0] - at})
+		r.Touches = append(r.Touches, Touch{Object: o, Region: region, From: at, To: at + span[1] - span[0],
+			Shift: span[0] - at})
 	}
 }
 
@@ -100,14 +101,16 @@ func (x *Exchange) hashMemory() (hash uint64) {
 		l.tolerate("a call reads memory about which it has made promises that are not modelled")
 	}
 	for i, s := range x.scalars() {
-		if s.Kind != sem.Pointer || promise.Has(sem.NoArgumentRead) || x.Contract.Param(i).Promise.Has(sem.NoRead) || x.Contract.Param(i).Initializes != nil {
+		param := x.Contract.Param(i)
+		isUnread := promise.Has(sem.NoArgumentRead) || param.Promise.Has(sem.NoRead) || param.Initializes != nil
+		if s.Kind != sem.Pointer || isUnread {
 			continue
 		}
 		if c := l.load(&x.Args[i], 0, sem.I8); c.Approx == 0 {
 			hash = sem.Mix(hash, l.hashed(c))
 		}
 		o := l.object(sem.ObjectOf(x.Args[i].Bits))
-		if o.IsNamed() && !x.Contract.Param(i).Copied && l.mayTouch(x.Args[i].Tag, o, false, promise) {
+		if o.IsNamed() && !param.Copied && l.mayTouch(x.Args[i].Tag, o, false, promise) {
 			hash += l.hashWritten(o)
 		}
 	}

@@ -74,7 +74,8 @@ func (l *lane) position(pc int32, byToken bool) (key []int32) {
 		}
 		if f.loops != nil {
 			start := len(key)
-			for loop := f.loops.around(f.fn.PositionAt(at), byToken || i < len(l.frames)-1); loop != nil; loop = loop.parent {
+			for loop := f.loops.around(f.fn.PositionAt(at), byToken ||
+				i < len(l.frames)-1); loop != nil; loop = loop.parent {
 				key = append(key, f.iterations[loop.index], f.fn.Starts[loop.header])
 			}
 			slices.Reverse(key[start:])
@@ -100,7 +101,9 @@ func (e *Convergence) Mask() uint64 { return e.given[0].Bits }
 func (run *Run) converge(lanes []*lane) {
 	f := lanes[0].top()
 	point := &f.fn.Convergences[f.fn.Code[f.pc-1].Aux]
-	e := Convergence{Name: point.Name, Where: f.fn.PositionAt(f.pc - 1), Fn: f.fn, given: gather(f.fn.Template, point.Given)}
+	e := Convergence{
+		Name: point.Name, Where: f.fn.PositionAt(f.pc - 1), Fn: f.fn, given: gather(f.fn.Template, point.Given),
+	}
 	e.given[0] = sem.Cell{}
 	for _, l := range lanes {
 		place := l.index % sem.SubgroupSize
@@ -129,7 +132,10 @@ func (run *Run) converge(lanes []*lane) {
 // the script, if it came to one.
 func (l *lane) recall(e *Convergence) {
 	rest := l.Script.Lanes[l.index].Converged[l.recalled:]
-	if i := slices.IndexFunc(rest, func(old Convergence) bool { return old.Key == e.Key && len(old.given) == len(e.given) }); i >= 0 {
+	if i := slices.IndexFunc(rest, func(old Convergence) bool {
+		return old.Key == e.Key &&
+			len(old.given) == len(e.given)
+	}); i >= 0 {
 		l.recalled += i + 1
 		e.given = slices.Clone(rest[i].given)
 		for j := range e.given {

@@ -174,7 +174,9 @@ func (run *Run) global(id uint32) *sem.Global {
 	if run.Partner != nil && run.Partner.ByID[id] != nil {
 		return run.Partner.ByID[id]
 	}
-	v := sem.Variable{Name: fmt.Sprint("memory", id), Fill: sem.Given, Observed: true, Passed: run.Program.Traits.HasPoison}
+	v := sem.Variable{
+		Name: fmt.Sprint("memory", id), Fill: sem.Given, Observed: true, Passed: run.Program.Traits.HasPoison,
+	}
 	return &sem.Global{Variable: v, ID: id}
 }
 

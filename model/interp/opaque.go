@@ -15,7 +15,9 @@ type Event struct {
 
 // opaque runs an uninterpreted operation.
 func (l *lane) opaque(f *frame, op *sem.OpaqueCall) {
-	e := Event{Name: op.Name, Types: op.Types, Args: gather(f.regs, op.Args), Approx: op.Approx, Removable: op.Removable}
+	e := Event{
+		Name: op.Name, Types: op.Types, Args: gather(f.regs, op.Args), Approx: op.Approx, Removable: op.Removable,
+	}
 	h := sem.Mix(op.Hash, l.Input.Seed)
 	for i, reg := range op.Args {
 		if f.fn.Scalars[reg].Kind == sem.Pointer {

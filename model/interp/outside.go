@@ -50,7 +50,10 @@ func (x *Exchange) Run() *Run { return x.l.Run }
 
 // Event returns the call as an event.
 func (x *Exchange) Event() Event {
-	return Event{Name: x.Site.Name, Types: x.Site.Types, Args: x.Args, Approx: x.Site.Approx, Removable: x.Site.Known, Outside: true}
+	return Event{
+		Name: x.Site.Name, Types: x.Site.Types, Args: x.Args, Approx: x.Site.Approx, Removable: x.Site.Known,
+		Outside: true,
+	}
 }
 
 // A Reply is what the world does in one call.
@@ -175,7 +178,8 @@ func allowed(does Behaviour, promise sem.Promise) Behaviour {
 
 // mayTouch reports whether the world may access an object through a pointer with some tag.
 func (l *lane) mayTouch(tag sem.Tag, o *Object, write bool, promise sem.Promise) bool {
-	if o.dead || o.Freed || write && (o.readOnly || o.invariant) || promise.Has(sem.NoCallerLocals) && int(o.depth) == len(l.frames) {
+	isBarredLocal := promise.Has(sem.NoCallerLocals) && int(o.depth) == len(l.frames)
+	if o.dead || o.Freed || write && (o.readOnly || o.invariant) || isBarredLocal {
 		return false
 	}
 	if !l.auditing {
@@ -217,7 +221,8 @@ func (x *Exchange) planArgument(r *Reply, i int, promise sem.Promise) {
 	t := Touch{Object: o, Argument: i, From: o.Low, To: o.High}
 	t.Reads = !promise.Has(sem.NoArgumentRead) && !param.Promise.Has(sem.NoRead) && param.Initializes == nil &&
 		l.mayTouch(pointer.Tag, o, false, promise)
-	mayWrite := !promise.Has(sem.NoArgumentWrite) && !param.Promise.Has(sem.NoWrite) && l.mayTouch(pointer.Tag, o, true, promise)
+	mayWrite := !promise.Has(sem.NoArgumentWrite) && !param.Promise.Has(sem.NoWrite) &&
+		l.mayTouch(pointer.Tag, o, true, promise)
 	region := fmt.Sprint(r.Region, ".arg", i)
 	if mayWrite && r.Does&WritesArguments != 0 {
 		t.Region = region
@@ -225,7 +230,8 @@ func (x *Exchange) planArgument(r *Reply, i int, promise sem.Promise) {
 	r.Touches = append(r.Touches, t)
 	for _, span := range param.Initializes {
 		if at := sem.OffsetOf(pointer.Bits); mayWrite {
-			r.Touches = append(r.Touches, Touch{Object: o, Argument: i, Region: region, From: at + span[0], To: at + span[1]})
+			r.Touches = append(r.Touches, Touch{Object: o, Argument: i, Region: region, From: at + span[0],
+				To: at + span[1]})
 		}
 	}
 }
@@ -260,7 +266,9 @@ func (x *Exchange) planOthers(r *Reply, promise sem.Promise) {
 	for _, o := range l.Observed {
 		touch(o, o.Name)
 	}
-	l.escapedIDs = slices.DeleteFunc(l.escapedIDs, func(id uint32) bool { return l.object(id) == nil || l.object(id).escaped == 0 })
+	l.escapedIDs = slices.DeleteFunc(l.escapedIDs, func(id uint32) bool {
+		return l.object(id) == nil || l.object(id).escaped == 0
+	})
 	for i := 0; i < len(l.escapedIDs); i++ { // the list grows
 		o := l.object(l.escapedIDs[i])
 		touch(o, fmt.Sprint("block", o.escaped))
@@ -280,7 +288,8 @@ func (l *lane) escape(o *Object) {
 // findEscapes lets the objects escape to which a readable one has come to point.
 func (l *lane) findEscapes(o *Object) {
 	for _, word := range o.Changed(escapes) {
-		if pointer, ok := o.UnnamedAt(4 * word); ok && l.promising(pointer.Tag, sem.NoCapture|sem.NoCaptureToWrite) == nil {
+		pointer, ok := o.UnnamedAt(4 * word)
+		if ok && l.promising(pointer.Tag, sem.NoCapture|sem.NoCaptureToWrite) == nil {
 			l.escape(l.object(sem.ObjectOf(pointer.Bits)))
 		}
 	}

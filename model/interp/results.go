@@ -179,5 +179,6 @@ func (run *Run) EndText() string {
 	case len(run.Breaches) > 0:
 		return "has undefined behaviour: " + run.Breaches[0].Why
 	}
-	return [...]string{Returns: "finishes", Throws: "throws an exception", Exits: "ends in a call that does not return"}[run.Lanes[0].Ending]
+	return [...]string{Returns: "finishes", Throws: "throws an exception",
+		Exits: "ends in a call that does not return"}[run.Lanes[0].Ending]
 }

@@ -182,7 +182,8 @@ func (r *Routine) Execute(ctx context.Context, in *Input, options Options) (run 
 	run = &Run{
 		Options: options, Routine: r, Program: p, Input: in,
 		Covered: make([]bool, p.EdgeCount), Relations: make([]sem.Relation, p.SiteCount),
-		ctx: ctx, arguments: start.Arguments, shared: map[uint32]*Object{}, ordered: count > 1 && (r.Converges || options.tracing),
+		ctx: ctx, arguments: start.Arguments, shared: map[uint32]*Object{}, ordered: count > 1 &&
+			(r.Converges || options.tracing),
 	}
 	if count > maxLanes {
 		run.End, run.Why = Unsupported, fmt.Sprintf("a workgroup may have at most %d lanes", maxLanes)
@@ -206,7 +207,10 @@ func (r *Routine) Execute(ctx context.Context, in *Input, options Options) (run 
 	}()
 	run.Lanes = make([]Observations, count)
 	for i, l := range lanes {
-		*l = lane{Run: run, Observations: &run.Lanes[i], index: i, frames: l.frames[:0], locals: l.locals[:0], moved: l.moved, spare: l.spare}
+		*l = lane{
+			Run: run, Observations: &run.Lanes[i], index: i, frames: l.frames[:0], locals: l.locals[:0],
+			moved: l.moved, spare: l.spare,
+		}
 	}
 	for _, l := range lanes {
 		l.push(start.Start)

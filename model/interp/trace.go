@@ -113,13 +113,16 @@ func (l *lane) traceOpenBlock() {
 	f := l.top()
 	fn, at := f.fn, f.fn.PositionAt(max(f.pc-1, 0))
 	instrs, start := fn.Source.Block(at.Block).Instrs, fn.Starts[at.Block]
-	if int(at.Index) < len(instrs) && (!instrs[at.Index].Kind.IsTerminator() || fn.Code[max(f.pc-1, 0)].Op == sem.OpCall) {
+	if int(at.Index) < len(instrs) && (!instrs[at.Index].Kind.IsTerminator() ||
+		fn.Code[max(f.pc-1, 0)].Op == sem.OpCall) {
 		instrs = instrs[:at.Index]
 	}
 	if f.resumed > 0 {
 		instrs, start = instrs[min(int(fn.PositionAt(f.resumed-1).Index), len(instrs)):], f.resumed
 	}
-	r := record{program: l.Program, fn: fn, block: at.Block, instrs: instrs, depth: len(l.frames) - 2, resumed: f.resumed > 0}
+	r := record{
+		program: l.Program, fn: fn, block: at.Block, instrs: instrs, depth: len(l.frames) - 2, resumed: f.resumed > 0,
+	}
 	for _, in := range instrs {
 		r.cells = append(r.cells, gather(f.regs, fn.Cells(shown(fn, in)))...)
 	}

@@ -24,7 +24,8 @@ func Pair(m *ir.Module, text []byte, linesBefore int) [][]byte {
 	var versions [2][]*ir.Func
 	renamed := map[string]string{}
 	for _, f := range m.Funcs {
-		if suffix, ok := strings.CutPrefix(f.Name, "src"); ok && defined[f.Name] != nil && defined["tgt"+suffix] != nil {
+		suffix, ok := strings.CutPrefix(f.Name, "src")
+		if ok && defined[f.Name] != nil && defined["tgt"+suffix] != nil {
 			versions[0] = append(versions[0], f)
 			versions[1] = append(versions[1], defined["tgt"+suffix])
 			renamed["tgt"+suffix] = spell('@', m.Globals[f.Global].Symbol)

@@ -49,7 +49,8 @@ var _ sem.Contracts = (*semantics)(nil)
 
 func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
 	s := &semantics{
-		m: m, d: d, funcs: make(map[ir.Global]*ir.Func, len(m.Funcs)), groups: map[string]string{}, size: [3]int{sem.SubgroupSize, 1, 1},
+		m: m, d: d, funcs: make(map[ir.Global]*ir.Func, len(m.Funcs)), groups: map[string]string{},
+		size: [3]int{sem.SubgroupSize, 1, 1},
 	}
 	s.nodes = sync.OnceValue(s.readNodes)
 	s.users = sync.OnceValue(s.findUsers)
@@ -131,14 +132,18 @@ var numThreads = regexp.MustCompile(`"hlsl.numthreads"="(\d{1,4}),(\d{1,4}),(\d{
 // Entries lists the functions with a body. A pass may empty an inline function
 // once nothing calls it, so that is judged through its callers, if there are any.
 func (s *semantics) Entries() (entries []sem.Entry) {
-	hasCallers := slices.ContainsFunc(s.m.Funcs, func(f *ir.Func) bool { return f.Entry() != ir.NoBlock && !isDiscardable(s.head(f)) })
+	hasCallers := slices.ContainsFunc(s.m.Funcs, func(f *ir.Func) bool {
+		return f.Entry() != ir.NoBlock && !isDiscardable(s.head(f))
+	})
 	constructors := s.constructors()
 	for _, f := range s.m.Funcs {
 		if f.Entry() == ir.NoBlock {
 			continue
 		}
 		head := s.head(f)
-		e := sem.Entry{Name: f.Name, Func: f, Internal: isInternal(head) || isDiscardable(head) && (hasCallers || isEmptied(f))}
+		e := sem.Entry{
+			Name: f.Name, Func: f, Internal: isInternal(head) || isDiscardable(head) && (hasCallers || isEmptied(f)),
+		}
 		if head.typ != nil {
 			e.Signature = head.typ.text
 		}

@@ -19,7 +19,9 @@ type function struct {
 
 func (s *semantics) begin(f *ir.Func) {
 	head := s.head(f)
-	s.body = function{callFacts: s.factsOfFunc(f), alone: s.d.info(f).alone, result: s.valueFactsOf(head.before.in(head))}
+	s.body = function{
+		callFacts: s.factsOfFunc(f), alone: s.d.info(f).alone, result: s.valueFactsOf(head.before.in(head)),
+	}
 }
 
 // paramFacts returns what a function or a call says of one parameter.
@@ -38,7 +40,8 @@ func (s *semantics) contractOf(f *form, facts *callFacts, params []*typ) sem.Con
 	}
 	cell := 0
 	for i, t := range params {
-		if p := s.paramFacts(f, i).ParamContract; t.is(pointerType) && (p.Promise != 0 || p.Initializes != nil || p.Copied) {
+		p := s.paramFacts(f, i).ParamContract
+		if t.is(pointerType) && (p.Promise != 0 || p.Initializes != nil || p.Copied) {
 			c.Params = append(c.Params, make([]sem.ParamContract, cell-len(c.Params))...)
 			c.Params = append(c.Params, p)
 		}
@@ -128,7 +131,8 @@ func (s *semantics) findScoped(f *ir.Func) {
 func (s *semantics) Leave(b *sem.Builder, v sem.Value) sem.Value {
 	for i, promised := range s.body.returned[:min(len(s.body.returned), len(v))] {
 		if bits := (sem.Scalar{Bits: b.Scalar(promised).Bits}); promised != v[i] {
-			b.FailIf(b.Compare(sem.Unequal, b.Freeze(b.Retype(promised, bits)), b.Freeze(b.Retype(v[i], bits))), sem.ReturnsAnother)
+			want, got := b.Freeze(b.Retype(promised, bits)), b.Freeze(b.Retype(v[i], bits))
+			b.FailIf(b.Compare(sem.Unequal, want, got), sem.ReturnsAnother)
 		}
 	}
 	result := *s.body.result
@@ -149,7 +153,10 @@ func (s *semantics) Stub(b *sem.Builder, params []sem.Value) sem.Value {
 	f := b.Func()
 	head := s.head(f)
 	s.begin(f)
-	l := lowering{semantics: s, b: b, f: &form{typ: head.typ, detail: noDetail}, values: params, types: head.typ.elems[1:], t: head.typ.elems[0]}
+	l := lowering{
+		semantics: s, b: b, f: &form{typ: head.typ, detail: noDetail}, values: params, types: head.typ.elems[1:],
+		t: head.typ.elems[0],
+	}
 	l.meta = new(attachments)
 	b.Floats = l.floatRules()
 	return l.withoutBody(nil, f.Global)

@@ -62,7 +62,8 @@ func (s *semantics) Constant(b *sem.Builder, g ir.Global) sem.Value {
 		}
 	}
 	if target, ok := s.relativeTarget(def.Def); ok {
-		return sem.Value{b.Convert(b.Op(sem.LShr, b.Retype(b.Operand(target)[0], sem.I64), b.Const(sem.I64, 32)), sem.I32, false)}
+		id := b.Op(sem.LShr, b.Retype(b.Operand(target)[0], sem.I64), b.Const(sem.I64, 32))
+		return sem.Value{b.Convert(id, sem.I32, false)}
 	}
 	return lowering{semantics: s, b: b, f: f, args: def.Def.Args, t: t, meta: new(attachments)}.lower()
 }
@@ -99,7 +100,8 @@ func (s *semantics) relativeTarget(def *ir.Instr) (ir.Operand, bool) {
 func (s *semantics) address(b *sem.Builder, g ir.Global) sem.Value {
 	def := s.m.Globals[g]
 	f, v := formOf(def.Def), sem.Variable{Name: spell('@', def.Symbol)}
-	if isDeclared := def.Def == nil || f.name != "define" && len(def.Def.Args) == 0; isDeclared && s.target.pointerBits(0) == 64 {
+	isDeclared := def.Def == nil || f.name != "define" && len(def.Def.Args) == 0
+	if isDeclared && s.target.pointerBits(0) == 64 {
 		if address, ok := host.Variable(b, v.Name); ok {
 			return sem.Value{address}
 		}

@@ -141,7 +141,8 @@ func (l lowering) looseZero(x sem.Reg) sem.Reg {
 func (l lowering) lower() sem.Value {
 	wideFloat := func(t *typ) bool { return t.scalar().is(floatType) && t.scalar().n > 64 }
 	class := opcodes[l.f.name]
-	if class <= castOp && class != unknownOp && l.f.name != "bitcast" && l.f.name != "freeze" && (wideFloat(l.t) || wideFloat(l.typeAt(0))) {
+	computes := class <= castOp && class != unknownOp && l.f.name != "bitcast" && l.f.name != "freeze"
+	if computes && (wideFloat(l.t) || wideFloat(l.typeAt(0))) {
 		if v, ok := l.extended(); ok {
 			return v
 		}
@@ -193,7 +194,8 @@ func (l lowering) binary(x []sem.Reg) sem.Reg {
 		b.FailIf(bad, sem.DividesByZero)
 		if op == sem.SDiv || op == sem.SRem {
 			isLeast := b.Compare(sem.Equal, x[0], b.SignBit(b.Scalar(x[0])))
-			b.FailIf(b.Select(b.Compare(sem.Equal, x[1], b.Like(x[1], -1)), isLeast, b.Zero(sem.Bool)), sem.DivisionOverflows)
+			negates := b.Compare(sem.Equal, x[1], b.Like(x[1], -1))
+			b.FailIf(b.Select(negates, isLeast, b.Zero(sem.Bool)), sem.DivisionOverflows)
 		}
 	}
 	var wrap sem.Wrap
@@ -331,11 +333,14 @@ func (l lowering) elements() sem.Value {
 	switch l.f.name {
 	case "select":
 		yes, no := l.arg(1), l.arg(2)
-		return sem.Each(len(yes), func(i int) sem.Reg { return l.assuming(l.looseZero(b.Select(v[min(i, len(v)-1)], yes[i], no[i])), nil) })
+		return sem.Each(len(yes), func(i int) sem.Reg {
+			return l.assuming(l.looseZero(b.Select(v[min(i, len(v)-1)], yes[i], no[i])), nil)
+		})
 	case "extractelement":
 		return sem.Value{b.Extract(v, l.at(1), b.Poison(b.Scalar(v[0])))}
 	case "insertelement":
-		outside := b.Compare(sem.Greater|sem.Equal, b.Convert(l.at(2), sem.I64, false), b.Const(sem.I64, uint64(len(v))))
+		index := b.Convert(l.at(2), sem.I64, false)
+		outside := b.Compare(sem.Greater|sem.Equal, index, b.Const(sem.I64, uint64(len(v))))
 		return sem.Map(b.Insert(v, l.at(2), l.at(1)), func(r sem.Reg) sem.Reg { return b.PoisonIf(outside, r) })
 	case "shufflevector":
 		both := slices.Concat(v, l.arg(1))

@@ -29,7 +29,8 @@ func (l lowering) store(a sem.Access, address sem.Reg, t *typ, v sem.Value) {
 	for _, slot := range slots {
 		filled += int64(slot.Bytes())
 	}
-	if size := l.shape(t).size; filled < size && (t.kind == structType || t.kind == arrayType) { // its padding becomes undefined
+	if size := l.shape(t).size; filled < size && (t.kind == structType || t.kind == arrayType) {
+		// Its padding becomes undefined.
 		b.Set(address, b.Undef(sem.I8), b.Const(sem.I64, uint64(size)))
 	}
 	for i, slot := range slots {
@@ -150,7 +151,8 @@ func (l lowering) scaled(index sem.Reg, stride int64, wrap sem.Wrap) sem.Reg {
 	narrow := b.Convert(index, s, true)
 	for _, way := range []sem.Wrap{sem.SignedWrap, sem.UnsignedWrap} {
 		if wrap&way != 0 && b.Scalar(index).Bits > s.Bits {
-			narrow = b.PoisonIf(b.Compare(sem.Unequal, b.Convert(narrow, b.Scalar(index), way == sem.SignedWrap), index), narrow)
+			restored := b.Convert(narrow, b.Scalar(index), way == sem.SignedWrap)
+			narrow = b.PoisonIf(b.Compare(sem.Unequal, restored, index), narrow)
 		}
 	}
 	if stride == 1 {

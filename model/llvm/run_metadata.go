@@ -149,7 +149,8 @@ func (s *semantics) copiedFields(node string) (fields []sem.AccessField) {
 	for items := s.items(node); len(items) >= 3; items = items[3:] {
 		class := new(sem.AccessClass)
 		s.addToClass(class, "!tbaa", items[2], true)
-		fields = append(fields, sem.AccessField{Offset: integerItem(items[0]), Size: integerItem(items[1]), Class: class})
+		fields = append(fields, sem.AccessField{Offset: integerItem(items[0]), Size: integerItem(items[1]),
+			Class: class})
 	}
 	return fields
 }

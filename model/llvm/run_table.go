@@ -38,8 +38,8 @@ var pointerPromises = map[string]sem.Promise{
 	"dead_on_return": sem.DeadOnReturn, "dead_on_unwind": sem.DeadOnUnwind,
 }
 
-// The other modelled attributes are read in run_attribute.go. Those of a function
-// are memory, null_pointer_is_valid, allocsize, allockind, nocreateundeforpoison and
+// The other modelled attributes are read in run_attribute.go and run_value.go.
+// Those of a function are memory, null_pointer_is_valid, allocsize, allockind, nocreateundeforpoison and
 // the ones about floats. Those of a value are noundef, nonnull, align, dereferenceable,
 // dereferenceable_or_null, range, nofpclass, returned, writable, captures,
 // initializes, allocalign, byval, byref and sret.
@@ -59,10 +59,11 @@ var inertAttributes = wordSet(`
 	tail musttail notail call nnan ninf nsz arcp contract afn reassoc fast
 
 	"target-cpu" "target-features" "tune-cpu" "frame-pointer" "min-legal-vector-width" "prefer-vector-width"
-	"no-trapping-math" "stack-protector-buffer-size" "probe-stack" "stack-probe-size" "alloc-family" "alloc-variant-zeroed"
+	"no-trapping-math" "stack-protector-buffer-size" "probe-stack" "stack-probe-size" "alloc-family"
+	"alloc-variant-zeroed" "sign-return-address-key"
 	"disable-tail-calls" "no-jump-tables" "use-soft-float" "less-precise-fpmad" "correctly-rounded-divide-sqrt-fp-math"
 	"no-frame-pointer-elim" "no-frame-pointer-elim-non-leaf" "no-builtins" "uniform-work-group-size" "stackrealign"
-	"vector-function-abi-variant" "modular-format" "branch-target-enforcement" "sign-return-address" "sign-return-address-key"
+	"vector-function-abi-variant" "modular-format" "branch-target-enforcement" "sign-return-address"
 	"patchable-function-entry" "function-inline-cost" "inline-remark" "warn-stack-size" "zero-call-used-regs"`)
 
 var inertFamilies = regexp.MustCompile(`^(sanitize_|"no-builtin-|"hlsl\.|"amdgpu-|"dx\.|"instrument-function-)`)
@@ -83,10 +84,13 @@ var inertMetadata = wordSet(`!dbg !prof !annotation !srcloc !unpredictable !nont
 	!heapallocsite !DIAssignID !make.implicit !nosanitize !type !callee_type !memprof !callsite !pcsections !mmra
 	!alloc_token !inline_history !structurizecfg.uniform !clang.imprecise_release !idx`)
 
+// targetMetadata holds the prefixes of the kinds that are for a back end.
+var targetMetadata = wordSet(`!spirv !amdgpu !dx !hlsl`)
+
 func isKnownMetadata(kind string) bool {
 	family, _, _ := strings.Cut(kind, ".")
-	return modelledMetadata[kind] || inertMetadata[kind] || family == "!spirv" || family == "!amdgpu" || family == "!dx" || family == "!hlsl"
+	return modelledMetadata[kind] || inertMetadata[kind] || targetMetadata[family]
 }
 
-// inertBundles are the operand bundles without effect. Those of llvm.assume are read in run_call.go.
+// inertBundles are the operand bundles without effect. Those of llvm.assume are read in run_bundle.go.
 var inertBundles = wordSet(`convergencectrl ignore cold kcfi`)

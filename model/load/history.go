@@ -155,7 +155,9 @@ func (h *history) outdateCallers(n int) {
 			continue
 		}
 		blocks, _ := afterLine(last.text, "define ")
-		body := excerpt{blocks[:max(bytes.LastIndex(blocks, []byte("}")), 0)], last.skip + countLines(before(last.text, blocks))}
+		body := excerpt{
+			blocks[:max(bytes.LastIndex(blocks, []byte("}")), 0)], last.skip + countLines(before(last.text, blocks)),
+		}
 		f.versions = append(f.versions, version{code{excerpt: body, name: f.name, form: partial, allBlocks: true}, n})
 	}
 }

@@ -58,7 +58,9 @@ func (c *AccessClass) Excludes(d *AccessClass) bool {
 // covers reports whether, in some domain, all of an access's scopes are excluded.
 func covers(excluded, scopes []Scope) bool {
 	return slices.ContainsFunc(scopes, func(s Scope) bool {
-		return !slices.ContainsFunc(scopes, func(t Scope) bool { return t.Domain == s.Domain && !slices.Contains(excluded, t) })
+		return !slices.ContainsFunc(scopes, func(t Scope) bool {
+			return t.Domain == s.Domain && !slices.Contains(excluded, t)
+		})
 	})
 }
 

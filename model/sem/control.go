@@ -164,7 +164,8 @@ func (b *Builder) CallUnder(c Contract, f *ir.Func, args Value, result Type) Val
 // the call goes outside, with the address as a last argument.
 func (b *Builder) CallAddress(target Reg, args Value, result Type, outside Outside) Value {
 	v := b.regs(result)
-	b.addCall(OpCall, CallSite{Target: target, Args: b.fn.Cells(args), Results: b.fn.Cells(v), Contract: outside.Contract})
+	b.addCall(OpCall, CallSite{Target: target, Args: b.fn.Cells(args), Results: b.fn.Cells(v),
+		Contract: outside.Contract})
 	b.outside(outside, append(slices.Clip(args), target), v) // a call that finds its function skips this
 	return v
 }

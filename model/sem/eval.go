@@ -180,7 +180,8 @@ func (in *Instr) compare(out, x, y *Cell) {
 	}
 }
 
-// testsSign reports whether a comparison with y gives one answer for all positive numbers, and one for all negative ones.
+// testsSign reports whether a comparison with y gives one answer for all positive numbers,
+// and one for all negative ones.
 func (in *Instr) testsSign(y *Cell) bool {
 	holds := func(x uint64) bool { return in.Relate(x&Mask(int(in.Width)), y.Bits)&Relation(in.Flags) != 0 }
 	most := Mask(int(in.Width) - 1)

@@ -29,7 +29,8 @@ func TestWideArithmeticAgreesWithNarrow(t *testing.T) {
 		in.Eval(narrow, new(Arithmetic))
 		in.evalWide(wide, new(Arithmetic))
 		if narrow[2] != wide[2] {
-			t.Fatalf("%v of i%d %v with flags %d is %v on one cell and %v on many", in.Op, width, narrow[:2], in.Flags, narrow[2], wide[2])
+			t.Fatalf("%v of i%d %v with flags %d is %v on one cell and %v on many", in.Op, width, narrow[:2],
+				in.Flags, narrow[2], wide[2])
 		}
 	}
 }

@@ -19,7 +19,8 @@ func TestLoweringAsText(t *testing.T) {
 	for _, golden := range goldens {
 		t.Run(filepath.Base(golden), func(t *testing.T) {
 			path := strings.TrimSuffix(golden, ".sem")
-			steps, err := load.Timeline(t.Context(), []load.Input{{Name: path, Data: peertest.Read(t, path)}}, load.Options{})
+			steps, err := load.Timeline(t.Context(), []load.Input{{Name: path, Data: peertest.Read(t, path)}},
+				load.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}

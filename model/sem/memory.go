@@ -36,7 +36,8 @@ func (b *Builder) isInBounds(address, bytes Reg) bool {
 	from, fromKnown := b.Known(address)
 	n, known := b.Known(bytes)
 	g := b.p.ByID[ObjectOf(from)]
-	return fromKnown && known && g != nil && max(from, from+n)-AddressOf(g.ID) <= uint64(g.Size) && from+n >= AddressOf(g.ID)
+	return fromKnown && known && g != nil && max(from, from+n)-AddressOf(g.ID) <= uint64(g.Size) &&
+		from+n >= AddressOf(g.ID)
 }
 
 // An Access holds what a load or a store promises.
@@ -123,7 +124,8 @@ const (
 // Volatile makes an access a result of the run. The value counts only in a store.
 func (b *Builder) Volatile(kind VolatileKind, address, value Reg, size int64) {
 	s := b.Scalar(value).Limb(0)
-	b.emit(Instr{Op: OpVolatile, Flags: uint8(kind), Kind: s.Kind, Width: uint16(s.Bits), A: address, B: value, Aux: int32(size)})
+	b.emit(Instr{Op: OpVolatile, Flags: uint8(kind), Kind: s.Kind, Width: uint16(s.Bits), A: address, B: value,
+		Aux: int32(size)})
 }
 
 // IsAligned reports whether an address is a multiple of a power of two, wherever its object lies.

@@ -35,19 +35,20 @@ const (
 
 // The other operations that need nothing but registers.
 const (
-	OpMath        = FDiv + 1 + iota // the function Aux of A, B and C
-	OpConvert                       // A to or from a float; Aux packs the new type
-	OpCompare                       // whether A stands to B in one of the relations of Flags
-	OpZeroExtend                    // A in Aux bits, which may be fewer
-	OpSignExtend                    // likewise
-	OpOffset                        // the address A plus B bytes, or poison if that wraps as Flags forbid; Aux is the width of offsets, or 0
-	OpMove                          // A
-	OpSelect                        // A if C holds, or else B
-	OpPoisonIf                      // A, or poison if C holds
-	OpUndefIf                       // A, or undefined bits if C holds
-	OpFreeze                        // A, with undefined bits in place of poison
-	OpSuspect                       // A, which may be poison if it depends on the input
-	OpApproximate                   // A, resting on the approximation Aux
+	OpMath       = FDiv + 1 + iota // the function Aux of A, B and C
+	OpConvert                      // A to or from a float; Aux packs the new type
+	OpCompare                      // whether A stands to B in one of the relations of Flags
+	OpZeroExtend                   // A in Aux bits, which may be fewer
+	OpSignExtend                   // likewise
+	// The address A plus B bytes, or poison if that wraps as Flags forbid; Aux is the width of offsets, or 0.
+	OpOffset
+	OpMove        // A
+	OpSelect      // A if C holds, or else B
+	OpPoisonIf    // A, or poison if C holds
+	OpUndefIf     // A, or undefined bits if C holds
+	OpFreeze      // A, with undefined bits in place of poison
+	OpSuspect     // A, which may be poison if it depends on the input
+	OpApproximate // A, resting on the approximation Aux
 )
 
 // The operations that need a machine.

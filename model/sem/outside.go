@@ -87,7 +87,10 @@ func (b *Builder) Outside(o Outside, args Value, result Type) Value {
 }
 
 func (b *Builder) outside(o Outside, args, results Value) {
-	call := OutsideCall{Outside: o, Types: b.TypeOf(args), Result: b.TypeOf(results), Args: b.fn.Cells(args), Results: b.fn.Cells(results)}
+	call := OutsideCall{
+		Outside: o, Types: b.TypeOf(args), Result: b.TypeOf(results), Args: b.fn.Cells(args),
+		Results: b.fn.Cells(results),
+	}
 	if !slices.Contains(b.p.Outsides, o.Name) {
 		b.p.Outsides = append(b.p.Outsides, o.Name)
 	}

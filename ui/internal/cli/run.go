@@ -41,7 +41,8 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Interpret a program, and print what it returns, writes and prints. It starts at
 main or the only entry point, unless --func names another function. Input that
 no flag gives is zero. A word is an integer, or a float if it has a point, and
-@N skips to word N.
+@N skips to word N. In LLVM IR, an argument may also be poison, undef, null,
+or an address such as &arg0+4.
 
 The exit status is 1 if the program has undefined behaviour or does not finish.`,
 		Example: `  cfgstep run shader.spv --buffer 0:0=1,0,0

@@ -1,0 +1,48 @@
+package interp
+
+import (
+	"fmt"
+
+	"github.com/cfgstep/cfgstep/model/sem"
+)
+
+// Volatiles are the volatile accesses of a lane.
+type Volatiles struct {
+	Count int
+	Hash  uint64  // of their kinds, sizes and places, in order
+	First []Event // a few, with what they store
+	Bulk  bool    // some are copies or fills, which a compiler may split as it likes
+	Moves bool    // and one of those is not empty
+}
+
+func (l *lane) noteVolatile(in *sem.Instr, address, value sem.Cell) {
+	const listed = 64
+	v, kind := &l.Volatiles, sem.VolatileKind(in.Flags)
+	if kind == sem.VolatileBulk {
+		v.Bulk = true
+		v.Moves = v.Moves || in.Aux > 0
+		return
+	}
+	if address.Approx != 0 { // a pass may split or rename what has no name
+		address = unnamedPlace
+	}
+	v.Count++
+	v.Hash = sem.Mix(sem.Mix(v.Hash, address.Bits), uint64(in.Aux)<<1|uint64(kind))
+	if v.Count > listed {
+		return
+	}
+	e := Event{
+		Name: fmt.Sprintf("a volatile load of %d bytes", in.Aux), Types: sem.Type{sem.Ptr}, Args: []sem.Cell{address},
+	}
+	if kind == sem.VolatileStore {
+		if IsUnnamed(value) {
+			value = unnamedPlace
+		}
+		e.Name = fmt.Sprintf("a volatile store of %d bytes", in.Aux)
+		e.Types, e.Args = append(e.Types, in.Scalar()), append(e.Args, value)
+	}
+	v.First = append(v.First, e)
+}
+
+// unnamedPlace stands in an event for any address that means nothing in another program.
+var unnamedPlace = sem.Cell{Bits: sem.AddressOf(sem.FirstUnnamed)}
