@@ -173,6 +173,9 @@ func (l *lane) forbids(tag sem.Tag, o *Object, write bool) (b Breach, forbidden 
 			return b, false
 		}
 	}
+	if o != nil && !write && o.Global != nil && o.Global.Approximation.Kind == sem.NotShown { // it may be a constant
+		return b, false
+	}
 	chain, frames := l.basisOf(tag), l.near()
 	first := len(l.frames) - len(frames)
 	for t := chain; t != nil && t.depth >= first; t = t.parent {

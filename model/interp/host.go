@@ -101,6 +101,10 @@ func (m hostMachine) Throw() {
 
 func (m hostMachine) Decide(c sem.Cell) { m.l.decide(&c) }
 
+func (m hostMachine) Observe(site int32, x, y sem.Cell) {
+	m.l.observe(&sem.Instr{Op: sem.OpTest, Width: 8, Aux: site}, &x, &y)
+}
+
 func (m hostMachine) Fail(f sem.Fault) { m.l.fault(sem.Taint{}, f) }
 
 func (m hostMachine) Read(input string, offset int64, s sem.Scalar) sem.Cell {

@@ -53,5 +53,8 @@ func (l lowering) library(symbol string) (sem.Value, bool) {
 	for _, variable := range f.Variables {
 		host.Variable(b, variable)
 	}
+	if f.Compares {
+		return b.HostComparing(name, args, l.result()), true
+	}
 	return b.Host(name, "", append(args, all[len(takes):]...), l.result()), true
 }

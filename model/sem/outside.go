@@ -104,15 +104,27 @@ func (b *Builder) outside(o Outside, args, results Value) {
 // A HostCall is one use of an operation in the table of package host.
 type HostCall struct {
 	Name          string
-	Data          string // bytes that the program text fixes, such as the name of an immutable
-	Types         Type   // of the arguments
-	Args, Results []Reg  // a register for each cell
+	Data          string  // bytes that the program text fixes, such as the name of an immutable
+	Types         Type    // of the arguments
+	Args, Results []Reg   // a register for each cell
+	Sites         []int32 // of its first comparisons, which a search may try to steer
 }
 
 // Host adds an operation that only the host can do.
 func (b *Builder) Host(name, data string, args Value, result Type) Value {
 	v := b.regs(result)
 	b.emit(Instr{Op: OpHost, Aux: int32(len(b.fn.Hosts))})
-	b.fn.Hosts = append(b.fn.Hosts, HostCall{name, data, b.TypeOf(args), b.fn.Cells(args), b.fn.Cells(v)})
+	b.fn.Hosts = append(b.fn.Hosts, HostCall{name, data, b.TypeOf(args), b.fn.Cells(args), b.fn.Cells(v), nil})
+	return v
+}
+
+// HostComparing is Host for an operation that compares bytes, one after another.
+func (b *Builder) HostComparing(name string, args Value, result Type) Value {
+	const steered = 16
+	v := b.Host(name, "", args, result)
+	call := &b.fn.Hosts[len(b.fn.Hosts)-1]
+	for range steered {
+		call.Sites = append(call.Sites, b.site())
+	}
 	return v
 }

@@ -126,3 +126,12 @@ func TestLogsOfPrograms(t *testing.T) {
 		t.Error("too few are the same")
 	}
 }
+
+// A dump of one function does not show the table that a pass has made, which is no memory that it promised to leave alone.
+func TestNewConstantWithoutModuleScope(t *testing.T) {
+	path := filepath.Join("testdata", "programs", "checksums.c")
+	log := stderr(t, nil, "clang", "-O2", "-S", "-emit-llvm", "-o", os.DevNull, "-mllvm", "-print-changed", path)
+	if r := search(t, open(t, log)); r.Verdict >= triage.Differs {
+		t.Error(r.Summary())
+	}
+}

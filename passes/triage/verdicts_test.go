@@ -27,7 +27,7 @@ func variants(text string) (pair [2]string) {
 // Each case in testdata starts with a line of == and then parts of its summary,
 // between dots. A witness must give the same verdict again from its text.
 func TestVerdicts(t *testing.T) {
-	for _, path := range []string{"testdata/verdicts.ll.txt", "testdata/verdicts.glsl.txt"} {
+	for _, path := range []string{"testdata/verdicts.ll.txt", "testdata/library.ll.txt", "testdata/verdicts.glsl.txt"} {
 		for _, c := range strings.Split(string(peertest.Read(t, path)), "\n== ")[1:] {
 			want, text, _ := strings.Cut(c, "\n")
 			t.Run(want, func(t *testing.T) {

@@ -85,6 +85,8 @@ type Machine interface {
 	Exit(name string, types sem.Type, args ...sem.Cell)
 	// Decide says that what the operation does depends on a value, as a branch would.
 	Decide(c sem.Cell)
+	// Observe says that it compares two bytes at a site.
+	Observe(site int32, x, y sem.Cell)
 	// Fail says that the program has undefined behaviour. It does not return if the fault is fatal.
 	Fail(f sem.Fault)
 

@@ -27,6 +27,7 @@ type Function struct {
 	Run       Op
 	Lower     func(b *sem.Builder, args sem.Value) sem.Value
 	Intrinsic string   // LLVM's name for the same function
+	Compares  bool     // Run compares bytes in a way that a search can steer
 	Variables []string // of the library, which Run needs to be declared
 }
 
@@ -48,6 +49,13 @@ func counts(signature string, do func(c *Call) int64, variables ...string) Funct
 // points is runs for a function that returns a whole cell, as a pointer is.
 func points(signature string, do func(c *Call) sem.Cell, variables ...string) Function {
 	return runs(signature, func(c *Call) { c.results[0] = do(c) }, variables...)
+}
+
+// compares is points for a function that compares bytes.
+func compares(signature string, do func(c *Call) sem.Cell) Function {
+	f := points(signature, do)
+	f.Compares = true
+	return f
 }
 
 // lowers returns the row of a function that is a few ordinary operations.

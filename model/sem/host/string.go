@@ -49,14 +49,14 @@ var stringRows = rows{
 	"strndup":       points("p:pz", func(c *Call) sem.Cell { return c.duplicate(c.textUpTo(c.args[0], c.size(1))) }),
 
 	"memcmp bcmp":    computes("i:ppz", memcmp),
-	"strcmp strcoll": points("i:pp", func(c *Call) sem.Cell { return c.compareTexts(math.MaxInt64, asItIs) }),
-	"strncmp":        points("i:ppz", func(c *Call) sem.Cell { return c.compareTexts(c.size(2), asItIs) }),
-	"strcasecmp":     points("i:pp", func(c *Call) sem.Cell { return c.compareTexts(math.MaxInt64, toLower) }),
-	"strncasecmp":    points("i:ppz", func(c *Call) sem.Cell { return c.compareTexts(c.size(2), toLower) }),
+	"strcmp strcoll": compares("i:pp", func(c *Call) sem.Cell { return c.compareTexts(math.MaxInt64, asItIs) }),
+	"strncmp":        compares("i:ppz", func(c *Call) sem.Cell { return c.compareTexts(c.size(2), asItIs) }),
+	"strcasecmp":     compares("i:pp", func(c *Call) sem.Cell { return c.compareTexts(math.MaxInt64, toLower) }),
+	"strncasecmp":    compares("i:ppz", func(c *Call) sem.Cell { return c.compareTexts(c.size(2), toLower) }),
 
-	"memchr":  points("p:piz", func(c *Call) sem.Cell { return c.findByte(c.args[0], byte(c.args[1].Bits), c.size(2)) }),
+	"memchr":  compares("p:piz", func(c *Call) sem.Cell { return c.findByte(c.args[0], byte(c.args[1].Bits), c.size(2)) }),
 	"memrchr": points("p:piz", (*Call).memrchr),
-	"strchr":  points("p:pi", (*Call).strchr),
+	"strchr":  compares("p:pi", (*Call).strchr),
 	"strrchr": points("p:pi", func(c *Call) sem.Cell {
 		return found(c.args[0], strings.LastIndexByte(c.text(c.args[0])+"\x00", byte(c.args[1].Bits)))
 	}),
@@ -96,7 +96,7 @@ const compareMemory = "compare memory"
 // memcmp does not use its pointers unless it compares any bytes.
 func memcmp(b *sem.Builder, x sem.Value) (order sem.Reg) {
 	isEmpty := b.Compare(sem.Equal, x[2], b.Like(x[2], 0))
-	b.If(b.Not(isEmpty), func() { order = b.Host(compareMemory, "", x, sem.Type{sem.I32})[0] })
+	b.If(b.Not(isEmpty), func() { order = b.HostComparing(compareMemory, x, sem.Type{sem.I32})[0] })
 	return b.Select(isEmpty, b.Zero(sem.I32), order)
 }
 
@@ -189,7 +189,21 @@ func (c *Call) pairAt(p, q sem.Cell, offset int64) (byte, byte) {
 	x, y := c.Load(p, offset, sem.I8), c.Load(q, offset, sem.I8)
 	c.take(x)
 	c.take(y)
+	c.observe(offset, x, y)
 	return byte(x.Bits), byte(y.Bits)
+}
+
+// soughtAt is byteAt in a search for one byte.
+func (c *Call) soughtAt(start sem.Cell, offset int64, want byte) byte {
+	c.observe(offset, c.Load(start, offset, sem.I8), sem.Cell{Bits: uint64(want)})
+	return c.byteAt(start, offset)
+}
+
+// observe lets a search steer one of the first comparisons that the operation makes.
+func (c *Call) observe(index int64, x, y sem.Cell) {
+	if index < int64(len(c.site.Sites)) {
+		c.Observe(c.site.Sites[index], x, y)
+	}
 }
 
 func (c *Call) compareBytes(p, q sem.Cell, n int64) sem.Cell {
@@ -226,7 +240,7 @@ func found(start sem.Cell, index int) sem.Cell {
 
 func (c *Call) findByte(start sem.Cell, want byte, n int64) sem.Cell {
 	for at := range n {
-		if c.byteAt(start, at) == want {
+		if c.soughtAt(start, at, want) == want {
 			return plus(start, at)
 		}
 	}
@@ -246,7 +260,7 @@ func (c *Call) memrchr() sem.Cell {
 
 func (c *Call) strchr() sem.Cell {
 	for at := int64(0); ; at++ {
-		switch c.byteAt(c.args[0], at) {
+		switch c.soughtAt(c.args[0], at, byte(c.args[1].Bits)) {
 		case byte(c.args[1].Bits):
 			return plus(c.args[0], at)
 		case 0:
