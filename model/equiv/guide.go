@@ -24,7 +24,7 @@ type goal struct {
 // tries the cheap ways, for comparisons that have only gone one way and then for
 // the bounds of the others, and last the dear ways.
 func (h *search) guided() {
-	limit := h.spent + h.effort()*guidedSpend
+	limit := h.spent + h.allowance(guidedSpend)
 	var queues [3][]*attempt
 	for !h.over() {
 		for _, a := range h.attempts(limit) {

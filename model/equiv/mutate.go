@@ -27,7 +27,7 @@ func (h *search) mutated() {
 		return
 	}
 	h.sequences()
-	limit := h.spent + h.effort()*mutatedSpend
+	limit := h.spent + h.allowance(mutatedSpend)
 	done := func(limit int) bool { return h.over() || h.spent >= limit }
 	bases := h.bases()
 	for i, run := range bases {
@@ -325,7 +325,7 @@ func (h *search) sequences() {
 			all = append(all, []string{name, r.Name, name})
 		}
 	}
-	limit := h.spent + h.effort()*mutatedSpend
+	limit := h.spent + h.allowance(mutatedSpend)
 	for seed := uint64(1); seed <= seeds*uint64(h.effort()); seed++ {
 		for _, calls := range all {
 			if !h.over() && (h.spent < limit || seed == 1) {

@@ -35,6 +35,9 @@ type Searcher struct {
 	// Effort, if not 0, multiplies the fuel for more inputs than that.
 	Effort int
 
+	// Brief cuts that fuel, for one of very many comparisons.
+	Brief bool
+
 	seed       uint64
 	pursued    map[uint64]bool // the goals of guided inputs so far, by what their comparisons saw
 	raisedFuel int             // for one lane of one run, if the usual was too little
@@ -174,6 +177,15 @@ func Replay(ctx context.Context, before, after *interp.Routine, in *interp.Input
 
 func (s *Searcher) effort() int { return max(s.Effort, 1) }
 
+// allowance returns the fuel for one kind of further inputs, given the usual.
+func (s *Searcher) allowance(spend int) int {
+	const briefShare = 8
+	if s.Brief {
+		return spend / briefShare
+	}
+	return s.effort() * spend
+}
+
 func (h *search) over() bool { return h.Witness.strength() == strongest || h.ctx.Err() != nil }
 
 // start runs the earlier program. Once some inputs have shown that it may never
@@ -199,7 +211,7 @@ func (h *search) seeded() {
 	want := cmp.Or(h.Searcher.Inputs, max(defaultInputs, h.routines[0].Variety))
 	for misses := 0; misses < stale && !h.over(); {
 		enough := h.Outcome.Inputs >= want && (h.seed >= interp.CountingSeeds+interp.Styles || h.Searcher.Inputs != 0)
-		if enough && (h.spent > h.effort()*bonusSpend || h.Outcome.Inputs >= 8*want) || h.spent > h.seededLimit() {
+		if enough && (h.spent > h.allowance(bonusSpend) || h.Outcome.Inputs >= 8*want) || h.spent > h.seededLimit() {
 			return
 		}
 		h.seed++

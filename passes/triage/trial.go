@@ -52,6 +52,7 @@ type trial struct {
 	base      *baseline // nil while the entry does not exist
 	last      *version  // the step before those that are left
 	effort    int
+	brief     bool // see equiv.Searcher
 	keepsRuns bool // there are few enough entries for each to keep its runs
 
 	findings []Finding
@@ -184,7 +185,7 @@ func (t *trial) lower(v *version) *interp.Routine {
 
 func (t *trial) outcome(routines [2]*interp.Routine) (equiv.Outcome, error) {
 	if t.w.opt.Input == nil {
-		t.base.search.Effort = t.effort
+		t.base.search.Effort, t.base.search.Brief = t.effort, t.brief
 		return t.base.search.Compare(t.w.ctx, routines[0], routines[1])
 	}
 	in, err := routines[0].Parse(t.w.opt.Input)

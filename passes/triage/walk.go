@@ -197,13 +197,14 @@ func (w *walk) judgeGroup() error {
 // trials returns one for each entry of the group's last step, and for each that the group has deleted.
 func (w *walk) trials() (trials []*trial) {
 	const entriesAtFullEffort, entriesWithRuns = 8, 64
+	const entriesAtUsualEffort = 500
 	var names []string
 	changed := 0
 	present := map[string]bool{}
 	for _, e := range w.entries(w.tip) {
 		names = append(names, e.Name)
 		present[e.Name] = true
-		if s := w.baselines[e.Name]; s != nil && w.effort > 1 && w.tip.changed(s.version, w.tip.reach(e)) {
+		if s := w.baselines[e.Name]; s != nil && w.tip.changed(s.version, w.tip.reach(e)) {
 			changed++
 		}
 		w.runnable = true
@@ -218,6 +219,7 @@ func (w *walk) trials() (trials []*trial) {
 		trials = append(trials, &trial{
 			w: w, name: name, base: w.baselines[name], last: w.judged,
 			effort:    w.effort / max(changed/entriesAtFullEffort, 1),
+			brief:     changed > entriesAtUsualEffort,
 			keepsRuns: len(names) <= entriesWithRuns,
 		})
 	}

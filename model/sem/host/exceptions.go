@@ -37,13 +37,16 @@ type exception struct {
 var exceptions = map[string]Op{
 	LandingPad: (*Call).landingPad,
 	TypeID:     func(c *Call) { c.results[0].Bits = selectorOf(c.args[0]) },
-	Resume: func(c *Call) {
-		c.inFlight = c.exception(c.args[0])
-		c.Throw()
-	},
+	Resume:     (*Call).resume,
+}
+
+func (c *Call) resume() {
+	c.inFlight = c.exception(c.args[0])
+	c.Throw()
 }
 
 var exceptionRows = rows{
+	"_Unwind_Resume":           runs(":p", (*Call).resume),
 	"__cxa_allocate_exception": computes("p:z", allocate),
 	"__cxa_free_exception":     lowers(":p", free),
 	"__cxa_throw": runs(":ppp", func(c *Call) {
