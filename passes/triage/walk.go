@@ -16,7 +16,6 @@ package triage
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"runtime"
 	"slices"
@@ -351,7 +350,7 @@ func (w *walk) noteLooseEnds(first int) {
 		if w.judged != nil {
 			first = w.judged.step
 		}
-		why := fmt.Sprintf("triage was interrupted, with %d of %d steps to go", w.end-first, w.t.Len()-1)
+		const why = "triage was interrupted, and found no fault up to there"
 		w.findings = append(w.findings, Finding{Verdict: Unknown, Step: first, Before: first, Why: why})
 		return
 	}
