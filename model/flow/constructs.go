@@ -6,7 +6,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// ConstructKind is one of the five kinds of construct that SPIR-V defines.
+// ConstructKind is one of the five kinds of construct that SPIR-V defines, or the second side of a branch on AMDGPU.
 type ConstructKind uint8
 
 // The kinds of construct.
@@ -16,10 +16,11 @@ const (
 	CaseConstruct
 	LoopConstruct
 	ContinueConstruct
+	ElseConstruct
 )
 
 func (k ConstructKind) String() string {
-	return [...]string{"if", "switch", "case", "loop", "continue"}[k]
+	return [...]string{"if", "switch", "case", "loop", "continue", "else"}[k]
 }
 
 // A Construct is a region that a merge instruction declares. A case is a child
@@ -104,6 +105,39 @@ func constructs(f *ir.Func, dom *DomTree) *Nest {
 			default:
 				open(SelectionConstruct, decl.Targets[0], ir.NoBlock)
 			}
+		}
+		n.innermost[b] = c
+		if c != nil {
+			c.Size++
+		}
+	}
+	n.arrange(made)
+	return n
+}
+
+// NestOf returns the tree of constructs that something else than merge instructions marks. Only the
+// Kind, Head, Merge and Continue of each are read. Of those with one head, the outermost comes first.
+func NestOf(x *Facts, marked []Construct) *Nest {
+	n := &Nest{innermost: make([]*Construct, len(x.Func.Labels))}
+	headed, ending := map[ir.BlockID][]Construct{}, map[ir.BlockID][]*Construct{}
+	for _, c := range marked {
+		headed[c.Head] = append(headed[c.Head], c)
+	}
+	var made []*Construct
+	for _, b := range x.Dom().Preorder {
+		var c *Construct
+		if h := x.Dom().Idom(b); h != ir.NoBlock {
+			c = n.innermost[h]
+		}
+		for _, k := range slices.Backward(ending[b]) {
+			if x.Dom().Dominates(k.Head, b) {
+				c = k.Parent
+			}
+		}
+		for _, k := range headed[b] {
+			c = c.child(k.Kind, b, k.Merge, k.Continue)
+			made = append(made, c)
+			ending[k.Merge] = append(ending[k.Merge], c)
 		}
 		n.innermost[b] = c
 		if c != nil {

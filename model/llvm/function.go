@@ -66,6 +66,7 @@ func (r *reader) function(f *form) {
 	}
 	r.body = nil
 	f.comments = r.endStatement()
+	r.piece.last = b.f
 	if r.addFunc(b.f, info, at) {
 		r.m.Globals[g].Def, r.m.Globals[g].Type = b.f.Head[0], r.pointerTo(f.typ, info.space).id
 	}

@@ -41,6 +41,8 @@ type Piece struct {
 	// Group is the attribute group, such as #2, that the other pieces know such a
 	// function by. It stands in for the number that the function was printed with.
 	Group string
+	// Lines, if set, holds the number of each line of a text that defines Func, for its blocks and instructions.
+	Lines []int32
 }
 
 // Read parses LLVM IR text. Code that LLVM's verifier would reject is read;

@@ -14,7 +14,8 @@ type piece struct {
 	alone  bool   // see Piece
 	group  string // likewise
 
-	measured int // how far sizeHint has looked
+	last     *ir.Func // the last function that it defines
+	measured int      // how far sizeHint has looked
 }
 
 var linkages = wordSet(`private internal available_externally linkonce weak common appending
@@ -31,6 +32,24 @@ func (r *reader) readPiece(text string, p Piece) {
 		r.topLevel()
 	}
 	r.d.epilogue = strings.TrimRight(r.lead, " \t\n")
+	if p.Lines != nil && r.piece.last != nil {
+		relocate(r.piece.last, p)
+	}
+}
+
+// relocate gives a function that has just been read the lines that its piece lists.
+func relocate(f *ir.Func, p Piece) {
+	move := func(line *int32) {
+		if i := int(*line) - p.FirstLine - 1; 0 <= i && i < len(p.Lines) {
+			*line = p.Lines[i]
+		}
+	}
+	for b := range f.Blocks() {
+		move(&b.Line)
+		for _, in := range b.Instrs {
+			move(&in.Line)
+		}
+	}
 }
 
 // atBlocks reports whether the text starts inside a function.

@@ -66,11 +66,9 @@ func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
 			s.groups[strings.TrimSpace(name)] = strings.Trim(group, " {}")
 		case "target":
 			hasTarget = true
-			if _, triple, ok := strings.Cut(f.text, "triple"); ok {
-				s.triple = strings.Trim(triple, ` ="`)
-			}
 		}
 	}
+	s.triple = tripleOf(m)
 	s.target = newTarget(d.layout, hasTarget)
 	return s.Fork()
 }
@@ -155,6 +153,10 @@ func (s *semantics) Entries() (entries []sem.Entry) {
 			e.Internal = false
 			e.Lanes = s.size[0] * s.size[1] * s.size[2]
 		}
+		if s.isForAMDGPU() {
+			e.Lanes = s.lanesOf(f)
+			e.Internal = e.Internal && !isKernel(head)
+		}
 		e.Main = f.Name == "main" && e.Lanes == 0 && !s.isForDevice()
 		e.Constructors = constructors
 		entries = append(entries, e)
@@ -199,6 +201,9 @@ func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 	if t := s.head(e.Func).typ; t != nil && t.variadic {
 		more, _ := b.Address(sem.Variable{Name: "varargs", Fill: sem.Given})
 		args = append(args, more)
+	}
+	if s.isForAMDGPU() {
+		s.dispatch(b, e.Func, args)
 	}
 	result := b.Call(e.Func, args, s.Type(e.Func.Result))
 	if e.Main {

@@ -117,6 +117,9 @@ func (s *semantics) address(b *sem.Builder, g ir.Global) sem.Value {
 	default:
 		v.Fill, v.Observed = sem.Given, true
 		v.Approximation = sem.Approximation{Kind: sem.NotShown, Subject: v.Name}
+		if t := typeOf(s.m, def.Type); s.isForDevice() && t.is(pointerType) && t.n == workgroupSpace {
+			v = sem.Variable{Name: v.Name} // such memory starts undefined, and ends with its workgroup
+		}
 	}
 	address, fresh := b.Address(v)
 	if fresh && (f.name == "global" || f.name == "constant") && len(def.Def.Args) > 0 {
@@ -125,9 +128,11 @@ func (s *semantics) address(b *sem.Builder, g ir.Global) sem.Value {
 	return sem.Value{address}
 }
 
+// The address spaces of devices.
+const workgroupSpace, privateSpace = 3, 10
+
 // describe says what the outside can know and see of a global variable.
 func (s *semantics) describe(name string, def *ir.Instr, pointer *typ) sem.Variable {
-	const workgroupSpace, privateSpace = 3, 10
 	f := formOf(def)
 	v := sem.Variable{Name: name, Fill: sem.Given, ReadOnly: f.flags&immutable != 0, PerLane: pointer.n == privateSpace}
 	v.Observed = !isInternal(f) && !v.ReadOnly && pointer.n != workgroupSpace

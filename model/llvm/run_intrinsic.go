@@ -27,7 +27,8 @@ func (l lowering) intrinsic(name string) (sem.Value, bool) {
 		return l.each(f), true
 	}
 	for _, family := range []func(string) (sem.Value, bool){
-		l.floatIntrinsic, l.numberIntrinsic, l.vectorIntrinsic, l.mixedIntrinsic, l.hint, l.shaderIntrinsic, l.waveIntrinsic,
+		l.floatIntrinsic, l.numberIntrinsic, l.vectorIntrinsic, l.mixedIntrinsic, l.hint,
+		l.amdgpuIntrinsic, l.shaderIntrinsic, l.waveIntrinsic,
 	} {
 		if v, ok := family(name); ok {
 			return v, true
@@ -296,7 +297,7 @@ func (l lowering) shaderIntrinsic(name string) (sem.Value, bool) {
 func (l lowering) waveIntrinsic(name string) (sem.Value, bool) {
 	b := l.b
 	_, op, isWave := strings.Cut(name, ".wave.")
-	if alias, ok := map[string]string{"amdgcn.ballot": "ballot", "amdgcn.readfirstlane": "first", "amdgcn.readlane": "readlane", "amdgcn.workitem.id.x": "getlaneindex"}[name]; ok {
+	if alias, ok := map[string]string{"amdgcn.ballot": "ballot", "amdgcn.readfirstlane": "first", "amdgcn.readlane": "readlane"}[name]; ok {
 		op, isWave = alias, true
 	}
 	if !isWave {

@@ -38,6 +38,8 @@ type section struct {
 	body  excerpt
 	final bool // no banner follows
 	diff  bool // the body is in the form of -print-changed=diff
+
+	lines []int32 // see code.lines
 }
 
 const (
@@ -45,6 +47,10 @@ const (
 	maxLine     = 1 << 20 // bytes; a banner may list many functions
 	unnamedLoop = "%<unnamed loop>"
 )
+
+// joinedStarts begin the dumps that may follow a banner on its line: a module
+// before LLVM 8, and a function after a legacy pass on a call cycle.
+var joinedStarts = []string{moduleStart, attrsStart, "define "}
 
 // nextBanner finds the first banner in text, and returns what precedes and what
 // follows it. Output from another stream may precede it on its line.
@@ -56,8 +62,10 @@ func nextBanner(text []byte) (head []byte, b banner, rest []byte, ok bool) {
 		}
 		head = before(text, rest[i:])
 		line, next := cutLine(rest[i:])
-		if start, _, joined := bytes.Cut(line, []byte(moduleStart)); joined { // before LLVM 8
-			line, next = start, rest[i+len(start):]
+		for _, dumpStart := range joinedStarts {
+			if start, _, joined := bytes.Cut(line, []byte(dumpStart)); joined {
+				line, next = start, rest[i+len(start):]
+			}
 		}
 		rest = next
 		marked := bytes.HasSuffix(head, []byte("; ")) || bytes.HasSuffix(head, []byte("# "))

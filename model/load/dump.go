@@ -30,6 +30,8 @@ type code struct {
 	form form
 	// allBlocks marks partial code that lacks only its signature, as a diff does.
 	allBlocks bool
+	// lines gives the number in the log of each line, if the text was put together from its parts.
+	lines []int32
 }
 
 // A dump is the body of a section, cut into functions without parsing them.

@@ -36,7 +36,7 @@ func readLLVMLog(file string, log excerpt, endsInPrefix bool) (*timeline.Timelin
 	l := llvmLog{history: history{entries: make([]entry, 1), funcs: map[string]*function{}}}
 	l.after.text, _, _, _ = nextBanner(log.text)
 	l.after.skip = log.skip
-	for s := range sections(log) {
+	for s := range l.withRegionsJoined(sections(log)) {
 		if err := l.read(s); err != nil {
 			return nil, err
 		}
@@ -184,6 +184,9 @@ func (l *llvmLog) intactDump(s section) dump {
 	}
 	if d.flaw != "" {
 		d.funcs, d.module = nil, false
+	}
+	if len(d.funcs) > 0 {
+		d.funcs[0].lines = s.lines
 	}
 	return d
 }

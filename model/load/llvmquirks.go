@@ -13,6 +13,8 @@ const (
 
 	startsCodegen = "pre-isel-intrinsic-lowering" // is the first pass of llc
 
+	regionPass = "structurizecfg" // runs on each region, in the legacy pass manager
+
 	precedesLoopPasses = "LCSSAPass"
 
 	unannounced = "a pass that prints no banner"

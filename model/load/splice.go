@@ -182,6 +182,7 @@ func (h *history) piecesOf(f *function, n int) []llvm.Piece {
 		if v.form == whole || v.form == partial && pieces == nil {
 			piece := v.piece(f.name)
 			piece.Alone, piece.Group = true, group
+			piece.Lines = v.lines
 			pieces = slices.Insert(pieces, 0, piece)
 		}
 		if v.form != partial {

@@ -21,6 +21,7 @@ func (c *checker) checkBlocks() {
 		c.checkPhiCounts()
 	}
 	c.checkExceptions()
+	c.checkMasks()
 	c.checkFlaws()
 }
 

@@ -1,7 +1,8 @@
 // Package rules checks control flow: the shape of blocks, phis and dominance
 // in every language, and SPIR-V's rules of structure where they apply.
 //
-// An error is what spirv-val or LLVM's verifier rejects. What only the
+// An error is what spirv-val or LLVM's verifier rejects, or what leaves
+// the lanes of AMDGPU switched off. What only the
 // specification forbids is a warning. A check has three stages:
 //
 //   - The checker finds each violation of a rule.

@@ -40,6 +40,7 @@ const (
 	blockOrder                    = "block-order"
 	defDominatesUse               = "def-dominates-use"
 	definedOnce                   = "defined-once"
+	masksPaired                   = "masks-paired"
 	ehPadPosition                 = "eh-pad-position"
 	ehEdges                       = "eh-edges"
 	ehOperands                    = "eh-operands"
@@ -148,6 +149,11 @@ var table = []Rule{
 		"Callers rely on the function's type. A function that returns void returns no value, and any other returns " +
 			"a value " +
 			"of exactly its result type on every path."},
+	{masksPaired, inLLVM,
+		"Each amdgcn.if, else and loop decides its block's branch, and is ended once, where its lanes wait.",
+		"An AMD GPU runs both sides of a divergent branch, with some lanes switched off. These marks save the mask of " +
+			"those lanes, and amdgcn.else or amdgcn.end.cf switches them on again. If that is missing or misplaced, " +
+			"they skip code that they should run. LLVM's verifier does not look for this."},
 	{ehPadPosition, inLLVM, "An exception pad comes first in its block, after the phis, and not in the entry.",
 		"A landingpad, catchswitch, catchpad or cleanuppad is where the unwinder hands control back to the " +
 			"function, so no code can run before it. A catchswitch also ends its block, which therefore holds " +

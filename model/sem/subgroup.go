@@ -57,7 +57,7 @@ func (b *Builder) Position(size [3]int, axis int) (local, global Reg) {
 // Workgroup returns where the workgroup lies along an axis. It is an input,
 // and 0 unless that says otherwise.
 func (b *Builder) Workgroup(axis int) Reg {
-	address, _ := b.Address(Variable{Name: "WorkgroupId", Fill: Preset})
+	address, _ := b.Address(Variable{Name: "WorkgroupId", Fill: Preset, Ambient: true})
 	return b.Load(address, 4*int64(axis), I32)
 }
 

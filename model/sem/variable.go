@@ -46,6 +46,7 @@ type Variable struct {
 	PerLane       bool
 	Observed      bool // what is written to it is a result
 	ReadOnly      bool
+	Ambient       bool          // it stands for a register of the device, which no promise about memory covers
 	Exported      bool          // the outside knows it by its name
 	Passed        bool          // a caller owns it, and the input may make it short or constant
 	Align         int64         // in bytes; 0 if it is as aligned as its address

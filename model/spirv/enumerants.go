@@ -20,6 +20,7 @@ const (
 	storageUniform         = 2
 	storageOutput          = 3
 	storageWorkgroup       = 4
+	storageCrossWorkgroup  = 5
 	storagePrivate         = 6
 	storageFunction        = 7
 	storagePushConstant    = 9

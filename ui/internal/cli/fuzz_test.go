@@ -24,7 +24,10 @@ func fuzzCommands(f *testing.F, seeds ...[]byte) {
 		ctx, files, pass := t.Context(), []string{"-"}, all[int(which)%len(all)].Name
 		// Not through Run: cobra never forgets a command's completions, and the fuzzer makes millions.
 		for i, command := range []func(*app) error{
-			func(a *app) error { a.passes = nil; return a.show(ctx, files, showFlags{view: "graph", format: "text"}) },
+			func(a *app) error {
+				a.passes = nil
+				return a.show(ctx, files, showFlags{view: "graph", format: "text"})
+			},
 			func(a *app) error { return a.show(ctx, files, showFlags{view: "graph", format: "text"}) },
 			func(a *app) error { return a.steps(ctx, files, stepsFlags{diff: true}) },
 			func(a *app) error { a.out.Reset(io.Discard); return a.apply(ctx, files, "-", false) },

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lanes"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -56,14 +57,16 @@ type blockRecord struct {
 	Ipdom           *string  `json:"ipdom"`
 	StructuralIdom  *string  `json:"structural_idom"`
 	StructuralIpdom *string  `json:"structural_ipdom"`
+	Divergent       bool     `json:"divergent"`
 }
 
 func (s subject) blocks() (records []blockRecord) {
-	g := s.Graph()
+	g, divergent := s.Graph(), lanes.Divergent(s.m, s.Facts)
 	for _, b := range g.Blocks {
 		records = append(records, blockRecord{
 			s.Func.Name, s.Func.Label(b), s.Func.Block(b).Line, labels(s.Func, g.Succs(b)), labels(s.Func, g.Preds(b)), g.Reachable(b),
 			s.label(s.Dom().Idom(b)), s.label(s.PostDom().Idom(b)), s.label(s.StructuralDom().Idom(b)), s.label(s.StructuralPostDom().Idom(b)),
+			divergent[b],
 		})
 	}
 	return records
@@ -78,7 +81,11 @@ func (a *app) showBlocks(s subject) error {
 		if !r.Reachable {
 			idom = "(unreachable)"
 		}
-		rows = append(rows, []string{r.Name, idom, cell(r.Ipdom), cells(r.Succs)})
+		successors := cells(r.Succs)
+		if r.Divergent {
+			successors += " (divergent)"
+		}
+		rows = append(rows, []string{r.Name, idom, cell(r.Ipdom), successors})
 	}
 	return a.printRows(rows, "no blocks")
 }
@@ -175,7 +182,7 @@ type constructRecord struct {
 }
 
 func (s subject) constructs() (records []constructRecord) {
-	for _, c := range s.Constructs().All {
+	for _, c := range lanes.Constructs(s.m, s.Facts).All {
 		kind := c.Kind.String()
 		if c.Kind == flow.SelectionConstruct {
 			kind = "selection"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lanes"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -16,12 +17,21 @@ import (
 type Roles struct {
 	Tags     map[ir.BlockID]string // by header, such as #1
 	declared map[ir.BlockID]string // by target, such as merge #1
+
+	Nest      *flow.Nest // the declared constructs, or else the regions that masks mark
+	Divergent []bool     // by block: lanes may part at its end
 }
 
-// RolesOf returns the roles of the blocks of f.
-func RolesOf(f *ir.Func) *Roles {
+// RolesOf returns the roles of the blocks of a function.
+func RolesOf(m *ir.Module, x *flow.Facts) *Roles {
+	r := declaredRoles(x.Func)
+	r.Nest, r.Divergent = lanes.Constructs(m, x), lanes.Divergent(m, x)
+	return r
+}
+
+func declaredRoles(f *ir.Func) *Roles {
 	const widest = 32
-	r := &Roles{map[ir.BlockID]string{}, map[ir.BlockID]string{}}
+	r := &Roles{Tags: map[ir.BlockID]string{}, declared: map[ir.BlockID]string{}}
 	add := func(b ir.BlockID, role string) {
 		if !strings.HasSuffix(r.declared[b], role) {
 			r.declared[b] = clip(join(", ", r.declared[b], role), widest)
@@ -41,11 +51,14 @@ func RolesOf(f *ir.Func) *Roles {
 	return r
 }
 
+// divergentSign follows the name of a block at whose end lanes may part.
+const divergentSign = " ⋔"
+
 // addBadges gives each box the roles that declarations give its block.
 func (d *describer) addBadges() {
 	roles := d.o.Roles
 	if roles == nil {
-		roles = RolesOf(d.f)
+		roles = RolesOf(d.m, d.x)
 	}
 	tags, declared := roles.Tags, roles.declared
 	for n := range d.Boxes {
@@ -62,6 +75,9 @@ func (d *describer) addBadges() {
 			box.Badge = join(" ", box.Badge, tags[box.Block])
 		}
 		box.Badge = join(", ", declared[box.Block], box.Badge)
+		if !box.Fold && roles.Divergent[box.Block] {
+			box.Title += divergentSign
+		}
 		if box.Style == theme.Dim {
 			box.Badge = join(", ", "unreachable", box.Badge)
 		}
@@ -107,7 +123,7 @@ func (d *Diagram) Clusters(x *flow.Facts) []*Cluster {
 		parent.Children = append(parent.Children, c)
 		return c
 	}
-	f, tags := x.Func, RolesOf(x.Func).Tags
+	f, tags := x.Func, declaredRoles(x.Func).Tags
 	ofConstruct := map[*flow.Construct]*Cluster{nil: root}
 	for _, c := range x.Constructs().All {
 		title := c.Kind.String()

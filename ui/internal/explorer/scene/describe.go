@@ -67,12 +67,15 @@ func (s *Side) describeBlock(b ir.BlockID) theme.Line {
 	}
 	say(" Entered from %s.", g.Preds(b)...)
 	say(" Goes to %s.", g.Succs(b)...)
+	if s.roles.Divergent[b] {
+		text.WriteString(" Lanes may part here.")
+	}
 	if !s.Func.Partial {
 		say(" Dominated by %s.", s.Facts.Dom().Idom(b))
 		if n := s.Facts.Dom().Size(b) - 1; n > 0 {
 			fmt.Fprintf(&text, " Dominates %s.", phrase.Count(n, "other block"))
 		}
-		if c := s.Facts.Constructs().Of(b); c != nil {
+		if c := s.roles.Nest.Of(b); c != nil {
 			fmt.Fprintf(&text, " In the %s %s.", c.Kind, s.Func.Label(c.Head))
 		}
 	}

@@ -72,7 +72,7 @@ func check(ctx context.Context, m *ir.Module, opt rules.Options, known ...audit)
 		}
 		if a[f] == nil {
 			c := &checked{facts: flow.Analyze(f)}
-			c.roles = sync.OnceValue(func() *graph.Roles { return graph.RolesOf(f) })
+			c.roles = sync.OnceValue(func() *graph.Roles { return graph.RolesOf(m, c.facts) })
 			parallel.Do(func() { c.problems = passes.Check(m, c.facts, opt) }, func() {
 				c.facts.Constructs() // the checker needs these later, and the panes anyway
 				c.facts.Loops()

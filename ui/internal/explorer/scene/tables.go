@@ -157,7 +157,7 @@ func (s *Side) describeLoop(l *flow.Loop) Subject {
 }
 
 func newConstructs(s *Side) Table {
-	nest := s.Facts.Constructs()
+	nest := s.roles.Nest
 	find, tags := finder(nest.All), s.roles.Tags
 	return Table{
 		Len:   len(nest.All),
@@ -195,7 +195,7 @@ func (s *Side) describeConstruct(c *flow.Construct) Subject {
 }
 
 func (s *Side) extentOf(c *flow.Construct) func(ir.BlockID) bool {
-	return func(b ir.BlockID) bool { return s.Facts.Constructs().Of(b).Within(c) }
+	return func(b ir.BlockID) bool { return s.roles.Nest.Of(b).Within(c) }
 }
 
 // extentAt returns the extent of the construct that b heads, or nil.
@@ -203,7 +203,7 @@ func (s *Side) extentAt(b ir.BlockID) func(ir.BlockID) bool {
 	if s.Declared(b) == nil {
 		return nil
 	}
-	if c := s.Facts.Constructs().Of(b); c != nil && c.Head == b {
+	if c := s.roles.Nest.Of(b); c != nil && c.Head == b {
 		return s.extentOf(c)
 	}
 	return nil
