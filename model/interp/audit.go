@@ -169,7 +169,7 @@ func (l *lane) forbids(tag sem.Tag, o *Object, write bool) (b Breach, forbidden 
 	}
 	if o != nil && o.Global != nil {
 		mayBeConstant := o.Global.Approximation.Kind == sem.NotShown
-		if mayBeConstant || o.readOnly && !o.Global.Passed || o.Global != nil && o.Global.Ambient {
+		if mayBeConstant || o.readOnly && !o.Global.Passed || o.Global.Ambient {
 			return b, false
 		}
 	}
