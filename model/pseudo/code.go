@@ -12,6 +12,9 @@ type Options struct {
 	Debug bool // debug instructions too
 	Fold  bool // a value that is used once stands where it is used, and an empty block shares a line
 
+	// Addresses keeps the name of a variable for its address, as in code that is not folded.
+	Addresses bool
+
 	// Keep, if not nil, names the instructions that must have a line of their own.
 	Keep func(*ir.Instr) bool
 }
@@ -50,12 +53,19 @@ func (c *Code) Text(i int) string {
 	switch {
 	case s.Kind == InstrStmt:
 		return c.folds.statement(s.Instr)
-	case s.test == asItIs:
-		s.Expr = c.folds.spell(s.Instr.Args[0]).Text
-	case s.test == negated:
-		s.Expr = c.folds.spell(s.Instr.Args[0]).Not().Text
+	case s.test != noTest:
+		s.Expr = c.Condition(s.Instr, s.test == negated)
 	}
 	return s.Text()
+}
+
+// Condition returns what a two-way branch tests, or its negation, with the values that are folded into it.
+func (c *Code) Condition(branch *ir.Instr, negate bool) string {
+	cond := c.folds.spell(branch.Args[0])
+	if negate {
+		cond = cond.Not()
+	}
+	return cond.Text
 }
 
 // Host returns the instruction whose line shows in: itself, unless it was folded.

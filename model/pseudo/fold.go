@@ -249,7 +249,7 @@ func (d *folding) spell(o ir.Operand) ir.Expr {
 		isVariable = v.variable
 	}
 	name := d.m.OperandText(d.f, o)
-	if isVariable && d.nester == nil {
+	if isVariable && d.nester == nil && !d.opt.Addresses {
 		return ir.AddressOf(name)
 	}
 	return ir.Expr{Text: name}

@@ -38,8 +38,8 @@ func Dominators(r *timeline.Recorder) error {
 	d := &dominance{analysis: a, sets: make([]*domSet, a.g.Len()), interned: map[domSet]*domSet{}}
 	entry := a.g.RPO[0]
 	d.assign(d.with(entry, nil))
-	d.show(fmt.Sprintf("A block dominates another if every path from the entry to that one passes it. Only %s itself "+
-		"dominates %[1]s. Every other set starts as all blocks, and can only shrink.", a.name(entry)), entry)
+	d.show(fmt.Sprintf("Each block gets the set of its dominators. Only %s dominates %[1]s. The other sets start as "+
+		"all blocks and shrink, in rounds that visit the blocks in reverse post-order.", a.name(entry)), entry)
 	for n := 1; d.round(n); n++ {
 	}
 	d.tree()
@@ -191,7 +191,7 @@ const treeTitle = "Dominator tree"
 func (d *dominance) tree() {
 	d.Phase("tree")
 	d.say("In each set, the last block before the block itself is its immediate dominator, or idom. "+
-		"With that as its parent, the blocks form the dominator tree.", nil, func(b *board) {
+		"With that as its parent, the blocks form a tree, which the Dominators view draws.", nil, func(b *board) {
 		b.write(d.g.RPO[0], 0, "the root")
 		for _, block := range d.g.RPO[1:] {
 			b.write(block, 0, "idom "+d.label(d.idom(block)))

@@ -49,7 +49,7 @@ func (l *loopFinder) findBackEdges() map[ir.BlockID][]ir.BlockID {
 			}
 			cycles++
 			reason := fmt.Sprintf("The edge from %s to %s closes a cycle, but %[1]s can be reached without passing "+
-				"%[2]s. So it is no back edge, and makes no natural loop: the graph is irreducible.",
+				"%[2]s. So the cycle has a second entry and is no natural loop: the graph is irreducible.",
 				l.name(from), l.name(to))
 			if l.x.Dom().Dominates(to, from) {
 				latches[to] = append(latches[to], from)

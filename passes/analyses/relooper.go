@@ -92,6 +92,12 @@ func (l relooper) show(reason string, placed int, latest ir.BlockID) {
 		code := l.Code(placed)
 		for i, line := range code.Lines {
 			note := timeline.Note{Text: code.Text(i), Indent: int(line.Indent), Marked: line.Block == latest}
+			if line.Kind == pseudo.Before {
+				note.Marked = slices.ContainsFunc(l.Placements[placed-1].Jumps, func(jump pseudo.Stmt) bool {
+					return jump.Name == line.Name
+				})
+			}
+			note.Leads = line.Block == latest && line.Starts
 			note.Placed, note.Block = true, line.Block
 			note.Instr = -1
 			if line.Instr != nil {

@@ -246,3 +246,13 @@ func BenchmarkStep(b *testing.B) {
 		}
 	})
 }
+
+func TestElseIf(t *testing.T) {
+	m := passtest.C(t, `void a(void), b(void), c(void); int g(int);
+void f(int x) { if (x < 1) a(); else if (g(x) < 2) b(); else if (x == 7) c(); else { a(); if (x) b(); } a(); }`)
+	tl, _ := passtest.Run(t, m, gotoelim.Run)
+	tree := lastTree(tl)
+	if strings.Count(tree, "} else if (") != 2 || !strings.Contains(tree, "} else if (g(*x.addr) < 2) {") {
+		t.Error(tree)
+	}
+}

@@ -20,6 +20,9 @@ type listing struct {
 	step    *step
 	targets map[ir.BlockID]bool // the blocks that a goto names, and that lack a label so far
 
+	folded *pseudo.Code  // the input, with its values folded into expressions
+	tests  map[*stmt]int // by the code of a block: how many statements test its condition
+
 	out []pseudo.Stmt
 }
 
@@ -35,10 +38,15 @@ func (v *viewer) notes(n version) timeline.Notes {
 		at:      v.layOut(n, exits(v.input)),
 		step:    &v.steps[n],
 		targets: map[ir.BlockID]bool{},
+		folded:  v.folded,
+		tests:   map[*stmt]int{},
 	}
 	size := len(v.texts)
 	for s := range v.at(n) {
 		size++
+		if s.cond.branch != nil {
+			l.tests[s.cond.branch]++
+		}
 		if s.kind == jumpStmt || s.kind == gotoStmt {
 			l.targets[s.target()] = true
 		}
@@ -49,9 +57,7 @@ func (v *viewer) notes(n version) timeline.Notes {
 	for _, f := range v.flagsAt(n) {
 		l.add(l.assign(pseudo.Origin{Block: v.head.block, Instr: v.prologue[f][1]}, f, always.not()))
 	}
-	for s := range v.at(n) {
-		l.statement(s)
-	}
+	l.statements(slices.Collect(v.at(n)))
 	*tree = l.out
 	lines := pseudo.Layout(l.out)
 	notes := make([]timeline.Note, len(lines))
@@ -67,6 +73,40 @@ func (s *stmt) target() ir.BlockID {
 		return s.to.block
 	}
 	return s.flag.label.block
+}
+
+// statements adds a whole version. So that an else and an if can share a line,
+// it folds the code between them, and leaves out an empty block between their ends.
+func (l *listing) statements(all []*stmt) {
+	var folded []bool // for each open if: elseIf added it
+	for i := 0; i < len(all); i++ {
+		l.statement(all[i])
+		switch rest := all[i+1:]; all[i].kind {
+		case ifStmt:
+			folded = append(folded, false)
+		case elseStmt:
+			if l.foldsInto(rest) {
+				l.elseIf(rest[1])
+				folded = append(folded, true)
+				i += 2
+			}
+		case endIf:
+			last := len(folded) - 1
+			if folded[last] && len(rest) > 1 && l.isEmpty(rest[0]) && rest[1].kind == endIf {
+				i++
+			}
+			folded = folded[:last]
+		}
+	}
+}
+
+// isEmpty reports whether s is the code of a block with no line of its own, which no goto names.
+func (l *listing) isEmpty(s *stmt) bool {
+	return s.kind == codeStmt && !l.targets[s.block] && !slices.ContainsFunc(l.input.Block(s.block).Instrs, l.shows)
+}
+
+func (l *listing) shows(in *ir.Instr) bool {
+	return len(in.Targets) == 0 && in.Effect != ir.Variable && l.texts[in.ID] != ""
 }
 
 func (l *listing) statement(s *stmt) {
@@ -100,6 +140,29 @@ func (l *listing) statement(s *stmt) {
 	}
 }
 
+// foldsInto reports whether some statements start with the code of a block, and an if
+// whose condition is all that the code computes. Nothing else may need that code's line.
+func (l *listing) foldsInto(next []*stmt) bool {
+	if len(next) < 2 || next[0].kind != codeStmt || next[1].kind != ifStmt {
+		return false
+	}
+	code, test := next[0], next[1]
+	if test.cond.branch != code || l.tests[code] > 1 || l.targets[code.block] || len(test.widenings(l.at.version)) > 0 {
+		return false
+	}
+	b := l.input.Block(code.block)
+	return !slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool {
+		return l.shows(in) && l.folded.Host(in.ID) != b.Term().ID
+	})
+}
+
+// elseIf adds an if that foldsInto has accepted, whose line also stands for the code before it.
+func (l *listing) elseIf(s *stmt) {
+	b := s.cond.branch.block
+	cond := l.folded.Condition(l.input.Block(b).Term(), s.cond.negated)
+	l.add(pseudo.Stmt{Kind: pseudo.If, Origin: pseudo.Origin{Block: b, Key: s.id, Starts: true}, Expr: cond})
+}
+
 func (l *listing) add(s pseudo.Stmt) { l.out = append(l.out, s) }
 
 func (l *listing) assign(origin pseudo.Origin, f *flag, value cond) pseudo.Stmt {
@@ -126,7 +189,7 @@ func (l *listing) code(s *stmt, origin pseudo.Origin) {
 	b := l.input.Block(s.block)
 	next := pseudo.Origin{Block: s.block, Starts: true}
 	for _, in := range b.Instrs {
-		if len(in.Targets) == 0 && in.Effect != ir.Variable && l.texts[in.ID] != "" {
+		if l.shows(in) {
 			next.Instr = in
 			l.add(pseudo.Stmt{Kind: pseudo.InstrStmt, Origin: next})
 			next.Starts = false
@@ -141,13 +204,13 @@ func (l *listing) code(s *stmt, origin pseudo.Origin) {
 // note ties a line to the blocks of its version, and marks it if the step is about it.
 func (l *listing) note(line *pseudo.Stmt) timeline.Note {
 	n := timeline.Note{Text: line.Text(), Indent: int(line.Indent)}
+	if line.Starts {
+		n.Aside = l.input.Label(line.Block)
+	}
 	if in := line.Instr; in != nil {
 		n.Key = -1 - int(in.ID)
 		if line.Kind == pseudo.InstrStmt {
 			n.Text = l.texts[in.ID]
-		}
-		if line.Starts {
-			n.Aside = l.input.Label(line.Block)
 		}
 		return placed(n, line.Block, in.ID)
 	}

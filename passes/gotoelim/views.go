@@ -4,7 +4,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/pseudo"
 )
 
 // A viewer gives any version as blocks or as text, once the pass has ended.
@@ -15,9 +17,10 @@ type viewer struct {
 	firstStep int               // the step of version 0
 
 	restLowered sync.Once
-	module      *ir.Module // result, with the symbols of every version
-	fn          int        // the function's index in it
-	texts       []string   // by instruction of input
+	module      *ir.Module   // result, with the symbols of every version
+	fn          int          // the function's index in it
+	texts       []string     // by instruction of input
+	folded      *pseudo.Code // of input
 }
 
 // lowerRest makes the instructions that the result did not need. It adds no global, since
@@ -56,6 +59,7 @@ func (v *viewer) lowerRest() {
 		v.prologue[f] = [2]*ir.Instr{v.stamp(*pair[0], pair[0], f.born), v.stamp(*pair[1], pair[1], f.born)}
 	}
 	v.module = e.Snapshot()
+	v.folded = pseudo.Build(v.module, flow.Analyze(v.input), pseudo.Options{Fold: true, Addresses: true})
 	v.texts = make([]string, v.input.Instrs)
 	for b := range v.input.Blocks() {
 		for _, in := range b.Instrs {

@@ -142,10 +142,12 @@ func (p *promoter) explainPhi(placed *phi, frontier []ir.BlockID) {
 		"%s is read later, so %[2]s gets the phi %[4]s.",
 		cause, p.Marked(join.Block), name, phrase.Mark(p.ValueName(p.Instr(placed.id).Results[0]))), about...)
 	text := "frontier {" + strings.Join(phrase.SomeOf(frontier, mostShown, p.Name), ", ") + "}"
+	row := timeline.Note{Text: p.Name(join.From) + " has the " + text, Indent: 1, Marked: true}
 	variables := p.board.notes(placed.of.Var)
 	s.Notes = func() timeline.Notes {
 		notes := variables()
 		notes.Blocks = map[ir.BlockID]timeline.Note{join.From: {Text: text, Group: placed.of.Index + 1}}
+		notes.Table = slices.Insert(notes.Table, placed.of.Index+1, row)
 		return notes
 	}
 	p.Emit(s)

@@ -2,6 +2,7 @@
 declare i1 @next_row()
 declare i1 @next_cell()
 declare i1 @matches()
+declare void @advance()
 declare void @report()
 declare void @complain()
 declare void @close()
@@ -17,7 +18,10 @@ cells:
   br i1 %c, label %test, label %rows
 test:
   %m = call i1 @matches()
-  br i1 %m, label %found, label %cells
+  br i1 %m, label %found, label %skip
+skip:
+  call void @advance()
+  br label %cells
 found:
   call void @report()
   br label %done

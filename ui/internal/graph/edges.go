@@ -85,7 +85,7 @@ func (d *describer) classify(e *Edge, from, to ir.BlockID) {
 	if kind == rules.SwitchBreak {
 		kind = rules.Break
 	}
-	if kind != rules.Plain && kind != rules.Irregular && d.o.Detail != Names {
+	if kind != rules.Plain && kind != rules.Irregular && d.o.Detail != Names && !d.o.Notes.OnGraph {
 		e.Note = kind.String()
 	}
 	switch {

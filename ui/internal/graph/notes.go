@@ -24,7 +24,12 @@ func (o *Options) noteLines(b ir.BlockID) []theme.Line {
 	if note.Marked && note.Group == 0 {
 		style = theme.Changed
 	}
-	return wrap([]theme.Line{theme.Text(note.Text, style)}, o.widestCode()-textMargins, true)
+	width := o.widestCode()
+	if o.Width > 0 { // so that the two sides of a branch fit beside each other
+		const wires, narrowest = 6, 20
+		width = min(width, max((o.Width-wires)/2, narrowest))
+	}
+	return wrap([]theme.Line{theme.Text(note.Text, style)}, width-textMargins, true)
 }
 
 // addRegions adds a box for each region of the notes, and for each block that is in none.

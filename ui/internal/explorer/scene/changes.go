@@ -1,11 +1,13 @@
 package scene
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
@@ -34,6 +36,9 @@ func (s *Scene) markChanges() {
 		if s.View == Graph {
 			side.graphNotes = graph.NotesOf(side.Steps.Step(side.Step), side.Func)
 		}
+		if diff.Side(i) == diff.Before {
+			side.graphNotes = unmarked(side.graphNotes)
+		}
 		for _, e := range side.graphNotes.Edges {
 			side.Edges = append(side.Edges, rules.Edge{From: e[0], To: e[1]})
 		}
@@ -41,6 +46,16 @@ func (s *Scene) markChanges() {
 			s.markBlocks(diff.Side(i))
 		}
 	}
+}
+
+// unmarked returns notes without what points at their own step, which would pass for the step on screen.
+func unmarked(notes timeline.Notes) timeline.Notes {
+	notes.Edges, notes.Blocks = nil, maps.Clone(notes.Blocks)
+	for b, note := range notes.Blocks {
+		note.Marked = false
+		notes.Blocks[b] = note
+	}
+	return notes
 }
 
 // focus returns the blocks that a recorded step names, or else those of the
