@@ -180,7 +180,8 @@ func (c *comparison) pointerIn(objects [2]*interp.Object, p *pairing, at int64) 
 		c.runs[0].Read(before, at, sem.Ptr)
 	}
 	x, ok := before.UnnamedAt(at)
-	if !ok {
+	low := sem.Cell{Bits: x.Bits & sem.Mask(32)}
+	if !ok || c.runs[0].Widen(low).Bits != low.Bits { // the latter is a pointer of 32 bits, and what follows it
 		return false
 	}
 	y := c.runs[1].Read(after, at+p.shift, sem.Ptr)
@@ -213,6 +214,12 @@ func (c *comparison) word(objects [2]*interp.Object, p *pairing, word int64) {
 	whole := read(from, shown)
 	if whole[0].Bits == whole[1].Bits && whole[1].IsDefined() {
 		return
+	}
+	if shown == sem.I32 && c.strict && whole[0].Approx == sem.AddressApprox { // it may be a pointer of 32 bits
+		x, y := c.runs[0].Widen(whole[0]), c.runs[1].Widen(whole[1])
+		if interp.IsUnnamed(x) && c.scalar(x, y, fmt.Sprintf("word %d of a block", word), true) {
+			return
+		}
 	}
 	for at := from; at < to; at++ {
 		if cells := read(at, sem.I8); !c.refines(cells[0], cells[1]) {

@@ -296,7 +296,7 @@ func (l *lane) effect(f *frame, in *sem.Instr) {
 	case sem.OpNarrow:
 		r[in.Dst] = l.narrow(r[in.A])
 	case sem.OpWiden:
-		r[in.Dst] = l.widen(r[in.A])
+		r[in.Dst] = l.Widen(r[in.A])
 	case sem.OpLane:
 		r[in.Dst] = sem.Cell{Bits: uint64(l.index)}
 	case sem.OpOpaque:

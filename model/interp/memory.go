@@ -264,7 +264,7 @@ func (l *lane) narrow(c sem.Cell) sem.Cell {
 		if slot >= 1<<(31-narrowOffset) || c.Bits&sem.Mask(32) >= 1<<narrowOffset {
 			l.stop(Unsupported, "an address does not fit in 32 bits")
 		}
-		c.Bits |= 1<<31 | uint64(slot)<<narrowOffset
+		c.Bits |= 1<<31 | l.placed(uint64(slot))<<narrowOffset
 		c.Approx = max(c.Approx, sem.AddressApprox)
 	}
 	c.Bits &= sem.Mask(32)
@@ -272,9 +272,18 @@ func (l *lane) narrow(c sem.Cell) sem.Cell {
 	return c
 }
 
-func (l *lane) widen(c sem.Cell) sem.Cell {
-	if slot := c.Bits>>narrowOffset ^ 1<<(31-narrowOffset); slot < uint64(len(l.narrowed)) {
-		c.Bits = sem.AddressOf(l.narrowed[slot]) | c.Bits&sem.Mask(narrowOffset)
+// placed returns where the object in a slot lies, and the other way round.
+func (run *Run) placed(slot uint64) uint64 {
+	if run.Mirrored {
+		return slot ^ sem.Mask(31-narrowOffset)
+	}
+	return slot
+}
+
+// Widen returns the address for which 32 bits stand in this run.
+func (run *Run) Widen(c sem.Cell) sem.Cell {
+	if slot := run.placed(c.Bits>>narrowOffset ^ 1<<(31-narrowOffset)); slot < uint64(len(run.narrowed)) {
+		c.Bits = sem.AddressOf(run.narrowed[slot]) | c.Bits&sem.Mask(narrowOffset)
 	}
 	c.Tag = sem.AnyTag
 	return c

@@ -159,6 +159,9 @@ func (x *Exchange) scalars() sem.Type {
 			cells = append(cells, s.Limb(i))
 		}
 	}
+	if x.Site.Indirect {
+		cells = cells[:len(cells)-1]
+	}
 	return cells
 }
 

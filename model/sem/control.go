@@ -166,6 +166,7 @@ func (b *Builder) CallAddress(target Reg, args Value, result Type, outside Outsi
 	v := b.regs(result)
 	b.addCall(OpCall, CallSite{Target: target, Args: b.fn.Cells(args), Results: b.fn.Cells(v),
 		Contract: outside.Contract})
+	outside.Indirect = true
 	b.outside(outside, append(slices.Clip(args), target), v) // a call that finds its function skips this
 	return v
 }

@@ -67,6 +67,8 @@ type Outside struct {
 	ArgumentsAlias bool
 	// Known says that compilers know what it does, and may replace it or fold it.
 	Known bool
+	// Indirect says that its last argument is its own address, which it neither keeps nor accesses.
+	Indirect bool
 	// SizeFactors, if not nil, say that it returns a new block of their product in bytes.
 	SizeFactors Value
 }
