@@ -115,7 +115,9 @@ func TestLogsOfPrograms(t *testing.T) {
 			}
 		}
 		t.Logf("%s %v: %d of %d steps are not the same: %s", tool, options, len(doubted), r.Compared, r.Summary())
-		if r.Verdict >= triage.Differs {
+		// LLVM 14 makes a function whose result nobody needs return undef, and leaves its noundef.
+		isReal := tool == "clang-14" && r.Pass == "IPSCCPPass" && filepath.Base(path) == "owners.cpp"
+		if r.Verdict >= triage.Differs && !isReal {
 			t.Errorf("a correct pass is blamed: %+v", r.Witness)
 		}
 		same += r.Compared - len(doubted)

@@ -6,7 +6,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
-// This file holds ctype.h in the C locale. glibc's macros read its tables themselves.
+// This file holds ctype.h and localeconv in the C locale. glibc's macros read its tables themselves.
 
 // classes gives the bit that each class has in glibc's table, and its characters as pairs of bounds.
 var classes = map[string]struct {
@@ -52,6 +52,7 @@ func ctypeRows() rows {
 		"__ctype_b_loc":       locates("P:", classTable),
 		"__ctype_tolower_loc": locates("P:", lowerTable),
 		"__ctype_toupper_loc": locates("P:", upperTable),
+		"localeconv":          locates("P:", conventions),
 		"toascii": computes("i:i", func(b *sem.Builder, x sem.Value) sem.Reg {
 			return b.Op(sem.And, x[0], b.Like(x[0], 0x7f))
 		}),
@@ -79,9 +80,10 @@ func ctypeRows() rows {
 }
 
 const (
-	classTable = "the table of character classes"
-	lowerTable = "the table of tolower"
-	upperTable = "the table of toupper"
+	classTable  = "the table of character classes"
+	lowerTable  = "the table of tolower"
+	upperTable  = "the table of toupper"
+	conventions = "the conventions of the locale"
 )
 
 func ctypeVariables() map[string]variable {
@@ -94,8 +96,9 @@ func ctypeVariables() map[string]variable {
 		}
 	}
 	return map[string]variable{
-		lowerTable: characterTable(4, caseEntry("AZ")),
-		upperTable: characterTable(4, caseEntry("az")),
+		conventions: localeConventions(),
+		lowerTable:  characterTable(4, caseEntry("AZ")),
+		upperTable:  characterTable(4, caseEntry("az")),
 		classTable: characterTable(2, func(char int) (bits int) {
 			for _, class := range classes {
 				if inRanges(char, class.ranges) {
@@ -120,6 +123,23 @@ func characterTable(width int, entry func(char int) int) variable {
 		b.Initialize(address, 0, b.Offset(address, b.Const(sem.I64, uint64(header-least*width))))
 		for at := 0; at < len(entries); at += 8 {
 			b.Initialize(address, int64(header+at), b.Const(sem.I64, binary.LittleEndian.Uint64(entries[at:])))
+		}
+	}}
+}
+
+// localeConventions returns a struct lconv, followed by the text to which it points. All
+// its strings but the decimal point are empty, and all its numbers are CHAR_MAX.
+func localeConventions() variable {
+	const numbers, text = 80, 96
+	v := sem.Variable{Size: text + 2, Fill: sem.Zeroed, ReadOnly: true, Exported: true}
+	return variable{v, func(b *sem.Builder, address sem.Reg) {
+		b.Initialize(address, text, b.Const(sem.I8, '.'))
+		b.Initialize(address, 0, b.Offset(address, b.Const(sem.I64, text)))
+		for at := int64(8); at < numbers; at += 8 {
+			b.Initialize(address, at, b.Offset(address, b.Const(sem.I64, text+1)))
+		}
+		for at := int64(numbers); at < text; at++ {
+			b.Initialize(address, at, b.Const(sem.I8, 127))
 		}
 	}}
 }
