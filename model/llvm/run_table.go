@@ -64,7 +64,8 @@ var inertAttributes = wordSet(`
 	"disable-tail-calls" "no-jump-tables" "use-soft-float" "less-precise-fpmad" "correctly-rounded-divide-sqrt-fp-math"
 	"no-frame-pointer-elim" "no-frame-pointer-elim-non-leaf" "no-builtins" "uniform-work-group-size" "stackrealign"
 	"vector-function-abi-variant" "modular-format" "branch-target-enforcement" "sign-return-address"
-	"patchable-function-entry" "function-inline-cost" "inline-remark" "warn-stack-size" "zero-call-used-regs"`)
+	"patchable-function-entry" "function-inline-cost" "function-inline-cost-multiplier"
+	"inline-remark" "warn-stack-size" "zero-call-used-regs"`)
 
 var inertFamilies = regexp.MustCompile(`^(sanitize_|"no-builtin-|"hlsl\.|"amdgpu-|"dx\.|"instrument-function-)`)
 
