@@ -43,12 +43,12 @@ func TestPairsOfAlive2(t *testing.T) {
 		for _, file := range fields[1:] {
 			inputs = append(inputs, load.Input{Name: file, Data: peertest.Read(t, filepath.Join(dir, file))})
 		}
-		total[answer]++
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			verdict := judgePair(t, answer, name, inputs)
 			mutex.Lock()
 			defer mutex.Unlock()
+			total[answer]++
 			counts[answer][verdict]++
 		})
 	}

@@ -13,6 +13,7 @@ func (in *Instr) Eval(r []Cell, mode *Arithmetic) {
 	if undefined && mode.Filling != 0 && (in.Op < OpMove || in.Op == OpTest) {
 		x = mode.refill(*x, y.Bits)
 		y = mode.refill(*y, x.Bits)
+		r[in.A].Bits, r[in.B].Bits = x.Bits, y.Bits // so that a minimum picks the bits that it compared
 	}
 	if undefined && in.A == in.B && x.Flags == 0 && in.cancels() { // a frozen value equals itself
 		x = &Cell{Bits: x.Bits, Taint: x.Taint}
