@@ -40,7 +40,8 @@ func (k factKind) isNumeric() bool { return k == wordFact || k == returnFact || 
 // A difference is a fact that the later of two runs gets wrong.
 type difference struct {
 	fact
-	bits     [2]uint64 // that each side has for it, or a hash of its text
+	bits     [2]uint64  // that each side has for it, or a hash of its text
+	scalar   sem.Scalar // as which a word is shown
 	what     string
 	values   [2]string
 	concrete bool              // the later value is neither undefined nor poison
@@ -150,6 +151,7 @@ func (c *comparison) finish() {
 		c.addEnd(after.EndText(), false)
 		return
 	}
+	c.hazards()
 	lanes := min(len(before.Lanes), len(after.Lanes))
 	sameEnding := !c.strict || before.Lanes[0].Ending == after.Lanes[0].Ending
 	if sameEnding && (!c.strict || before.Lanes[0].Ending != interp.Exits || lanes > 1) {

@@ -12,7 +12,8 @@ import (
 // A Regrouping is a convergent operation at which other lanes meet than before.
 type Regrouping struct {
 	Name   string
-	Lane   int // one that comes to it in both programs
+	Quad   bool // it is a derivative, which is undefined without the whole of a quad
+	Lane   int  // one that comes to it in both programs
 	Funcs  [2]*ir.Func
 	Blocks [2]ir.BlockID
 	Lanes  [2][]int
@@ -39,9 +40,9 @@ func otherConvergence(before, after *interp.Run, strict bool) *Regrouping {
 			if i < 0 {
 				break
 			}
-			if x := old[i]; x.Mask() != y.Mask() {
+			if x := old[i]; x.Mask() != y.Mask() && (!x.Quad || bits.OnesCount64(x.Mask()) == sem.QuadSize) {
 				return &Regrouping{
-					x.Name, lane, [2]*ir.Func{x.Fn.Source, y.Fn.Source}, [2]ir.BlockID{x.Where.Block, y.Where.Block},
+					x.Name, x.Quad, lane, [2]*ir.Func{x.Fn.Source, y.Fn.Source}, [2]ir.BlockID{x.Where.Block, y.Where.Block},
 					[2][]int{lanesOf(x.Mask(), lane), lanesOf(y.Mask(), lane)},
 				}
 			}

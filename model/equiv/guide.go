@@ -119,7 +119,7 @@ func (a *attempt) try(v uint64) (x, y uint64, ok bool) {
 		return 0, 0, false
 	}
 	in := a.from.run.Input.Clone()
-	in.Set(a.src, v)
+	in.SetInEachLane(a.src, v, len(a.from.run.Lanes))
 	run := a.start(in)
 	if after := a.consider(run, false); a.from.side == 1 {
 		if run = after; run == nil {

@@ -88,6 +88,9 @@ const (
 func (j *judge) run(side int, in *interp.Input, o interp.Options) *interp.Run {
 	o.Audit = max(o.Audit, searchAudit)
 	o.Partner = j.routines[1-side].Program
+	if side == 0 {
+		j.alignLanes(in)
+	}
 	run := j.routines[side].Execute(j.ctx, in, o)
 	run.Options.Arithmetic.Scatter = o.Arithmetic.Scatter // so that its options repeat it
 	j.spent += run.Ops + runCost*len(run.Lanes) + 30*len(run.Sources)
@@ -105,6 +108,7 @@ func (j *judge) pair(before *interp.Run, o interp.Options, watch map[fact]bool) 
 	} else {
 		c.runs[1] = j.run(1, before.Input, o)
 	}
+	before.CheckLengths()
 	c.finish()
 	return c
 }

@@ -240,8 +240,12 @@ func (c *comparison) addCells(f fact, what string, s sem.Scalar, cells [2]sem.Ce
 	if c.event > 0 {
 		what += fmt.Sprint(" at event ", c.event)
 	}
+	n := len(c.found)
 	c.add(f, cells, what, [2]string{c.runs[0].Program.ScalarText(s, cells[:1]),
 		c.runs[1].Program.ScalarText(s, cells[1:])})
+	if len(c.found) > n {
+		c.found[n].scalar = s
+	}
 }
 
 // approxIn returns the approximation of a cell of an object, whose variable may be

@@ -45,6 +45,8 @@ type Searcher struct {
 	hint       *interp.Input   // the last witness
 	kept       []*interp.Run
 	rng        *rand.Rand
+
+	specialization specialization // of all its inputs
 }
 
 // An Outcome is what a search found.
@@ -122,6 +124,12 @@ func (s *Searcher) newSearch(ctx context.Context, before, after *interp.Routine)
 
 // Compare searches for a witness, and makes it small. It fails only if ctx ends.
 func (s *Searcher) Compare(ctx context.Context, before, after *interp.Routine) (Outcome, error) {
+	o := s.specialized(ctx, before, after, s.search(ctx, before, after))
+	return o, ctx.Err()
+}
+
+// search is Compare for one specialization.
+func (s *Searcher) search(ctx context.Context, before, after *interp.Routine) Outcome {
 	h := s.newSearch(ctx, before, after)
 	if s.hint != nil {
 		h.consider(h.start(s.hint.Clone()), false)
@@ -131,7 +139,7 @@ func (s *Searcher) Compare(ctx context.Context, before, after *interp.Routine) (
 			h.next = append(h.next, &interp.Run{Input: run.Input})
 			continue
 		}
-		if run.Routine != before {
+		if run.Routine != before || h.alignLanes(run.Input) {
 			run = h.start(run.Input)
 		}
 		h.consider(run, true)
@@ -154,7 +162,7 @@ func (s *Searcher) Compare(ctx context.Context, before, after *interp.Routine) (
 	if o.Witness != nil {
 		s.hint = o.Witness.Input
 	}
-	return o, ctx.Err()
+	return o
 }
 
 // Forget drops the runs that s keeps, and with them their programs. It keeps their inputs.
@@ -166,7 +174,7 @@ func (s *Searcher) Forget() {
 
 // Replay compares two routines on one input. It fails only if ctx ends.
 func Replay(ctx context.Context, before, after *interp.Routine, in *interp.Input) (Outcome, error) {
-	h := new(Searcher).newSearch(ctx, before, after)
+	h := new(Searcher).newSearch(ctx, before.For(in), after.For(in))
 	h.judge.patient, h.fuel = true, endlessFuel
 	if before.Main {
 		h.fuel = programFuel
@@ -216,6 +224,7 @@ func (h *search) seeded() {
 		}
 		h.seed++
 		in, r := interp.Seeded(h.seed), h.routines[0]
+		in.Specialized = h.specialization
 		if r.Lanes > sem.SubgroupSize && !r.Waits && !h.routines[1].Waits && h.seed%8 != 0 {
 			in.Lanes = sem.SubgroupSize
 		}

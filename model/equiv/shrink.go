@@ -37,6 +37,7 @@ func (h *search) shrink(w *Witness) *Witness {
 	h.smallest(w.Input, spend, holds)
 	if !h.strict {
 		holds(last.padded())
+		last.Input = last.withoutIdleRegions()
 	}
 	return last
 }
@@ -63,6 +64,24 @@ func (w *Witness) padded() *interp.Input {
 			}
 		}
 	}
+	return in
+}
+
+// withoutIdleRegions returns the input without the regions that hold only the zeros
+// that they would have anyway, unless they are arguments or a run writes to them.
+func (w *Witness) withoutIdleRegions() *interp.Input {
+	in, matters := w.Input.Clone(), map[string]bool{}
+	for _, run := range w.Runs {
+		for _, o := range run.Observed {
+			matters[o.Name] = matters[o.Name] || len(o.Words(true)) > 0
+		}
+	}
+	for at, word := range in.Words {
+		matters[at.Region] = matters[at.Region] || word.Bits != 0
+	}
+	maps.DeleteFunc(in.Words, func(at interp.Place, _ interp.InputWord) bool {
+		return in.Seed == 0 && !matters[at.Region] && w.Runs[0].Routine.IsZeroByDefault(at.Region)
+	})
 	return in
 }
 

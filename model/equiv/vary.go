@@ -1,6 +1,7 @@
 package equiv
 
 import (
+	"math"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/interp"
@@ -21,10 +22,11 @@ var rounding = sem.Approximation{Kind: sem.Rounding}
 // what stays as it is wherever objects lie does not depend on their addresses.
 func (j *judge) firmest(c *comparison, later interp.Options) difference {
 	before, after := c.runs[0], c.runs[1]
+	c.excuseHazards()
 	if j.strict {
 		j.mirror(c, later)
 	}
-	if len(before.Lanes) > 1 && (before.Convergence != after.Convergence || before.Routine.Waits) {
+	if len(before.Lanes) > 1 && (before.Convergence != after.Convergence || before.Routine.Waits || before.Hazards[interp.DataRace] != "") {
 		// Only the earlier program's order varies: a race that only the later has is its fault.
 		j.vary(c, sem.Approximation{Kind: sem.LaneOrder}, [2]interp.Options{{Backwards: true}, later})
 	}
@@ -76,9 +78,9 @@ func (j *judge) vary(c *comparison, cause sem.Approximation, options [2]interp.O
 	remaining := j.repeat(c, options)
 	for i, d := range c.found {
 		varied, remains := remaining[d.fact]
-		change := max(distance(d.bits[0], varied.bits[0]), distance(d.bits[1], varied.bits[1]))
-		isSlight := d.kind.isNumeric() && cause == rounding && change < distance(d.bits[0], d.bits[1])/margin
-		if d.firm() && (!remains || change != 0 && !isSlight) {
+		change := max(d.gap(d.bits[0], varied.bits[0]), d.gap(d.bits[1], varied.bits[1]))
+		isSlight := d.kind.isNumeric() && cause == rounding && change < d.gap(d.bits[0], d.bits[1])/margin
+		if d.firm() && (!remains || varied.bits != d.bits && !isSlight) {
 			c.found[i].through = cause
 		}
 	}
@@ -97,6 +99,18 @@ func (j *judge) mirror(c *comparison, later interp.Options) {
 			c.found[i].through = d.laterThrough
 		}
 	}
+}
+
+// gap returns how far apart two values of the fact are. Zeros of either sign are not apart.
+func (d difference) gap(x, y uint64) float64 {
+	const signs = 1<<15 | 1<<31 | 1<<63 // of floats of each width
+	switch {
+	case (x|y)&^signs == 0 && (d.bits[0]|d.bits[1])&^signs != 0:
+		return 0
+	case d.scalar == sem.F32 && x != y:
+		return math.Abs(sem.F32.Decode(x) - sem.F32.Decode(y))
+	}
+	return float64(distance(x, y))
 }
 
 func distance(x, y uint64) uint64 { return max(x, y) - min(x, y) }

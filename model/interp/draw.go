@@ -3,6 +3,7 @@ package interp
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/sem"
@@ -19,6 +20,9 @@ func (run *Run) draw(src Source, fill sem.Fill) sem.SourceID {
 		w, ok := in.Words[Place{src.Region, i}]
 		if !ok && draws {
 			bits := run.drawBits(src, sem.Mix(sem.Mix(in.Seed, region), uint64(first)))
+			if near, ok := run.drawNearFirstLane(src); ok {
+				bits = near
+			}
 			in.Words[Place{src.Region, i}] = InputWord{
 				Bits: uint32(bits >> (32 * (i - first))), Kind: kindOf(src.Scalar),
 			}
@@ -159,15 +163,27 @@ func drawFloat(style, h uint64) float64 {
 
 const lengthSuffix = ".bytes"
 
-// length returns the size of a region, which is an input of its own.
-func (run *Run) length(region string) sem.Cell {
+// length returns the size of a region, which is an input of its own. A seed makes it more than least.
+func (run *Run) length(region string, least int) sem.Cell {
 	in, src := run.Input, Source{region + lengthSuffix, 0, sem.I32, MemoryRole}
 	if _, ok := in.Words[Place{src.Region, 0}]; !ok {
 		n, given := in.lengths[region]
 		if !given && in.Seed != 0 {
-			n = 16 << (sem.Mix(in.Seed, sem.HashText(region)) % 7)
+			n = least + 16<<(sem.Mix(in.Seed, sem.HashText(region))%7)
 		}
 		in.Set(src, uint64(n))
 	}
 	return sem.Cell{Bits: in.Get(src), Taint: sem.Taint{Source: run.draw(src, sem.Given)}}
+}
+
+// CheckLengths makes a run unusable if it went past the end of a buffer. A buffer has
+// no end until some run on the same input asks for its length, so that may be a later one.
+func (run *Run) CheckLengths() {
+	for _, o := range run.Observed {
+		length, known := run.Input.Words[Place{o.Name + lengthSuffix, 0}]
+		isPast := func(word int64) bool { return 4*word%sem.ElementStride >= int64(length.Bits) }
+		if known && run.Guess == "" && slices.ContainsFunc(o.Words(false), isPast) {
+			run.Guess = "it goes past the end of the buffer " + o.Name
+		}
+	}
 }

@@ -13,13 +13,15 @@ import (
 // the type that reads it, and is then kept. So every program that runs on an
 // Input sees the same words. With seed 0 they are zeros.
 type Input struct {
-	Seed    uint64
-	Lanes   int // how many of the workgroup run; 0 for all
-	Words   map[Place]InputWord
-	Shapes  map[string]Shape // of objects that the caller passes; one without is writable and unlimited
-	Calls   []string         // if not nil, the entries that are called in turn
-	lengths map[string]int   // in bytes, of the regions that the user wrote out
-	given   int              // how many words the user wrote
+	Seed   uint64
+	Lanes  int // how many of the workgroup run; 0 for all
+	Words  map[Place]InputWord
+	Shapes map[string]Shape // of objects that the caller passes; one without is writable and unlimited
+	Calls  []string         // if not nil, the entries that are called in turn
+	// Specialized holds the constants of a shader that are not at their defaults. It is never changed in place.
+	Specialized map[string]uint64
+	lengths     map[string]int // in bytes, of the regions that the user wrote out
+	given       int            // how many words the user wrote
 }
 
 // A Place is a word of a region.

@@ -26,9 +26,10 @@ const (
 // A Program is a lowered module, with what its runs share.
 type Program struct {
 	*sem.Program
-	routines map[string]*Routine
-	images   map[*sem.Global]*bytes // what each variable holds at the start
-	loops    map[*sem.Func]*loopNest
+	specialized map[string]uint64
+	routines    map[string]*Routine
+	images      map[*sem.Global]*bytes // what each variable holds at the start
+	loops       map[*sem.Func]*loopNest
 }
 
 // Load prepares to run m. It fails if the language can only be viewed.
@@ -44,7 +45,7 @@ func Load(m *ir.Module) (*Program, error) {
 func (p *Program) Fork() *Program { return newProgram(p.Program.Fork()) }
 
 func newProgram(lowered *sem.Program) *Program {
-	return &Program{lowered, map[string]*Routine{}, map[*sem.Global]*bytes{}, map[*sem.Func]*loopNest{}}
+	return &Program{lowered, nil, map[string]*Routine{}, map[*sem.Global]*bytes{}, map[*sem.Func]*loopNest{}}
 }
 
 // A Routine is an entry, ready to run, with all that it calls.
@@ -52,6 +53,7 @@ type Routine struct {
 	*sem.Routine
 	Program   *Program
 	sequences map[string]*Routine // those that call several entries, by their names
+	variant   *Routine            // its latest specialization
 	lanes     []*lane             // kept for their stacks
 }
 
@@ -88,14 +90,11 @@ func (r *Routine) calling(calls []string) *Routine {
 
 // LaneCount returns how many lanes run on an input.
 func (r *Routine) LaneCount(in *Input) int {
-	const quad = 4
 	switch {
 	case r.Lanes > 0 && in.Lanes > 0:
 		return min(in.Lanes, r.Lanes)
 	case r.Lanes > 0 || in.Lanes > 0:
 		return max(r.Lanes, in.Lanes)
-	case r.Converges:
-		return quad
 	}
-	return 1
+	return max(r.LeastLanes, 1)
 }

@@ -24,11 +24,11 @@ func (run *Run) schedule(lanes []*lane) {
 				run.advanceAll(group)
 			}
 		}
-		busy = false
-		for _, l := range lanes {
-			if l.state == waiting {
-				l.state, busy = ready, true
-			}
+		busy = run.releaseBarrier(lanes)
+	}
+	for _, l := range lanes {
+		if l.helper {
+			l.forgetPrivate()
 		}
 	}
 }
@@ -58,10 +58,16 @@ func (run *Run) convergeNext(group []*lane) bool {
 			first = append(first, l)
 		}
 	}
-	if first != nil {
-		run.converge(first)
+	if first == nil {
+		return false
 	}
-	return first != nil
+	f := first[0].top()
+	point := &f.fn.Convergences[f.fn.Code[f.pc-1].Aux]
+	if next := slices.IndexFunc(first, func(l *lane) bool { return l.index/point.Size() != first[0].index/point.Size() }); next >= 0 {
+		first = first[:next] // the other quad comes next
+	}
+	run.converge(point, first)
+	return true
 }
 
 // position says how far a lane is, if its innermost call is at pc. Positions
@@ -89,6 +95,7 @@ func (l *lane) position(pc int32, byToken bool) (key []int32) {
 type Convergence struct {
 	Key   uint64 // of the operation's name and the lane's operands
 	Name  string
+	Quad  bool // it needs the whole of a quad
 	Where sem.Position
 	Fn    *sem.Func
 	given []sem.Cell
@@ -98,16 +105,19 @@ type Convergence struct {
 func (e *Convergence) Mask() uint64 { return e.given[0].Bits }
 
 // converge runs the convergent operation at which some lanes wait.
-func (run *Run) converge(lanes []*lane) {
+func (run *Run) converge(point *sem.ConvergencePoint, lanes []*lane) {
 	f := lanes[0].top()
-	point := &f.fn.Convergences[f.fn.Code[f.pc-1].Aux]
+	if point.Orders {
+		synchronize(lanes)
+	}
 	e := Convergence{
-		Name: point.Name, Where: f.fn.PositionAt(f.pc - 1), Fn: f.fn, given: gather(f.fn.Template, point.Given),
+		Name: point.Name, Quad: point.Quad, Where: f.fn.PositionAt(f.pc - 1), Fn: f.fn,
+		given: gather(f.fn.Template, point.Given),
 	}
 	e.given[0] = sem.Cell{}
 	for _, l := range lanes {
-		place := l.index % sem.SubgroupSize
-		e.given[0].Bits |= 1 << place
+		place := l.index % point.Size()
+		e.given[0].Bits |= 1 << (l.index % sem.SubgroupSize)
 		copy(e.given[1+place*len(point.Args):], gather(l.top().regs, point.Args))
 	}
 	run.Convergence = sem.Mix(run.Convergence, e.Mask())

@@ -16,6 +16,8 @@ type lane struct {
 	*Observations
 	index       int
 	state       laneState
+	helper      bool // it has been demoted
+	order       ordering
 	frames      []frame
 	locals      []*Object
 	private     map[uint32]*Object
@@ -314,8 +316,18 @@ func (l *lane) effect(f *frame, in *sem.Instr) {
 		l.state = converging
 	case sem.OpBarrier:
 		l.state = waiting
+	case sem.OpFence:
+		l.fence(sem.Spaces(in.Flags))
+	case sem.OpAtomic:
+		l.order.atomic = in.Flags != 0
+	case sem.OpUniform:
+		l.requireUniform(f, r[in.A])
+	case sem.OpDemote:
+		l.demote()
+	case sem.OpIsDemoted:
+		r[in.Dst] = sem.Cell{Bits: uint64(count(l.helper))}
 	case sem.OpHalt:
-		if l.Program.Traits.HasPoison {
+		if l.Program.Traits.HasPoison && !l.helper {
 			l.Ending = Exits
 		}
 		l.halt(in.Flags != 0)
@@ -330,9 +342,13 @@ func (l *lane) halt(discards bool) {
 	l.traceOpenBlock()
 	l.state = done
 	if discards {
-		for _, o := range l.private {
-			o.forget()
-		}
+		l.forgetPrivate()
+	}
+}
+
+func (l *lane) forgetPrivate() {
+	for _, o := range l.private {
+		o.forget()
 	}
 }
 

@@ -67,6 +67,9 @@ func (l *lane) checked(f *frame, in *sem.Instr) (*Object, int64) {
 	if in.C != 0 && l.AuditClasses {
 		l.auditClass(f, f.fn.Classes[in.C], o, offset, size, in.Op == sem.OpStore)
 	}
+	if l.races != nil && !l.helper {
+		l.track(f, in, o, offset)
+	}
 	return o, offset
 }
 
@@ -129,12 +132,15 @@ func (l *lane) store(pointer *sem.Cell, extra int64, s sem.Scalar, c sem.Cell) {
 func (l *lane) stores(f *frame, first *sem.Instr) {
 	s, value := first.Scalar(), &f.regs[first.B]
 	o, offset := l.checked(f, first)
+	if l.helper && isShared(o) {
+		return
+	}
 	l.willWrite(&f.regs[first.A], o, offset, int64(s.Bytes()))
 	o.write(offset, s, *value)
 	if value.Tag != 0 && l.auditing {
 		l.noteStored(value.Tag, o, offset)
 	}
-	if f.fn.Code[f.pc].Op != sem.OpStore || o.watched || l.auditing {
+	if f.fn.Code[f.pc].Op != sem.OpStore || o.watched || l.auditing || l.races != nil && isShared(o) {
 		return
 	}
 	p, start := o.page(offset)
@@ -244,7 +250,7 @@ func (l *lane) lengthAt(address *sem.Cell) sem.Cell {
 	if o.Global == nil {
 		return sem.Cell{Bits: uint64(o.High - offset)}
 	}
-	length := l.length(o.Name)
+	length := l.length(o.Name, int(offset%sem.ElementStride))
 	length.Bits = uint64(max(int64(length.Bits)-offset%sem.ElementStride, 0))
 	return length
 }

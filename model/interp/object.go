@@ -155,8 +155,12 @@ func (l *lane) privateObject(id uint32) *Object {
 	if l.private[id] == nil {
 		g := l.global(id)
 		name := g.Name
-		if l.index > 0 {
-			name += fmt.Sprint(".lane", l.index)
+		owner := l.index
+		if g.Flat {
+			owner -= owner % sem.QuadSize
+		}
+		if owner > 0 {
+			name += fmt.Sprint(laneInfix, owner)
 		}
 		if l.private == nil {
 			l.private = map[uint32]*Object{}

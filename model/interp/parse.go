@@ -67,6 +67,9 @@ func (r *Routine) parse(in *Input, name, value string) (err error) {
 	if r.Arguments[name+sem.PointerSuffix] != nil && len(items) == 1 && isPointerText(items[0]) {
 		name += sem.PointerSuffix
 	}
+	if p, ok := r.parameter(name); ok {
+		return in.parseParameter(p, value)
+	}
 	switch position := argumentIndex(name); {
 	case name == SeedSetting:
 		if in.Seed, err = strconv.ParseUint(value, 10, 64); err != nil {
@@ -148,10 +151,13 @@ func (r *Routine) Reads(name string) bool {
 	if slices.Contains(general, name) || strings.HasPrefix(name, "memory") {
 		return true
 	}
+	if _, ok := r.parameter(name); ok {
+		return true
+	}
 	for _, suffix := range []string{lengthSuffix, sizeSuffix, constantSuffix} {
 		name = strings.TrimSuffix(name, suffix)
 	}
-	name, _, _ = strings.Cut(name, ".lane")
+	name, _, _ = strings.Cut(name, laneInfix)
 	if g := r.Program.Globals[name]; g != nil && g.IsInput() {
 		return true
 	}

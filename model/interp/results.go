@@ -163,6 +163,11 @@ func (run *Run) Results(most int) (lines []string) {
 		printed = append(printed, "prints "+strings.TrimSuffix(line, "\n"))
 	}
 	lines = slices.Concat(lines, cut(regions), cut(printed), cut(run.EventTexts()))
+	for _, hazard := range run.Hazards {
+		if hazard != "" {
+			lines = append(lines, hazard)
+		}
+	}
 	if run.End != Finished || len(run.Breaches) > 0 || run.Lanes[0].Ending == Throws {
 		lines = append(lines, run.EndText())
 	}

@@ -64,6 +64,7 @@ type Run struct {
 	Guess    string    // the first choice that an undefined value made, or the first doubtful promise, as a clause
 	Choices  []bool    // the ways in which its branches on frozen values went, up to one more than MaxChoices
 	Breaches []Breach
+	Hazards  [hazardCount]string // the first of each kind, as a predicate
 	Unstable UnstableUse
 	MayFail  bool         // other bits of undef may give it undefined behaviour
 	Steered  bool         // the input has had a say in its path, or in its undefined behaviour
@@ -92,8 +93,10 @@ type Run struct {
 	Strayed     bool   // it came to a convergent operation that its script lacks
 
 	ctx          context.Context
-	arguments    map[string]sem.Type // the inputs that are numbers, not memory
-	ordered      bool                // lanes keep count of their iterations
+	arguments    map[string]sem.Type    // the inputs that are numbers, not memory
+	ordered      bool                   // lanes keep count of their iterations
+	races        *raceDetector          // nil if there is one lane
+	resources    map[uint64]resourceUse // by a hash of the position
 	shared       map[uint32]*Object
 	narrowed     []uint32
 	unnamed      []*Object // in the order in which they were made; nil once gone
@@ -176,6 +179,7 @@ type stopped struct{}
 
 // Execute is Run with options. If ctx ends, the run ends as Exhausted.
 func (r *Routine) Execute(ctx context.Context, in *Input, options Options) (run *Run) {
+	r = r.For(in)
 	p, count := r.Program, r.LaneCount(in)
 	start := r.calling(in.Calls)
 	options.Arithmetic.Finite = p.Traits.FiniteFloats
@@ -183,11 +187,15 @@ func (r *Routine) Execute(ctx context.Context, in *Input, options Options) (run 
 		Options: options, Routine: r, Program: p, Input: in,
 		Covered: make([]bool, p.EdgeCount), Relations: make([]sem.Relation, p.SiteCount),
 		ctx: ctx, arguments: start.Arguments, shared: map[uint32]*Object{}, ordered: count > 1 &&
-			(r.Converges || options.tracing),
+			(r.LeastLanes > 0 || options.tracing),
 	}
 	if count > maxLanes {
 		run.End, run.Why = Unsupported, fmt.Sprintf("a workgroup may have at most %d lanes", maxLanes)
 		return run
+	}
+	if count > 1 {
+		run.races = &raceDetector{words: map[uint64]*wordHistory{}}
+		run.resources = map[uint64]resourceUse{}
 	}
 	spare := r.lanes
 	r.lanes = nil // another run of r may begin before this one ends
@@ -201,6 +209,7 @@ func (r *Routine) Execute(ctx context.Context, in *Input, options Options) (run 
 		}
 		r.lanes = spare
 		run.Intercept = nil
+		run.races, run.resources = nil, nil
 		if p := recover(); p != nil && p != (stopped{}) {
 			panic(p)
 		}

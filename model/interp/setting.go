@@ -40,7 +40,7 @@ const argumentSpelling = "&argument"
 // Settings returns an input as text, from which Parse makes it again.
 func (r *Routine) Settings(in *Input) []Setting {
 	r = r.calling(in.Calls)
-	var settings []Setting
+	settings := r.parameterSettings(in)
 	for places := in.Places(); len(places) > 0; {
 		region, n := places[0].Region, 1
 		for n < len(places) && places[n].Region == region {
@@ -201,6 +201,9 @@ func (r *Routine) Inputs() (names []string) {
 		if v.IsInput() && !strings.HasSuffix(name, sem.PointerSuffix) {
 			names = append(names, name)
 		}
+	}
+	for _, p := range r.Program.Parameters() {
+		names = append(names, p.Name)
 	}
 	slices.Sort(names)
 	return names

@@ -135,6 +135,7 @@ func (l *lane) traceOpenBlock() {
 
 // Trace is Run, and records each block that is visited.
 func (r *Routine) Trace(ctx context.Context, in *Input, fuel int) (*Trace, error) {
+	r = r.For(in)
 	run := r.Execute(ctx, in, Options{Fuel: fuel, Audit: shownAudit, tracing: true})
 	t := &Trace{Run: run, Cut: run.recorded > maxRecords}
 	for lanes := range slices.Chunk(r.lanes[:len(run.Lanes)], sem.SubgroupSize) {

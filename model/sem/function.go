@@ -41,6 +41,7 @@ type Func struct {
 	callees []*Func
 	globals []*Global // whose addresses it uses
 	waits   bool      // it has a barrier
+	lanes   int       // how many it takes to show what its operations do
 }
 
 // HasBlocks reports whether fn comes from a function with a body.

@@ -85,7 +85,12 @@ const (
 	OpRely        // the rest of the run rests on the approximation Aux
 	OpFailIf      // undefined behaviour for the Fault Aux, if A holds
 	OpConverge    // Func.Convergences[Aux]
-	OpBarrier     // wait for the other lanes of the workgroup
+	OpBarrier     // wait for the other lanes of the workgroup; Flags is the Spaces that it orders
+	OpFence       // release and acquire; Flags is the Spaces that the next barrier orders
+	OpAtomic      // the accesses from now on are atomic if Flags is set, or else plain
+	OpUniform     // the lanes that come here together have the same resource in A
+	OpDemote      // the lane is a helper from now on
+	OpIsDemoted   // whether it is one
 	OpCall        // Func.Calls[Aux]
 
 	OpJump        // along Func.Edges[Aux]

@@ -41,6 +41,8 @@ var forms = [...]form{
 	OpSkipUnless: {"skip-unless", "A", false},
 	OpOpaque:     {name: "opaque"}, OpHost: {name: "host"}, OpRely: {name: "rely"}, OpFailIf: {"fail-if", "A", false},
 	OpConverge: {name: "converge"}, OpBarrier: {name: "barrier"}, OpCall: {name: "call"},
+	OpFence: {name: "fence"}, OpAtomic: {name: "atomic"}, OpUniform: {"uniform", "A", false},
+	OpDemote: {name: "demote"}, OpIsDemoted: {"is-demoted", "", true},
 
 	OpJump: {name: "jump"}, OpBranch: {"branch", "A", false}, OpSwitch: {"switch", "A", false},
 	OpReturn: {name: "return"}, OpHalt: {name: "halt"}, OpUnsupported: {name: "unsupported"},
@@ -168,10 +170,12 @@ func (p printer) detail(in *Instr) string {
 		return fmt.Sprint("at ", in.Aux, " align ", 1<<in.Flags)
 	case OpAlloca, OpIsAligned:
 		return fmt.Sprint("align ", int64(1)<<in.Aux)
-	case OpLifetime, OpPresets:
+	case OpLifetime, OpPresets, OpAtomic:
 		return [...]string{"end", "start"}[in.Flags]
 	case OpOutside:
 		return fmt.Sprintf("(%s)", fn.Outsides[in.Aux].Name)
+	case OpBarrier, OpFence:
+		return [...]string{"", "workgroup", "device", "workgroup device"}[in.Flags]
 	case OpMalloc:
 		return [...]string{"", "zeroed"}[in.Flags]
 	case OpHalt:

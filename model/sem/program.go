@@ -32,12 +32,18 @@ type Program struct {
 }
 
 // NewProgram prepares to lower m. It fails if the language can only be viewed.
-func NewProgram(m *ir.Module) (*Program, error) {
+func NewProgram(m *ir.Module) (*Program, error) { return Specialize(m, nil) }
+
+// Specialize is NewProgram with other values for some of the module's Parameters, by name.
+func Specialize(m *ir.Module, values map[string]uint64) (*Program, error) {
 	language, ok := m.Dialect.(Language)
 	if !ok {
 		return nil, fmt.Errorf("%s cannot be run", m.Dialect.Name())
 	}
 	semantics := language.Semantics(m)
+	if s, ok := semantics.(Specializer); ok {
+		s.Specialize(newProgram(m, semantics, nil, nil).newBuilder(&Func{}), values)
+	}
 	entries := semantics.Entries()
 	index := make(map[string]int, len(entries))
 	for i, e := range slices.Backward(entries) {
@@ -81,12 +87,12 @@ func (p *Program) Entries() []Entry { return p.entries }
 // A Routine is an entry, lowered with all that it may call.
 type Routine struct {
 	Entry
-	Start     *Func // reads the arguments and calls the entry
-	Funcs     []*Func
-	Arguments map[string]Type // the inputs that are numbers, not memory
-	Size      int             // operations in all its functions
-	Converges bool            // it has a convergent operation
-	Waits     bool            // it has a barrier
+	Start      *Func // reads the arguments and calls the entry
+	Funcs      []*Func
+	Arguments  map[string]Type // the inputs that are numbers, not memory
+	Size       int             // operations in all its functions
+	Waits      bool            // it has a barrier
+	LeastLanes int             // how many it takes to show what its operations do
 }
 
 // Entry returns the entry of a name, and whether there is one.
@@ -110,8 +116,8 @@ func (p *Program) Lower(calls ...Entry) *Routine {
 	}
 	for _, fn := range reachable(r.Start) {
 		r.Size += len(fn.Code)
-		r.Converges = r.Converges || len(fn.Convergences) > 0
 		r.Waits = r.Waits || fn.waits
+		r.LeastLanes = max(r.LeastLanes, fn.lanes)
 		if fn.HasBlocks() {
 			r.Funcs = append(r.Funcs, fn)
 		}

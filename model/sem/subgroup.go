@@ -8,6 +8,8 @@ const SubgroupSize = 8
 type ConvergencePoint struct {
 	Name        string
 	Args, Given []Reg
+	Quad        bool // only the lanes of one quad meet, and a result needs them all
+	Orders      bool // it orders their accesses to memory
 }
 
 // A Group is the lanes that run a convergent operation together.
@@ -21,22 +23,30 @@ type Group struct {
 
 // Converge adds a convergent operation, at which each lane shows the others a value.
 func (b *Builder) Converge(name string, v Value) *Group {
+	return b.converge(ConvergencePoint{Name: name}, v)
+}
+
+// Size returns how many lanes can meet at the point.
+func (p *ConvergencePoint) Size() int {
+	if p.Quad {
+		return QuadSize
+	}
+	return SubgroupSize
+}
+
+func (b *Builder) converge(point ConvergencePoint, v Value) *Group {
 	g := &Group{b: b, mask: b.reg(I32)}
 	given := Value{g.mask}
-	for i := range g.values {
+	for i := range point.Size() {
 		g.values[i] = b.regs(b.TypeOf(v))
 		given = append(given, g.values[i]...)
 	}
 	fn := b.fn
+	point.Args, point.Given = fn.Cells(v), fn.Cells(given)
 	b.emit(Instr{Op: OpConverge, Aux: int32(len(fn.Convergences))})
-	fn.Convergences = append(fn.Convergences, ConvergencePoint{name, fn.Cells(v), fn.Cells(given)})
+	fn.Convergences = append(fn.Convergences, point)
+	fn.lanes = max(fn.lanes, QuadSize)
 	return g
-}
-
-// Barrier makes a lane wait until each lane of the workgroup waits or has ended.
-func (b *Builder) Barrier() {
-	b.emit(Instr{Op: OpBarrier})
-	b.fn.waits = true
 }
 
 // Lane returns the index of the lane in its workgroup, in 32 bits.

@@ -44,6 +44,7 @@ type Variable struct {
 	Size          int64  // in bytes; 0 if any offset will do
 	Fill          Fill
 	PerLane       bool
+	Flat          bool // it is an input of each lane, but the same throughout a quad
 	Observed      bool // what is written to it is a result
 	ReadOnly      bool
 	Ambient       bool          // it stands for a register of the device, which no promise about memory covers

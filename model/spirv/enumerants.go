@@ -27,12 +27,14 @@ const (
 	storageBuffer          = 12
 	storagePhysicalBuffer  = 5349
 
+	decorationSpecID         = 1
 	decorationBlock          = 2
 	decorationBufferBlock    = 3
 	decorationRowMajor       = 4
 	decorationArrayStride    = 6
 	decorationMatrixStride   = 7
 	decorationBuiltIn        = 11
+	decorationFlat           = 14
 	decorationAliased        = 20
 	decorationVolatile       = 21
 	decorationNonWritable    = 24
@@ -43,6 +45,8 @@ const (
 	decorationSet            = 34
 	decorationOffset         = 35
 	decorationLinkage        = 41
+	decorationNoSignedWrap   = 4469
+	decorationNoUnsignedWrap = 4470
 	decorationNonUniform     = 5300
 	decorationAliasedPointer = 5356
 
@@ -51,6 +55,11 @@ const (
 	modeMaximallyReconverges = 6023
 
 	scopeSubgroup = 3
+
+	orderAcquire   = 0x02 | 0x08 | 0x10 // the memory semantics that acquire
+	orderRelease   = 0x04 | 0x08 | 0x10
+	orderWorkgroup = 0x100
+	orderDevice    = 0x40 | 0x200 | 0x400 | 0x800 // buffers, counters and images
 
 	groupInclusive = 1
 	groupExclusive = 2

@@ -17,7 +17,12 @@ type semantics struct {
 	funcs    map[ir.Global]*ir.Func
 	shapes   map[ir.Global]*shape
 	matrices map[pointerKey]matrixLayout // of the pointers that lead into a matrix
-	lengths  *sem.Builder                // works out the lengths of arrays
+	indexed  map[pointerKey]bool         // the pointers into one of an array of resources
+	unlisted map[uint32]string           // by id, a decoration that is in no table
+
+	constants     *sem.Builder // works out the lengths of arrays and the size of a workgroup
+	specialized   map[string]uint64
+	indexesImages bool // the module has an array of images or samplers
 }
 
 // A target is a decoration of an id, or of a member of it.
@@ -32,12 +37,20 @@ func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
 	s := &semantics{
 		m: m, d: d, marks: map[target]uint32{}, funcs: map[ir.Global]*ir.Func{},
 		shapes: map[ir.Global]*shape{}, matrices: map[pointerKey]matrixLayout{},
+		indexed: map[pointerKey]bool{}, unlisted: map[uint32]string{},
 	}
+	s.indexesImages = slices.ContainsFunc(m.Decls, func(d ir.Decl) bool {
+		code := opcodeOf(d.Instr)
+		return (code == opTypeArray || code == opTypeRuntimeArray) && isDescriptor(m, globalAt(d.Args, 0))
+	})
 	for _, f := range m.Funcs {
 		s.funcs[f.Global] = f
 	}
 	own := map[uint32][]decoration{}
 	for id, d := range decorations(m) {
+		if !containsAny(d.op.name, "Group") {
+			s.noteDecoration(id, d)
+		}
 		switch d.op.code {
 		case opDecorate:
 			s.marks[target{id, literalAt(d.args, 0), whole}], own[id] = literalAt(d.args, 1), append(own[id], d)
@@ -46,6 +59,7 @@ func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
 		case opGroupDecorate:
 			for _, d := range own[m.Globals[globalAt(d.args, 0)].Num] {
 				s.marks[target{id, literalAt(d.args, 0), whole}] = literalAt(d.args, 1)
+				s.noteDecoration(id, d)
 			}
 		}
 	}
@@ -87,7 +101,7 @@ func (s *semantics) Entries() (entries []sem.Entry) {
 	for _, d := range s.m.Decls {
 		if f := s.funcs[globalAt(d.Args, 1)]; opcodeOf(d.Instr) == opEntryPoint && f != nil {
 			model, size := enumName(kindExecutionModel, literalAt(d.Args, 0)), s.workgroup(f)
-			e := sem.Entry{Name: stringAt(d.Args[2:]), Func: f, Signature: s.signature(f), Lanes: size[0] * size[1] * size[2]}
+			e := sem.Entry{Name: stringAt(d.Args[2:]), Func: f, Signature: s.signature(f), Lanes: max(size[0]*size[1]*size[2], 0)}
 			if started[f] = true; taken[e.Name] {
 				e.Name += " (" + model + ")"
 			}
@@ -122,34 +136,12 @@ func (s *semantics) typeKey(t ir.Global) string {
 	return fmt.Sprint(def.Op, len(def.Args), literalAt(def.Args, 0), literalAt(def.Args, 1))
 }
 
-// workgroup returns the size of an entry point's workgroup, or zeros.
-func (s *semantics) workgroup(f *ir.Func) (size [3]int) {
-	set := func(args []ir.Operand) {
-		for i, o := range args[:min(len(args), 3)] {
-			if def := defOf(s.m, globalAt(args, i)); def != nil {
-				o.N = literalAt(def.Args, 0)
-			}
-			size[i] = int(max(min(o.N, 1<<16), 1))
-		}
-	}
-	for _, d := range s.m.Decls {
-		switch mode := literalAt(d.Args, 1); opcodeOf(d.Instr) {
-		case opExecutionMode, opExecutionModeId:
-			if globalAt(d.Args, 0) == f.Global && (mode == modeLocalSize || mode == modeLocalSizeID) {
-				set(d.Args[2:])
-			}
-		case opConstantComposite, opSpecConstantComposite:
-			if s.builtIn(d.Defines) == "WorkgroupSize" {
-				set(d.Args)
-			}
-		}
-	}
-	return size
-}
-
 func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
-	s.lengths = b
+	s.relyOnModule(b, e.Func)
 	size := s.workgroup(e.Func)
+	if slices.Min(size[:]) < 0 {
+		sem.Refuse("its workgroup has no lanes")
+	}
 	for _, d := range s.m.Decls {
 		if name := s.builtIn(d.Defines); name != "" && opcodeOf(d.Instr) == opVariable && s.computed(name) {
 			_, t := pointerOf(s.m, s.m.Globals[d.Defines].Type)
@@ -168,9 +160,18 @@ func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 
 // computed reports whether a built-in follows from the lane, rather than being an input.
 func (s *semantics) computed(name string) bool {
-	return strings.HasPrefix(name, "Subgroup") && name != "SubgroupMaxSize" || !s.d.physical &&
-		slices.Contains([]string{"LocalInvocationId", "GlobalInvocationId", "LocalInvocationIndex", "NumSubgroups"}, name)
+	return strings.HasPrefix(name, "Subgroup") && name != "SubgroupMaxSize" || slices.Contains(laneIDs, name) ||
+		name == "NumSubgroups" || s.d.physical && strings.HasSuffix(name, "WorkgroupSize") || s.d.physical && name == kernelGroupID
 }
+
+// laneIDs are the built-ins that tell the lanes of a workgroup apart.
+var laneIDs = []string{"LocalInvocationId", "GlobalInvocationId", "LocalInvocationIndex", "GlobalLinearId"}
+
+// flatBuiltIns are the same throughout a primitive.
+var flatBuiltIns = []string{"PrimitiveId", "FrontFacing", "Layer", "ViewportIndex", "ViewIndex", "SampleId"}
+
+// kernelGroupID is computed in a kernel, where it may be wider than the input of its name.
+const kernelGroupID = "WorkgroupId"
 
 func builtIn(b *sem.Builder, name string, size [3]int) sem.Value {
 	number := func(n int) sem.Reg { return b.Const(sem.I32, uint64(n)) }
@@ -182,6 +183,13 @@ func builtIn(b *sem.Builder, name string, size [3]int) sem.Value {
 		return sem.Each(3, func(axis int) sem.Reg { _, global := b.Position(size, axis); return global })
 	case "LocalInvocationIndex":
 		return sem.Value{b.Lane()}
+	case "GlobalLinearId":
+		_, global := b.Position([3]int{size[0] * size[1] * size[2]}, 0)
+		return sem.Value{global}
+	case kernelGroupID:
+		return sem.Each(3, b.Workgroup)
+	case "WorkgroupSize", "EnqueuedWorkgroupSize":
+		return sem.Map(size[:], number)
 	case "NumSubgroups":
 		return sem.Value{number((size[0]*size[1]*size[2] + sem.SubgroupSize - 1) / sem.SubgroupSize)}
 	case "SubgroupSize":
@@ -201,6 +209,9 @@ func (s *semantics) Constant(b *sem.Builder, g ir.Global) sem.Value {
 	def, t := defOf(s.m, g), s.m.Globals[g].Type
 	if def == nil {
 		sem.Refuse("%s is not defined", s.m.Globals[g])
+	}
+	if bits, isSet := s.specialized[s.parameterName(g)]; isSet {
+		return sem.Value{b.Const(s.Type(t)[0], bits)}
 	}
 	switch opcodeOf(def) {
 	case opConstantTrue, opSpecConstantTrue:
@@ -247,7 +258,7 @@ func (s *semantics) variable(b *sem.Builder, g ir.Global) sem.Reg {
 	}
 	if v.Name == "" || initializer != ir.NoGlobal && class != storageOutput {
 		v = sem.Variable{Name: fmt.Sprintf("%s#%d", s.m.Globals[g].Name, g), Size: s.shape(t).size}
-		v.PerLane = class != storageWorkgroup && !s.d.physical
+		v.PerLane = class != storageWorkgroup && (!s.d.physical || class == storagePrivate || class == storageFunction)
 	}
 	address, fresh := b.Address(v)
 	if fresh && initializer != ir.NoGlobal {
@@ -278,11 +289,14 @@ func (s *semantics) describe(g ir.Global, class uint32, t ir.Global) sem.Variabl
 	case class == storageOutput:
 		return sem.Variable{Name: "out." + place, PerLane: true, Observed: true}
 	case class == storageInput && s.computed(place):
-		return sem.Variable{Name: place, PerLane: true}
+		return sem.Variable{Name: "own " + place, PerLane: true}
 	case class == storageInput && !s.d.physical && (place == "WorkgroupId" || place == "NumWorkgroups"):
 		return sem.Variable{Name: place, Fill: sem.Preset}
 	case class == storageInput:
-		return sem.Variable{Name: place, Fill: sem.Given, PerLane: true}
+		_, isFlat := s.decoration(g, whole, decorationFlat)
+		_, startsFlat := s.decoration(t, 0, decorationFlat)
+		isFlat = isFlat || startsFlat || slices.Contains(flatBuiltIns, place) && s.hasFragments()
+		return sem.Variable{Name: place, Fill: sem.Given, PerLane: !s.d.physical, Flat: isFlat}
 	case class == storagePushConstant:
 		return sem.Variable{Name: "push", Fill: sem.Given}
 	case strings.HasPrefix(className, "RayPayload") || strings.HasPrefix(className, "CallableData"):
@@ -291,6 +305,13 @@ func (s *semantics) describe(g ir.Global, class uint32, t ir.Global) sem.Variabl
 		return sem.Variable{Name: className + "." + place, Fill: sem.Given, Observed: true}
 	}
 	return sem.Variable{Name: className, Fill: sem.Given, Observed: true, PerLane: !containsAny(className, "Workgroup", "Buffer")}
+}
+
+// hasFragments reports whether the module has a fragment shader.
+func (s *semantics) hasFragments() bool {
+	return slices.ContainsFunc(s.m.Decls, func(d ir.Decl) bool {
+		return opcodeOf(d.Instr) == opEntryPoint && enumName(kindExecutionModel, literalAt(d.Args, 0)) == "Fragment"
+	})
 }
 
 // place names an input or an output by its built-in or its location, or those

@@ -82,9 +82,10 @@ var formulas = map[opcode]scalarFunc{
 	opSMod: func(b *sem.Builder, x []reg) reg {
 		return withSignOf(b, division(sem.SRem)(b, x), x[1])
 	},
-	opFRem: mathFunc("fmod"), opFmaKHR: mathFunc("fma"),
+	opFmaKHR: mathFunc("fma"),
+	opFRem:   func(b *sem.Builder, x []reg) reg { return b.UndefIf(isZero(b, x[1]), b.Math("fmod", x...)) },
 	opFMod: func(b *sem.Builder, x []reg) reg {
-		return b.Op(sem.FSub, x[0], b.Op(sem.FMul, x[1], b.Math("floor", b.Op(sem.FDiv, x[0], x[1]))))
+		return b.UndefIf(isZero(b, x[1]), sub(b, x[0], mul(b, x[1], b.Math("floor", b.Op(sem.FDiv, x[0], x[1])))))
 	},
 	opIsInf:    magnitude(equal),
 	opIsFinite: magnitude(less),
@@ -106,6 +107,26 @@ var formulas = map[opcode]scalarFunc{
 		return b.UndefIf(outside, b.Op(sem.Sub, b.Op(sem.Xor, b.Op(sem.And, b.Op(sem.LShr, x[0], offset), mask), sign), sign))
 	},
 }
+
+// withoutWrap lowers an instruction whose result is poison if it overflows in some ways.
+func (l lowering) withoutWrap(wrap sem.Wrap) sem.Value {
+	op := plainOps[l.op.code]
+	if !slices.Contains([]sem.Op{sem.Add, sem.Sub, sem.Mul, sem.Shl, sem.Neg}, op) {
+		return l.lower()
+	}
+	return l.each(func(b *sem.Builder, x []reg) reg {
+		switch op {
+		case sem.Neg:
+			return b.Checked(sem.Sub, wrap, b.Like(x[0], 0), x[0])
+		case sem.Shl:
+			tooFar := b.Compare(greater|equal, x[1], b.Like(x[1], float64(b.Scalar(x[0]).Bits)))
+			return b.UndefIf(tooFar, b.Checked(op, wrap, x[0], b.Convert(x[1], b.Scalar(x[0]), false)))
+		}
+		return b.Checked(op, wrap, x[0], x[1])
+	})
+}
+
+func isZero(b *sem.Builder, x reg) reg { return b.Compare(equal, x, b.Like(x, 0)) }
 
 func mathFunc(name string) scalarFunc {
 	return func(b *sem.Builder, x []reg) reg { return b.Math(name, x...) }

@@ -40,15 +40,29 @@ func withinUnit(name string, outside sem.Relation) scalarFunc {
 	}
 }
 
+// nearest rounds to a whole number. At a half, a device may go either way.
+func nearest(b *sem.Builder, x reg) reg {
+	r := b.Math("roundeven", x)
+	return b.OpenIf(b.Compare(equal, b.Math("fabs", sub(b, x, r)), b.Like(x, 0.5)), r, "the direction in which a half is rounded")
+}
+
 func highestBit(b *sem.Builder, x reg) reg {
 	return b.Op(sem.Sub, b.Like(x, float64(b.Scalar(x).Bits-1)), b.Op(sem.LeadingZeros, x, x))
 }
 
 var glslFormulas = map[string]scalarFunc{
-	"FAbs": mathFunc("fabs"), "Round": mathFunc("roundeven"), "FSign": sign(0), "SSign": sign(asSigned),
+	"FAbs": mathFunc("fabs"), "Round": func(b *sem.Builder, x []reg) reg { return nearest(b, x[0]) },
+	"FSign": sign(0), "SSign": sign(asSigned),
 	"Radians": scaled(math.Pi / 180), "Degrees": scaled(180 / math.Pi),
 	"Sqrt": within("sqrt", less, 0), "InverseSqrt": within("rsqrt", less|equal, 0), "Acosh": within("acosh", less, 1),
-	"Log": within("log", less|equal, 0), "Log2": within("log2", less|equal, 0), "Pow": within("pow", less, 0),
+	"Log": within("log", less|equal, 0), "Log2": within("log2", less|equal, 0),
+	"Pow": func(b *sem.Builder, x []reg) reg {
+		zeroBase := b.Op(sem.And, isZero(b, x[0]), b.Compare(less|equal, x[1], b.Like(x[1], 0)))
+		return b.UndefIf(zeroBase, within("pow", less, 0)(b, x))
+	},
+	"Atan2": func(b *sem.Builder, x []reg) reg {
+		return b.UndefIf(b.Op(sem.And, isZero(b, x[0]), isZero(b, x[1])), b.Math("atan2", x...))
+	},
 	"Asin": withinUnit("asin", greater), "Acos": withinUnit("acos", greater), "Atanh": withinUnit("atanh", greater|equal),
 	"SAbs":  func(b *sem.Builder, x []reg) reg { return b.Pick(asSigned|greater, x[0], b.Negate(x[0])) },
 	"Fract": func(b *sem.Builder, x []reg) reg { return sub(b, x[0], b.Math("floor", x[0])) },
@@ -60,10 +74,13 @@ var glslFormulas = map[string]scalarFunc{
 	},
 	"SmoothStep": func(b *sem.Builder, x []reg) reg {
 		t := clampFloat(b, b.Op(sem.FDiv, sub(b, x[2], x[0]), sub(b, x[1], x[0])), 0, 1)
-		return mul(b, mul(b, t, t), sub(b, b.Like(t, 3), add(b, t, t)))
+		return b.UndefIf(b.Compare(greater|equal, x[0], x[1]), mul(b, mul(b, t, t), sub(b, b.Like(t, 3), add(b, t, t))))
 	},
 	"Ldexp": func(b *sem.Builder, x []reg) reg {
-		return b.Math("ldexp", x[0], b.Convert(x[1], b.Scalar(x[0]), true))
+		s := b.Scalar(x[0])
+		exponent, largest := b.Convert(x[1], s, true), math.Ldexp(1, s.Bits-s.Fraction()-2)
+		r := b.UndefIf(b.Compare(greater, exponent, b.Like(x[0], largest)), b.Math("ldexp", x[0], exponent))
+		return b.OpenIf(b.Compare(less, exponent, b.Like(x[0], 2-largest)), r, "whether Ldexp flushes to zero")
 	},
 	"FindILsb": func(b *sem.Builder, x []reg) reg {
 		return highestBit(b, b.Op(sem.And, x[0], b.Negate(x[0])))
@@ -138,7 +155,7 @@ func (l lowering) pack(name string) sem.Value {
 		case "PackHalf2x16":
 			return b.Convert(x, half, false)
 		}
-		return b.Convert(b.Math("roundeven", mul(b, clampFloat(b, x, least, 1), b.Like(x, unit))), s, least < 0)
+		return b.Convert(nearest(b, mul(b, clampFloat(b, x, least, 1), b.Like(x, unit))), s, least < 0)
 	}), l.Type(l.t))
 }
 
@@ -167,7 +184,7 @@ func (l lowering) geometry(name string) sem.Value {
 	case "Distance":
 		return length(zip(b, sem.FSub, x, l.arg(1)))
 	case "Normalize":
-		return zip(b, sem.FDiv, x, length(x))
+		return divided(b, x, length(x)[0])
 	case "Cross":
 		y := l.arg(1)
 		return sem.Each(3, func(i int) reg { return sub(b, mul(b, x[(i+1)%3], y[(i+2)%3]), mul(b, y[(i+1)%3], x[(i+2)%3])) })
@@ -198,7 +215,13 @@ func (l lowering) inverse(determinantOnly bool) sem.Value {
 	if determinantOnly {
 		return sem.Value{whole}
 	}
-	return sem.Each(len(m)*len(m), func(i int) reg { return l.b.Op(sem.FDiv, cofactor(l.b, m, i%len(m), i/len(m)), whole) })
+	return divided(l.b, sem.Each(len(m)*len(m), func(i int) reg { return cofactor(l.b, m, i%len(m), i/len(m)) }), whole)
+}
+
+// divided returns v over a divisor, and is undefined if that is zero.
+func divided(b *sem.Builder, v sem.Value, divisor reg) sem.Value {
+	undefined := isZero(b, divisor)
+	return sem.Map(v, func(x reg) reg { return b.UndefIf(undefined, b.Op(sem.FDiv, x, divisor)) })
 }
 
 func determinant(b *sem.Builder, m []sem.Value) reg {

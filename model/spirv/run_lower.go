@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
@@ -27,16 +26,28 @@ func (l lowering) scalarType() sem.Scalar { return l.Type(l.t)[0] }
 
 func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 	l := lowering{s, b, infoOf(in), in.Args, ir.NoGlobal, in.Effect}
+	s.relyOnInstruction(b, in)
+	if !s.d.physical {
+		b.Floats = sem.FlushesOperands | sem.FlushesResults
+	}
 	if len(in.Results) > 0 {
 		l.t = b.Func().Values[in.Results[0]].Type
 		if l.op.code == opCopyObject && l.layoutAt(0).stride > 0 {
 			s.matrices[pointerKey{b.Func(), in.Results[0].Operand()}] = l.layoutAt(0)
 		}
+		if l.op.code == opImageTexelPointer && s.indexesImages || l.op.code == opCopyObject && s.indexed[pointerKey{b.Func(), in.Args[0]}] {
+			s.indexed[pointerKey{b.Func(), in.Results[0].Operand()}] = true
+		}
 	}
-	if in.Kind == ir.Halt {
-		kills := l.op.code == opKill || l.op.code == opTerminateInvocation
-		b.Halt(strings.Replace(l.op.name, "OpTerminateInvocation", "OpKill", 1), l.values(), kills)
+	switch wrap := s.wraps(b.Func(), in); {
+	case l.op.code == opKill || l.op.code == opTerminateInvocation:
+		b.Discard()
 		return nil
+	case in.Kind == ir.Halt:
+		b.Halt(l.op.name, l.values(), false)
+		return nil
+	case wrap != 0 && !l.onHandles():
+		return l.withoutWrap(wrap)
 	}
 	if v, ok := l.memory(in.Results); ok {
 		return v
@@ -48,7 +59,7 @@ func (l lowering) lower() sem.Value {
 	if f := componentwise(l.op.code); f != nil && !l.onHandles() {
 		return l.each(f)
 	}
-	for _, family := range []func() (sem.Value, bool){l.composite, l.arithmetic, l.conversion, l.control} {
+	for _, family := range []func() (sem.Value, bool){l.composite, l.arithmetic, l.conversion, l.control, l.fragment, l.image} {
 		if v, ok := family(); ok {
 			return v
 		}
@@ -88,7 +99,7 @@ func (l lowering) values() (v sem.Value) {
 func (l lowering) opaque(name string) sem.Value {
 	op := sem.Opaque{Name: name}
 	switch {
-	case containsAny(name, "Clock", "RayQueryGet", "IsHelper", "HitObjectGet", "HitObjectIs"):
+	case containsAny(name, "Clock", "RayQueryGet", "HitObjectGet", "HitObjectIs"):
 		op.Stateful = true
 	case l.t == ir.NoGlobal || len(l.Type(l.t)) == 0:
 		op.Event = true
@@ -224,7 +235,9 @@ var half = sem.Scalar{Kind: sem.Float, Bits: 16}
 func (l lowering) control() (sem.Value, bool) {
 	b := l.b
 	switch l.op.code {
-	case opNop, opMemoryBarrier, opLifetimeStart, opLifetimeStop, opAssumeTrueKHR, opBeginInvocationInterlockEXT, opEndInvocationInterlockEXT:
+	case opMemoryBarrier:
+		b.Fence(l.spaces(1))
+	case opNop, opLifetimeStart, opLifetimeStop, opAssumeTrueKHR, opBeginInvocationInterlockEXT, opEndInvocationInterlockEXT:
 	case opFunctionCall:
 		f := l.funcs[globalAt(l.args, 0)]
 		if f == nil || f.Entry() == ir.NoBlock {
@@ -236,9 +249,9 @@ func (l lowering) control() (sem.Value, bool) {
 		return b.CallAddress(l.at(0), b.Operands(l.args[1:]), l.Type(l.t), sem.Outside{Name: "an indirect call", Known: true}), true
 	case opControlBarrier:
 		if scope, _ := b.Known(l.at(0)); scope == scopeSubgroup {
-			b.Converge(l.op.name, nil)
+			b.SubgroupBarrier(l.op.name)
 		} else {
-			b.Barrier()
+			b.BarrierFor(l.spaces(2))
 		}
 	case opEmitVertex, opEmitStreamVertex:
 		b.Opaque(sem.Opaque{Name: l.op.name, Event: true}, append(l.values(), l.outputs()...), nil)

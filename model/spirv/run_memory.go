@@ -103,13 +103,18 @@ func (s *semantics) sequence(sh *shape, t ir.Global, element *shape) {
 		sh.stride = int64(stride)
 	} else if _, explicit := s.decoration(sh.parts[0], 0, decorationOffset); explicit && element.code == opTypeStruct && s.isBlock(sh.parts[0]) {
 		sh.stride = sem.ElementStride
+	} else if isDescriptor(s.m, sh.parts[0]) {
+		sh.stride = sem.ElementStride
 	}
 	switch sh.code {
 	case opTypeRuntimeArray:
 		sh.length, sh.count = -1, sem.MaxScalars+1
 		return
 	case opTypeArray:
-		n, _ := s.lengths.Known(s.lengths.Operand(def.Args[1])[0])
+		n, scalar, _ := s.constants.Evaluate(globalAt(def.Args, 1))
+		if s.specialized != nil && sem.AsSigned(n, scalar.Bits) <= 0 {
+			sem.Refuse("the length of an array is not positive")
+		}
 		sh.length = int64(min(n, math.MaxInt32))
 	default:
 		sh.length = int64(min(def.Args[1].N, math.MaxInt32))
@@ -209,10 +214,17 @@ func (l lowering) loadFrom(i int, t ir.Global) sem.Value {
 	if class, _ := pointerOf(l.m, l.typeAt(i)); class == storageUniformConstant && l.shape(t).handle {
 		offsets := l.offsets(t, matrixLayout{})
 		return sem.Map(offsets, func(offset int64) sem.Reg {
+			if isDescriptor(l.m, t) || l.shape(t).stride == sem.ElementStride { // an image and its sampler share one
+				offset -= offset % sem.ElementStride
+			}
 			return l.b.Retype(l.b.Offset(l.at(i), l.b.Const(sem.I64, uint64(offset))), sem.I64)
 		})
 	}
-	return l.load(l.b, l.at(i), t, l.layoutAt(i))
+	v := l.load(l.b, l.accessThrough(i), t, l.layoutAt(i))
+	if g, isGlobal := l.args[i].Global(); isGlobal && l.builtIn(g) == helperBuiltIn {
+		v[0] = l.b.Op(sem.Or, v[0], l.b.IsDemoted())
+	}
+	return v
 }
 
 // memory lowers the instructions on variables and pointers, and reports
@@ -234,7 +246,7 @@ func (l lowering) memory(result []ir.Value) (sem.Value, bool) {
 	case opLoad:
 		return l.loadFrom(0, l.t), true
 	case opStore:
-		l.store(b, l.at(0), l.typeAt(1), l.layoutAt(0), l.arg(1))
+		l.store(b, l.accessThrough(0), l.typeAt(1), l.layoutAt(0), l.arg(1))
 	case opCopyMemory:
 		t := max(l.pointee(0), l.pointee(1))
 		l.store(b, l.at(0), t, l.layoutAt(0), l.loadFrom(1, t))
@@ -276,6 +288,7 @@ func (l lowering) chain(t ir.Global, base int, result []ir.Value) sem.Value {
 	if containsAny(l.op.name, "PtrAccess") {
 		address, next = b.Index(address, l.at(next), l.step(base, t)), next+1
 	}
+	indexed := l.indexed[pointerKey{b.Func(), l.args[base]}]
 	for i := next; i < len(l.args); i++ {
 		sh, index := l.shape(t), l.at(i)
 		if sh.code == opTypeStruct {
@@ -288,9 +301,16 @@ func (l lowering) chain(t ir.Global, base int, result []ir.Value) sem.Value {
 			continue
 		}
 		address, t = b.Index(address, index, l.stride(sh, matrices)), sh.parts[0]
-		if sh.length >= 0 && !l.d.physical {
-			address = b.PoisonIf(b.Compare(sem.Equal|sem.Greater, b.Convert(index, sem.I64, false), b.Const(sem.I64, uint64(sh.length))), address)
+		if _, known := b.Known(index); !known && sh.stride == sem.ElementStride && !sh.handle {
+			indexed = true
 		}
+		if !l.d.physical {
+			length := b.Const(sem.I64, min(uint64(sh.length), math.MaxInt32))
+			address = b.PoisonIf(b.Compare(sem.Equal|sem.Greater, b.Convert(index, sem.I64, false), length), address)
+		}
+	}
+	if indexed && len(result) > 0 {
+		l.indexed[pointerKey{b.Func(), result[0].Operand()}] = true
 	}
 	if matrices.stride > 0 && len(result) > 0 {
 		l.matrices[pointerKey{b.Func(), result[0].Operand()}] = matrices
@@ -298,10 +318,38 @@ func (l lowering) chain(t ir.Global, base int, result []ir.Value) sem.Value {
 	return sem.Value{address}
 }
 
-// atomic lowers an atomic instruction. Lanes run one at a time, so it is a
-// load and a store.
-func (l lowering) atomic() sem.Value {
-	b, address := l.b, l.at(0)
+// spaces returns the memory that an operand of memory semantics orders.
+func (l lowering) spaces(i int) (s sem.Spaces) {
+	bits, known := l.b.Known(l.at(i))
+	if !known || l.d.physical && bits&(orderWorkgroup|orderDevice) != 0 { // a kernel's argument may point to either
+		return sem.AllSpaces
+	}
+	if bits&orderWorkgroup != 0 {
+		s |= sem.WorkgroupSpace
+	}
+	if bits&orderDevice != 0 {
+		s |= sem.DeviceSpace
+	}
+	return s
+}
+
+// atomic lowers an atomic instruction, with the fences that its semantics imply.
+func (l lowering) atomic() (old sem.Value) {
+	b, address := l.b, l.accessThrough(0)
+	order, _ := b.Known(l.at(2))
+	if order&orderRelease != 0 {
+		b.Fence(l.spaces(2))
+	}
+	b.Atomically(func() { old = l.update(address) })
+	if order&orderAcquire != 0 {
+		b.Fence(l.spaces(2))
+	}
+	return sem.Map(old, func(r reg) reg { return b.UndefIf(b.IsDemoted(), r) })
+}
+
+// update lowers the access of an atomic instruction. Lanes run one at a time, so it is a load and a store.
+func (l lowering) update(address reg) sem.Value {
+	b := l.b
 	switch l.op.code {
 	case opAtomicStore:
 		l.store(b, address, l.typeAt(3), matrixLayout{}, l.arg(3))

@@ -89,6 +89,7 @@ type Witness struct {
 	Values     [2]string   // of that result
 	Through    string      // for Suspect, what the difference depends on
 	Regrouping string      // for Reconvergence, which lanes meet, as a sentence
+	Derivative bool        // the operation is one, and now lacks lanes of its quad
 	Maximal    bool        // the module demands maximal reconvergence
 	Divergence string      // the first value or branch that differs, as a sentence; may be empty
 	Source     string      // where in the source code that is, as file:line; may be empty

@@ -122,6 +122,7 @@ func witnessOf(r *interp.Routine, w *equiv.Witness) *Witness {
 	if w.Regrouping != nil {
 		m := r.Program.Module
 		out.Regrouping = regroupingText(w.Regrouping)
+		out.Derivative = w.Regrouping.Quad
 		out.Maximal = m.Dialect.Profile(m, r.Func).Reconverges
 	}
 	if out.Input == nil {

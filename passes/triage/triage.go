@@ -62,6 +62,11 @@ func searchChanges(ctx context.Context, t *timeline.Timeline, opt Options) (*Res
 	}
 	w.effort = effortFor(len(steps) - 1)
 	r, err := w.through(steps)
+	for _, s := range opt.Input {
+		if err == nil && r.Compared > 0 && !slices.Contains(w.read, s.Name) {
+			return nil, fmt.Errorf("the program does not use %s", s.Name)
+		}
+	}
 	if err != nil || r.Witness == nil || opt.Input != nil || !w.comparedBefore(r) {
 		return r, err
 	}

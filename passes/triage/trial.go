@@ -62,6 +62,7 @@ type trial struct {
 	vacuous  string // the function, if it had undefined behaviour on every input
 	cost     int
 	inputErr error
+	read     []string // the names in Options.Input that mean something to the entry
 	err      error
 }
 
@@ -191,6 +192,11 @@ func (t *trial) outcome(routines [2]*interp.Routine) (equiv.Outcome, error) {
 	in, err := routines[0].Parse(t.w.opt.Input)
 	if err != nil {
 		return equiv.Outcome{}, err
+	}
+	for _, s := range t.w.opt.Input {
+		if routines[0].Reads(s.Name) || routines[1].Reads(s.Name) {
+			t.read = append(t.read, s.Name)
+		}
 	}
 	return equiv.Replay(t.w.ctx, routines[0], routines[1], in)
 }

@@ -48,9 +48,10 @@ type walk struct {
 	unread    []int          // the steps since then
 	baselines map[string]*baseline
 	coverage  coverage
-	inputErr  error // why Options.Input does not suit some entry
-	runnable  bool  // some step has an entry
-	hasStart  bool  // one of them is main, or a shader's
+	read      []string // the names in Options.Input that mean something to some entry
+	inputErr  error    // why Options.Input does not suit some entry
+	runnable  bool     // some step has an entry
+	hasStart  bool     // one of them is main, or a shader's
 
 	progress Progress
 	credit   int
@@ -233,6 +234,7 @@ func (w *walk) merge(t *trial, tried *Evidence) {
 	}
 	w.credit -= t.cost
 	w.inputErr = cmp.Or(t.inputErr, w.inputErr)
+	w.read = append(w.read, t.read...)
 	for _, s := range t.skipped {
 		w.skip(s.step, s.why)
 	}

@@ -20,7 +20,7 @@ type Op func(c *Call)
 var table = map[string]Op{}
 
 func init() {
-	for _, family := range []map[string]Op{exceptions, extendedOps, supportOps, evmOps()} {
+	for _, family := range []map[string]Op{exceptions, images, extendedOps, supportOps, evmOps()} {
 		maps.Copy(table, family)
 	}
 }

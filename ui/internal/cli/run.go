@@ -72,7 +72,7 @@ func (a *app) run(ctx context.Context, files []string, input *inputFlags, fuel i
 	}
 	for _, s := range settings {
 		if !r.Reads(s.Name) {
-			a.warn("%s does not use %s; its inputs are %s", r.Name, s.Name, inputList(r))
+			return fmt.Errorf("%s does not use %s; its inputs are %s", r.Name, s.Name, inputList(r))
 		}
 	}
 	run, err := r.Run(ctx, in, fuel)

@@ -123,7 +123,9 @@ func (f *form) witness(w *triage.Witness) {
 	f.add("source", w.Source)
 	if w.Regrouping != "" {
 		demand := "The module does not demand maximal reconvergence, so the specification may allow this."
-		if w.Maximal {
+		if w.Derivative {
+			demand = "A derivative is undefined unless its whole quad runs it, so this is a miscompile."
+		} else if w.Maximal {
 			demand = "The module demands maximal reconvergence, so this is a miscompile."
 		}
 		f.add("lanes", w.Regrouping, demand)

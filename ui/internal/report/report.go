@@ -184,7 +184,9 @@ func (p *page) witness(r *triage.Finding) {
 	p.section(fmt.Sprintf("Result after (step %d)", r.Step), w.Results[diff.After]...)
 	p.section("Where the runs part", w.Divergence, w.Regrouping)
 	p.section("Source line", w.Source)
-	if w.Regrouping != "" && w.Maximal {
+	if w.Derivative {
+		p.printf("\nA derivative is undefined unless its whole quad runs it.\n")
+	} else if w.Regrouping != "" && w.Maximal {
 		p.printf("\nThe module demands maximal reconvergence.\n")
 	} else if w.Regrouping != "" {
 		p.printf("\nThe module does not demand maximal reconvergence, so the specification may allow this.\n")
