@@ -14,13 +14,15 @@ import (
 
 // ordinaryPrograms runs a test on the programs in testdata/programs: on all of them, or on a few quick ones.
 func ordinaryPrograms(t *testing.T, quick []string, test func(t *testing.T, index int, path string)) {
-	paths, err := filepath.Glob(filepath.Join("testdata", "programs", "*"))
-	if err != nil || len(paths) == 0 {
-		t.Fatal("there are no programs: ", err)
-	}
-	for i, path := range paths {
-		if name := filepath.Base(path); peertest.Scale(0, 1) == 1 || slices.Contains(quick, name) {
-			t.Run(name, func(t *testing.T) { test(t, i, path) })
+	for _, folder := range []string{"programs", "programs/later"} {
+		paths, err := filepath.Glob(filepath.Join("testdata", folder, "*.*"))
+		if err != nil || len(paths) == 0 {
+			t.Fatal("there are no programs: ", err)
+		}
+		for i, path := range paths {
+			if name := filepath.Base(path); peertest.Scale(0, 1) == 1 || slices.Contains(quick, name) {
+				t.Run(name, func(t *testing.T) { test(t, i, path) })
+			}
 		}
 	}
 }

@@ -381,7 +381,7 @@ func (all members) addStorage() {
 }
 
 func (all members) addSearches() {
-	starts := func(rest, key string) bool { return strings.HasPrefix(rest, key) }
+	starts := strings.HasPrefix
 	isIn := func(rest, key string) bool { return rest != "" && strings.Contains(key, rest[:1]) }
 	isNotIn := func(rest, key string) bool { return rest != "" && !isIn(rest, key) }
 	for _, search := range []struct {

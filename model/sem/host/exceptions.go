@@ -108,6 +108,7 @@ func (c *Call) landingPad() {
 	e, types := c.inFlight, c.args
 	if e == nil {
 		c.Refuse("it comes to a landing pad without an exception")
+		return
 	}
 	c.results[0] = e.object
 	for _, clause := range c.site.Data {

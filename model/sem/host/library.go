@@ -47,8 +47,8 @@ func counts(signature string, do func(c *Call) int64, variables ...string) Funct
 }
 
 // points is runs for a function that returns a whole cell, as a pointer is.
-func points(signature string, do func(c *Call) sem.Cell, variables ...string) Function {
-	return runs(signature, func(c *Call) { c.results[0] = do(c) }, variables...)
+func points(signature string, do func(c *Call) sem.Cell) Function {
+	return runs(signature, func(c *Call) { c.results[0] = do(c) })
 }
 
 // compares is points for a function that compares bytes.
