@@ -75,3 +75,14 @@ func (l *lexer) skipBanners(inOutput bool) bool {
 	}
 	return inOutput
 }
+
+// withoutBanners returns the text of a file that has been parsed. Of solc's
+// output with one object, that is the object alone, which solc can read again.
+func (p *parser) withoutBanners() string {
+	top := p.tops[0]
+	start := lexer{src: p.src}
+	if len(p.tops) > 1 || int(start.scan().at) == top.from {
+		return p.src
+	}
+	return p.src[top.from:top.to] + "\n"
+}

@@ -1,7 +1,7 @@
 package yul
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 )
@@ -44,10 +44,19 @@ func (*Program) GlobalText(m *ir.Module, g ir.Global) string {
 	return m.Globals[g].String()
 }
 
-// Forms is empty: Yul has no way to write an arbitrary graph.
-func (*Program) Forms() []string { return nil }
+// Forms returns .yul.
+func (*Program) Forms() []string { return []string{".yul"} }
 
-// Write always fails.
-func (*Program) Write(*ir.Module, string) ([]byte, error) {
-	return nil, errors.New("there is no writer for Yul")
+// Write returns the text that was read. It fails if a pass has changed a
+// function, since Yul has no way to spell an arbitrary graph.
+func (p *Program) Write(m *ir.Module, form string) ([]byte, error) {
+	if form != ".yul" {
+		return nil, fmt.Errorf("the form of Yul is .yul, not %s", form)
+	}
+	for _, f := range m.Funcs {
+		if p.Function(f).Func != f {
+			return nil, fmt.Errorf("a pass has changed %s, and Yul can be written only as it was read", f.Name)
+		}
+	}
+	return []byte(p.text), nil
 }

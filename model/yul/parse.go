@@ -9,6 +9,7 @@ const maxDepth = 4096
 // An expr is a literal, a variable or a call. resolve fills in which.
 type expr struct {
 	token
+	span
 	args   []*expr
 	isCall bool
 
@@ -22,6 +23,7 @@ type expr struct {
 // or := for an assignment, or the name that it calls.
 type stmt struct {
 	token
+	span
 	names      []*expr // that it declares or assigns
 	value      *expr   // assigned, called, tested or, in a case, matched
 	body       []*stmt // of a switch, the cases
@@ -53,6 +55,19 @@ type parser struct {
 	depth   int
 	objects []*object
 	open    *object
+
+	tops  []span      // the objects at the top of the file
+	inner []namedSpan // the data and the objects inside others
+}
+
+type namedSpan struct {
+	span
+	name string // with its quotes
+}
+
+// since returns the span from a token to the last one that was taken.
+func (p *parser) since(first token) span {
+	return span{int(first.at), int(p.last.at) + len(p.last.text)}
 }
 
 func (p *parser) next() token {
@@ -96,6 +111,7 @@ func (p *parser) descend() {
 func (p *parser) file() {
 	for inOutput := p.skipBanners(false); p.at < len(p.src) || p.objects == nil; inOutput = p.skipBanners(inOutput) {
 		p.next()
+		first := p.tok
 		switch {
 		case p.tok.text == "object":
 			p.object(nil)
@@ -106,6 +122,7 @@ func (p *parser) file() {
 		default:
 			p.unexpected("the end of the input")
 		}
+		p.tops = append(p.tops, p.since(first))
 		p.at, p.line = int(p.tok.at), p.tok.line
 	}
 }
@@ -127,6 +144,7 @@ func (p *parser) object(parent *Object) {
 	p.expect("code")
 	p.code(o)
 	for !p.accept("}") {
+		first, ahead := p.tok, p.lexer
 		switch {
 		case p.tok.text == "object":
 			p.object(o.Object)
@@ -136,6 +154,7 @@ func (p *parser) object(parent *Object) {
 		default:
 			p.unexpected(`"data", "object" or "}"`)
 		}
+		p.inner = append(p.inner, namedSpan{p.since(first), ahead.scan().text})
 	}
 	p.depth--
 }
@@ -184,6 +203,7 @@ func (p *parser) block() (body []*stmt) {
 			p.fail(open, "this block has no closing brace")
 		}
 		s := p.statement()
+		s.span = p.since(s.token)
 		s.end, body = p.last.line, append(body, s)
 	}
 	p.depth--
@@ -257,11 +277,13 @@ func (p *parser) cases() (cases []*stmt) {
 			p.unexpected("a literal")
 		}
 		c.value, c.body = p.expression(), p.block()
+		c.span = p.since(c.token)
 		c.end, cases = p.last.line, append(cases, c)
 	}
 	if p.accept("default") {
 		c := &stmt{token: p.last}
 		c.body = p.block()
+		c.span = p.since(c.token)
 		c.end, cases = p.last.line, append(cases, c)
 	}
 	if cases == nil {
@@ -293,6 +315,7 @@ func (p *parser) expression() *expr {
 		p.unexpected("a literal, a variable or a call")
 	}
 	e := &expr{token: p.next()}
+	e.span = p.since(e.token)
 	e.isCall = e.isName() && p.accept("(")
 	if !e.isCall {
 		return e
@@ -305,5 +328,6 @@ func (p *parser) expression() *expr {
 		e.args = append(e.args, p.expression())
 	}
 	p.depth--
+	e.span = p.since(e.token)
 	return e
 }

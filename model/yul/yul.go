@@ -8,7 +8,7 @@
 //
 // The dialect is an ir.Nester, so that listings show the statement again.
 // Blocks stand in the order of the source, except that a loop's post block
-// follows its body. Yul is not written back.
+// follows its body. Yul is written from its text, so only as it was read.
 package yul
 
 import (
@@ -23,6 +23,7 @@ type Program struct {
 	// Objects lists every object in file order, each before those inside it.
 	Objects []*Object
 
+	text     string // without the banners around a lone object
 	funcs    map[ir.Global]*Function
 	outdated map[ir.Symbol]bool // the parameters whose variables are assigned
 	nestings nestings
@@ -160,5 +161,7 @@ func Read(text []byte, skip int) (m *ir.Module, err error) {
 	for _, o := range p.objects {
 		resolve(&p.lexer, o)
 	}
-	return assemble(p.objects, p.src), nil
+	m = assemble(p.objects, p.src)
+	m.Dialect.(*Program).text = p.withoutBanners()
+	return m, nil
 }

@@ -32,6 +32,8 @@ var cuts = []cut{
 	onBlocks((*cutter).undeclare),
 	onBlocks((*cutter).absorb),
 	onBlocks((*cutter).bypass),
+	{perInstr: true, apply: (*cutter).forward},
+	{perInstr: true, apply: (*cutter).dropParameterUses},
 }
 
 // A site is where a cut may apply.
@@ -84,7 +86,7 @@ type cutter struct {
 
 	toDelete   map[ir.InstrID]bool       // instructions to drop, if they can be
 	dropped    map[ir.BlockID]bool       // blocks to delete, if nothing leads to them
-	same       map[ir.Value]ir.Operand   // what stands for a phi that is gone
+	same       map[ir.Value]ir.Operand   // what stands for a value that is gone
 	mergedInto map[ir.BlockID]ir.BlockID // the block that absorbed another
 }
 
@@ -111,6 +113,43 @@ func (c *cutter) dropInstrs(b ir.BlockID, gone func(*ir.Instr) bool) {
 		if gone(in) {
 			c.Remove(b, i)
 		}
+	}
+}
+
+// forward deletes an instruction, whose first operand of the same type stands for its result.
+func (c *cutter) forward(b *ir.Block, id ir.InstrID) {
+	i := slices.IndexFunc(b.Instrs, func(in *ir.Instr) bool { return in.ID == id })
+	if i < 0 || len(b.Instrs[i].Results) != 1 || b.Instrs[i].Kind == ir.Phi && len(b.Instrs[i].Args) > 1 {
+		return
+	}
+	in, f := b.Instrs[i], c.Func()
+	for _, arg := range in.Args {
+		if v, ok := arg.Value(); ok && v != in.Results[0] && f.Values[v].Type == f.Values[in.Results[0]].Type {
+			c.same[in.Results[0]] = arg
+			c.Remove(b.ID, i)
+			return
+		}
+	}
+}
+
+// dropParameterUses gives an instruction zero in place of the parameters that are integers, so that they can go.
+func (c *cutter) dropParameterUses(b *ir.Block, id ir.InstrID) {
+	i := slices.IndexFunc(b.Instrs, func(in *ir.Instr) bool { return in.ID == id })
+	if i < 0 {
+		return
+	}
+	changed := b.Instrs[i].Copy()
+	for j, arg := range changed.Args {
+		v, ok := arg.Value()
+		if !ok || !slices.Contains(c.Func().Params, v) {
+			continue
+		}
+		if t := c.Func().Values[v].Type; hasZero(c.Module().Dialect.Type(c.Module(), t)) {
+			changed.Args[j] = c.Build().Const(t, 0)
+		}
+	}
+	if !slices.Equal(changed.Args, b.Instrs[i].Args) {
+		c.Replace(b.ID, i, changed)
 	}
 }
 

@@ -65,6 +65,16 @@ func (old *fault) inspect(m *ir.Module) *fault {
 	return now
 }
 
+// withoutBlocks returns the fault for a program whose ids are new, in which any block of the same function will do.
+func (old *fault) withoutBlocks() *fault {
+	loose := *old
+	loose.wanted = slices.Clone(old.wanted)
+	for i := range loose.wanted {
+		loose.wanted[i].Blocks = nil
+	}
+	return &loose
+}
+
 // within returns the fault of a smaller program, if it is no worse and still the
 // same. A cut can break the wanted rule elsewhere, and that must not take over.
 func (old *fault) within(m *ir.Module) (*fault, bool) {

@@ -2,6 +2,7 @@ package reduce
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"regexp"
 	"slices"
@@ -70,10 +71,17 @@ func Finding(ctx context.Context, p Pipeline, start Case, opt Options) (Case, er
 		health = healthOf(ctx, start.Program)
 	}
 	best := start
+	tried := map[[sha256.Size]byte]bool{}
 	opt.Test = func(ctx context.Context, m *ir.Module) (bool, error) {
 		if m == start.Program {
 			return true, nil
 		}
+		text, err := m.Dialect.Write(m, m.Dialect.Forms()[0])
+		key := sha256.Sum256(text)
+		if err != nil || tried[key] {
+			return false, nil
+		}
+		tried[key] = true
 		c, err := p.retry(ctx, m, &best.Result.Finding)
 		if err != nil || !isSameFinding(want, &c.Result.Finding) {
 			return false, ctx.Err()
@@ -95,10 +103,11 @@ func isSameFinding(want, got *triage.Finding) bool {
 	if want.Verdict == triage.Invalid {
 		return slices.ContainsFunc(got.Problems, func(p rules.Problem) bool { return p.Rule == Cause(want) })
 	}
-	if want.Witness != nil && got.Witness.StopsFinishing() && !want.Witness.StopsFinishing() {
-		return false
+	if want.Witness == nil {
+		return Cause(got) == Cause(want)
 	}
-	return Cause(got) == Cause(want) && (needsUndefined(want) || !needsUndefined(got))
+	startsToHang := got.Witness.StopsFinishing() && !want.Witness.StopsFinishing()
+	return got.Witness.Kind >= want.Witness.Kind && !startsToHang
 }
 
 // particulars matches what a compiler's message says of one input: names, places and quotations.
@@ -114,20 +123,6 @@ func Cause(f *triage.Finding) string {
 		return particulars.ReplaceAllString(f.Crash.Message, "_")
 	}
 	return ""
-}
-
-var undefinedValue = regexp.MustCompile(`\b(poison|undef)\b`)
-
-// needsUndefined reports whether a witness starts from poison or undef, or the earlier program gives one.
-func needsUndefined(f *triage.Finding) bool {
-	if f.Witness == nil {
-		return false
-	}
-	values := []string{f.Witness.Values[0]}
-	for _, s := range f.Witness.Input {
-		values = append(values, s.Value)
-	}
-	return slices.ContainsFunc(values, undefinedValue.MatchString)
 }
 
 // A health says on how many of the inputs that were tried a program is defined and finishes.

@@ -26,7 +26,7 @@ type Options struct {
 }
 
 // A Size measures a program. Every cut lessens it.
-type Size struct{ Funcs, Blocks, Edges, Instrs int }
+type Size struct{ Funcs, Blocks, Edges, Instrs, Uses int }
 
 // SizeOf counts m's functions with a body, and its instructions in and outside them.
 func SizeOf(m *ir.Module) Size {
@@ -39,13 +39,20 @@ func SizeOf(m *ir.Module) Size {
 			s.Blocks++
 			s.Edges += len(b.Targets())
 			s.Instrs += len(b.Instrs)
+			for _, in := range b.Instrs {
+				for _, arg := range in.Args {
+					if arg.Kind == ir.LocalRef {
+						s.Uses++
+					}
+				}
+			}
 		}
 	}
 	return s
 }
 
 func (s Size) less(t Size) bool {
-	return slices.Compare([]int{s.Blocks, s.Edges, s.Instrs}, []int{t.Blocks, t.Edges, t.Instrs}) < 0
+	return slices.Compare([]int{s.Blocks, s.Edges, s.Instrs, s.Uses}, []int{t.Blocks, t.Edges, t.Instrs, t.Uses}) < 0
 }
 
 // bodySize leaves out declarations, since a cut may need a new constant.
@@ -89,14 +96,25 @@ func Run(ctx context.Context, m *ir.Module, opt Options) (*ir.Module, error) {
 	if opt.Rule == "" && opt.Test == nil {
 		return r.best, nil
 	}
-	for parts := 1; r.err == nil; parts *= 2 {
+	r.cut(1)
+	for r.trim() && r.err == nil {
+		r.cut(SizeOf(r.best).Instrs + 1)
+	}
+	return r.best, r.err
+}
+
+// cut makes rounds of cuts on ever more parts, until no single one helps.
+func (r *reducer) cut(parts int) {
+	if trimmer, ok := r.best.Dialect.(ir.Trimmer); ok && !trimmer.WritesEdits() {
+		return
+	}
+	for ; r.err == nil; parts *= 2 {
 		wins := r.wins
 		if r.round(parts) && r.wins == wins {
 			break
 		}
 		parts = min(parts, SizeOf(r.best).Instrs+1)
 	}
-	return r.best, r.err
 }
 
 func (r *reducer) start(m *ir.Module) (err error) {
@@ -157,8 +175,13 @@ func (r *reducer) try(m *ir.Module, size func(*ir.Module) Size) {
 	if r.err != nil || m == nil || !size(m).less(size(r.best)) {
 		return
 	}
+	r.test(m, r.fault)
+}
+
+// test makes a candidate the best if it has the fault, and reports whether it did.
+func (r *reducer) test(m *ir.Module, old *fault) bool {
 	r.tries++
-	fault, ok := r.fault.within(m)
+	fault, ok := old.within(m)
 	if ok && r.Test != nil {
 		ok, r.err = r.Test(r.ctx, m)
 	}
@@ -170,4 +193,5 @@ func (r *reducer) try(m *ir.Module, size func(*ir.Module) Size) {
 	if r.Progress != nil {
 		r.Progress(r.best, r.tries)
 	}
+	return ok
 }

@@ -195,11 +195,13 @@ func (c *cutter) placeholder(t ir.Global) (ir.Operand, bool) {
 	switch info := c.Module().Dialect.Type(c.Module(), t); {
 	case !info.Storable:
 		return ir.Operand{}, false
-	case info.Class == ir.BoolType || info.Class == ir.IntType && info.Bits <= 64:
+	case hasZero(info):
 		return c.Build().Const(t, 0), true
 	}
 	return c.Build().Undef(t), true
 }
+
+func hasZero(t ir.Type) bool { return t.Class == ir.BoolType || t.Class == ir.IntType && t.Bits <= 64 }
 
 // definers returns, by value, the block that defines it, or NoBlock.
 func definers(f *ir.Func) []ir.BlockID {

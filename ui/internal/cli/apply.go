@@ -48,7 +48,7 @@ func (a *app) apply(ctx context.Context, files []string, output string, verify b
 	}
 	failed := a.failures(t, n)
 	changed := slices.ContainsFunc(t.Spans(), func(s timeline.Span) bool { return s.Changed })
-	compiled := len(m.Dialect.Forms()) == 0 && len(save.Formats(m, t.Step(n))) > 0
+	compiled := !slices.Equal(save.Extensions(save.Formats(m, t.Step(n))), m.Dialect.Forms())
 	crashed := t.Step(n).Failed && t.Step(n).Func == ""
 	if crashed || failed != nil && !changed && !compiled {
 		return failed

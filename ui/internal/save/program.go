@@ -59,19 +59,23 @@ func (p Program) EncodeAround(m *ir.Module, function string) ([]byte, error) {
 func (p Program) IsPrinted() bool { return p.path == Stdout }
 
 // Formats returns the formats in which the program of a step can be written,
-// text first. For a language that is not written back, they are those that the
-// step's pass brings.
+// text first. For a language that is written only as it was read, they are
+// those that the step's pass brings, if it brings any.
 func Formats(m *ir.Module, step *timeline.Step) []passes.Format {
 	var formats []passes.Format
+	if pass, _ := passes.Lookup(step.Pass); step.Source == nil && pass.Formats != nil && isWrittenFromText(m) {
+		return pass.Formats
+	}
 	for _, form := range m.Dialect.Forms() {
 		write := func(m *ir.Module) ([]byte, error) { return m.Dialect.Write(m, form) }
 		formats = append(formats, passes.Format{Extension: form, Write: write})
 	}
-	if formats == nil && step.Source == nil {
-		pass, _ := passes.Lookup(step.Pass)
-		return pass.Formats
-	}
 	return formats
+}
+
+func isWrittenFromText(m *ir.Module) bool {
+	trimmer, ok := m.Dialect.(ir.Trimmer)
+	return ok && !trimmer.WritesEdits()
 }
 
 // Extensions returns the extension of each format.
@@ -107,8 +111,9 @@ func formatFor(path string, formats []passes.Format, language string) (passes.Fo
 	if i := slices.Index(extensions, form); i >= 0 {
 		return formats[i], nil
 	}
+	_, isOfPass := passThatWrites(form)
 	switch {
-	case len(formats) == 0:
+	case len(formats) == 0 || isOfPass && slices.Equal(extensions, []string{".yul"}):
 		return passes.Format{}, notWritable(path, language)
 	case form != "":
 		return passes.Format{}, fmt.Errorf("%s: %s is written as %s, never as %s",
