@@ -113,5 +113,5 @@ func version() string {
 	if err != nil {
 		return "unknown"
 	}
-	return "unreleased, built " + file.ModTime().UTC().Format("2006-01-02 15:04 MST")
+	return "unreleased-" + file.ModTime().UTC().Format("2006-01-02T15:04Z")
 }
