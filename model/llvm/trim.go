@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,8 +31,11 @@ func (d *dialect) Trimmings() []func(*ir.Module) ir.Trimming {
 	}
 }
 
+// attributesComment is how LLVM repeats a function's attributes, which a trimming may make untrue.
+var attributesComment = regexp.MustCompile(`(?m)^; Function Attrs: .*\n`)
+
 func readSwept(text []byte) (*ir.Module, error) {
-	m, err := Read(text, Options{})
+	m, err := Read(attributesComment.ReplaceAll(text, nil), Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -88,6 +88,10 @@ func (c *condenser) read(line []byte, followsBisect bool) bool {
 			if b.timing == beforePass && (!followsBisect || b.title != "") {
 				c.running = timeline.Bisect{}
 			}
+			if b.timing == afterPass {
+				c.bisects[c.lines+1] = c.running
+				c.running = timeline.Bisect{}
+			}
 			c.banner, c.bannerText = b, string(line)
 			c.HasDumps = true
 			return false
@@ -102,10 +106,6 @@ func (c *condenser) endSection() {
 	repeats := len(c.body) > 0 && bytes.Equal(c.body, c.last)
 	if len(b.funcs) == 1 {
 		c.function = b.funcs[0]
-	}
-	if b.timing == afterPass {
-		c.bisects[c.lines+1] = c.running
-		c.running = timeline.Bisect{}
 	}
 	switch omitted := c.omittedBanner(); {
 	case repeats && b.timing == beforePass:
