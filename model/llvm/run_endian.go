@@ -46,6 +46,9 @@ func (s *semantics) inMemoryOrder(b *sem.Builder, x sem.Reg) sem.Reg {
 	if !s.isSwapped(scalar) {
 		return x
 	}
+	if scalar.Bits%8 != 0 { // nothing says what fills its last byte
+		x = b.Approximate(x, bigEndian)
+	}
 	return swapBytes(b, b.Convert(b.Retype(x, sem.Scalar{Bits: scalar.Bits}), inWholeBytes(scalar), false))
 }
 
