@@ -103,7 +103,8 @@ func (c *comparison) add(f fact, cells [2]sem.Cell, what string, values [2]strin
 	if len(c.runs[0].Lanes) > 1 && f.kind != wordFact && f.kind != endFact {
 		d.what += fmt.Sprint(" in lane ", f.lane)
 	}
-	if c.watch[f] || c.watch == nil && (len(c.found) < enough || d.firm() && !c.isFull()) {
+	isTelling := d.firm() && (d.farApart() || !c.runs[0].Program.Traits.LooseFloats)
+	if c.watch[f] || c.watch == nil && (len(c.found) < enough || isTelling && !c.isFull()) {
 		c.found = append(c.found, d)
 	}
 }

@@ -68,6 +68,7 @@ type judge struct {
 	routines [2]*interp.Routine
 	strict   bool // both keep LLVM's rules
 	spent    int  // fuel, in all
+	rounded  bool // the last runs that were judged differ, but by no more than rounding may
 	patient  bool // a later program that is slow gets the fuel to show it endless
 }
 
@@ -199,6 +200,7 @@ func (j *judge) refilled(c *comparison) (*comparison, interp.Options) {
 // witness returns what a comparison shows, or nil. The later run had some options.
 func (j *judge) witness(c *comparison, later interp.Options) *Witness {
 	before, after := c.runs[0], c.runs[1]
+	j.tolerateRounding(c)
 	w := &Witness{Verdict: Reconvergence, Input: before.Input, Runs: c.runs}
 	if len(c.found) == 0 {
 		w.Regrouping = otherConvergence(before, after, true)

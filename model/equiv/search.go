@@ -61,6 +61,8 @@ type Outcome struct {
 	Why                   string
 	// Vacuous says that the earlier program has undefined behaviour on every input, so that any later one will do.
 	Vacuous bool
+	// Rounded says that some results differ, by no more than the language lets rounding change them.
+	Rounded bool
 	// Refusals holds, by function, why a run of the earlier program could not go on there.
 	Refusals map[string]string
 	Spent    int // operations, in all runs
@@ -355,6 +357,7 @@ func (h *search) consider(before *interp.Run, keep bool) *interp.Run {
 	if repeated && keep {
 		return nil
 	}
+	h.rounded = false
 	after, w := h.judge.judge(before)
 	if w != nil && w.Through.Kind == sem.UndefinedBehaviour {
 		h.Discarded++
@@ -382,6 +385,7 @@ func (h *search) consider(before *interp.Run, keep bool) *interp.Run {
 	if !repeated || h.Outcome.Inputs == 0 {
 		h.Outcome.Inputs++
 	}
+	h.Rounded = h.Rounded || h.rounded
 	h.prefer(w)
 	fresh := [2]bool{h.note(0, before), h.note(1, after)}
 	if fresh[0] || fresh[1] || len(h.fresh) == 0 {

@@ -80,6 +80,7 @@ func (s *Searcher) specialized(ctx context.Context, before, after *interp.Routin
 		}
 		o.Inputs += other.Inputs
 		o.Spent += other.Spent
+		o.Rounded = o.Rounded || other.Rounded
 		o.cover(other.Coverage)
 		if o.Verdict == Unknown {
 			o.Verdict = Same

@@ -26,7 +26,8 @@ func (j *judge) firmest(c *comparison, later interp.Options) difference {
 	if j.strict {
 		j.mirror(c, later)
 	}
-	if len(before.Lanes) > 1 && (before.Convergence != after.Convergence || before.Routine.Waits || before.Hazards[interp.DataRace] != "") {
+	races := before.Hazards[interp.DataRace] != ""
+	if len(before.Lanes) > 1 && (before.Convergence != after.Convergence || before.Routine.Waits || races) {
 		// Only the earlier program's order varies: a race that only the later has is its fault.
 		j.vary(c, sem.Approximation{Kind: sem.LaneOrder}, [2]interp.Options{{Backwards: true}, later})
 	}
@@ -52,6 +53,7 @@ func (d difference) farApart() bool {
 }
 
 // repeat compares the programs again with other options, and returns those of c's differences that remain.
+// It returns nil if the earlier program then does not finish.
 func (j *judge) repeat(c *comparison, options [2]interp.Options) map[fact]difference {
 	watch := map[fact]bool{}
 	for _, d := range c.found {
@@ -60,11 +62,13 @@ func (j *judge) repeat(c *comparison, options [2]interp.Options) map[fact]differ
 	options[0].Fuel = j.laterFuel(c.runs[0])
 	options[0].Audit = c.runs[0].Audit
 	options[0].Chosen = c.runs[0].Chosen
+	before := j.run(0, c.runs[0].Input, options[0])
+	if before.End != interp.Finished {
+		return nil
+	}
 	remaining := map[fact]difference{}
-	if before := j.run(0, c.runs[0].Input, options[0]); before.End == interp.Finished {
-		for _, d := range j.pair(before, options[1], watch).found {
-			remaining[d.fact] = d
-		}
+	for _, d := range j.pair(before, options[1], watch).found {
+		remaining[d.fact] = d
 	}
 	return remaining
 }

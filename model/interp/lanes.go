@@ -63,7 +63,8 @@ func (run *Run) convergeNext(group []*lane) bool {
 	}
 	f := first[0].top()
 	point := &f.fn.Convergences[f.fn.Code[f.pc-1].Aux]
-	if next := slices.IndexFunc(first, func(l *lane) bool { return l.index/point.Size() != first[0].index/point.Size() }); next >= 0 {
+	next := slices.IndexFunc(first, func(l *lane) bool { return l.index/point.Size() != first[0].index/point.Size() })
+	if next >= 0 {
 		first = first[:next] // the other quad comes next
 	}
 	run.converge(point, first)

@@ -114,7 +114,7 @@ func (l *lane) trackWord(a sharedAccess, o *Object, word int64) {
 	alike, last := 0, -1
 	for i, old := range h.accesses {
 		if l.racesWith(old, a) {
-			const text = "has a data race on word %d of %s: %s, and nothing orders that with when %s"
+			const text = "has a data race on word %d of %s: %s, and %s, with nothing to order them"
 			l.Hazards[DataRace] = fmt.Sprintf(text, word/4, variableText(o), old, a)
 			return
 		}

@@ -66,6 +66,9 @@ func (mode *Arithmetic) float(in *Instr, x, y, z Cell) Cell {
 		f := &mathFunctions[in.Aux]
 		result = f.eval(a, b, s.Decode(z.Bits))
 		exact = exact || f.exact
+		if !exact && mode.Finite && !math.IsInf(result, 0) {
+			result += mode.slack(f, result)
+		}
 	}
 	out := mode.round(s, rules, result, exact)
 	for _, operand := range [...]*Cell{&x, &y, &z} {

@@ -60,6 +60,7 @@ type Forker interface {
 type Traits struct {
 	NullIsInvalid bool // an access near address 0 is undefined behaviour
 	FiniteFloats  bool // a compiler may assume that no result is infinite
+	LooseFloats   bool // a compiler may fuse and reorder every float operation
 	// HasPoison says that LLVM's rules hold: an argument may be poison or undef, a
 	// pointer may be anything that its attributes allow, and poison is worse than undef.
 	HasPoison bool

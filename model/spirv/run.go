@@ -86,7 +86,8 @@ func (s *semantics) builtIn(g ir.Global) string {
 }
 
 func (s *semantics) Traits() sem.Traits {
-	return sem.Traits{FiniteFloats: !s.d.physical, NullIsInvalid: s.d.physical}
+	return sem.Traits{FiniteFloats: !s.d.physical, LooseFloats: !s.d.physical && !s.controlsFloats(),
+		NullIsInvalid: s.d.physical}
 }
 
 // Entries returns the entry points, and then the other functions, which are

@@ -115,3 +115,18 @@ func (s *semantics) wraps(f *ir.Func, in *ir.Instr) (wrap sem.Wrap) {
 	}
 	return wrap
 }
+
+// controlsFloats reports whether a module limits what a compiler may do with some float operation.
+func (s *semantics) controlsFloats() bool {
+	return slices.ContainsFunc(s.m.Decls, func(d ir.Decl) bool {
+		switch opcodeOf(d.Instr) {
+		case opDecorate, opExecutionMode, opExecutionModeId:
+			k := kindExecutionMode
+			if opcodeOf(d.Instr) == opDecorate {
+				k = kindDecoration
+			}
+			return containsAny(enumName(k, literalAt(d.Args, 1)), "Contraction", "FPFastMath", "Preserve", "Rounding")
+		}
+		return false
+	})
+}

@@ -125,9 +125,10 @@ func (s Skip) String() string {
 
 // Evidence says how much was tried where no difference was found.
 type Evidence struct {
-	Inputs     int // for each function of a step, added up; the fewest of any step
-	Discarded  int // of that step: the earlier program had undefined behaviour or did not finish
-	Unfinished int // of all steps: only the later program did not finish
+	Inputs     int  // for each function of a step, added up; the fewest of any step
+	Rounded    bool // some step changed floats, by no more than the specification allows
+	Discarded  int  // of that step: the earlier program had undefined behaviour or did not finish
+	Unfinished int  // of all steps: only the later program did not finish
 	Why        string
 
 	// Each function counts with the version of it in which most edges were missed.

@@ -26,17 +26,23 @@ func TestCorpusAgainstSPIRVOpt(t *testing.T) {
 		if f.Form != "binary" {
 			module = peertest.Run(t, module, "spirv-as", "--target-env", f.Env, "-o", "-", "-")
 		}
-		optimized, err := peertest.Try(t, module, "spirv-opt", "--target-env="+f.Env, "-O", "-", "-o", "-")
-		if err != nil {
-			t.Logf("skipped %s: %.80v", f.Name, err)
-			continue
-		}
-		r := search(t, open(t, module, optimized))
-		if tally[r.Verdict], total = tally[r.Verdict]+1, total+1; r.Verdict >= triage.Differs {
-			t.Errorf("%s: %s", f.Name, r.Summary())
+		for _, level := range []string{"-O", "-Os"}[:peertest.Scale(1, 2)] {
+			optimized, err := peertest.Try(t, module, "spirv-opt", "--target-env="+f.Env, level, "-", "-o", "-")
+			if err != nil {
+				t.Logf("skipped %s: %.80v", f.Name, err)
+				continue
+			}
+			r := search(t, open(t, module, optimized))
+			tally[r.Verdict]++
+			total++
+			if r.Verdict >= triage.Reconvergence {
+				t.Errorf("%s %s: %s", f.Name, level, r.Summary())
+			} else if r.Verdict != triage.Same {
+				t.Logf("%s %s: %s", f.Name, level, r.Summary())
+			}
 		}
 	}
-	if t.Logf("of %d: %v", total, tally); tally[triage.Same]*100 < total*peertest.Scale(75, 90) {
+	if t.Logf("of %d: %v", total, tally); tally[triage.Same]*100 < total*peertest.Scale(75, 97) {
 		t.Error("too few are the same")
 	}
 }

@@ -295,6 +295,7 @@ func (t *trial) note(f Finding, o equiv.Outcome, v *version) {
 	}
 	if t.tried.Inputs == 0 || o.Inputs < t.tried.Inputs && o.Inputs > 0 {
 		t.tried.Inputs, t.tried.Discarded = o.Inputs, o.Discarded
+		t.tried.Rounded = o.Rounded
 	}
 	if o.Unfinished > 0 {
 		t.tried.Unfinished += o.Unfinished

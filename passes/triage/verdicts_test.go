@@ -61,6 +61,8 @@ const computeHead = `#version 450
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_EXT_maximal_reconvergence : require
+#extension GL_EXT_demote_to_helper_invocation : require
+#extension GL_EXT_nonuniform_qualifier : require
 layout(binding = 0) buffer Buf { uint w[]; };
 `
 

@@ -251,6 +251,7 @@ func (w *walk) merge(t *trial, tried *Evidence) {
 	tried.Discarded += t.tried.Discarded
 	e := &w.result.Evidence
 	e.Unfinished += t.tried.Unfinished
+	e.Rounded = e.Rounded || t.tried.Rounded
 	e.Why = cmp.Or(e.Why, t.tried.Why)
 }
 

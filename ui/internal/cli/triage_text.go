@@ -141,6 +141,9 @@ func (f *form) evidence(r *triage.Result) {
 	} else if r.Compared > 0 {
 		f.add("compared", phrase.Count(r.Compared, "step")+", each against the last before it that could be run")
 	}
+	if e.Rounded && r.Verdict == triage.Same {
+		f.add("rounding", "some floats changed, by no more than Vulkan lets a compiler round otherwise")
+	}
 	if e.Discarded > 0 && r.Verdict == triage.Same {
 		f.add("discarded", phrase.Count(e.Discarded, "more input")+
 			", on which the earlier program has undefined behaviour or does not finish")
