@@ -23,8 +23,8 @@ import (
 
 // The searches of one function visit at most so many blocks. After that, every branch is taken to be divergent.
 const (
-	leastBudget    = 1 << 20
-	budgetPerBlock = 64
+	leastBudget    = 1 << 18
+	budgetPerBlock = 32
 )
 
 // A search follows the labels from one branch.

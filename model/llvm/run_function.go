@@ -89,7 +89,11 @@ func (s *semantics) Enter(b *sem.Builder, params []sem.Value) (sem.Contract, []s
 		}
 	}
 	s.findScoped(f)
-	return s.contractOf(head, s.body.callFacts, head.typ.elems[1:]), params
+	contract := s.contractOf(head, s.body.callFacts, head.typ.elems[1:])
+	if isKernel(head) { // a pointer from its kernarg segment is an argument too
+		contract.Promise &^= otherMemory
+	}
+	return contract, params
 }
 
 // requirePointee makes it undefined behaviour unless a pointer leads to room for a t, if there is a t.

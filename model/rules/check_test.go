@@ -3,6 +3,7 @@ package rules_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -123,8 +124,9 @@ func TestLongNamesAndListsAreCut(t *testing.T) {
 
 func TestEveryRuleHasAnExample(t *testing.T) {
 	examples := string(peertest.Read(t, "testdata/sketches.txt")) + string(peertest.Read(t, "testdata/llvm.txt"))
+	elsewhere := []string{"limits", "masks-paired"} // see TestLimits, and package lanes
 	for _, r := range rules.All() {
-		if !strings.Contains(examples, " "+r.ID+" ") && r.ID != "limits" { // see TestLimits
+		if !strings.Contains(examples, " "+r.ID+" ") && !slices.Contains(elsewhere, r.ID) {
 			t.Errorf("no sketch breaks %s", r.ID)
 		}
 	}
