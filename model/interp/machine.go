@@ -323,7 +323,10 @@ func (l *lane) effect(f *frame, in *sem.Instr) {
 	case sem.OpUniform:
 		l.requireUniform(f, r[in.A])
 	case sem.OpDemote:
-		l.demote()
+		l.decide(&r[in.A])
+		if r[in.A].Bits != 0 {
+			l.demote()
+		}
 	case sem.OpIsDemoted:
 		r[in.Dst] = sem.Cell{Bits: uint64(count(l.helper))}
 	case sem.OpHalt:

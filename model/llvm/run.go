@@ -153,6 +153,10 @@ func (s *semantics) Entries() (entries []sem.Entry) {
 			e.Internal = false
 			e.Lanes = s.size[0] * s.size[1] * s.size[2]
 		}
+		if size, ok := s.threadsOf(f); ok {
+			s.size = size
+			e.Internal, e.Lanes = false, size[0]*size[1]*size[2]
+		}
 		if s.isForAMDGPU() {
 			e.Lanes = s.lanesOf(f)
 			e.Internal = e.Internal && !isKernel(head)

@@ -10,7 +10,8 @@ import (
 // A function is what is known of the one being lowered.
 type function struct {
 	*callFacts
-	alone    bool // see Piece
+	handles  *handles // made when an operation of DXIL needs it
+	alone    bool     // see Piece
 	result   *valueFacts
 	returned sem.Value         // the parameter that it promises to return
 	varargs  sem.Reg           // where the arguments lie that it has no parameters for

@@ -160,6 +160,13 @@ func (s *semantics) fillKernargSegment(b *sem.Builder, f *ir.Func, args sem.Valu
 	}
 }
 
+// loadsKernelArgument reports whether the instruction is a load as the back end makes them from the segment.
+func (l lowering) loadsKernelArgument() bool {
+	const constantSpace = 4
+	return l.f.name == "load" && l.meta.class != nil && l.meta.class.Invariant && l.typeAt(0).n == constantSpace &&
+		isKernel(l.head(l.b.Func()))
+}
+
 var systemWithoutHeader = regexp.MustCompile(`amdhsa|amdpal|mesa3d`)
 
 // storeArgument stores a value, and leaves its padding as it is: the back end loads whole words.

@@ -80,6 +80,9 @@ func (l lowering) opaque(op sem.Opaque) sem.Value {
 func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 	l := lowering{semantics: s, b: b, f: formOf(in), args: in.Args}
 	l.meta = s.attachmentsOf(l.f, s.body.alone)
+	if l.meta.unshown && l.loadsKernelArgument() { // its metadata restates the parameter's attributes
+		l.meta = &attachments{class: l.meta.class}
+	}
 	if len(in.Results) > 0 {
 		l.t = typeOf(s.m, b.Func().Values[in.Results[0]].Type)
 		l.scoped = s.body.scoped[in.Results[0]]
@@ -166,7 +169,7 @@ func (l lowering) lower() sem.Value {
 	case listOp:
 		return l.elements()
 	case memoryOp:
-		return l.memory()
+		return l.orderedMemory()
 	}
 	sem.Refuse("it is not modelled")
 	return nil

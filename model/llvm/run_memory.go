@@ -72,6 +72,27 @@ func (l lowering) noteVolatile(kind sem.VolatileKind, t *typ, v sem.Value) {
 	}
 }
 
+var orderingWord = regexp.MustCompile(`\b(acquire|release|acq_rel|seq_cst)\b`)
+
+// orderedMemory is memory, with what an atomic access or a fence means to the other lanes of a device.
+func (l lowering) orderedMemory() (v sem.Value) {
+	if !l.isForDevice() || !l.has(atomic) && l.f.name != "atomicrmw" && l.f.name != "cmpxchg" && l.f.name != "fence" {
+		return l.memory()
+	}
+	orders := orderingWord.MatchString(l.f.text)
+	if orders {
+		l.b.Fence(sem.AllSpaces)
+	}
+	if l.f.name == "fence" {
+		return nil
+	}
+	l.b.Atomically(func() { v = l.memory() })
+	if orders {
+		l.b.Fence(sem.AllSpaces)
+	}
+	return v
+}
+
 func (l lowering) memory() sem.Value {
 	b, f := l.b, l.f
 	switch f.name {

@@ -33,6 +33,10 @@ func (l lowering) withoutBody(in *ir.Instr, g ir.Global) sem.Value {
 		if v, ok := l.intrinsic(stem); ok {
 			return v
 		}
+	} else if strings.HasPrefix(def.Name, "dx.op.") {
+		if v, ok := l.dxilOperation(in, def.Name); ok {
+			return v
+		}
 	} else if def.Name != "free" || !all.promise.Has(sem.NoWrites) {
 		if v, ok := l.library(def.Name); ok {
 			return l.fromLibrary(def.Name, v)

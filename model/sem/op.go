@@ -89,7 +89,7 @@ const (
 	OpFence       // release and acquire; Flags is the Spaces that the next barrier orders
 	OpAtomic      // the accesses from now on are atomic if Flags is set, or else plain
 	OpUniform     // the lanes that come here together have the same resource in A
-	OpDemote      // the lane is a helper from now on
+	OpDemote      // the lane is a helper from now on, if A holds
 	OpIsDemoted   // whether it is one
 	OpCall        // Func.Calls[Aux]
 

@@ -42,7 +42,7 @@ var forms = [...]form{
 	OpOpaque:     {name: "opaque"}, OpHost: {name: "host"}, OpRely: {name: "rely"}, OpFailIf: {"fail-if", "A", false},
 	OpConverge: {name: "converge"}, OpBarrier: {name: "barrier"}, OpCall: {name: "call"},
 	OpFence: {name: "fence"}, OpAtomic: {name: "atomic"}, OpUniform: {"uniform", "A", false},
-	OpDemote: {name: "demote"}, OpIsDemoted: {"is-demoted", "", true},
+	OpDemote: {"demote", "A", false}, OpIsDemoted: {"is-demoted", "", true},
 
 	OpJump: {name: "jump"}, OpBranch: {"branch", "A", false}, OpSwitch: {"switch", "A", false},
 	OpReturn: {name: "return"}, OpHalt: {name: "halt"}, OpUnsupported: {name: "unsupported"},

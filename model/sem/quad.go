@@ -50,7 +50,10 @@ func (b *Builder) OpenIf(cond, x Reg, choice string) Reg {
 
 // Demote discards the lane's fragment, which is an event. The lane runs on as a
 // helper to its quad: it stores only to its own variables, and those are no results.
-func (b *Builder) Demote() { b.emit(Instr{Op: OpDemote}) }
+func (b *Builder) Demote() { b.DemoteIf(b.Const(Bool, 1)) }
+
+// DemoteIf is Demote for the lanes in which cond holds.
+func (b *Builder) DemoteIf(cond Reg) { b.emit(Instr{Op: OpDemote, A: cond}) }
 
 // Discard discards the lane's fragment, and ends the lane.
 func (b *Builder) Discard() {

@@ -80,7 +80,7 @@ func backEndLog(t *testing.T, code []byte, more ...string) []byte {
 
 func TestKernelsAgainstLLC(t *testing.T) {
 	for seed := range peertest.Scale(2, 100) {
-		r := search(t, open(t, backEndLog(t, kernel(t, seed))))
+		r := search(t, open(t, backEndLog(t, kernel(t, seed), []string{"-print-before-all", "-O2", "-O2"}[seed%3])))
 		if r.Verdict != triage.Same || len(r.Vacuous) > 0 {
 			t.Errorf("seed %d: %s", seed, r.Summary())
 		}
@@ -93,7 +93,7 @@ func TestAWrongEdgeIsBlamedOnStructurizeCFG(t *testing.T) {
 	const banner = "*** IR Dump After Structurize control flow"
 	count, blamed := peertest.Scale(1, 20), 0
 	for seed := range count {
-		log := backEndLog(t, kernel(t, seed), []string{"-print-before-all", "-O2"}[seed%2])
+		log := backEndLog(t, kernel(t, seed))
 		start := bytes.LastIndex(log, []byte(banner))
 		at := twoWays.FindIndex(log[start:])
 		from, to := start+at[0], start+at[1]
