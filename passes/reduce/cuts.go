@@ -116,16 +116,24 @@ func (c *cutter) dropInstrs(b ir.BlockID, gone func(*ir.Instr) bool) {
 	}
 }
 
-// forward deletes an instruction, whose first operand of the same type stands for its result.
+// forward deletes an instruction. The nearest value of the same type from which
+// its block computes it stands for its result, so a chain of casts can go.
 func (c *cutter) forward(b *ir.Block, id ir.InstrID) {
 	i := slices.IndexFunc(b.Instrs, func(in *ir.Instr) bool { return in.ID == id })
 	if i < 0 || len(b.Instrs[i].Results) != 1 || b.Instrs[i].Kind == ir.Phi && len(b.Instrs[i].Args) > 1 {
 		return
 	}
 	in, f := b.Instrs[i], c.Func()
-	for _, arg := range in.Args {
-		if v, ok := arg.Value(); ok && v != in.Results[0] && f.Values[v].Type == f.Values[in.Results[0]].Type {
-			c.same[in.Results[0]] = arg
+	const reach = 4 // instructions before it
+	sources := slices.Clone(in.Args)
+	for _, earlier := range slices.Backward(b.Instrs[max(i-reach, 0):i]) {
+		if earlier.Kind == ir.Plain && len(earlier.Results) == 1 && slices.Contains(sources, earlier.Results[0].Operand()) {
+			sources = append(sources, earlier.Args...)
+		}
+	}
+	for _, source := range sources {
+		if v, ok := source.Value(); ok && v != in.Results[0] && f.Values[v].Type == f.Values[in.Results[0]].Type {
+			c.same[in.Results[0]] = source
 			c.Remove(b.ID, i)
 			return
 		}

@@ -36,10 +36,10 @@ func (p Pipeline) Try(ctx context.Context, m *ir.Module) (Case, error) {
 	return Case{m, t, r}, err
 }
 
-// retry is Try for a cut of a program that gave a finding. It starts from that
+// Retry is Try for a cut of a program that gave a finding. It starts from that
 // finding's witness, and searches for another only if both versions finish on it:
 // to search a program that hangs would take long.
-func (p Pipeline) retry(ctx context.Context, m *ir.Module, last *triage.Finding) (Case, error) {
+func (p Pipeline) Retry(ctx context.Context, m *ir.Module, last *triage.Finding) (Case, error) {
 	t, err := p(ctx, m)
 	if err != nil {
 		return Case{}, err
@@ -82,7 +82,7 @@ func Finding(ctx context.Context, p Pipeline, start Case, opt Options) (Case, er
 			return false, nil
 		}
 		tried[key] = true
-		c, err := p.retry(ctx, m, &best.Result.Finding)
+		c, err := p.Retry(ctx, m, &best.Result.Finding)
 		if err != nil || !isSameFinding(want, &c.Result.Finding) {
 			return false, ctx.Err()
 		}

@@ -76,7 +76,9 @@ func (a *app) triageFolders(ctx context.Context, files []string, flags *triageFl
 	return tally.finish(a)
 }
 
-func (a *app) triageFile(ctx context.Context, file string, calls []passes.Call, opt triage.Options, v *fileVerdict) error {
+func (a *app) triageFile(
+	ctx context.Context, file string, calls []passes.Call, opt triage.Options, v *fileVerdict,
+) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

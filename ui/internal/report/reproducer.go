@@ -3,7 +3,6 @@ package report
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -63,12 +62,13 @@ func (s *Isolated) Reproducer(ctx context.Context, opt Options) (*Reproducer, er
 		line += ` > "$2"`
 	}
 	script := strings.Join(phrase.Each(strings.Split(setup+line, "\n"), printable), "\n")
-	tried, err := s.pipeline(external.Filter{Line: script, Timeout: s.Filter.Timeout}).Try(ctx, s.Program)
+	whole := external.Filter{Line: script, Timeout: s.Filter.Timeout}
+	tried, err := s.pipeline(whole).Retry(ctx, s.Program, &s.Result.Finding)
 	if err != nil {
 		return nil, err
 	}
 	if !showsAgain(s.Result, tried.Result) {
-		return nil, errors.New("the script does not show the fault again")
+		return nil, fmt.Errorf("the script does not show the fault again, but gives %s", tried.Result.Summary())
 	}
 	input, output := "reduced"+s.form, "result"+tried.Steps.Step(1).Source.Form
 	script = withFileNames(script, input, output)
