@@ -170,7 +170,7 @@ var flagWords = byWord(map[flags]string{
 	disjoint: "disjoint", nonNegative: "nneg", sameSign: "samesign", inBounds: "inbounds",
 	noNaNs: "nnan", noInfs: "ninf", noSignedZeros: "nsz", inexactMath: "arcp contract afn reassoc", fastMath: "fast",
 	volatile: "volatile", atomic: "atomic", specialSlot: "inalloca swifterror",
-	convergent: "convergent", speculatable: "speculatable", noMemory: "readnone", noReturn: "noreturn",
+	convergent: "convergent noduplicate", speculatable: "speculatable", noMemory: "readnone", noReturn: "noreturn",
 	noUndef: "noundef", nonNull: "nonnull", noAlias: "noalias", signExtend: "signext", zeroExtend: "zeroext",
 })
 

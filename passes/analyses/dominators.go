@@ -40,7 +40,8 @@ func Dominators(r *timeline.Recorder) error {
 	d.assign(d.with(entry, nil))
 	d.show(fmt.Sprintf("Each block gets the set of its dominators. Only %s dominates %[1]s. The other sets start as "+
 		"all blocks and shrink, in rounds that visit the blocks in reverse post-order.", a.name(entry)), entry)
-	for n := 1; d.round(n); n++ {
+	for n, changed := 1, true; changed; n++ {
+		changed = d.round(n)
 	}
 	d.tree()
 	d.frontiers()

@@ -116,24 +116,27 @@ func (d *dropper) drop(b, to ir.BlockID) (again []ir.BlockID) {
 	from := d.preds[b]
 	reason := fmt.Sprintf("%s only jumps to %s, so it is dropped, and control goes straight there from %s.",
 		d.Marked(b), d.Marked(to), d.AllMarked(from))
+	var jumps []ir.BlockID
 	for _, p := range from {
 		wasBranch := d.Block(p).Term().Kind == ir.Branch
 		d.Redirect(p, b, to)
 		if !wasBranch || d.Block(p).Term().Kind != ir.Jump {
 			continue
 		}
-		reason += fmt.Sprintf(" Both sides of the branch in %s now go there, so it becomes a jump.", d.Marked(p))
-		again = append(again, p)
+		jumps = append(jumps, p)
 		if at, merge := declared(d.Block(p)); at >= 0 {
 			d.Remove(p, at)
 			d.named[merge]--
 			again = append(again, merge)
 		}
 	}
+	if jumps != nil {
+		reason += fmt.Sprintf(" In %s both sides of the branch now go there, so it becomes a jump.", d.AllMarked(jumps))
+	}
 	setPhiEntries(d.Rewirer, to, b, from...)
 	d.preds[to] = slices.DeleteFunc(d.preds[to], func(p ir.BlockID) bool { return p == b || slices.Contains(from, p) })
 	d.preds[to] = append(d.preds[to], from...)
 	d.RemoveBlock(b)
 	d.Step(reason, append([]ir.BlockID{b, to}, from...)...)
-	return again
+	return append(again, jumps...)
 }

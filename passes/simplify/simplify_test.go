@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -71,7 +72,8 @@ func TestEveryStepKeepsTheRulesOnEmptyGraphs(t *testing.T) {
 
 // emptyShader returns a graph in which one block in four stores its number. Some branches are switches.
 func emptyShader(p peertest.Program, seed uint64) string {
-	text := `OpCapability Shader
+	var text strings.Builder
+	text.WriteString(`OpCapability Shader
 OpMemoryModel Logical GLSL450
 OpEntryPoint GLCompute %main "main"
 OpExecutionMode %main LocalSize 1 1 1
@@ -87,33 +89,33 @@ OpDecorate %buf Binding 0
 %pB = OpTypePointer Uniform %B
 %pu = OpTypePointer Uniform %uint
 %buf = OpVariable %pB Uniform
-`
+`)
 	for b := range len(p.Succs) + 3 {
-		text += fmt.Sprintf("%%k%d = OpConstant %%uint %[1]d\n", b)
+		fmt.Fprintf(&text, "%%k%d = OpConstant %%uint %[1]d\n", b)
 	}
-	text += "%main = OpFunction %void None %fn\n%e = OpLabel\n%p = OpAccessChain %pu %buf %k0\n" +
-		"%n = OpLoad %uint %p\n%c = OpULessThan %bool %n %k3\nOpBranch %b0\n"
+	text.WriteString("%main = OpFunction %void None %fn\n%e = OpLabel\n%p = OpAccessChain %pu %buf %k0\n" +
+		"%n = OpLoad %uint %p\n%c = OpULessThan %bool %n %k3\nOpBranch %b0\n")
 	for b, succs := range p.Succs {
-		text += fmt.Sprintf("%%b%d = OpLabel\n", b)
+		fmt.Fprintf(&text, "%%b%d = OpLabel\n", b)
 		if b%4 == 1 {
-			text += fmt.Sprintf("OpStore %%p %%k%d\n", b)
+			fmt.Fprintf(&text, "OpStore %%p %%k%d\n", b)
 		}
 		switch isSwitch := (uint64(b)+seed)%3 == 0; {
 		case len(succs) == 0:
-			text += "OpReturn\n"
+			text.WriteString("OpReturn\n")
 		case len(succs) == 1 && !isSwitch:
-			text += fmt.Sprintf("OpBranch %%b%d\n", succs[0])
+			fmt.Fprintf(&text, "OpBranch %%b%d\n", succs[0])
 		case len(succs) == 2 && !isSwitch:
-			text += fmt.Sprintf("OpBranchConditional %%c %%b%d %%b%d\n", succs[0], succs[1])
+			fmt.Fprintf(&text, "OpBranchConditional %%c %%b%d %%b%d\n", succs[0], succs[1])
 		default:
-			text += fmt.Sprintf("OpSwitch %%n %%b%d", succs[0])
+			fmt.Fprintf(&text, "OpSwitch %%n %%b%d", succs[0])
 			for i, to := range succs[1:] {
-				text += fmt.Sprintf(" %d %%b%d", i, to)
+				fmt.Fprintf(&text, " %d %%b%d", i, to)
 			}
-			text += "\n"
+			text.WriteString("\n")
 		}
 	}
-	return text + "OpFunctionEnd\n"
+	return text.String() + "OpFunctionEnd\n"
 }
 
 func TestWhatCompilersMake(t *testing.T) {

@@ -67,7 +67,8 @@ func toJump(w *rewire.Rewirer, b ir.BlockID) {
 	to := w.Block(b).Targets()[0]
 	w.SetTerm(b, rewire.Jump(to))
 	setPhiEntries(w, to, b, b)
-	reason := fmt.Sprintf("The switch in %s goes to %s whatever the value, so it becomes a jump", w.Marked(b), w.Marked(to))
+	reason := fmt.Sprintf("The switch in %s goes to %s whatever the value, so it becomes a jump",
+		w.Marked(b), w.Marked(to))
 	if at, _ := declared(w.Block(b)); at >= 0 {
 		w.Remove(b, at)
 		reason += ", which declares no merge"

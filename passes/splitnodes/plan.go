@@ -42,8 +42,8 @@ func (s *splitter) planFor(l *flow.Loop, header ir.BlockID) plan {
 		}
 	}
 	visit(l.Entries)
-	for i := 0; i < len(p.blocks); i++ {
-		visit(s.x.Graph().Succs(p.blocks[i]))
+	for done := 0; done != len(p.blocks); done++ { // the list grows meanwhile
+		visit(s.x.Graph().Succs(p.blocks[done]))
 	}
 	if i := slices.IndexFunc(p.blocks, s.isConvergent); i >= 0 {
 		p.convergent = p.blocks[i]

@@ -103,13 +103,15 @@ func TestLimit(t *testing.T) {
 
 func TestConvergentOperationsAreNotCopied(t *testing.T) {
 	program := func(a, b string) *ir.Module {
-		return passtest.Read(t, "declare void @barrier() convergent\n"+
+		return passtest.Read(t, "declare void @barrier() convergent\ndeclare void @once() noduplicate\n"+
 			"define void @inner() {\ncall void @barrier()\nret void\n}\n"+
 			"define void @f(i1 %c) {\nbr i1 %c, label %a, label %b\n"+
 			"a:\n"+a+"\nbr label %b\nb:\n"+b+"\nbr i1 %c, label %a, label %z\nz:\nret void\n}")
 	}
 	const direct, indirect = "call void @barrier()", "call void @inner()"
-	for _, m := range []*ir.Module{program(direct, ""), program("", direct), program("", indirect)} {
+	for _, m := range []*ir.Module{
+		program(direct, ""), program("", direct), program("", indirect), program("", "call void @once()"),
+	} {
 		_, after := passtest.Run(t, m, pass)
 		if irreducible(after) || strings.Count(passtest.Text(t, after), "call ") != 2 {
 			t.Error(passtest.Text(t, after))

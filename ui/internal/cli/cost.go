@@ -99,7 +99,8 @@ func (a *app) printCosts(function string, methods []method) error {
 			rows = append(rows, []string{m.name, "-", "-", "-", "-", "-", "-"})
 			continue
 		}
-		records = append(records, costRecord{function, m.name, false, c.Blocks, c.Copies, c.Flags, c.Depth, c.Breaks, c.Gotos})
+		record := costRecord{function, m.name, false, c.Blocks, c.Copies, c.Flags, c.Depth, c.Breaks, c.Gotos}
+		records = append(records, record)
 		row := []string{m.name}
 		for _, n := range []int{c.Blocks, c.Copies, c.Flags, c.Depth, c.Breaks, c.Gotos} {
 			row = append(row, strconv.Itoa(n))
