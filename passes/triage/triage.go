@@ -25,6 +25,8 @@ type Options struct {
 	Progress func(Progress)
 	// Background keeps the work to one core.
 	Background bool
+	// Brief tries fewer inputs, for one of very many small programs.
+	Brief bool
 
 	budget int // if not 0, replaces walkBudget
 }

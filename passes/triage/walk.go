@@ -219,7 +219,7 @@ func (w *walk) trials() (trials []*trial) {
 		trials = append(trials, &trial{
 			w: w, name: name, base: w.baselines[name], last: w.judged,
 			effort:    w.effort / max(changed/entriesAtFullEffort, 1),
-			brief:     changed > entriesAtUsualEffort,
+			brief:     w.opt.Brief || changed > entriesAtUsualEffort,
 			keepsRuns: len(names) <= entriesWithRuns,
 		})
 	}

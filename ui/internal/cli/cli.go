@@ -84,6 +84,7 @@ func (a *app) commands() *cobra.Command {
 			a.runsCompilers(cmd)
 		}
 	}
+	root.AddCommand(a.fuzzCommand())
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

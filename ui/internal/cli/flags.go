@@ -13,17 +13,10 @@ import (
 // takesFiles gives a command the flags that say how to read and what to run,
 // and demands at least one file, and at most one unless several is set.
 func (a *app) takesFiles(cmd *cobra.Command, several bool) *cobra.Command {
+	a.takesPasses(cmd)
 	flags := cmd.Flags()
-	flags.VarP(stageFlag{&a.stages, false}, "passes", "p", "passes to run, as a `list` such as strip-merges,structurize")
-	flags.Var(stageFlag{&a.stages, true}, "exec", "a `command` to run as a pass, from \"$1\" to \"$2\" or standard output")
-	flags.DurationVar(&a.timeout, "timeout", passes.DefaultTimeout, "stop an outside command that runs longer")
 	flags.StringVar(&a.function, "func", "", "take only the function of this `name`")
 	flags.StringVar(&a.targetEnv, "target-env", "", "the `version` of SPIR-V text, such as spv1.3 or vulkan1.1")
-	var names []string
-	for _, p := range passes.All() {
-		names = append(names, cobra.CompletionWithDesc(p.Name, p.Summary))
-	}
-	complete(cmd, "passes", names...)
 	cmd.Args = func(cmd *cobra.Command, files []string) error {
 		if len(files) == 0 {
 			return fmt.Errorf("%s needs a file, - for standard input, or %sNAME", cmd.Name(), samples.Prefix)
@@ -34,6 +27,19 @@ func (a *app) takesFiles(cmd *cobra.Command, several bool) *cobra.Command {
 		return nil
 	}
 	return cmd
+}
+
+// takesPasses gives a command -p, --exec and --timeout.
+func (a *app) takesPasses(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.VarP(stageFlag{&a.stages, false}, "passes", "p", "passes to run, as a `list` such as strip-merges,structurize")
+	flags.Var(stageFlag{&a.stages, true}, "exec", "a `command` to run as a pass, from \"$1\" to \"$2\" or standard output")
+	flags.DurationVar(&a.timeout, "timeout", passes.DefaultTimeout, "stop an outside command that runs longer")
+	var names []string
+	for _, p := range passes.All() {
+		names = append(names, cobra.CompletionWithDesc(p.Name, p.Summary))
+	}
+	complete(cmd, "passes", names...)
 }
 
 func complete(cmd *cobra.Command, flag string, choices ...string) {

@@ -38,6 +38,8 @@ type Options struct {
 	// Reproducer, if set, is shown in place of one that is searched for.
 	Reproducer *Reproducer
 	Progress   func(best *ir.Module, tries int) // of reducing; may be nil
+	// NoReproducer leaves the reproducer out, so that no compiler runs again.
+	NoReproducer bool
 }
 
 // Markdown returns the report of a result on t. replay may be empty. If cfgstep
@@ -151,6 +153,9 @@ func (p *page) setting(ctx context.Context, t *timeline.Timeline, r *triage.Resu
 
 // reproducer writes the script that shows the finding, or why there is none.
 func (p *page) reproducer(ctx context.Context, t *timeline.Timeline, r *triage.Result, opt Options) *Reproducer {
+	if opt.NoReproducer {
+		return nil
+	}
 	reproducer := opt.Reproducer
 	if reproducer == nil {
 		var err error
