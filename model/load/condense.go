@@ -140,7 +140,8 @@ func (c *condenser) omittedBanner() string {
 		text += " on " + on
 	}
 	line := stars + text + " omitted because no change ***\n"
-	if _, b, _, ok := nextBanner([]byte(line)); !ok || b.pass != c.banner.pass || strings.HasSuffix(text, "(invalidated)") {
+	_, b, _, ok := nextBanner([]byte(line))
+	if !ok || b.pass != c.banner.pass || strings.HasSuffix(text, "(invalidated)") {
 		return ""
 	}
 	return line

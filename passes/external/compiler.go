@@ -176,7 +176,9 @@ func withCrash(t *timeline.Timeline, end ending) *timeline.Timeline {
 }
 
 // withOutput adds a step for what the compiler wrote, if that is in another language than its log.
-func (c Compiler) withOutput(ctx context.Context, t *timeline.Timeline, dir scratch, opt load.Options) *timeline.Timeline {
+func (c Compiler) withOutput(
+	ctx context.Context, t *timeline.Timeline, dir scratch, opt load.Options,
+) *timeline.Timeline {
 	if !c.family.translates {
 		return t
 	}

@@ -78,7 +78,7 @@ func (f Filter) Run(ctx context.Context, m *ir.Module, held string) (*ir.Module,
 	}
 	input, err := m.Dialect.Write(m, form)
 	if err != nil {
-		return nil, "", fmt.Errorf("%w %s: %w", ErrNotRun, f.Line, err)
+		return nil, "", f.notRun(err)
 	}
 	output, err := f.transform(ctx, input, form)
 	if err != nil || bytes.Equal(output.Data, input) {
@@ -95,19 +95,18 @@ func (f Filter) Run(ctx context.Context, m *ir.Module, held string) (*ir.Module,
 	return result, t.Step(0).Source.Form, nil
 }
 
+func (f Filter) notRun(why error) error { return fmt.Errorf("%w %s: %w", ErrNotRun, f.Line, why) }
+
 // transform runs the line on the contents of a file.
 func (f Filter) transform(ctx context.Context, input []byte, form string) (load.Input, error) {
-	notRun := func(err error) (load.Input, error) {
-		return load.Input{}, fmt.Errorf("%w %s: %w", ErrNotRun, f.Line, err)
-	}
 	dir, err := newScratch()
 	if err != nil {
-		return notRun(err)
+		return load.Input{}, f.notRun(err)
 	}
 	defer dir.remove()
 	inputFile, outputFile := dir.file("input"+form), dir.file("output"+form)
 	if err := os.WriteFile(inputFile, input, 0o600); err != nil {
-		return notRun(err)
+		return load.Input{}, f.notRun(err)
 	}
 	var messages tail
 	var printed capped
@@ -123,9 +122,10 @@ func (f Filter) transform(ctx context.Context, input []byte, form string) (load.
 	case printed.isFull:
 		return load.Input{}, Crashed{&timeline.Crash{Message: errTooMuch.Error()}}
 	case err != nil:
-		return notRun(err)
+		return load.Input{}, f.notRun(err)
 	case end.status.NotRun():
-		return notRun(fmt.Errorf("%w (%s)", ErrNotFound, cmp.Or(complaint(messages.data), end.String())))
+		said := cmp.Or(complaint(messages.data), end.String())
+		return load.Input{}, f.notRun(fmt.Errorf("%w (%s)", ErrNotFound, said))
 	case end.failed():
 		return load.Input{}, Crashed{end.crash(dir.hide(messages.data))}
 	}

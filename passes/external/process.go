@@ -89,7 +89,9 @@ func (e ending) String() string {
 // run runs a process apart from the terminal, with its temporary files in the
 // folder. Whatever it started is killed when it ends, when ctx does, or after
 // the timeout, if that is not 0. It fails if ctx ends or the process cannot start.
-func (s scratch) run(ctx context.Context, timeout time.Duration, build func(context.Context) *exec.Cmd) (ending, error) {
+func (s scratch) run(
+	ctx context.Context, timeout time.Duration, build func(context.Context) *exec.Cmd,
+) (ending, error) {
 	limited := ctx
 	if timeout > 0 {
 		var cancel context.CancelFunc
