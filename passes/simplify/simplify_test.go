@@ -1,12 +1,11 @@
 package simplify_test
 
 import (
-	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/passes/gotoelim"
@@ -24,22 +23,25 @@ func switches(m *ir.Module) int {
 	return passtest.Count(m, func(in *ir.Instr) bool { return in.Kind == ir.Switch })
 }
 
-func TestGeneratedShadersOnLavapipe(t *testing.T) {
+// The functions come from GLSL, since gencfg's have code in every block and leave nothing to simplify.
+func TestAfterStructurizeOnLavapipe(t *testing.T) {
 	changed := 0
-	for seed := range peertest.Scale(3, 500) {
-		family := []string{"stripped", "reducible", "irreducible"}[seed%3]
-		text := peertest.Gencfg(t, family, 30, seed, []string{"--answers=1", "--ssa"}[:1+seed%2]...)
-		_, answer, _ := bytes.Cut(text, []byte("; answer"))
-		_, before := passtest.Run(t, passtest.Read(t, text), structurize.Run)
-		tl, after := passtest.Run(t, before, simplify.Run)
-		if tl.Spans()[1].Changed {
-			changed++
+	for seed := range uint64(peertest.Scale(1, 50)) {
+		source := passtest.Locals(seed, peertest.Scale(4, 10))
+		m := source.GLSL(t)
+		_, before := passtest.Try(t, m, ssa.Promote, ssa.Eliminate, structurize.Strip, structurize.Run)
+		_, after := passtest.Run(t, before, simplify.Run)
+		source.Agree(t, seed, m, after)
+		for i, f := range after.Funcs {
+			if f != before.Funcs[i] {
+				changed++
+			}
 		}
-		if got, want := passtest.Execute(t, after, 0, 0, 0), peertest.Words(t, answer); !slices.Equal(got, want) {
-			t.Errorf("seed %d: lavapipe leaves %d, want %d", seed, got, want)
-		}
+		t.Logf("%d functions run, %d changed", (int(seed)+1)*len(source), changed)
 	}
-	t.Logf("%d shaders changed", changed)
+	if changed == 0 {
+		t.Error("no function changed")
+	}
 }
 
 // With its code gone, nearly every block of a random graph only jumps.
@@ -57,7 +59,9 @@ func TestEveryStepKeepsTheRulesOnEmptyGraphs(t *testing.T) {
 		}
 		t.Run(p.String(), func(t *testing.T) {
 			tl, after := passtest.Run(t, m, simplify.Run)
-			passtest.EveryStepAlike(t, tl)
+			if equiv.Alike(t.Context(), m, m, 4) == nil { // some graphs never end
+				passtest.EveryStepAlike(t, tl)
+			}
 			if seed%uint64(peertest.Scale(8, 1)) == 0 {
 				passtest.Accept(t, after)
 			}

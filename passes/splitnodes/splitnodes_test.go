@@ -64,7 +64,7 @@ func TestEveryStepOnRandomGraphs(t *testing.T) {
 	for seed := range uint64(peertest.Scale(150, 1000)) {
 		p := peertest.RandomProgram(seed, 8+int(seed%8))
 		m := passtest.Read(t, p.Shader())
-		if !irreducible(m) {
+		if !irreducible(m) || equiv.Alike(t.Context(), m, m, 2) != nil { // some graphs never end
 			continue
 		}
 		split++
