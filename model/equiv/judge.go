@@ -103,6 +103,7 @@ func (j *judge) pair(before *interp.Run, o interp.Options, watch map[fact]bool) 
 	before.Partner = j.routines[1].Program
 	o.Fuel = j.laterFuel(before)
 	o.Audit = before.Audit
+	o.RacingLoadsAreUndef = j.strict && !before.LoadRaced
 	c := &comparison{runs: [2]*interp.Run{before}, strict: j.strict, watch: watch}
 	if before.Exchanges > 0 && len(before.Lanes) == 1 && j.strict {
 		j.inLockstep(c, o)

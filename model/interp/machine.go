@@ -218,6 +218,9 @@ func (l *lane) straight(f *frame) *sem.Instr {
 		case sem.OpLoad:
 			o, offset := l.checked(f, in)
 			r[in.Dst] = l.loadFrom(&r[in.A], o, offset, in.Scalar())
+			if l.order.spoilt {
+				l.spoil(&r[in.Dst], in.Scalar())
+			}
 		case sem.OpInBounds:
 			r[in.Dst] = l.offsetInBounds(in, &r[in.A], &r[in.B])
 		case sem.OpDefined:

@@ -44,6 +44,7 @@ type ordering struct {
 	released clock // its clock at its last fence
 	pending  clock // what its atomics have read, for its next fence
 	atomic   bool  // it is inside an atomic access
+	spoilt   bool  // the load in progress gives undef
 }
 
 // A sharedAccess is a load or a store of some bytes of one word.
@@ -113,7 +114,7 @@ func (l *lane) trackWord(a sharedAccess, o *Object, word int64) {
 	h := l.history(o, word)
 	alike, last := 0, -1
 	for i, old := range h.accesses {
-		if l.racesWith(old, a) {
+		if l.racesWith(old, a) && !l.excuses(old, a) {
 			const text = "has a data race on word %d of %s: %s, and %s, with nothing to order them"
 			l.Hazards[DataRace] = fmt.Sprintf(text, word/4, variableText(o), old, a)
 			return
@@ -140,7 +141,7 @@ func (l *lane) trackWord(a sharedAccess, o *Object, word int64) {
 }
 
 // racesWith reports whether an access of the lane races with an older one. Two stores of one
-// value do not. Nor does a load under LLVM's rules, which let a compiler add one that is not used.
+// value do not.
 func (l *lane) racesWith(old, a sharedAccess) bool {
 	switch {
 	case old.lane == a.lane || old.bytes&a.bytes == 0 || old.atomic && a.atomic:
@@ -150,7 +151,26 @@ func (l *lane) racesWith(old, a sharedAccess) bool {
 	case old.store && a.store:
 		return old.value != a.value
 	}
-	return old.store != a.store && !l.Program.Traits.HasPoison
+	return old.store != a.store
+}
+
+// excuses reports whether a race is only a load's under LLVM's rules, which let a compiler add
+// one that is not used. Such a load gives undef, if all its bytes are raced for.
+func (l *lane) excuses(old, a sharedAccess) bool {
+	if old.store == a.store || !l.Program.Traits.HasPoison {
+		return false
+	}
+	l.LoadRaced = true
+	l.order.spoilt = l.order.spoilt || l.RacingLoadsAreUndef && old.store && a.bytes&^old.bytes == 0
+	return true
+}
+
+// spoil makes the result of a load undef, if a race has been excused for it.
+func (l *lane) spoil(c *sem.Cell, s sem.Scalar) {
+	l.order.spoilt = false
+	if s.Bytes() <= 4 {
+		*c = sem.Cell{Undef: sem.Mask(s.Bits), Taint: sem.Taint{Flags: sem.Unstable}}
+	}
 }
 
 func (a sharedAccess) String() string {

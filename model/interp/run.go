@@ -30,12 +30,13 @@ const MaxChoices = 4
 
 // Options vary how a run goes.
 type Options struct {
-	Fuel       int // it ends after about so many operations
-	Arithmetic sem.Arithmetic
-	Backwards  bool   // lanes take turns from the last to the first
-	Script     *Run   // lanes are told that they converged as in this run
-	Chosen     []bool // the ways in which the first branches on frozen values go
-	Mirrored   bool   // locals and blocks of the heap lie in the reverse order
+	Fuel                int // it ends after about so many operations
+	Arithmetic          sem.Arithmetic
+	Backwards           bool   // lanes take turns from the last to the first
+	RacingLoadsAreUndef bool   // as LLVM has them; else they give what is there
+	Script              *Run   // lanes are told that they converged as in this run
+	Chosen              []bool // the ways in which the first branches on frozen values go
+	Mirrored            bool   // locals and blocks of the heap lie in the reverse order
 
 	Audit        int  // for so many operations, the promises of functions about memory are checked
 	AuditClasses bool // and so are those of loads and stores
@@ -57,20 +58,21 @@ type Run struct {
 	Program *Program
 	Input   *Input
 
-	End      End
-	Fault    sem.Fault // if the end is Undefined
-	Why      string    // it ended early, as a clause
-	Refused  *ir.Func  // in which it came to an instruction that has no meaning here
-	Guess    string    // the first choice that an undefined value made, or the first doubtful promise, as a clause
-	Choices  []bool    // the ways in which its branches on frozen values went, up to one more than MaxChoices
-	Breaches []Breach
-	Hazards  [hazardCount]string // the first of each kind, as a predicate
-	Unstable UnstableUse
-	MayFail  bool         // other bits of undef may give it undefined behaviour
-	Steered  bool         // the input has had a say in its path, or in its undefined behaviour
-	Approx   sem.ApproxID // on which its path depends
-	Ops      int          // the fuel used
-	Memory   int          // the bytes of the host that it holds
+	End       End
+	Fault     sem.Fault // if the end is Undefined
+	Why       string    // it ended early, as a clause
+	Refused   *ir.Func  // in which it came to an instruction that has no meaning here
+	Guess     string    // the first choice that an undefined value made, or the first doubtful promise, as a clause
+	Choices   []bool    // the ways in which its branches on frozen values went, up to one more than MaxChoices
+	Breaches  []Breach
+	Hazards   [hazardCount]string // the first of each kind, as a predicate
+	LoadRaced bool                // under LLVM's rules, where that is no hazard
+	Unstable  UnstableUse
+	MayFail   bool         // other bits of undef may give it undefined behaviour
+	Steered   bool         // the input has had a say in its path, or in its undefined behaviour
+	Approx    sem.ApproxID // on which its path depends
+	Ops       int          // the fuel used
+	Memory    int          // the bytes of the host that it holds
 
 	// What can be observed of it.
 	Lanes    []Observations

@@ -109,9 +109,9 @@ func (l lowering) amdgpuArithmetic(name string) func(x []sem.Reg) sem.Reg {
 		}
 	}
 	switch name {
-	case "mul.u24", "mul.i24", "mulhi.u24", "mulhi.i24":
+	case "mul.u24", "mul", "mulhi.u24", "mulhi": // i24 has gone with the types
 		return func(x []sem.Reg) sem.Reg {
-			isSigned := strings.HasSuffix(name, "i24")
+			isSigned := !strings.HasSuffix(name, "u24")
 			low := func(r sem.Reg) sem.Reg {
 				return b.Convert(b.Convert(r, sem.Scalar{Bits: 24}, false), sem.I64, isSigned)
 			}

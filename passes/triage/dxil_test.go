@@ -128,7 +128,7 @@ func TestDXILVerdicts(t *testing.T) {
 	for _, c := range []struct{ body, want string }{
 		{input + "%y = call float @.unary.f32(i32 {{12|13}}, float %in)" + output, "differs … out.COLOR1"},
 		{input + "{{" + sin + branch + "|" + branch + sin + "}}" + output + join, "same"},
-		{input + "{{" + sample + branch + "|" + branch + sample + "}}" + output + join, "differs"},
+		{input + "{{" + sample + branch + "|" + branch + sample + "}}" + output + join, "reconvergence"},
 		{input + strings.Replace(sample, "i32 0, i32 0", "i32 {{0|3}}, i32 0", 1) + output, "differs"},
 		{"{{" + sum + branch + "|" + branch + sum + "}}; KEEP" + join, "reconvergence"},
 		{"call void @.discard(i32 82, i1 {{%odd|false}})", "differs"},
