@@ -23,16 +23,17 @@ type fact struct {
 type factKind uint8
 
 const (
-	endFact      factKind = iota
-	returnFact            // the cell index
-	wordFact              // the word index of a region
-	printedFact           // the whole text
-	eventFact             // the name of the event index
-	argumentFact          // its cell sub
-	reportFact            // the report that region names
-	volatileFact          // the volatile access index
-	freedFact             // whether the region has been freed
-	inertFact             // the calls without effects
+	endFact           factKind = iota
+	returnFact                 // the cell index
+	wordFact                   // the word index of a region
+	printedFact                // the whole text
+	eventFact                  // the name of the event index
+	argumentFact               // its cell sub
+	reportFact                 // the report that region names
+	volatileFact               // the volatile access index
+	freedFact                  // whether the region has been freed
+	interpolationFact          // of the region
+	inertFact                  // the calls without effects
 )
 
 func (k factKind) isNumeric() bool { return k == wordFact || k == returnFact || k == argumentFact }
@@ -153,6 +154,7 @@ func (c *comparison) finish() {
 		return
 	}
 	c.hazards()
+	c.interpolations()
 	lanes := min(len(before.Lanes), len(after.Lanes))
 	sameEnding := !c.strict || before.Lanes[0].Ending == after.Lanes[0].Ending
 	if sameEnding && (!c.strict || before.Lanes[0].Ending != interp.Exits || lanes > 1) {

@@ -32,8 +32,28 @@ func (c *comparison) excuseHazards() {
 	for kind, hazard := range c.runs[0].Hazards {
 		for i, d := range c.found {
 			if hazard != "" && d.firm() && (interp.Hazard(kind) != interp.DataRace || d.kind == endFact) {
-				c.found[i].through = sem.Approximation{Kind: sem.Unmodelled, Subject: "the earlier program, which " + hazard}
+				subject := "the earlier program, which " + hazard
+				c.found[i].through = sem.Approximation{Kind: sem.Unmodelled, Subject: subject}
 			}
+		}
+	}
+}
+
+// interpolations notes an input that the later run reads, and that is interpolated otherwise than before.
+func (c *comparison) interpolations() {
+	before, after := c.runs[0].Program, c.runs[1].Program
+	if !before.Traits.FiniteFloats || !after.Traits.FiniteFloats {
+		return
+	}
+	for _, src := range c.runs[1].Sources {
+		x, y := before.Globals[src.Region], after.Globals[src.Region]
+		if x == nil || y == nil || x.Interpolation == "" || y.Interpolation == "" {
+			continue
+		}
+		if x.Interpolation != y.Interpolation {
+			f, texts := fact{kind: interpolationFact, region: src.Region}, [2]string{x.Interpolation, y.Interpolation}
+			c.addText(f, [2]sem.Taint{}, "the interpolation of "+src.Region, texts)
+			return
 		}
 	}
 }

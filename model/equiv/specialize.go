@@ -45,7 +45,8 @@ func specializations(parameters []sem.Parameter, most int) (all []specialization
 				s[p.Name] = values[i][rank(i)%len(values[i])]
 			}
 		}
-		if len(s) > 0 && len(all) < most && !slices.ContainsFunc(all, func(old specialization) bool { return maps.Equal(old, s) }) {
+		repeated := slices.ContainsFunc(all, func(old specialization) bool { return maps.Equal(old, s) })
+		if len(s) > 0 && len(all) < most && !repeated {
 			all = append(all, s)
 		}
 	}
@@ -109,7 +110,8 @@ func (o *Outcome) cover(others [2][]Coverage) {
 		for i, c := range coverage {
 			for _, other := range others[side] {
 				if other.Func == c.Func {
-					coverage[i].Missed = slices.DeleteFunc(c.Missed, func(e [2]ir.BlockID) bool { return !slices.Contains(other.Missed, e) })
+					isTaken := func(e [2]ir.BlockID) bool { return !slices.Contains(other.Missed, e) }
+					coverage[i].Missed = slices.DeleteFunc(c.Missed, isTaken)
 				}
 			}
 		}

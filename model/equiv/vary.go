@@ -53,7 +53,7 @@ func (d difference) farApart() bool {
 }
 
 // repeat compares the programs again with other options, and returns those of c's differences that remain.
-// It returns nil if the earlier program then does not finish.
+// It returns nil if either program then ends in another way.
 func (j *judge) repeat(c *comparison, options [2]interp.Options) map[fact]difference {
 	watch := map[fact]bool{}
 	for _, d := range c.found {
@@ -66,8 +66,12 @@ func (j *judge) repeat(c *comparison, options [2]interp.Options) map[fact]differ
 	if before.End != interp.Finished {
 		return nil
 	}
+	again := j.pair(before, options[1], watch)
+	if again.runs[1].End != c.runs[1].End && !again.diverged {
+		return nil
+	}
 	remaining := map[fact]difference{}
-	for _, d := range j.pair(before, options[1], watch).found {
+	for _, d := range again.found {
 		remaining[d.fact] = d
 	}
 	return remaining

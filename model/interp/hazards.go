@@ -88,7 +88,7 @@ func (l *lane) requireUniform(f *frame, c sem.Cell) {
 	if len(l.Lanes) == 1 || !c.IsDefined() || l.Hazards[NonUniformResource] != "" {
 		return
 	}
-	var instance uint64
+	instance := uint64(l.index / sem.SubgroupSize)
 	for _, n := range l.position(f.pc-1, false) {
 		instance = sem.Mix(instance, uint64(n))
 	}

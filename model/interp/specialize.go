@@ -46,7 +46,8 @@ func (in *Input) parseParameter(p sem.Parameter, text string) error {
 func (r *Routine) parameterSettings(in *Input) (settings []Setting) {
 	for _, name := range slices.Sorted(maps.Keys(in.Specialized)) {
 		p, _ := r.parameter(name)
-		settings = append(settings, Setting{name, r.Program.exactText(p.Scalar, []sem.Cell{{Bits: in.Specialized[name]}})})
+		text := r.Program.exactText(p.Scalar, []sem.Cell{{Bits: in.Specialized[name]}})
+		settings = append(settings, Setting{name, text})
 	}
 	return settings
 }

@@ -17,12 +17,13 @@ const ImageSamples = 2
 
 // An Image is an image in use.
 type Image struct {
-	Handle   Reg // the address of its Buffer, plus ElementStride for each before it in an array, as an I64
-	Axes     int // 1 to 3, without the layer; a cube has 2
-	Cube     bool
-	Arrayed  bool
-	Texel    Scalar // the type of a channel
-	Channels int    // that its memory holds, if it may be written
+	Handle       Reg // the address of its Buffer, plus ElementStride for each before it in an array, as an I64
+	Axes         int // 1 to 3, without the layer; a cube has 2
+	Cube         bool
+	Arrayed      bool
+	Multisampled bool
+	Texel        Scalar // the type of a channel
+	Channels     int    // that its memory holds, if it may be written
 }
 
 // A Lookup says where an image is sampled. A part that is nil is not given.
@@ -43,6 +44,8 @@ func (im Image) directions() int { return im.Axes + int(flag(im.Cube)) }
 // room returns how many texels an image has at most along an axis. Past its own axes come the layers.
 func (im Image) room(axis int) uint64 {
 	switch {
+	case im.Axes == 2 && !im.Cube && !im.Arrayed && !im.Multisampled:
+		return 256
 	case axis == 0 && im.Axes == 1:
 		return 2048
 	case axis >= min(im.Axes, 2):

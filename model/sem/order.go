@@ -41,7 +41,7 @@ func (b *Builder) Atomically(build func()) {
 	b.fn.lanes = max(b.fn.lanes, QuadSize)
 }
 
-// RequireUniform promises that all lanes that come here together use the same
+// RequireUniform promises that all lanes of a subgroup that come here together use the same
 // resource. It is given by its handle, or by an address in it.
 func (b *Builder) RequireUniform(resource Reg) {
 	if !b.fn.known[resource] {

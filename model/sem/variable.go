@@ -40,11 +40,13 @@ const (
 
 // A Variable is memory that lasts for a whole run.
 type Variable struct {
-	Name          string // the same in each version of the program, if it is an input or observed
-	Size          int64  // in bytes; 0 if any offset will do
-	Fill          Fill
-	PerLane       bool
-	Flat          bool // it is an input of each lane, but the same throughout a quad
+	Name    string // the same in each version of the program, if it is an input or observed
+	Size    int64  // in bytes; 0 if any offset will do
+	Fill    Fill
+	PerLane bool
+	Flat    bool // it is an input of each lane, but the same throughout a quad
+	// Interpolation says how a fragment's input is worked out. Versions that read it must agree.
+	Interpolation string
 	Observed      bool // what is written to it is a result
 	ReadOnly      bool
 	Ambient       bool          // it stands for a register of the device, which no promise about memory covers

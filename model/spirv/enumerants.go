@@ -34,7 +34,6 @@ const (
 	decorationArrayStride    = 6
 	decorationMatrixStride   = 7
 	decorationBuiltIn        = 11
-	decorationFlat           = 14
 	decorationAliased        = 20
 	decorationVolatile       = 21
 	decorationNonWritable    = 24

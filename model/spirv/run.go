@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -162,7 +163,7 @@ func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 // computed reports whether a built-in follows from the lane, rather than being an input.
 func (s *semantics) computed(name string) bool {
 	return strings.HasPrefix(name, "Subgroup") && name != "SubgroupMaxSize" || slices.Contains(laneIDs, name) ||
-		name == "NumSubgroups" || s.d.physical && strings.HasSuffix(name, "WorkgroupSize") || s.d.physical && name == kernelGroupID
+		name == "NumSubgroups" || s.d.physical && (strings.HasSuffix(name, "WorkgroupSize") || name == kernelGroupID)
 }
 
 // laneIDs are the built-ins that tell the lanes of a workgroup apart.
@@ -294,10 +295,12 @@ func (s *semantics) describe(g ir.Global, class uint32, t ir.Global) sem.Variabl
 	case class == storageInput && !s.d.physical && (place == "WorkgroupId" || place == "NumWorkgroups"):
 		return sem.Variable{Name: place, Fill: sem.Preset}
 	case class == storageInput:
-		_, isFlat := s.decoration(g, whole, decorationFlat)
-		_, startsFlat := s.decoration(t, 0, decorationFlat)
-		isFlat = isFlat || startsFlat || slices.Contains(flatBuiltIns, place) && s.hasFragments()
-		return sem.Variable{Name: place, Fill: sem.Given, PerLane: !s.d.physical, Flat: isFlat}
+		v := sem.Variable{Name: place, Fill: sem.Given, PerLane: !s.d.physical}
+		if s.hasFragments() {
+			v.Interpolation = s.interpolation(g, t)
+			v.Flat = v.Interpolation == "Flat" || slices.Contains(flatBuiltIns, place)
+		}
+		return v
 	case class == storagePushConstant:
 		return sem.Variable{Name: "push", Fill: sem.Given}
 	case strings.HasPrefix(className, "RayPayload") || strings.HasPrefix(className, "CallableData"):
@@ -306,6 +309,21 @@ func (s *semantics) describe(g ir.Global, class uint32, t ir.Global) sem.Variabl
 		return sem.Variable{Name: className + "." + place, Fill: sem.Given, Observed: true}
 	}
 	return sem.Variable{Name: className, Fill: sem.Given, Observed: true, PerLane: !containsAny(className, "Workgroup", "Buffer")}
+}
+
+// interpolation returns the decorations that say how an input, or the first member of its block,
+// is interpolated. They mean nothing on a built-in.
+func (s *semantics) interpolation(g, t ir.Global) string {
+	var names []string
+	for _, name := range []string{"Flat", "NoPerspective", "Centroid", "Sample"} {
+		decoration := kindDecoration.enum().named(name).value
+		_, onVariable := s.decoration(g, whole, decoration)
+		_, onMember := s.decoration(t, 0, decoration)
+		if (onVariable || onMember) && s.builtIn(g) == "" && !slices.Contains(names, "Flat") {
+			names = append(names, name)
+		}
+	}
+	return cmp.Or(strings.Join(names, " "), "smooth")
 }
 
 // hasFragments reports whether the module has a fragment shader.

@@ -43,7 +43,8 @@ func withinUnit(name string, outside sem.Relation) scalarFunc {
 // nearest rounds to a whole number. At a half, a device may go either way.
 func nearest(b *sem.Builder, x reg) reg {
 	r := b.Math("roundeven", x)
-	return b.OpenIf(b.Compare(equal, b.Math("fabs", sub(b, x, r)), b.Like(x, 0.5)), r, "the direction in which a half is rounded")
+	isHalf := b.Compare(equal, b.Math("fabs", sub(b, x, r)), b.Like(x, 0.5))
+	return b.OpenIf(isHalf, r, "the direction in which a half is rounded")
 }
 
 func highestBit(b *sem.Builder, x reg) reg {
@@ -74,7 +75,8 @@ var glslFormulas = map[string]scalarFunc{
 	},
 	"SmoothStep": func(b *sem.Builder, x []reg) reg {
 		t := clampFloat(b, b.Op(sem.FDiv, sub(b, x[2], x[0]), sub(b, x[1], x[0])), 0, 1)
-		return b.UndefIf(b.Compare(greater|equal, x[0], x[1]), mul(b, mul(b, t, t), sub(b, b.Like(t, 3), add(b, t, t))))
+		reversed := b.Compare(greater|equal, x[0], x[1])
+		return b.UndefIf(reversed, mul(b, mul(b, t, t), sub(b, b.Like(t, 3), add(b, t, t))))
 	},
 	"Ldexp": func(b *sem.Builder, x []reg) reg {
 		s := b.Scalar(x[0])

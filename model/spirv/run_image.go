@@ -37,7 +37,8 @@ func (l lowering) useImage() (u imageUse, ok bool) {
 	u = imageUse{lowering: l, format: enumName(kindImageFormat, literalAt(def.Args, 6))}
 	u.isMemory = literalAt(def.Args, 5) == storage && dim != "SubpassData"
 	u.image = sem.Image{
-		Handle: l.b.Retype(l.at(0), sem.I64), Axes: imageAxes[dim], Cube: dim == "Cube", Arrayed: literalAt(def.Args, 3) == 1,
+		Handle: l.b.Retype(l.at(0), sem.I64), Axes: imageAxes[dim], Cube: dim == "Cube",
+		Arrayed: literalAt(def.Args, 3) == 1, Multisampled: literalAt(def.Args, 4) == 1,
 		Texel: l.Type(globalAt(def.Args, 0))[0], Channels: channelsOf(u.format),
 	}
 	return u, u.image.Axes > 0
@@ -125,8 +126,8 @@ func (u *imageUse) access(name string) sem.Value {
 		clamped, level := b.LevelOf(u.op.name, im, sem.Lookup{Coordinate: u.arg(1)})
 		return sem.Value{clamped, level}
 	case "TexelPointer":
-		address, _ := b.TexelAddress(im, u.arg(1), u.at(2))
-		return sem.Value{address}
+		address, outside := b.TexelAddress(im, u.arg(1), u.at(2))
+		return sem.Value{b.PoisonIf(outside, address)}
 	case "Write":
 		b.WriteTexel(im, u.texel(), u.integer("Sample"), u.normalized(u.arg(2)))
 		return nil
@@ -218,7 +219,8 @@ func (l lowering) fragment() (sem.Value, bool) {
 	case strings.HasPrefix(name, "OpDPdy"):
 		return d[1], true
 	default:
-		return sem.Each(len(d[0]), func(i int) reg { return add(b, b.Math("fabs", d[0][i]), b.Math("fabs", d[1][i])) }), true
+		width := func(i int) reg { return add(b, b.Math("fabs", d[0][i]), b.Math("fabs", d[1][i])) }
+		return sem.Each(len(d[0]), width), true
 	}
 }
 

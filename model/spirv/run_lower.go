@@ -35,7 +35,8 @@ func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 		if l.op.code == opCopyObject && l.layoutAt(0).stride > 0 {
 			s.matrices[pointerKey{b.Func(), in.Results[0].Operand()}] = l.layoutAt(0)
 		}
-		if l.op.code == opImageTexelPointer && s.indexesImages || l.op.code == opCopyObject && s.indexed[pointerKey{b.Func(), in.Args[0]}] {
+		copiesIndexed := l.op.code == opCopyObject && s.indexed[pointerKey{b.Func(), in.Args[0]}]
+		if copiesIndexed || l.op.code == opImageTexelPointer && s.indexesImages {
 			s.indexed[pointerKey{b.Func(), in.Results[0].Operand()}] = true
 		}
 	}
@@ -59,7 +60,8 @@ func (l lowering) lower() sem.Value {
 	if f := componentwise(l.op.code); f != nil && !l.onHandles() {
 		return l.each(f)
 	}
-	for _, family := range []func() (sem.Value, bool){l.composite, l.arithmetic, l.conversion, l.control, l.fragment, l.image} {
+	families := []func() (sem.Value, bool){l.composite, l.arithmetic, l.conversion, l.control, l.fragment, l.image}
+	for _, family := range families {
 		if v, ok := family(); ok {
 			return v
 		}

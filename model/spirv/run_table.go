@@ -15,12 +15,12 @@ import (
 var modelledDecorations = strings.Fields(`
 	SpecId Block BufferBlock RowMajor ColMajor ArrayStride MatrixStride Offset BuiltIn Flat
 	Location Component Index Binding DescriptorSet LinkageAttributes NonUniform NoSignedWrap NoUnsignedWrap
-	RelaxedPrecision NoContraction FPFastMathMode`)
+	NoPerspective Centroid Sample RelaxedPrecision NoContraction FPFastMathMode`)
 
 // inertDecorations have no effect on the results of a run.
 var inertDecorations = slices.Concat(
 	// They say how values reach the shader or leave it, which is outside a run.
-	strings.Fields(`NoPerspective Centroid Sample Patch Invariant Stream XfbBuffer XfbStride InputAttachmentIndex
+	strings.Fields(`Patch Invariant Stream XfbBuffer XfbStride InputAttachmentIndex
 		PerPrimitiveEXT PerVertexKHR PerViewNV PerTaskNV ExplicitInterpAMD GLSLShared GLSLPacked`),
 	// Resources never overlap, lie at aligned addresses, and are coherent.
 	strings.Fields(`Restrict Aliased RestrictPointer AliasedPointer Volatile Coherent Constant NonWritable NonReadable
@@ -44,9 +44,9 @@ var inertModes = strings.Fields(`
 	PixelCenterInteger OriginUpperLeft OriginLowerLeft EarlyFragmentTests PostDepthCoverage EarlyAndLateFragmentTestsAMD
 	DepthReplacing DepthGreater DepthLess DepthUnchanged StencilRefReplacingEXT
 	InputPoints InputLines InputLinesAdjacency Triangles InputTrianglesAdjacency Quads Isolines
-	OutputVertices OutputPoints OutputLineStrip OutputTriangleStrip OutputLinesEXT OutputTrianglesEXT OutputPrimitivesEXT
+	OutputVertices OutputPoints OutputLineStrip OutputTriangleStrip OutputLinesEXT OutputTrianglesEXT
 	PixelInterlockOrderedEXT PixelInterlockUnorderedEXT SampleInterlockOrderedEXT SampleInterlockUnorderedEXT
-	LocalSizeHint LocalSizeHintId VecTypeHint`)
+	OutputPrimitivesEXT LocalSizeHint LocalSizeHintId VecTypeHint`)
 
 // noteDecoration remembers a decoration of an id if the tables lack it.
 func (s *semantics) noteDecoration(id uint32, d decoration) {

@@ -116,7 +116,8 @@ func TestMutantsOfShadersThatSample(t *testing.T) {
 	var shaders []listing
 	var names []string
 	for i, f := range peertest.Corpus(t, "spirv") {
-		if f.Verdict != "valid" || f.Form != "binary" || !strings.Contains(f.Name, "frag") || i%peertest.Scale(4, 1) != 0 {
+		isFragment := f.Form == "binary" && strings.Contains(f.Name, "frag")
+		if f.Verdict != "valid" || !isFragment || i%peertest.Scale(4, 1) != 0 {
 			continue
 		}
 		text := string(peertest.Run(t, peertest.Read(t, f.Path), "spirv-dis", "--raw-id", "-"))
