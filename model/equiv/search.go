@@ -98,9 +98,10 @@ type search struct {
 	usedState     bool
 
 	// The runs of the earlier program that have undefined behaviour.
-	tolerated  int      // how many ran on, and then agreed with the later program
-	excused    *Witness // one that did not agree
-	inevitable bool     // one had it on a path that no input has a say in
+	tolerated int      // how many ran on, and then agreed with the later program
+	excused   *Witness // one that did not agree
+	// How many seeded runs had it on a path that no input has a say in, and how many did not.
+	inevitable, avoidable int
 }
 
 // reach is what the runs of one program have done so far.
@@ -235,6 +236,12 @@ func (h *search) seeded() {
 			run = h.start(in)
 		}
 		h.consider(run, true)
+		isFault := run.End == interp.Undefined || len(run.Breaches) > 0
+		if isFault && !run.Steered && run.Approx <= sem.AddressApprox {
+			h.inevitable++
+		} else {
+			h.avoidable++
+		}
 		switch exhausted := run.End == interp.Exhausted; {
 		case h.Outcome.Inputs > count:
 			misses = 0
@@ -304,8 +311,6 @@ func (h *search) discard(before *interp.Run, repeated bool) {
 		}
 		h.Refusals[before.Refused.Name] = cmp.Or(h.Refusals[before.Refused.Name], before.Why)
 	}
-	isFault := before.End == interp.Undefined || len(before.Breaches) > 0
-	h.inevitable = h.inevitable || isFault && !before.Steered && before.Approx <= sem.AddressApprox
 	if repeated {
 		return
 	}
@@ -402,7 +407,8 @@ func (h *search) keep(run *interp.Run) {
 	const largest, mostInAll = 1 << 20, 4 << 20
 	run.Partner = nil
 	h.keptMemory += run.Memory
-	if run.Memory > largest || h.keptMemory > mostInAll || run.LastOutside != "" || run.Arithmetic.Filling != 0 {
+	isTied := run.UsedPartner || run.LastOutside != "" // to this pair
+	if run.Memory > largest || h.keptMemory > mostInAll || isTied || run.Arithmetic.Filling != 0 {
 		// What the outside did was planned for another.
 		run = &interp.Run{Input: run.Input}
 	}
@@ -454,7 +460,7 @@ func (h *search) outcome() Outcome {
 		h.Verdict, h.Witness = Suspect, h.excused
 		h.Outcome.Inputs++
 	case h.Outcome.Inputs > 0:
-	case h.strict && h.inevitable && !h.routines[0].Main && h.Unfinished == 0:
+	case h.strict && h.inevitable > 0 && h.avoidable == 0 && !h.routines[0].Main && h.Unfinished == 0:
 		h.Vacuous = true
 		h.Outcome.Inputs = len(h.seen)
 	case h.tolerated > 0:

@@ -97,6 +97,12 @@ func (l *lane) call(f *frame, c *sem.CallSite) {
 	if callee == nil {
 		return
 	}
+	if callee.Original != nil && l.Partner != nil {
+		l.UsedPartner = true
+		if l.Partner.OnlyDeclares(callee.Source.Name) { // the other version can only call the original
+			callee = callee.Original
+		}
+	}
 	if len(callee.Params) != len(c.Args) && !callee.Refused {
 		l.stop(Unsupported, "it calls a function with other arguments than that takes")
 	}

@@ -83,6 +83,7 @@ type Run struct {
 	// What it read and reached.
 	Sources     []Source
 	Signature   uint64           // a hash of the input that it read
+	UsedPartner bool             // it might have gone otherwise beside another partner
 	UsedState   bool             // it used a variable that only the module can write
 	Exchanges   int              // how many of its events are outside calls
 	LastOutside string           // the last outside function that it called

@@ -36,7 +36,7 @@ func (p *Program) addressText(address uint64) string {
 	case address == SameAsArgument:
 		return argumentSpelling
 	case sem.FirstUnnamed <= id && id <= sem.LastUnnamed:
-		text = "a local or a block of the heap"
+		text = "&unnamed"
 	default:
 		text = fmt.Sprint("&memory", id)
 	}

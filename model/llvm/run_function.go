@@ -74,6 +74,8 @@ func (s *semantics) Enter(b *sem.Builder, params []sem.Value) (sem.Contract, []s
 	}
 	if head.typ.variadic {
 		s.body.varargs = b.HiddenParam(sem.Ptr)
+	} else if head.linkage == "available_externally" {
+		b.IsCopy()
 	}
 	for i := range params {
 		facts := s.paramFacts(head, i)

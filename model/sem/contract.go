@@ -123,6 +123,17 @@ func (p *Program) Defines(outside string) bool {
 	return ok
 }
 
+// OnlyDeclares reports whether the module has a function of a name, without a body.
+func (p *Program) OnlyDeclares(name string) bool {
+	if p.bodiless == nil {
+		p.bodiless = map[string]bool{}
+		for _, f := range p.Module.Funcs {
+			p.bodiless[f.Name] = f.Entry() == ir.NoBlock
+		}
+	}
+	return p.bodiless[name]
+}
+
 // Sharing returns the names of the entries whose calls may change what e does,
 // or may observe what it did.
 func (p *Program) Sharing(e Entry) []string {

@@ -22,8 +22,9 @@ type Func struct {
 	Starts      []int32 // the pc of each block; 0 if it has no code
 	Positions   []Position
 	Contract    Contract
-	NullIsValid bool // it may access address 0
-	Refused     bool // it has no meaning, and its code says so
+	Original    *Func // if the body is a copy of one outside the module, a stub that calls that
+	NullIsValid bool  // it may access address 0
+	Refused     bool  // it has no meaning, and its code says so
 
 	// The operands that do not fit in an Instr.
 	Edges        []Edge
@@ -38,6 +39,7 @@ type Func struct {
 	Refusals     []string
 
 	known   []bool // by Reg: it is a constant
+	isStub  bool
 	callees []*Func
 	globals []*Global // whose addresses it uses
 	waits   bool      // it has a barrier

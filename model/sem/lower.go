@@ -85,6 +85,12 @@ func (b *Builder) enter() {
 // AllowNull lets the function being built access address 0.
 func (b *Builder) AllowNull() { b.fn.NullIsValid = true }
 
+// IsCopy says that the body being built is a copy of one outside the module, which a pass may drop.
+func (b *Builder) IsCopy() {
+	b.fn.Original = &Func{Source: b.fn.Source, isStub: true}
+	b.p.pending = append(b.p.pending, b.fn.Original)
+}
+
 // HiddenParam adds a parameter after those that the function's text has, in Contracts.Enter.
 func (b *Builder) HiddenParam(s Scalar) Reg {
 	r := b.reg(s)
@@ -94,7 +100,7 @@ func (b *Builder) HiddenParam(s Scalar) Reg {
 
 func (p *Program) lowerFunc(fn *Func) {
 	f, b := fn.Source, p.newBuilder(fn)
-	if f.Entry() != ir.NoBlock {
+	if f.Entry() != ir.NoBlock && !fn.isStub {
 		fn.Facts = flow.Analyze(f)
 	}
 	fn.Values = make([]Value, len(f.Values))

@@ -22,6 +22,7 @@ type Program struct {
 
 	semantics      Semantics
 	contracts      Contracts // nil if the language has none
+	bodiless       map[string]bool
 	declared       map[string]*Contract
 	entries        []Entry
 	entryIndex     map[string]int
