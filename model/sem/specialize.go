@@ -17,7 +17,7 @@ type Parameter struct {
 	Name    string // the same in each version of the program
 	Scalar  Scalar
 	Default uint64
-	Peers   []uint64 // the numbers with which the program compares it
+	Peers   []uint64 // the numbers with which the program compares it, and others that its uses suggest
 }
 
 // Parameters returns the constants that can be set.

@@ -55,11 +55,14 @@ func (s *semantics) Parameters() (all []sem.Parameter) {
 	return all
 }
 
-// numbersIn returns the fixed constants of one type that a comparison or a switch has.
+// numbersIn returns the values of one type that an instruction suggests for a constant that it uses.
 func (s *semantics) numbersIn(in *ir.Instr, scalar sem.Scalar) (numbers []uint64) {
 	code := opcodeOf(in)
 	if code == opSpecConstantOp {
 		code = lookupOp(literalAt(in.Args, 0)).code
+	}
+	if code == opBitcast && scalar == sem.I32 { // it stands for a float
+		return []uint64{sem.F32.Encode(0.75)}
 	}
 	if relations[code] == 0 && in.Kind != ir.Switch {
 		return nil
