@@ -11,6 +11,7 @@ type builder struct {
 	program *program
 	rng     *rand.Rand
 	varied  bool // blocks do more than record the path, and branch on more than the hash
+	isTame  bool // nothing leaves a construct early, since many loop passes would then give up
 
 	at         *block
 	values     int
@@ -142,6 +143,9 @@ func (b *builder) work() {
 	b.mix(hash, constant(b.rng.Uint32()))
 	if b.hasLanes() && (!b.varied || b.oneIn(2)) {
 		b.mix(met, b.emit(opSubgroupSum, b.emit(opAdd, b.emit(opMul, b.lane, b.lane), constant(1))))
+	}
+	if b.varied && len(b.loops) > 0 && b.oneIn(3) {
+		b.mix(hash, b.get(b.loops[len(b.loops)-1].counter))
 	}
 	for b.varied && b.oneIn(2) {
 		b.statement()

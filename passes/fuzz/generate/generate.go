@@ -159,6 +159,7 @@ func (b *builder) seeded(shape Shape, most int) {
 		b.fromGraph(randomGraph(b.rng, blocks, shape))
 		return
 	}
+	b.isTame = b.oneIn(2)
 	if blocks >= 8 && b.oneIn(3) {
 		share := 1 + b.rng.IntN(blocks/2)
 		blocks -= share

@@ -39,6 +39,9 @@ func (n nester) sequence(blocks int) {
 		merge := new(block)
 		n.construct(size-1, merge)
 		n.open(merge, 0)
+		if n.varied && n.mayLoop() && n.used[counter+variable(len(n.loops))] && n.oneIn(2) {
+			n.mix(hash, n.get(counter+variable(len(n.loops)))) // what the last loop left in it
+		}
 	}
 }
 
@@ -75,9 +78,12 @@ func (n nester) exit(next *block) {
 		targets = append(targets, n.breaks)
 	}
 	target := targets[n.choose(len(targets))]
-	if target == nil {
+	switch {
+	case n.isTame:
+		n.leave(nil, next)
+	case target == nil:
 		n.ret()
-	} else {
+	default:
 		n.leave(nil, target)
 	}
 }
@@ -162,6 +168,9 @@ func (n nester) loop(inside int, merge *block) {
 		first = new(block)
 	}
 	if test != inLatch {
+		if n.oneIn(4) {
+			n.work()
+		}
 		n.test(l, first)
 	} else if first != header {
 		n.work()
