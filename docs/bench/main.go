@@ -69,6 +69,7 @@ func rows() []row {
 		{"First frame, that log", "the same", "at most 1x", command{self, passLog}.firstFrame, disassemble.millis, "ms", times},
 		latency("Key to frame, 10,000 blocks, 99th percentile", 16*time.Millisecond, command{self, binary}.keyToFrame),
 		latency("A new step's graph, 10,000 `irreducible` blocks", 150*time.Millisecond, stepping.stepToFrame),
+		fuzzRow(),
 		scaling("Load and write", func(n int) command { return command{self, "apply", input("structured", n, "spvasm"), "-o", "out.spv"} }),
 		scaling("`check`", func(n int) command { return command{self, "check", input("structured", n, "spv")} }),
 		scaling("`structurize`", func(n int) command {

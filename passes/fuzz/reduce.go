@@ -2,6 +2,9 @@ package fuzz
 
 import (
 	"context"
+	"crypto/sha256"
+	"runtime"
+	"time"
 
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -10,24 +13,51 @@ import (
 	"github.com/cfgstep/cfgstep/passes/triage"
 )
 
-// Reduce makes the group's case as small as it can, or as it gets before ctx
-// ends. A case that could not be judged has no fault to keep, and stays as it is.
+// Reduce reduces the groups side by side, each for some time at most. It returns
+// a channel for each, which is closed once the group may be read again.
+func (c *Campaign) Reduce(ctx context.Context, groups []*Group, limit time.Duration) []chan struct{} {
+	done := make([]chan struct{}, len(groups))
+	queue := make(chan int, len(groups))
+	for i := range groups {
+		done[i] = make(chan struct{})
+		queue <- i
+	}
+	close(queue)
+	for range runtime.GOMAXPROCS(0) {
+		go func() {
+			for i := range queue {
+				limited, cancel := context.WithTimeout(ctx, limit)
+				groups[i].IsReduced = c.reduce(limited, groups[i])
+				cancel()
+				close(done[i])
+			}
+		}()
+	}
+	return done
+}
+
+// reduce makes a group's case smaller, and reports whether it came to an end.
+// A case that could not be judged has no fault to keep, and stays as it is.
 //
 // A cut is kept if the program is still defined and ends, and if its file, read
 // and compiled afresh, falls into the same group.
-func (c *Campaign) Reduce(ctx context.Context, g *Group, progress func(best *ir.Module, tries int)) error {
+func (c *Campaign) reduce(ctx context.Context, g *Group) (isDone bool) {
+	defer func() { _ = recover() }() // an odd cut must not cost the findings
 	if g.Cause.Verdict < triage.Suspect {
-		return nil
+		return false
 	}
 	start := g.Program
+	tried := map[[sha256.Size]byte]bool{} // a file that passed is not smaller a second time
 	test := func(ctx context.Context, m *ir.Module) (bool, error) {
 		if m == start {
 			return true, nil
 		}
 		file, err := c.File(m)
-		if err != nil || !isDefined(ctx, m) {
+		sum := sha256.Sum256(file.Data)
+		if err != nil || tried[sum] || !isDefined(ctx, m) {
 			return false, ctx.Err()
 		}
+		tried[sum] = true
 		o := c.judge(ctx, file)
 		if o.err != nil || o.cause != g.Cause || plainness(o.Case) < plainness(g.Case) {
 			return false, ctx.Err()
@@ -35,9 +65,8 @@ func (c *Campaign) Reduce(ctx context.Context, g *Group, progress func(best *ir.
 		g.Case = o.Case
 		return true, nil
 	}
-	_, err := reduce.Run(ctx, start, reduce.Options{Test: test, Progress: progress})
-	g.IsReduced = err == nil
-	return err
+	_, err := reduce.Run(ctx, start, reduce.Options{Test: test})
+	return err == nil
 }
 
 // File returns a program in the campaign's form.

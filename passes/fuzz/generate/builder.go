@@ -92,8 +92,12 @@ func (b *builder) begin(entry *block) {
 	b.set(hash, first)
 	b.mix(hash, constant(b.rng.Uint32()))
 	if b.varied {
-		for bit := range 2 {
-			masked := b.emit(opAnd, b.inputs[1], constant(1<<bit))
+		modes := []*value{b.inputs[1], b.inputs[1]}
+		if b.oneIn(2) { // spirv-opt unswitches only on what it knows to be uniform
+			modes[1] = b.below(4)
+		}
+		for bit, mode := range modes {
+			masked := b.emit(opAnd, mode, constant(1<<bit))
 			b.invariants = append(b.invariants, b.compare(equal, masked, constant(0)))
 		}
 	}

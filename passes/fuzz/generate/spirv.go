@@ -17,8 +17,7 @@ const spirvDecorations = `OpDecorate %Words ArrayStride 4
 OpDecorate %Buffer Block
 OpMemberDecorate %Buffer 0 Offset 0
 OpDecorate %buffer DescriptorSet 0
-OpDecorate %buffer Binding 0
-OpDecorate %in1 Uniform`
+OpDecorate %buffer Binding 0`
 
 const spirvTypes = `%void = OpTypeVoid
 %bool = OpTypeBool

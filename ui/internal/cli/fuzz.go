@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
@@ -22,6 +21,9 @@ import (
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
 )
+
+// fuzzReducingTime is the limit for one group, since each test of a compiler that hangs takes a whole timeout.
+const fuzzReducingTime = 5 * time.Minute
 
 // A fuzzer is one run of the fuzz command.
 type fuzzer struct {
@@ -162,16 +164,20 @@ func (f *fuzzer) search(ctx context.Context) error {
 		}
 		return f.saveGroup(ctx, fresh, false)
 	})
+	reducing, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if stopped != nil {
+		cancel()
+	}
+	reduced := f.campaign.Reduce(reducing, tally.Groups, fuzzReducingTime)
 	strongest := triage.Same
 	for i, g := range tally.Groups {
+		f.meter.follow(reduced[i], func() string { return fmt.Sprintf("reducing group %d of %d", i+1, len(reduced)) })
+		f.meter.clear()
 		strongest = max(strongest, g.Cause.Verdict)
-		if stopped == nil {
-			f.reduceGroup(ctx, g, fmt.Sprintf("reducing %d of %d", i+1, len(tally.Groups)))
-		}
 		if err := f.saveGroup(ctx, g, true); err != nil {
 			return err
 		}
-		f.meter.clear()
 		if err := f.printGroup(g); err != nil {
 			return err
 		}
@@ -181,17 +187,6 @@ func (f *fuzzer) search(ctx context.Context) error {
 		f.warn("%s", f.tallyText(tally))
 	}
 	return cmp.Or(stopped, ctx.Err(), statusOf(strongest))
-}
-
-// reduceGroup has a limit, since each test of a compiler that hangs takes the whole timeout.
-func (f *fuzzer) reduceGroup(ctx context.Context, g *fuzz.Group, doing string) {
-	const timeouts = 10
-	ctx, cancel := context.WithTimeout(ctx, timeouts*max(f.timeout, time.Second))
-	defer cancel()
-	// If that fails, the group keeps its best case and is marked as not reduced.
-	_ = f.campaign.Reduce(ctx, g, func(best *ir.Module, _ int) {
-		f.meter.show(func() string { return doing + ": " + sizeText(best) })
-	})
 }
 
 func (f *fuzzer) tallyText(t *fuzz.Tally) string {
