@@ -60,13 +60,11 @@ func (l lowering) amdgpuIntrinsic(name string) (sem.Value, bool) {
 // of s.barrier if the workgroup is one wave, which is several subgroups here.
 func (l lowering) waveBarrier() {
 	const widestWave = 64
-	if f := l.b.Func(); isKernel(l.head(f)) {
-		if size, _ := l.kernelSize(f); size[0]*size[1]*size[2] <= widestWave {
-			l.b.Barrier()
-			return
-		}
+	if _, most := l.flatSize(l.head(l.b.Func())); most <= widestWave {
+		l.b.Barrier()
+	} else {
+		l.b.SubgroupBarrier("@llvm.amdgcn.wave.barrier")
 	}
-	l.b.Converge("@llvm.amdgcn.wave.barrier", nil)
 }
 
 // maskIntrinsic lowers the marks of divergent control flow. On the device they pass

@@ -38,18 +38,25 @@ var (
 	requiredSizeText = regexp.MustCompile(`!reqd_work_group_size +(!\d+|!\{[^}]*\})`)
 )
 
-// kernelSize returns the size of a kernel's workgroup. It is not sure if the kernel
-// was printed without its module, and several nodes there could state the size.
-func (s *semantics) kernelSize(f *ir.Func) (size [3]int, sure bool) {
-	head := s.head(f)
+// flatSize returns the least and the most lanes that the workgroup of a function may have.
+func (s *semantics) flatSize(head *form) (least, most int) {
+	const limit = 1024
 	text := head.text
 	for _, name := range head.groups {
 		text += s.groups[name]
 	}
-	least, most := 1, 1024
 	if flat := flatSizeText.FindStringSubmatch(text); flat != nil {
-		least, most = int(number(flat[1])), int(number(flat[2]))
+		return int(number(flat[1])), int(number(flat[2]))
 	}
+	return 1, limit
+}
+
+// kernelSize returns the size of a function's workgroup. It is not sure if the function
+// was printed without its module, and several nodes there could state the size.
+func (s *semantics) kernelSize(f *ir.Func) (size [3]int, sure bool) {
+	head := s.head(f)
+	text := head.text
+	least, most := s.flatSize(head)
 	var sizes [][3]int
 	if required := requiredSizeText.FindStringSubmatch(text); required != nil {
 		nodes := required[1:]
@@ -69,18 +76,15 @@ func (s *semantics) kernelSize(f *ir.Func) (size [3]int, sure bool) {
 	return [3]int{max(min(usualLanes, most), least, 1), 1, 1}, !requiredSizeText.MatchString(text)
 }
 
-// lanesOf returns how many lanes run a function for AMDGPU: a kernel's workgroup, or one
-// of the usual size if the function asks for its work-item, or else 0.
+// lanesOf returns how many lanes run a function for AMDGPU: a workgroup
+// if it is a kernel or asks for its work-item, and else 0.
 func (s *semantics) lanesOf(f *ir.Func) int {
-	if isKernel(s.head(f)) {
-		size, _ := s.kernelSize(f)
-		return size[0] * size[1] * size[2]
-	}
 	isID := func(g ir.Global) bool { return strings.HasPrefix(s.m.Globals[g].Name, "llvm.amdgcn.workitem.id.") }
-	if slices.ContainsFunc(s.uses(f.Global), isID) {
-		return usualLanes
+	if !isKernel(s.head(f)) && !slices.ContainsFunc(s.uses(f.Global), isID) {
+		return 0
 	}
-	return 0
+	size, _ := s.kernelSize(f)
+	return size[0] * size[1] * size[2]
 }
 
 // sizeIn reads a node of three lengths.
@@ -99,13 +103,11 @@ func (s *semantics) sizeIn(node string) (size [3]int, ok bool) {
 // dispatch fills in what an entry for AMDGPU may read besides its arguments.
 func (s *semantics) dispatch(b *sem.Builder, f *ir.Func, args sem.Value) {
 	const gridDimensions = 64 // the offset among the implicit arguments
-	size := [3]int{usualLanes, 1, 1}
+	size, sure := s.kernelSize(f)
+	if !sure {
+		b.Rely(sem.Approximation{Kind: sem.NotShown, Subject: "the size of the workgroup"})
+	}
 	if isKernel(s.head(f)) {
-		var sure bool
-		size, sure = s.kernelSize(f)
-		if !sure {
-			b.Rely(sem.Approximation{Kind: sem.NotShown, Subject: "the size of the workgroup"})
-		}
 		s.fillKernargSegment(b, f, args)
 	}
 	ids, implicit, packet := addressOf(b, workItemIDs), addressOf(b, implicitArguments), addressOf(b, dispatchPacket)

@@ -26,6 +26,25 @@ func judge(t *testing.T, before, after string, opt triage.Options) *triage.Resul
 	return r
 }
 
+func TestAContractThatCallsOthers(t *testing.T) {
+	text := string(peertest.Read(t, "testdata/relay.sol"))
+	faults := [][2]string{{"total + data.length", "1 + data.length"}, {"had ^ address(this).balance", "had ^ had"}}
+	sources := []source{{Text: text, Solidity: true, Optimize: true}}
+	for _, fault := range faults[:peertest.Scale(1, len(faults))] {
+		sources = append(sources, source{Text: strings.Replace(text, fault[0], fault[1], 1), Solidity: true, Optimize: true})
+	}
+	all := askPeer[compiled](t, "compile", sources)
+	for i, c := range all {
+		if c.Error != "" {
+			t.Fatal(c.Error)
+		}
+		r := judge(t, "IR:\n"+all[0].IR, "Optimized IR:\n"+c.Yul, triage.Options{})
+		if want := []triage.Verdict{triage.Same, triage.Differs}[min(i, 1)]; r.Verdict != want {
+			t.Errorf("version %d: %s", i, r.Summary())
+		}
+	}
+}
+
 func TestAContractBeforeAndAfterTheOptimizer(t *testing.T) {
 	c := askPeer[compiled](t, "compile", []source{{Text: string(peertest.Read(t, "testdata/token.sol")), Solidity: true, Optimize: true}})[0]
 	if c.Error != "" {

@@ -87,6 +87,18 @@ func TestKernelsAgainstLLC(t *testing.T) {
 	}
 }
 
+// The back end weakens the barrier of a workgroup that is one wave.
+func TestKernelsOfARequiredSize(t *testing.T) {
+	const source = `__attribute__((reqd_work_group_size(8, 8, 1))) kernel void k(global int *out, local int *t, long n) {
+		int x = __builtin_amdgcn_workitem_id_x() + 8 * __builtin_amdgcn_workitem_id_y();
+		t[x] = x * n; __builtin_amdgcn_s_barrier(); if (x < 40) out[x] = t[63 - x] * (short)n; }`
+	code := peertest.Run(t, []byte(source), "clang-22", "-x", "cl", "-target", "amdgcn-amd-amdhsa", "-nogpulib",
+		"-mcpu=gfx900", "-O2", "-S", "-emit-llvm", "-", "-o", "-")
+	if r := search(t, open(t, backEndLog(t, code))); r.Verdict != triage.Same || len(r.Vacuous) > 0 {
+		t.Error(r.Summary())
+	}
+}
+
 var twoWays = regexp.MustCompile(`(br i1 %[\w.]+), (label %[\w.]+), (label %[\w.]+)`)
 
 func TestAWrongEdgeIsBlamedOnStructurizeCFG(t *testing.T) {
