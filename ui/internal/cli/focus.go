@@ -42,6 +42,21 @@ func (a *app) export(s subject, x *flow.Facts, d *graph.Diagram) error {
 	return err
 }
 
+// exportStep writes the whole graph with what its step changed marked.
+func (a *app) exportStep(s subject) error {
+	request := scene.Request{
+		Moment: scene.Moment{Steps: s.at.Steps, First: s.at.Step, Last: s.at.Step, Func: s.Func.Name},
+		Width:  scene.Gutter, Detail: graph.Full,
+		Native: s.native, Debug: s.debug, Rules: rules.Options{Structured: a.structured},
+	}
+	shown, err := scene.Build(s.ctx, request, nil)
+	if err != nil {
+		return err
+	}
+	side := shown.Side()
+	return a.export(s, side.Facts, side.Layout.Pointing(side.Edges).Diagram)
+}
+
 // concerned returns those of some functions that have a focus: a problem, or a change in this step.
 func (a *app) concerned(ctx context.Context, at scene.Point, funcs []*ir.Func) ([]*ir.Func, error) {
 	moment := scene.Moment{Steps: at.Steps, First: at.Step, Last: at.Step}
@@ -83,7 +98,7 @@ func (a *app) showFocus(s subject) error {
 		switch side := shown.Side(); {
 		case !shown.Focused():
 		case s.format != "text":
-			return a.export(s, side.Facts, side.Layout.Diagram)
+			return a.export(s, side.Facts, side.Layout.Pointing(side.Edges).Diagram)
 		case len(problems) == 0:
 			a.printFocus(shown, scene.Subject{Holds: side.InFocus, Edges: side.Edges})
 		default:

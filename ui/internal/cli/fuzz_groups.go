@@ -82,7 +82,7 @@ func (f *fuzzer) saveGroup(ctx context.Context, g *fuzz.Group, isFinal bool) err
 		opt.Reproducer = f.reproducer(ctx, g, opt)
 	}
 	opt.NoReproducer = opt.Reproducer == nil
-	text, err := report.Markdown(context.WithoutCancel(ctx), g.Steps, g.Result, f.record(g).Replay, opt)
+	text, err := report.Triage(context.WithoutCancel(ctx), g.Steps, g.Result, f.record(g).Replay, opt)
 	if err != nil {
 		return err
 	}

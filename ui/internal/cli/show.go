@@ -155,6 +155,9 @@ func (a *app) showGraph(s subject) error {
 	if a.step != "" { // without it, the result is what is wanted, not the working of the last step
 		opt.Notes = graph.NotesOf(s.step, s.Func)
 	}
+	if s.format != "text" && a.step != "" {
+		return a.exportStep(s)
+	}
 	if s.format != "text" {
 		return a.export(s, s.Facts, graph.Describe(s.m, s.Facts, a.problems(s), opt))
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,11 +13,16 @@ import (
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
+	"github.com/cfgstep/cfgstep/ui/internal/report"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
-type stepsFlags struct{ diff, native, debug bool }
+type stepsFlags struct {
+	diff, native, debug bool
+	report              string
+}
 
 type stepRecord struct {
 	Step     int    `json:"step"`
@@ -47,6 +53,7 @@ runs its own passes unless -p gives others.`,
 	cmd.Flags().BoolVar(&flags.diff, "diff", false, "show what each step changed")
 	cmd.Flags().BoolVar(&flags.native, "native", false, "show code in the language's own syntax")
 	cmd.Flags().BoolVar(&flags.debug, "debug-info", false, "count debug information and names as changes")
+	cmd.Flags().StringVar(&flags.report, "report", "", "also write slides to a `file`: a page if it ends in .html, or else Markdown")
 	a.jsonFlag(cmd)
 	a.asciiFlag(cmd)
 	return cmd
@@ -56,6 +63,11 @@ func (a *app) steps(ctx context.Context, files []string, flags stepsFlags) error
 	t, err := a.timeline(ctx, files)
 	if err != nil {
 		return err
+	}
+	if flags.report != "" {
+		if err := a.writeSlides(ctx, t, files, flags); err != nil {
+			return err
+		}
 	}
 	p := stepPrinter{app: a, t: t, known: checked{}}
 	for n := range t.Len() {
@@ -92,6 +104,27 @@ func (a *app) steps(ctx context.Context, files []string, flags stepsFlags) error
 		}
 	}
 	return a.failures(t, t.Len()-1)
+}
+
+func (a *app) writeSlides(ctx context.Context, t *timeline.Timeline, files []string, flags stepsFlags) error {
+	file, err := a.inputs(t, files).Report(flags.report)
+	if err != nil {
+		return err
+	}
+	lesson := report.Lesson{Steps: t, Func: a.function, Native: flags.native, Debug: flags.debug}
+	source := t.Step(0).Source.File
+	lesson.Title = filepath.Base(source)
+	for _, sample := range samples.All() {
+		isAsTaught := len(a.stages) == 1 && a.stages[0].text == sample.Passes
+		if source == samples.Prefix+sample.Name && isAsTaught {
+			lesson.Title, lesson.Intro = sample.Title, sample.Lesson
+		}
+	}
+	text, err := report.Slides(ctx, lesson, report.FormatOf(flags.report))
+	if err != nil {
+		return err
+	}
+	return a.writeFile(file, text)
 }
 
 // stepDiff compares step n with its base.

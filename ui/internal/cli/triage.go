@@ -55,7 +55,7 @@ It searches for an input that shows the change, unless flags such as --arg or
 	}, true)
 	flags.input.register(cmd)
 	cmd.Flags().BoolVar(&flags.all, "all", false, "go on past a finding, and give each changed step its verdict")
-	cmd.Flags().StringVar(&flags.report, "report", "", "also write a Markdown `file` to paste into an issue")
+	cmd.Flags().StringVar(&flags.report, "report", "", "also write a `file`: Markdown to paste into an issue, or a page if it ends in .html")
 	a.jsonFlag(cmd)
 	return cmd
 }
@@ -109,11 +109,12 @@ func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) er
 	if flags.report != "" {
 		_ = a.out.Flush() // the verdict need not wait for the reducing; Run reports the error
 		reporting := a.reportOptions()
+		reporting.Format = report.FormatOf(flags.report)
 		meter := a.newMeter()
 		reporting.Progress = func(best *ir.Module, _ int) {
 			meter.show(func() string { return "reducing for the report: " + sizeText(best) })
 		}
-		text, err := report.Markdown(ctx, t, r, record.Replay, reporting)
+		text, err := report.Triage(ctx, t, r, record.Replay, reporting)
 		meter.clear()
 		if err == nil {
 			err = a.writeFile(reportFile, text)

@@ -65,13 +65,12 @@ func askReport(w *workspace) {
 		w.console.Say("There is nothing to compare yet: p adds a pass, and e an edit.")
 		return
 	}
-	contents := reportOn(w, t, verdict)
 	prompt := pathPrompt{
 		console: w.console,
 		title:   title,
 		prepare: func(path string) (output, error) {
 			file, err := s.Inputs.Report(path)
-			return output{file, contents}, err
+			return output{file, reportOn(w, t, verdict, report.FormatOf(path))}, err
 		},
 		written: func() {},
 	}
@@ -79,7 +78,11 @@ func askReport(w *workspace) {
 }
 
 // reportOn returns what makes the report of a verdict, or without one, of a search through t.
-func reportOn(w *workspace, t *timeline.Timeline, verdict *triage.Result) func(context.Context) ([]byte, error) {
+func reportOn(
+	w *workspace, t *timeline.Timeline, verdict *triage.Result, format report.Format,
+) func(context.Context) ([]byte, error) {
+	reporting := w.cfg.Report
+	reporting.Format = format
 	s := w.session()
 	opt := triage.Options{Func: s.Only()}
 	files, calls := s.Files, s.Calls()
@@ -95,7 +98,7 @@ func reportOn(w *workspace, t *timeline.Timeline, verdict *triage.Result) func(c
 		if canReplay {
 			command = w.cfg.Replay(files, calls, result)
 		}
-		return report.Markdown(ctx, t, result, command, w.cfg.Report)
+		return report.Triage(ctx, t, result, command, reporting)
 	}
 }
 

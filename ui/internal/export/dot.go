@@ -49,7 +49,10 @@ func DOT(w io.Writer, m *ir.Module, f *ir.Func, d *graph.Diagram, clusters []*gr
 		fmt.Fprintln(out, "];")
 	}
 	for _, e := range d.Edges {
-		fmt.Fprintf(out, `  b%d -> b%d [label="%s"%s`, e.From, e.To, dotText(e.Label()), dotColor(e.Style))
+		fmt.Fprintf(out, `  b%d -> b%d [label="%s"%s`, e.From, e.To, dotText(e.Label()), dotColor(edgeStyle(e)))
+		if e.Pointed {
+			fmt.Fprint(out, ", penwidth=3")
+		}
 		if e.Elided {
 			fmt.Fprint(out, ", style=dashed")
 		}

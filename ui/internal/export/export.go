@@ -19,6 +19,23 @@ var colors = map[theme.Style]string{
 	theme.FalseEdge: "#9a6700",
 	theme.Extent:    "#8250df",
 	theme.BackEdge:  "#0969da",
+	theme.Path:      "#8250df",
+	theme.Keyword:   "#8250df",
+	theme.Focus:     "#0969da",
+	theme.Good:      "#1a7f37",
+
+	theme.Group(1): "#0969da", theme.Group(2): "#bf3989", theme.Group(3): "#9a6700",
+	theme.Group(4): "#1a7f37", theme.Group(5): "#1b7c83", theme.Group(6): "#cf222e",
+}
+
+func isFault(s theme.Style) bool { return s == theme.Error || s == theme.Warning }
+
+// edgeStyle returns the style of e. One at fault keeps its own when it is pointed out.
+func edgeStyle(e graph.Edge) theme.Style {
+	if e.Pointed && !isFault(e.Style) {
+		return theme.Path
+	}
+	return e.Style
 }
 
 // rows returns the inert text of a box, its heading first.

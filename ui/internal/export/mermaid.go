@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
-	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
 // By default Mermaid refuses a chart of more edges or characters than these.
@@ -45,8 +44,8 @@ func Mermaid(w io.Writer, d *graph.Diagram, clusters []*graph.Cluster) (int, err
 			label = `|"` + mermaidText(e.Label()) + `"|`
 		}
 		fmt.Fprintf(out, "  b%d %s%s b%d\n", e.From, arrow, label, e.To)
-		if e.Style == theme.Error || e.Style == theme.Warning {
-			fmt.Fprintf(out, "  linkStyle %d stroke:%s,stroke-width:2px\n", i, colors[e.Style])
+		if e.Pointed || isFault(e.Style) {
+			fmt.Fprintf(out, "  linkStyle %d stroke:%s,stroke-width:2px\n", i, colors[edgeStyle(e)])
 		}
 	}
 	return w.Write(out.Bytes())

@@ -47,6 +47,7 @@ type Edge struct {
 	Note     string // such as break, or what is wrong with it
 	Style    theme.Style
 	Elided   bool // it stands for paths through blocks that a focus hides
+	Pointed  bool // see Layout.Pointing
 }
 
 // Label returns all the text of e.

@@ -6,6 +6,7 @@ package graph
 import (
 	"cmp"
 	"image"
+	"slices"
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -147,6 +148,22 @@ func weight(s theme.Style) int {
 
 // Size returns the width and height of the whole picture, which starts at 0, 0.
 func (l *Layout) Size() image.Point { return l.grid.Size }
+
+// Grid returns the places of the boxes and edges, by their indices. The caller must not change it.
+func (l *Layout) Grid() *layout.Grid { return l.grid }
+
+// Pointing returns l with some edges Pointed, for a picture that is not painted through a View.
+func (l *Layout) Pointing(edges []rules.Edge) *Layout {
+	d := *l.Diagram
+	d.Edges = slices.Clone(d.Edges)
+	edgeOf := d.edgeFinder()
+	for _, pair := range edges {
+		if e := edgeOf(d.node(pair.From), d.node(pair.To)); e != nil {
+			e.Pointed = true
+		}
+	}
+	return &Layout{&d, l.grid, l.code}
+}
 
 // Rect returns the box of b, or of the fold that holds it.
 func (l *Layout) Rect(b ir.BlockID) (image.Rectangle, bool) {

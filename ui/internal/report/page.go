@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 
@@ -12,46 +11,30 @@ import (
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
-// A page is Markdown being written.
-type page struct{ bytes.Buffer }
+// A page is a report being written.
+type page struct {
+	markup
+	parts []string
+}
 
-func (p *page) printf(format string, args ...any) { fmt.Fprintf(p, format, args...) }
+func (p *page) add(parts ...string) { p.parts = append(p.parts, parts...) }
 
-func (p *page) heading(title string) { p.printf("\n### %s\n\n", title) }
+// say adds a paragraph. Its arguments must be markup.
+func (p *page) say(format string, args ...any) { p.add(p.paragraph(fmt.Sprintf(format, args...))) }
 
-// section writes some sentences under a heading, unless all are empty.
+// section adds some sentences under a heading, unless all are empty.
 func (p *page) section(title string, sentences ...string) {
 	if lines := wrapped(phrase.Some(sentences, mostLines)...); len(lines) > 0 {
-		p.heading(title)
-		p.fence("text", lines...)
+		p.add(p.heading(3, title), p.fence("text", lines...))
 	}
 }
 
-func (p *page) fence(language string, lines ...string) {
-	text := strings.Join(phrase.Each(lines, theme.Inert), "\n")
-	p.printf("%s%s\n%s\n%[1]s\n", ticks(text, 3), language, text)
-}
-
-// code returns a span that shows s as it is.
-func code(s string) string {
-	s = theme.Inert(s)
-	if strings.Contains(s, "`") {
-		s = " " + s + " "
+func (p *page) bytes(format Format) ([]byte, error) {
+	text := strings.Join(p.parts, "\n")
+	if format == HTML {
+		return htmlPage{Title: "Report of cfgstep", Article: text}.bytes()
 	}
-	return ticks(s, 1) + s + ticks(s, 1)
-}
-
-// ticks returns a run of backquotes that is longer than any in s.
-func ticks(s string, least int) string {
-	run := 0
-	for _, c := range s {
-		run++
-		if c != '`' {
-			run = 0
-		}
-		least = max(least, run+1)
-	}
-	return strings.Repeat("`", least)
+	return []byte(text), nil
 }
 
 // wrapped breaks sentences into lines, and indents what runs over.

@@ -1,10 +1,9 @@
-// Package report writes a result of triage as Markdown for an issue tracker.
-// Whatever comes from the user's files stands in a code span or a fence, so it
-// can neither format the page nor mention anybody.
+// Package report writes a result of triage for an issue tracker, and a timeline
+// as slides, in Markdown or HTML. In a result, whatever comes from the user's files
+// stands in a code span or a fence, so it can neither format the page nor mention anybody.
 package report
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +18,6 @@ import (
 	"github.com/cfgstep/cfgstep/passes/reduce"
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
-	"github.com/cfgstep/cfgstep/ui/internal/export"
 	"github.com/cfgstep/cfgstep/ui/internal/shell"
 )
 
@@ -32,6 +30,7 @@ const (
 
 // Options hold what a report cannot learn from a timeline.
 type Options struct {
+	Format  Format
 	Version string                        // of cfgstep; may be empty
 	Timeout time.Duration                 // of one run of an outside command; 0 for none
 	Witness func(*triage.Result) []string // the flags that give triage a result's input; may be nil
@@ -42,14 +41,12 @@ type Options struct {
 	NoReproducer bool
 }
 
-// Markdown returns the report of a result on t. replay may be empty. If cfgstep
+// Triage returns the report of a result on t. replay may be empty. If cfgstep
 // ran the compiler that is at fault, it runs that again to find a reproducer.
-func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, replay string, opt Options) ([]byte, error) {
-	p := &page{}
-	p.verdict(r)
-	p.setting(ctx, t, r, opt)
-	p.printf("\n")
-	p.fence("text", wrapped(r.Summary(), r.Caveat)...)
+func Triage(ctx context.Context, t *timeline.Timeline, r *triage.Result, replay string, opt Options) ([]byte, error) {
+	p := &page{markup: opt.Format.markup()}
+	p.add(p.heading(2, p.headline(r)), p.list(append(p.verdict(r), p.setting(ctx, t, r, opt)...)))
+	p.add(p.fence("text", wrapped(r.Summary(), r.Caveat)...))
 	steps, found := t, &r.Finding
 	if r.Crash != nil {
 		p.section("Top of the stack", r.Crash.Stack...)
@@ -74,8 +71,7 @@ func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, repla
 		}
 	}
 	if replay != "" {
-		p.heading("Replay")
-		p.fence("sh", replay)
+		p.add(p.heading(3, "Replay"), p.fence("sh", replay))
 	}
 	p.section("Other findings", phrase.Each(r.Others, func(f triage.Finding) string { return f.Summary() })...)
 	if r.Verdict == triage.Same {
@@ -85,7 +81,7 @@ func Markdown(ctx context.Context, t *timeline.Timeline, r *triage.Result, repla
 	p.section("Problems that the input already has", problemTexts(t, r.InputStep, r.InputProblems)...)
 	isLineEnd := func(c rune) bool { return c == '\n' || c == '\r' }
 	p.section("The log ends with", strings.FieldsFunc(t.Epilogue, isLineEnd)...)
-	return p.Bytes(), nil
+	return p.bytes(opt.Format)
 }
 
 var headlines = map[triage.Verdict]string{
@@ -98,45 +94,53 @@ var headlines = map[triage.Verdict]string{
 	triage.NotJudged:     "was not judged",
 }
 
-func (p *page) verdict(r *triage.Result) {
+func (p *page) headline(r *triage.Result) string {
 	switch {
 	case r.Verdict == triage.Same:
-		p.printf("## No difference was found\n\n")
+		return "No difference was found"
 	case r.Verdict == triage.Crash && r.Pass == "":
-		p.printf("## The compiler crashes\n\n")
+		return "The compiler crashes"
 	case len(r.Suspects) > 0:
-		p.printf("## %s, or an earlier pass, %s\n\n", code(r.Pass), headlines[r.Verdict])
-	default:
-		p.printf("## %s %s\n\n", code(r.Pass), headlines[r.Verdict])
+		return p.code(r.Pass) + ", or an earlier pass, " + headlines[r.Verdict]
 	}
-	p.printf("- Verdict of cfgstep: **%s**\n", r.Verdict)
+	return p.code(r.Pass) + " " + headlines[r.Verdict]
+}
+
+// facts are the items of the list that opens a report.
+type facts []string
+
+func (f *facts) add(format string, args ...any) { *f = append(*f, fmt.Sprintf(format, args...)) }
+
+func (p *page) verdict(r *triage.Result) (list facts) {
+	list.add("Verdict of cfgstep: %s", p.strong(r.Verdict.String()))
 	switch {
 	case r.Verdict == triage.Same:
 	case r.Pass == "":
-		p.printf("- Pass: one after step %d, which the log does not name\n", r.Before)
+		list.add("Pass: one after step %d, which the log does not name", r.Before)
 	case r.Verdict == triage.Crash:
-		p.printf("- Pass: %s, step %d\n", code(r.Pass), r.Step)
+		list.add("Pass: %s, step %d", p.code(r.Pass), r.Step)
 	default:
-		p.printf("- Pass: %s, step %d, compared with step %d\n", code(r.Pass), r.Step, r.Before)
+		list.add("Pass: %s, step %d, compared with step %d", p.code(r.Pass), r.Step, r.Before)
 	}
 	if r.Function != "" {
-		p.printf("- Function: %s\n", code(r.Function))
+		list.add("Function: %s", p.code(r.Function))
 	}
 	if len(r.Suspects) > 0 {
 		suspects := strings.Join(phrase.SomeOf(r.Suspects, 8, triage.StepName.String), ", ")
-		p.printf("- The log does not show all that these did: %s\n", code(suspects))
+		list.add("The log does not show all that these did: %s", p.code(suspects))
 	}
+	return list
 }
 
 // setting lists what a reader needs to run the same compiler.
-func (p *page) setting(ctx context.Context, t *timeline.Timeline, r *triage.Result, opt Options) {
+func (p *page) setting(ctx context.Context, t *timeline.Timeline, r *triage.Result, opt Options) (list facts) {
 	var words []string
 	if compiler := t.Step(0).Source.Compiler; compiler != nil {
-		p.printf("- Command: %s\n", code(shell.Join(compiler)))
+		list.add("Command: %s", p.code(shell.Join(compiler)))
 		words = append(words, compiler[0])
 	}
 	if source := t.Step(r.Step).Source; source != nil && source.Bisect.Limit > 0 && r.Verdict > triage.Unknown {
-		p.printf("- The pass first runs with %s\n", code(fmt.Sprint("-opt-bisect-limit=", source.Bisect.Limit)))
+		list.add("The pass first runs with %s", p.code(fmt.Sprint("-opt-bisect-limit=", source.Bisect.Limit)))
 	}
 	for _, span := range t.Spans() {
 		if source := t.Step(span.Last).Source; source != nil {
@@ -144,11 +148,12 @@ func (p *page) setting(ctx context.Context, t *timeline.Timeline, r *triage.Resu
 		}
 	}
 	for _, version := range external.Versions(ctx, words) {
-		p.printf("- Version of %s\n", code(version))
+		list.add("Version of %s", p.code(version))
 	}
 	if opt.Version != "" {
-		p.printf("- Version of %s\n", code("cfgstep: "+opt.Version))
+		list.add("Version of %s", p.code("cfgstep: "+opt.Version))
 	}
+	return list
 }
 
 // reproducer writes the script that shows the finding, or why there is none.
@@ -167,13 +172,11 @@ func (p *page) reproducer(ctx context.Context, t *timeline.Timeline, r *triage.R
 			return nil
 		}
 	}
-	p.heading("Reproducer")
-	p.printf("This was run, and it shows the fault. What follows it is about this program.")
+	text := "This was run, and it shows the fault. What follows it is about this program."
 	if !reproducer.IsMinimal {
-		p.printf(" %s may make it smaller still.", code("cfgstep reduce"))
+		text += " " + p.code("cfgstep reduce") + " may make it smaller still."
 	}
-	p.printf("\n\n")
-	p.fence("sh", strings.Split(reproducer.Script, "\n")...)
+	p.add(p.heading(3, "Reproducer"), p.paragraph(text), p.fence("sh", strings.Split(reproducer.Script, "\n")...))
 	return reproducer
 }
 
@@ -184,17 +187,17 @@ func (p *page) witness(r *triage.Finding) {
 		input = append(input, fmt.Sprintf("%s = %.400s", s.Name, s.Value))
 	}
 	p.section("Input", input...)
-	p.printf("\nThis witness is %s.\n", w.Describe())
+	p.say("This witness is %s.", p.plain(w.Describe()))
 	p.section(fmt.Sprintf("Result before (step %d)", r.Before), w.Results[diff.Before]...)
 	p.section(fmt.Sprintf("Result after (step %d)", r.Step), w.Results[diff.After]...)
 	p.section("Where the runs part", w.Divergence, w.Regrouping)
 	p.section("Source line", w.Source)
 	if w.Derivative {
-		p.printf("\nA derivative is undefined unless its whole quad runs it.\n")
+		p.say("A derivative is undefined unless its whole quad runs it.")
 	} else if w.Regrouping != "" && w.Maximal {
-		p.printf("\nThe module demands maximal reconvergence.\n")
+		p.say("The module demands maximal reconvergence.")
 	} else if w.Regrouping != "" {
-		p.printf("\nThe module does not demand maximal reconvergence, so the specification may allow this.\n")
+		p.say("The module does not demand maximal reconvergence, so the specification may allow this.")
 	}
 }
 
@@ -212,17 +215,12 @@ func (p *page) change(ctx context.Context, t *timeline.Timeline, r *triage.Findi
 		return err
 	}
 	p.section("The changes behind the problem", phrase.Each(s.Edits, func(e scene.Edit) string { return e.Text })...)
-	p.section("What changed in "+code(s.Func), phrase.Each(s.Words(), func(c diff.Change) string { return c.Text })...)
+	p.section("What changed in "+p.code(s.Func), phrase.Each(s.Words(), func(c diff.Change) string { return c.Text })...)
 	for i, side := range s.Sides {
 		if !s.Focused() || s.Half() == 0 && diff.Side(i) != s.Main() {
 			continue
 		}
-		var picture bytes.Buffer
-		if _, err := export.Mermaid(&picture, side.Layout.Diagram, side.Layout.Clusters(side.Facts)); err != nil {
-			return err
-		}
-		p.heading([2]string{"That part before", "That part after"}[i])
-		p.printf("```mermaid\n%s```\n", &picture)
+		p.add(p.heading(3, [2]string{"That part before", "That part after"}[i]), p.graph(side))
 	}
 	return p.changedLines(ctx, s)
 }
@@ -243,8 +241,6 @@ func (p *page) changedLines(ctx context.Context, graph *scene.Scene) error {
 			lines = append(lines, line.Clip(2*width).String())
 		}
 	}
-	p.printf("\n<details><summary>The first changed lines</summary>\n\n")
-	p.fence("diff", lines...)
-	p.printf("\n</details>\n")
+	p.add(p.folded("The first changed lines", p.fence("diff", lines...)))
 	return nil
 }

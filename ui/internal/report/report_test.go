@@ -55,7 +55,7 @@ func TestNamesNeverLeaveTheirCode(t *testing.T) {
 		if err != nil || r.Verdict != verdict {
 			t.Fatal(r.Summary(), err)
 		}
-		text, err := Markdown(t.Context(), steps, r, "cfgstep '```'", Options{})
+		text, err := Triage(t.Context(), steps, r, "cfgstep '```'", Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
