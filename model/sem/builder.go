@@ -242,6 +242,7 @@ func (b *Builder) compute(in Instr) {
 		b.emit(in)
 		return
 	}
+	b.fn.FoldsAddresses = b.fn.FoldsAddresses || b.foldsAddress(&in)
 	in.Eval(b.fn.Template, &Arithmetic{Finite: b.p.Traits.FiniteFloats})
 	known[in.Dst] = true
 }

@@ -26,6 +26,8 @@ type Func struct {
 	NullIsValid bool  // it may access address 0
 	Refused     bool  // it has no meaning, and its code says so
 
+	FoldsAddresses bool // some constant of it depends on where a run puts a variable
+
 	// The operands that do not fit in an Instr.
 	Edges        []Edge
 	Switches     []SwitchTable

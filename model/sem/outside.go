@@ -46,6 +46,9 @@ func (b *Builder) Halt(name string, args Value, discards bool) {
 	b.emit(Instr{Op: OpHalt, Flags: flag(discards)})
 }
 
+// Stop ends the lane. After an operation of the host that has done so, it says as much in the code.
+func (b *Builder) Stop() { b.emit(Instr{Op: OpHalt}) }
+
 func flag(set bool) uint8 {
 	if set {
 		return 1

@@ -76,6 +76,8 @@ type Global struct {
 	Initial []Initializer
 	Callee  *Func // the lowering of Func
 
+	FoldsAddresses bool // its initial value depends on where a run puts a variable
+
 	uses []*Global // whose addresses it is initialized with
 }
 
@@ -132,7 +134,7 @@ func (b *Builder) Initializing(address Reg, build func(b *Builder, address Reg))
 		g.Approx = b.p.ApproxID(Approximation{Unmodelled, "the initial value of " + g.Name + ", since " + why})
 		g.Fill = Given
 	}
-	g.uses = own.fn.globals
+	g.uses, g.FoldsAddresses = own.fn.globals, own.fn.FoldsAddresses
 }
 
 // Initialize sets what a variable holds at an offset when a run starts.

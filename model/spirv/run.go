@@ -24,6 +24,8 @@ type semantics struct {
 	constants     *sem.Builder // works out the lengths of arrays and the size of a workgroup
 	specialized   map[string]uint64
 	indexesImages bool // the module has an array of images or samplers
+
+	annotations sem.Annotations // once they have been asked for
 }
 
 // A target is a decoration of an id, or of a member of it.

@@ -101,6 +101,9 @@ func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 	if in.Effect == ir.Call {
 		return b.Call(s.m.Funcs[s.program.Callee(in).Index], b.Operands(in.Args[1:]), words(len(in.Results)))
 	}
+	if in.Kind == ir.Halt {
+		defer b.Stop()
+	}
 	x := b.Operands(in.Args)
 	switch in.Op {
 	case variableOp:

@@ -1,0 +1,175 @@
+// Package proof shows that a later version of a routine refines an earlier one on
+// all inputs and all paths, however long its loops run.
+//
+// It reads only package sem, so it serves every language. Functions are proved in
+// pairs, each by a simulation, and a call is taken to do the same in both if its
+// callees are a pair that is proved too. What the prover does not know loses the
+// proof: it may fail on a right program, and must never pass a wrong one.
+package proof
+
+import (
+	"context"
+	"time"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
+	"github.com/cfgstep/cfgstep/model/smt"
+)
+
+// A Prover proves routines of one program against those of a later one. It
+// remembers the functions that they share.
+type Prover struct {
+	// Effort, if not 0, multiplies the budgets.
+	Effort int
+	// Claims, if not nil, collects all that the proofs ask of package smt.
+	Claims *[]smt.Claim
+
+	programs [2]*sem.Program
+	pairings map[[2]*sem.Func]*pairing
+	classes  classMap
+}
+
+// New returns a Prover for two programs.
+func New(before, after *sem.Program) *Prover {
+	return &Prover{
+		programs: [2]*sem.Program{before, after},
+		pairings: map[[2]*sem.Func]*pairing{},
+		classes:  classMap{{}, {}},
+	}
+}
+
+// A Result is a proof, or why there is none.
+type Result struct {
+	Failure *Failure // nil if it is proved
+	Assumes Assumptions
+	// Dead holds for each program, by sem.Edge.ID, edges that no run takes on which the earlier is defined.
+	Dead [2]map[int32]bool
+}
+
+// A pairing is the proof of one pair of functions, given those of its callees.
+type pairing struct {
+	*Prover
+	funcs   [2]*sem.Func
+	failed  *Failure
+	callees [][2]*sem.Func
+	assumed Assumptions
+	dead    [2][]int32
+
+	restrictsReads bool // the later function promises not to read something
+	nullIsNoObject bool
+	deadBudget     smt.Budget
+}
+
+// Prove tries to prove that one routine refines another. taken says by sem.Edge.ID
+// which edges of the earlier program are known to be live, and may be nil.
+func (p *Prover) Prove(ctx context.Context, before, after *sem.Routine, taken []bool) Result {
+	r := Result{Dead: [2]map[int32]bool{{}, {}}}
+	entries := [2]*ir.Func{before.Func, after.Func}
+	alike := before.Lanes == after.Lanes && before.Signature == after.Signature && before.Main == after.Main
+	if !alike || p.programs[earlier].Traits != p.programs[later].Traits {
+		r.Failure = &Failure{Reason: GlobalDiffers, Funcs: entries, Blocks: noBlocks}
+		return r
+	}
+	work := [][2]*sem.Func{{before.Start, after.Start}}
+	seen := map[[2]*sem.Func]bool{work[0]: true}
+	for ; len(work) > 0; work = work[1:] {
+		pair := p.pairingOf(ctx, work[0], taken)
+		if pair.failed != nil {
+			failure := *pair.failed
+			if failure.Funcs[earlier] == nil {
+				failure.Funcs = entries
+			}
+			return Result{Failure: &failure}
+		}
+		r.Assumes |= pair.assumed
+		for side, dead := range pair.dead {
+			for _, id := range dead {
+				r.Dead[side][id] = true
+			}
+		}
+		for _, callees := range pair.callees {
+			if !seen[callees] {
+				seen[callees] = true
+				work = append(work, callees)
+			}
+		}
+	}
+	return r
+}
+
+var noBlocks = [2]ir.BlockID{ir.NoBlock, ir.NoBlock}
+
+func (p *Prover) pairingOf(ctx context.Context, funcs [2]*sem.Func, taken []bool) *pairing {
+	if pair := p.pairings[funcs]; pair != nil {
+		return pair
+	}
+	pair := &pairing{Prover: p, funcs: funcs}
+	p.pairings[funcs] = pair
+	pair.failed = pair.compareFrames()
+	if pair.failed == nil && !pair.areIdentical() {
+		pair.failed = pair.simulate(ctx, taken)
+	}
+	return pair
+}
+
+func (p *pairing) failureOf(reason Reason, subject string) *Failure {
+	funcs := [2]*ir.Func{p.funcs[earlier].Source, p.funcs[later].Source}
+	return &Failure{Reason: reason, Subject: subject, Funcs: funcs, Blocks: noBlocks}
+}
+
+// The budgets for one pair of functions, before Effort multiplies them.
+const (
+	baseWork    = 10_000 // in units of smt.Context.Work
+	workPerOp   = 40
+	solverGates = 12_000
+	solverTime  = 20 * time.Millisecond
+)
+
+// simulate tries each strategy, and returns the failure of the first if all fail.
+func (p *pairing) simulate(ctx context.Context, taken []bool) (failure *Failure) {
+	effort := max(p.Effort, 1)
+	limit := effort * (baseWork + workPerOp*(len(p.funcs[earlier].Code)+len(p.funcs[later].Code)))
+	var bodies [2]*body
+	for side, fn := range p.funcs {
+		bodies[side] = newBody(p.programs[side], fn, p.isOrdered())
+		if !bodies[side].findLive(4 * limit) {
+			return p.failureOf(TooLarge, "")
+		}
+	}
+	a := newAlgebra()
+	a.Record(p.Claims)
+	budget := smt.Budget{Gates: effort * solverGates, Time: time.Duration(effort) * solverTime}
+	p.deadBudget = smt.Budget{Gates: budget.Gates / 8, Time: budget.Time / 8}
+	doubts := func(e *sem.Edge) bool { return int(e.ID) < len(taken) && !taken[e.ID] }
+	for strategy := range strategies {
+		s := &simulation{
+			pairing: p, algebra: a, ctx: ctx, strategy: strategy, bodies: bodies, limit: limit, budget: &budget, doubts: doubts,
+			classLeaves: map[sort][]value{},
+		}
+		f := s.run()
+		if f == nil {
+			p.assumed |= a.assumes
+			s.noteDead()
+			return nil
+		}
+		if failure == nil {
+			failure = f
+			failure.RanOut = budget.RanOut
+		}
+		if len(bodies[earlier].Edges) == 0 || a.Work > limit {
+			break
+		}
+		limit = min(limit, 3*a.Work+effort*baseWork) // the others may take exponential time
+	}
+	return failure
+}
+
+func (s *simulation) noteDead() {
+	for side, b := range s.bodies {
+		for i, taken := range s.taken[side] {
+			if !taken {
+				s.dead[side] = append(s.dead[side], b.Edges[i].ID)
+			}
+		}
+	}
+}
