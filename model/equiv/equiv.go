@@ -9,6 +9,6 @@
 // another way. An input on which the runs differ is a witness. It is shrunk, and
 // it accuses the later program only if the difference rests on no approximation.
 //
-// Whatever else proposes an input, such as a solver that reads the operations of
-// package sem, belongs here too, and has its input judged by Replay.
+// If no run differs, package proof may show that none can. Failing that, the
+// solver proposes inputs, which are judged by running like any other.
 package equiv

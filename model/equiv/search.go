@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/equiv/proof"
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
@@ -38,6 +39,10 @@ type Searcher struct {
 	// Brief cuts that fuel, for one of very many comparisons.
 	Brief bool
 
+	// SolverFuel, if not 0, has it try a proof, and then ask the solver for inputs.
+	// It is about how many operations of a run take as long as the solver may.
+	SolverFuel int
+
 	seed       uint64
 	pursued    map[uint64]bool // the goals of guided inputs so far, by what their comparisons saw
 	raisedFuel int             // for one lane of one run, if the usual was too little
@@ -67,12 +72,18 @@ type Outcome struct {
 	Refusals map[string]string
 	Spent    int // operations, in all runs
 	Coverage [2][]Coverage
+
+	Proof       *proof.Result // nil if none was tried, or if there is a witness
+	SolverSpent int           // in the units of SolverFuel
 }
+
+// IsProved reports whether the later version refines the earlier on all inputs.
+func (o *Outcome) IsProved() bool { return o.Proof != nil && o.Proof.Failure == nil }
 
 // Coverage says which edges of a function the compared runs took.
 type Coverage struct {
 	Func   *ir.Func
-	Edges  int             // that a path from its entry leads to
+	Edges  int             // that a path from its entry leads to, without those that a proof shows to be dead
 	Missed [][2]ir.BlockID // from and to
 }
 
@@ -152,6 +163,12 @@ func (s *Searcher) search(ctx context.Context, before, after *interp.Routine) Ou
 	h.mutated()
 	if h.slow != nil && h.Verdict < Differs {
 		h.retryWithMoreFuel()
+	}
+	if s.SolverFuel > 0 && h.Verdict < Differs {
+		h.prove()
+		if !h.IsProved() {
+			h.solved()
+		}
 	}
 	if w := h.Witness; w != nil && w.Runs[1].End != interp.Exhausted {
 		h.Witness = h.shrink(w)
@@ -468,11 +485,15 @@ func (h *search) outcome() Outcome {
 	default:
 		h.Verdict = Unknown
 	}
+	if h.Verdict != Same {
+		h.Proof = nil
+	}
 	for side, r := range h.routines {
 		for _, fn := range r.Funcs {
 			c := Coverage{Func: fn.Source}
 			for _, e := range fn.Edges {
-				if !fn.Facts.Graph().Reachable(e.From) {
+				isDead := h.IsProved() && h.Proof.Dead[side][e.ID] && !h.reached[side].edges[e.ID]
+				if isDead || !fn.Facts.Graph().Reachable(e.From) {
 					continue
 				}
 				c.Edges++

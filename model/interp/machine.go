@@ -200,9 +200,12 @@ func (l *lane) runAbove(depth int) {
 // straight runs the common operations of one call, and returns the first other one.
 func (l *lane) straight(f *frame) *sem.Instr {
 	code, r := f.fn.Code, f.regs
-	mode := &l.Arithmetic
+	mode, watched := &l.Arithmetic, l.Watch != nil && l.index == 0
 	for {
 		in := &code[f.pc]
+		if watched {
+			l.Watch(l.Run, len(l.frames), f.fn, in, r)
+		}
 		f.pc++
 		if in.Op.IsPure() {
 			if in.Wide {

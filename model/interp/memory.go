@@ -140,7 +140,7 @@ func (l *lane) stores(f *frame, first *sem.Instr) {
 	if value.Tag != 0 && l.auditing {
 		l.noteStored(value.Tag, o, offset)
 	}
-	if f.fn.Code[f.pc].Op != sem.OpStore || o.watched || l.auditing || l.races != nil && isShared(o) {
+	if f.fn.Code[f.pc].Op != sem.OpStore || o.watched || l.auditing || l.Watch != nil || l.races != nil && isShared(o) {
 		return
 	}
 	p, start := o.page(offset)

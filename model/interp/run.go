@@ -47,6 +47,8 @@ type Options struct {
 	// Intercept, if not nil, sees each outside call that is an event. It returns
 	// what the world does, or nil to leave that to the input.
 	Intercept func(*Exchange) *Reply
+	// Watch, if not nil, sees each operation of the first lane before it runs, with how many calls are in progress.
+	Watch func(run *Run, depth int, fn *sem.Func, in *sem.Instr, registers []sem.Cell)
 
 	tracing bool
 }

@@ -117,9 +117,17 @@ func (f *Facts) Imply(t Term, budget *Budget) bool {
 	if goal == True {
 		return true
 	}
-	query := append(f.related(goal), f.c.Not(goal))
-	answer, _ := f.c.Solve(query, budget)
+	answer, _ := f.Solve(f.c.Not(goal), budget)
 	return answer == Unsatisfiable
+}
+
+// Solve is Context.Solve for a Boolean and the facts that bear on it. A model has only their variables.
+func (f *Facts) Solve(t Term, budget *Budget) (Answer, Model) {
+	if budget.IsSpent() {
+		budget.RanOut = true
+		return TooHard, nil
+	}
+	return f.c.Solve(append(f.related(t), t), budget)
 }
 
 // related returns the facts that share variables with t, directly or through

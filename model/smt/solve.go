@@ -23,6 +23,15 @@ type Budget struct {
 	RanOut bool          // some query was too hard
 }
 
+// NewBudget returns a budget of some gates, and of several times as long as a query of that size usually takes.
+func NewBudget(gates int) *Budget {
+	const timePerGate = 10 * time.Microsecond
+	return &Budget{Gates: gates, Time: time.Duration(gates) * timePerGate}
+}
+
+// IsSpent reports whether no query is left.
+func (b *Budget) IsSpent() bool { return b.Gates < queryCost || b.Time <= 0 }
+
 // A Model gives the variables values under which a query holds.
 type Model map[Term]*big.Int
 
@@ -40,7 +49,7 @@ func (c *Context) Solve(query []Term, budget *Budget) (Answer, Model) {
 }
 
 func (c *Context) solve(query []Term, budget *Budget) (Answer, Model) {
-	if budget.Gates <= 0 || budget.Time <= 0 {
+	if budget.IsSpent() {
 		return TooHard, nil
 	}
 	terms, limit := c.below(query...), budget.Gates/2 // one hard query leaves room for others
@@ -59,6 +68,9 @@ func (c *Context) solve(query []Term, budget *Budget) (Answer, Model) {
 	start := time.Now()
 	answer, isSet := b.satisfy(b.root, budget.Time/2+1)
 	budget.Time -= time.Since(start)
+	if answer == TooHard {
+		budget.Gates -= limit
+	}
 	if answer != Satisfiable {
 		return answer, nil
 	}

@@ -134,6 +134,8 @@ type Evidence struct {
 	// Each function counts with the version of it in which most edges were missed.
 	Edges  int
 	Missed []MissedEdge
+
+	Proofs Proofs
 }
 
 // A MissedEdge is an edge that no run took.
@@ -167,6 +169,9 @@ func (r *Result) Detail() string {
 		phrase.Count(e.Inputs, "input"), e.Edges-len(e.Missed), phrase.Count(e.Edges, "edge"))
 	if r.Compared == 0 {
 		text = "no code that runs has changed"
+	}
+	if proved := r.ProofText(); proved != "" {
+		text += "; " + proved
 	}
 	if r.Groups < r.Compared {
 		text += fmt.Sprintf("; %d steps were run in %s", r.Compared, phrase.Count(r.Groups, "group"))

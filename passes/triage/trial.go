@@ -47,23 +47,25 @@ func (s *baseline) isWorthLocating(f Finding) bool {
 // A trial takes one entry through a group of steps. Trials run side by side, so
 // each only reads the walk, and keeps what it finds for the walk to merge.
 type trial struct {
-	w         *walk
-	name      string
-	base      *baseline // nil while the entry does not exist
-	last      *version  // the step before those that are left
-	effort    int
-	brief     bool // see equiv.Searcher
-	keepsRuns bool // there are few enough entries for each to keep its runs
+	w          *walk
+	name       string
+	base       *baseline // nil while the entry does not exist
+	last       *version  // the step before those that are left
+	effort     int
+	brief      bool // see equiv.Searcher
+	solverFuel int
+	keepsRuns  bool // there are few enough entries for each to keep its runs
 
-	findings []Finding
-	skipped  []skippedStep
-	covered  []coveredStep
-	tried    Evidence
-	vacuous  string // the function, if it had undefined behaviour on every input
-	cost     int
-	inputErr error
-	read     []string // the names in Options.Input that mean something to the entry
-	err      error
+	findings    []Finding
+	skipped     []skippedStep
+	covered     []coveredStep
+	tried       Evidence
+	vacuous     string // the function, if it had undefined behaviour on every input
+	cost        int
+	solverSpent int
+	inputErr    error
+	read        []string // the names in Options.Input that mean something to the entry
+	err         error
 }
 
 type skippedStep struct {
@@ -186,6 +188,7 @@ func (t *trial) lower(v *version) *interp.Routine {
 
 func (t *trial) outcome(routines [2]*interp.Routine) (equiv.Outcome, error) {
 	if t.w.opt.Input == nil {
+		t.base.search.SolverFuel = max(t.solverFuel-t.solverSpent, 0)
 		t.base.search.Effort, t.base.search.Brief = t.effort, t.brief
 		return t.base.search.Compare(t.w.ctx, routines[0], routines[1])
 	}
@@ -221,6 +224,7 @@ func (t *trial) compare(steps []member, v *version, e sem.Entry) (done bool, err
 	routines := [2]*interp.Routine{s.lowered, t.lower(v)}
 	o, err := t.outcome(routines)
 	t.cost += o.Spent
+	t.solverSpent += o.SolverSpent
 	if err != nil && t.w.ctx.Err() == nil { // the input may be meant for another entry
 		t.inputErr = err
 		return true, nil
@@ -290,6 +294,7 @@ func (t *trial) note(f Finding, o equiv.Outcome, v *version) {
 	if f.Verdict > Same {
 		t.findings = append(t.findings, f)
 	}
+	t.tried.Proofs.note(f, o)
 	if o.Vacuous {
 		t.vacuous = f.Function
 	}

@@ -53,12 +53,13 @@ type walk struct {
 	runnable  bool     // some step has an entry
 	hasStart  bool     // one of them is main, or a shader's
 
-	progress Progress
-	credit   int
-	end      int      // the last step to walk through
-	judged   *version // the end of the last group
-	group    []member // the steps since then that can be run
-	tip      *version // the last of them
+	progress     Progress
+	credit       int
+	solverCredit int
+	end          int      // the last step to walk through
+	judged       *version // the end of the last group
+	group        []member // the steps since then that can be run
+	tip          *version // the last of them
 }
 
 // A member is a step of a group.
@@ -71,7 +72,7 @@ type member struct {
 func newWalk(ctx context.Context, t *timeline.Timeline, opt Options) *walk {
 	opt.budget = cmp.Or(opt.budget, walkBudget)
 	return &walk{
-		ctx: ctx, t: t, opt: opt, credit: opt.budget / 3,
+		ctx: ctx, t: t, opt: opt, credit: opt.budget / 3, solverCredit: solverBudget / 2,
 		baselines: map[string]*baseline{}, coverage: coverage{}, listed: map[findingKind]bool{}, skips: map[string]int{},
 	}
 }
@@ -85,6 +86,7 @@ func (w *walk) through(steps []int) (*Result, error) {
 	w.progress = Progress{Steps: -1, OfSteps: len(steps) - 1} // the first is the input
 	for v := range versions(w.t, steps, w.opt) {
 		w.credit += w.opt.budget / len(steps)
+		w.solverCredit += solverBudget / 2 / len(steps)
 		if v.err != nil {
 			unreadable = cmp.Or(unreadable, v.err)
 			w.skip(v.step, "it cannot be read: "+v.err.Error())
@@ -186,6 +188,7 @@ func (w *walk) judgeGroup() error {
 	if tried.Inputs > 0 {
 		w.result.Compared += len(w.group)
 		w.result.Groups++
+		w.result.Evidence.Proofs.addSteps(len(w.group), tried.Proofs)
 		if e := &w.result.Evidence; e.Inputs == 0 || tried.Inputs < e.Inputs {
 			e.Inputs, e.Discarded = tried.Inputs, tried.Discarded
 		}
@@ -218,9 +221,10 @@ func (w *walk) trials() (trials []*trial) {
 	for _, name := range names {
 		trials = append(trials, &trial{
 			w: w, name: name, base: w.baselines[name], last: w.judged,
-			effort:    w.effort / max(changed/entriesAtFullEffort, 1),
-			brief:     w.opt.Brief || changed > entriesAtUsualEffort,
-			keepsRuns: len(names) <= entriesWithRuns,
+			effort:     w.effort / max(changed/entriesAtFullEffort, 1),
+			brief:      w.opt.Brief || changed > entriesAtUsualEffort,
+			keepsRuns:  len(names) <= entriesWithRuns,
+			solverFuel: w.solverFuel(changed),
 		})
 	}
 	return trials
@@ -233,6 +237,8 @@ func (w *walk) merge(t *trial, tried *Evidence) {
 		delete(w.baselines, t.name)
 	}
 	w.credit -= t.cost
+	w.solverCredit -= t.solverSpent
+	tried.Proofs.add(t.tried.Proofs)
 	w.inputErr = cmp.Or(t.inputErr, w.inputErr)
 	w.read = append(w.read, t.read...)
 	for _, s := range t.skipped {

@@ -73,7 +73,7 @@ func (s *simulation) unwind(x, y *operation) *Failure {
 func (s *simulation) promiseOf(o *operation) sem.Promise {
 	switch fn := s.funcs[earlier]; o.Op {
 	case sem.OpOutside:
-		if isIndirect := o.pc > 0 && fn.Code[o.pc-1].Op == sem.OpCall; !isIndirect {
+		if !fn.Outsides[o.Aux].Indirect {
 			return fn.Outsides[o.Aux].Contract.Promise
 		}
 	case sem.OpCall:
@@ -116,6 +116,7 @@ func (p *pairing) compareEvents(x, y *operation) (Reason, string) {
 		p.assumed |= OutsideRepeats
 	case sem.OpHost:
 		a, b := f.Hosts[x.Aux], g.Hosts[y.Aux]
+		b.Sites = a.Sites
 		b.Args, b.Results = a.Args, a.Results
 		same = reflect.DeepEqual(a, b)
 	case sem.OpConverge:
@@ -150,6 +151,7 @@ func (p *pairing) compareOutsides(a, b sem.OutsideCall) (Reason, string) {
 	p.assumed |= OutsideRepeats
 	b.Args, b.Results = a.Args, a.Results
 	b.Approx, b.Contract = a.Approx, a.Contract
+	b.SizeFactors = a.SizeFactors
 	if !reflect.DeepEqual(a, b) {
 		return EffectsDiffer, ""
 	}
@@ -214,6 +216,13 @@ func (m classMap) match(x, y *sem.AccessClass) bool {
 	}
 	a, b := *x, *y
 	a.Type, b.Type = nil, nil
+	a.Fields, b.Fields = nil, nil
+	sameField := func(f, g sem.AccessField) bool {
+		return f.Offset == g.Offset && f.Size == g.Size && m.match(f.Class, g.Class)
+	}
+	if !slices.EqualFunc(x.Fields, y.Fields, sameField) {
+		return false
+	}
 	if x.Type == nil || y.Type == nil {
 		return x.Type == y.Type && reflect.DeepEqual(a, b)
 	}

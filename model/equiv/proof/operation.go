@@ -1,6 +1,10 @@
 package proof
 
-import "github.com/cfgstep/cfgstep/model/sem"
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/sem"
+)
 
 // An operation is an instruction of sem, as the prover runs it.
 type operation struct {
@@ -65,6 +69,7 @@ var forms = map[sem.Op]form{
 	sem.OpLifetime: {event, "AB", false}, sem.OpInvariant: {event, "A", false}, sem.OpVolatile: {event, "AB", false},
 	sem.OpCopy: {event, "ABC", false}, sem.OpSet: {event, "ABC", false}, sem.OpLength: {event, "A", true},
 	sem.OpCastAddress: {event, "A", true}, sem.OpNarrow: {event, "A", true}, sem.OpWiden: {event, "A", true},
+	sem.OpFails: {event, "", true},
 	sem.OpClass: bare, sem.OpScope: bare, sem.OpPresets: bare, sem.OpRely: bare, sem.OpBarrier: bare,
 	sem.OpOpaque: bare, sem.OpOutside: bare, sem.OpHost: bare, sem.OpConverge: bare, sem.OpCall: bare,
 	sem.OpReturn: bare, sem.OpHalt: bare, sem.OpUnsupported: bare,
@@ -103,7 +108,8 @@ func operationAt(p *sem.Program, fn *sem.Func, pc int32) operation {
 	case sem.OpOpaque:
 		o.reads, o.writes = fn.Opaques[o.Aux].Args, fn.Opaques[o.Aux].Results
 	case sem.OpOutside:
-		o.reads, o.writes = fn.Outsides[o.Aux].Args, fn.Outsides[o.Aux].Results
+		site := &fn.Outsides[o.Aux]
+		o.reads, o.writes = slices.Concat(site.Args, site.SizeFactors), site.Results
 	case sem.OpHost:
 		o.reads, o.writes = fn.Hosts[o.Aux].Args, fn.Hosts[o.Aux].Results
 	case sem.OpConverge:

@@ -9,7 +9,6 @@ package proof
 
 import (
 	"context"
-	"time"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
@@ -19,22 +18,24 @@ import (
 // A Prover proves routines of one program against those of a later one. It
 // remembers the functions that they share.
 type Prover struct {
-	// Effort, if not 0, multiplies the budgets.
-	Effort int
 	// Claims, if not nil, collects all that the proofs ask of package smt.
 	Claims *[]smt.Claim
 
-	programs [2]*sem.Program
-	pairings map[[2]*sem.Func]*pairing
-	classes  classMap
+	programs           [2]*sem.Program
+	pairings           map[[2]*sem.Func]*pairing
+	classes            classMap
+	budget, deadBudget *smt.Budget // for the queries of proofs, and for those about edges that may be dead
+	work               int
 }
 
-// New returns a Prover for two programs.
-func New(before, after *sem.Program) *Prover {
+// New returns a Prover for two programs, whose queries may have so many gates in all.
+func New(before, after *sem.Program, gates int) *Prover {
 	return &Prover{
-		programs: [2]*sem.Program{before, after},
-		pairings: map[[2]*sem.Func]*pairing{},
-		classes:  classMap{{}, {}},
+		programs:   [2]*sem.Program{before, after},
+		pairings:   map[[2]*sem.Func]*pairing{},
+		classes:    classMap{{}, {}},
+		budget:     smt.NewBudget(gates - gates/16),
+		deadBudget: smt.NewBudget(gates / 16),
 	}
 }
 
@@ -44,6 +45,8 @@ type Result struct {
 	Assumes Assumptions
 	// Dead holds for each program, by sem.Edge.ID, edges that no run takes on which the earlier is defined.
 	Dead [2]map[int32]bool
+	// Work and Gates are what it took, in the units of package smt.
+	Work, Gates int
 }
 
 // A pairing is the proof of one pair of functions, given those of its callees.
@@ -57,12 +60,18 @@ type pairing struct {
 
 	restrictsReads bool // the later function promises not to read something
 	nullIsNoObject bool
-	deadBudget     smt.Budget
 }
 
 // Prove tries to prove that one routine refines another. taken says by sem.Edge.ID
 // which edges of the earlier program are known to be live, and may be nil.
 func (p *Prover) Prove(ctx context.Context, before, after *sem.Routine, taken []bool) Result {
+	work, gates := p.work, p.budget.Gates+p.deadBudget.Gates
+	r := p.prove(ctx, before, after, taken)
+	r.Work, r.Gates = p.work-work, gates-p.budget.Gates-p.deadBudget.Gates
+	return r
+}
+
+func (p *Prover) prove(ctx context.Context, before, after *sem.Routine, taken []bool) Result {
 	r := Result{Dead: [2]map[int32]bool{{}, {}}}
 	entries := [2]*ir.Func{before.Func, after.Func}
 	alike := before.Lanes == after.Lanes && before.Signature == after.Signature && before.Main == after.Main
@@ -105,6 +114,7 @@ func (p *Prover) pairingOf(ctx context.Context, funcs [2]*sem.Func, taken []bool
 	}
 	pair := &pairing{Prover: p, funcs: funcs}
 	p.pairings[funcs] = pair
+	p.work += len(funcs[later].Code) / 2
 	pair.failed = pair.compareFrames()
 	if pair.failed == nil && !pair.areIdentical() {
 		pair.failed = pair.simulate(ctx, taken)
@@ -117,33 +127,31 @@ func (p *pairing) failureOf(reason Reason, subject string) *Failure {
 	return &Failure{Reason: reason, Subject: subject, Funcs: funcs, Blocks: noBlocks}
 }
 
-// The budgets for one pair of functions, before Effort multiplies them.
+// The limit on smt.Context.Work for one pair of functions grows with their size, up to a second or two.
 const (
-	baseWork    = 10_000 // in units of smt.Context.Work
-	workPerOp   = 40
-	solverGates = 12_000
-	solverTime  = 20 * time.Millisecond
+	baseWork  = 20_000
+	workPerOp = 400
+	mostWork  = 24_000_000
 )
 
 // simulate tries each strategy, and returns the failure of the first if all fail.
 func (p *pairing) simulate(ctx context.Context, taken []bool) (failure *Failure) {
-	effort := max(p.Effort, 1)
-	limit := effort * (baseWork + workPerOp*(len(p.funcs[earlier].Code)+len(p.funcs[later].Code)))
+	size := len(p.funcs[earlier].Code) + len(p.funcs[later].Code)
+	limit := min(baseWork+workPerOp*size, mostWork)
 	var bodies [2]*body
 	for side, fn := range p.funcs {
 		bodies[side] = newBody(p.programs[side], fn, p.isOrdered())
-		if !bodies[side].findLive(4 * limit) {
+		if !bodies[side].findLive(limit) {
 			return p.failureOf(TooLarge, "")
 		}
 	}
 	a := newAlgebra()
 	a.Record(p.Claims)
-	budget := smt.Budget{Gates: effort * solverGates, Time: time.Duration(effort) * solverTime}
-	p.deadBudget = smt.Budget{Gates: budget.Gates / 8, Time: budget.Time / 8}
+	defer func() { p.work += a.Work + 4*size }()
 	doubts := func(e *sem.Edge) bool { return int(e.ID) < len(taken) && !taken[e.ID] }
 	for strategy := range strategies {
 		s := &simulation{
-			pairing: p, algebra: a, ctx: ctx, strategy: strategy, bodies: bodies, limit: limit, budget: &budget, doubts: doubts,
+			pairing: p, algebra: a, ctx: ctx, strategy: strategy, bodies: bodies, limit: limit, doubts: doubts,
 			classLeaves: map[sort][]value{},
 		}
 		f := s.run()
@@ -154,12 +162,12 @@ func (p *pairing) simulate(ctx context.Context, taken []bool) (failure *Failure)
 		}
 		if failure == nil {
 			failure = f
-			failure.RanOut = budget.RanOut
+			failure.RanOut = p.budget.RanOut
 		}
 		if len(bodies[earlier].Edges) == 0 || a.Work > limit {
 			break
 		}
-		limit = min(limit, 3*a.Work+effort*baseWork) // the others may take exponential time
+		limit = min(limit, 3*a.Work+baseWork) // the others may take exponential time
 	}
 	return failure
 }

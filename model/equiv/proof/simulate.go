@@ -32,7 +32,6 @@ type simulation struct {
 	strategy strategy
 	bodies   [2]*body
 	limit    int // on Work
-	budget   *smt.Budget
 
 	facts   *smt.Facts
 	regs    [2][]value
@@ -177,7 +176,7 @@ func (s *simulation) fork(side int, exits []exit, goOn func() *Failure) *Failure
 // isDead reports whether an exit that no run has taken cannot be taken on this path.
 func (s *simulation) isDead(e exit) bool {
 	suspect := !s.taken[earlier][e.edge] && s.doubts(&s.bodies[earlier].Edges[e.edge])
-	return suspect && s.facts.Imply(s.Not(e.condition), &s.deadBudget)
+	return suspect && s.facts.Imply(s.Not(e.condition), s.deadBudget)
 }
 
 // enter goes on from the start of a block of the earlier function, or makes a cut there.

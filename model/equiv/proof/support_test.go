@@ -42,6 +42,9 @@ func ends(t testing.TB, steps *timeline.Timeline) (modules [2]*ir.Module) {
 	return modules
 }
 
+// gates is what triage allows the proof of one pair.
+const gates = 200_000
+
 const noEntry = "there is no entry"
 
 // prove tries each entry that is not internal, with no run before it, and returns why one is not proved.
@@ -54,8 +57,8 @@ func prove(t testing.TB, modules [2]*ir.Module, claims *[]smt.Claim) (why string
 			t.Fatal(err)
 		}
 	}
-	prover := proof.New(programs[0], programs[1])
-	prover.Effort, prover.Claims = 32, claims
+	prover := proof.New(programs[0], programs[1], gates)
+	prover.Claims = claims
 	why = noEntry
 	for _, e := range programs[0].Entries() {
 		later, ok := programs[1].Entry(e.Name)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -92,6 +93,9 @@ func (a *app) verify(ctx context.Context, t *timeline.Timeline, step int, files 
 	switch {
 	case r.Verdict == triage.Same:
 		a.warn("%s", r.Summary())
+		if assumed := r.Evidence.Proofs.Assumes.Clauses(); len(assumed) > 0 {
+			a.warn("proofs assume that %s", strings.Join(assumed, "; "))
+		}
 	case r.Verdict < triage.Differs:
 		a.warn("warning: %s", r.Summary())
 	default:

@@ -45,6 +45,10 @@ type triageRecord struct {
 	Inputs        int               `json:"inputs"`
 	Edges         int               `json:"edges"`
 	Missed        []string          `json:"edges_not_reached,omitempty"`
+	Proved        bool              `json:"proved"`
+	StepsProved   int               `json:"steps_proved,omitempty"`
+	Assumptions   []string          `json:"proofs_assume,omitempty"`
+	Unproved      []string          `json:"not_proved,omitempty"`
 }
 
 type crashRecord struct {
@@ -89,6 +93,9 @@ func newTriageRecord(t *timeline.Timeline, r *triage.Result, replay string) tria
 	}
 	if r.Verdict == triage.Same {
 		record.Missed = phrase.Each(r.Evidence.Missed, triage.MissedEdge.String)
+		proofs := r.Evidence.Proofs
+		record.Proved, record.StepsProved = r.IsProved(), proofs.Steps
+		record.Assumptions, record.Unproved = proofs.Assumes.Clauses(), phrase.Each(proofs.Failures, triage.Unproved.String)
 	} else {
 		record.Step, record.Pass = &r.Step, r.Pass
 	}

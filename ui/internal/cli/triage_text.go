@@ -141,6 +141,10 @@ func (f *form) evidence(r *triage.Result) {
 	} else if r.Compared > 0 {
 		f.add("compared", phrase.Count(r.Compared, "step")+", each against the last before it that could be run")
 	}
+	if r.Verdict == triage.Same {
+		f.add("assumed", e.Proofs.Assumes.Clauses()...)
+		f.add("not proved", phrase.Each(e.Proofs.Failures, triage.Unproved.String)...)
+	}
 	if e.Rounded && r.Verdict == triage.Same {
 		f.add("rounding", "some floats changed, by no more than Vulkan lets a compiler round otherwise")
 	}

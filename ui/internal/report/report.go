@@ -75,6 +75,8 @@ func Triage(ctx context.Context, t *timeline.Timeline, r *triage.Result, replay 
 	}
 	p.section("Other findings", phrase.Each(r.Others, func(f triage.Finding) string { return f.Summary() })...)
 	if r.Verdict == triage.Same {
+		p.section("What the proofs assume", r.Evidence.Proofs.Assumes.Clauses()...)
+		p.section("Not proved", phrase.Each(r.Evidence.Proofs.Failures, triage.Unproved.String)...)
 		p.section("Edges that no run reached", phrase.Each(r.Evidence.Missed, triage.MissedEdge.String)...)
 	}
 	p.section("Not judged", phrase.Each(r.Skipped, triage.Skip.String)...)
