@@ -100,6 +100,7 @@ func (s *Searcher) specialized(ctx context.Context, before, after *interp.Routin
 			}
 		}
 		o.Verdict, o.Witness = other.Verdict, other.Witness
+		o.Proof = nil
 	}
 	return o
 }

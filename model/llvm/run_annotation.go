@@ -48,12 +48,12 @@ func (s *semantics) Annotations(f *ir.Func) (a sem.Annotations) {
 	return a
 }
 
-func (s *semantics) Ordering(_ *ir.Func, in *ir.Instr) string {
+func (s *semantics) Remark(in *ir.Instr) sem.Remark {
 	f := formOf(in)
 	isAccess := f.name == "load" || f.name == "store"
 	if f.name == "fence" || f.name == "cmpxchg" || f.name == "atomicrmw" || isAccess && strings.Contains(f.text, " atomic ") {
 		text, _, _ := strings.Cut(f.text, ", !")
-		return text
+		return sem.Remark{Text: text}
 	}
-	return ""
+	return sem.Remark{}
 }

@@ -7,15 +7,23 @@ import "github.com/cfgstep/cfgstep/model/ir"
 type Annotator interface {
 	// Annotations returns what f and its module say that no operation stands for.
 	Annotations(f *ir.Func) Annotations
-	// Ordering describes an instruction whose place among the accesses to memory
-	// matters to other threads, such as an atomic one or a fence. For any other it is empty.
-	Ordering(f *ir.Func, in *ir.Instr) string
+	// Remark returns what the lowering of an instruction leaves out, which for most is nothing.
+	Remark(in *ir.Instr) Remark
+}
+
+// A Remark describes an instruction whose place among the accesses to memory
+// matters, such as an atomic one or a fence.
+type Remark struct {
+	Text string // all of it but its operands; empty if there is no remark
+	// MadeUp says that its operations are only one of the things that a device may do,
+	// as with the size of an image. Its results have registers of their own.
+	MadeUp bool
 }
 
 // Annotations are what a lowering leaves out of one function.
 type Annotations struct {
 	Promises       []string // a later version may drop these, and may not add any
-	Specialized    bool     // some constants may be replaced before it runs, and are lowered as their defaults
+	Specialized    bool     // sizes may depend on Parameters, and are lowered for one choice of those
 	NullIsNoObject bool     // no pointer of the function is both null and valid
 	Unmodelled     string   // something that is lowered as only one of the things that it may be
 }
@@ -28,16 +36,25 @@ func (p *Program) Annotations(f *ir.Func) Annotations {
 	return Annotations{}
 }
 
-// Ordering is Annotator.Ordering for the instruction at a position.
-func (p *Program) Ordering(fn *Func, at Position) string {
-	a, ok := p.semantics.(Annotator)
-	if !ok || !fn.HasBlocks() {
-		return ""
+// Remark is Annotator.Remark.
+func (p *Program) Remark(in *ir.Instr) Remark {
+	if a, ok := p.semantics.(Annotator); ok {
+		return a.Remark(in)
 	}
-	if instrs := fn.Source.Block(at.Block).Instrs; int(at.Index) < len(instrs) {
-		return a.Ordering(fn.Source, instrs[at.Index])
+	return Remark{}
+}
+
+// MakeUp builds an instruction whose Remark is MadeUp, and returns its results in new registers.
+func (b *Builder) MakeUp(build func() Value) Value {
+	folded := b.fn.FoldsAddresses
+	v := build()
+	b.fn.FoldsAddresses = folded // a proof does not look inside
+	copied := b.regs(b.TypeOf(v))
+	from := b.fn.Cells(v)
+	for i, r := range b.fn.Cells(copied) {
+		b.emit(Instr{Op: OpMove, Dst: r, A: from[i]})
 	}
-	return ""
+	return copied
 }
 
 // VariableAt returns the variable into which a constant points, or nil.

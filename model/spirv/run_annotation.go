@@ -11,42 +11,71 @@ import (
 
 var _ sem.Annotator = (*semantics)(nil)
 
-// Annotations gives all decorations and modes of the module as one promise, so that none may come or go.
-func (s *semantics) Annotations(*ir.Func) sem.Annotations {
-	if s.annotations.Promises != nil {
-		return s.annotations
+func (s *semantics) Annotations(f *ir.Func) sem.Annotations {
+	if s.annotations.Promises == nil {
+		s.annotations = s.annotationsOfModule()
 	}
+	a := s.annotations
+	if a.Specialized && s.usesParameter(f) {
+		a.Unmodelled = "specialization constants"
+	}
+	return a
+}
+
+// annotationsOfModule gives all decorations and modes as one promise, so that none may come or go.
+func (s *semantics) annotationsOfModule() (a sem.Annotations) {
 	var lines []string
 	for _, d := range s.m.Decls {
-		switch op := infoOf(d.Instr); op.code {
-		case opSpecConstant, opSpecConstantTrue, opSpecConstantFalse:
-			s.annotations.Specialized = true
+		op := infoOf(d.Instr)
+		a.Specialized = a.Specialized || isSpecialized(op.code)
+		isMode := op.code == opExecutionMode || op.code == opExecutionModeId || op.code == opMemoryModel
+		if isMode || isSpecialized(op.code) || op.code == opTypeImage || op.class == classAnnotation {
 			lines = append(lines, s.d.Text(s.m, nil, d.Instr))
-		case opExecutionMode, opExecutionModeId, opMemoryModel:
-			lines = append(lines, s.d.Text(s.m, nil, d.Instr))
-		default:
-			if op.class == classAnnotation {
-				lines = append(lines, s.d.Text(s.m, nil, d.Instr))
-			}
 		}
 	}
 	slices.Sort(lines)
-	s.annotations.Promises = []string{strings.Join(lines, "\n")}
-	return s.annotations
+	a.Promises = []string{strings.Join(lines, "\n")}
+	return a
 }
 
-// Ordering describes an instruction by its opcode and its constant operands, which hold its scope and semantics.
-func (s *semantics) Ordering(_ *ir.Func, in *ir.Instr) string {
+func isSpecialized(code opcode) bool {
+	return opSpecConstantTrue <= code && code <= opSpecConstantOp || code == opSpecConstantCompositeReplicateEXT
+}
+
+func (s *semantics) usesParameter(f *ir.Func) bool {
+	for in := range instructions(f) {
+		for _, o := range in.Args {
+			if g, ok := o.Global(); ok && isSpecialized(opcodeOf(defOf(s.m, g))) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isMadeUp reports whether a run must choose what an instruction does: what an image holds, or how large a subgroup is.
+func isMadeUp(in *ir.Instr) bool {
+	switch op := infoOf(in); op.class {
+	case classImage:
+		return op.code != opSampledImage && op.code != opImage
+	case classDerivative, classGroup, classNonUniform:
+		return in.Kind == ir.Plain
+	}
+	return false
+}
+
+// Remark describes an instruction by its opcode and its constant operands, which hold its scope and semantics.
+func (s *semantics) Remark(in *ir.Instr) sem.Remark {
 	op := infoOf(in)
 	switch op.code {
 	case opLifetimeStart, opLifetimeStop, opAssumeTrueKHR, opBeginInvocationInterlockEXT, opEndInvocationInterlockEXT:
 	case opLoad, opStore, opCopyMemory, opCopyMemorySized:
 		if !slices.ContainsFunc(in.Args, func(o ir.Operand) bool { return o.Kind == ir.Literal && o.N != 0 }) {
-			return ""
+			return sem.Remark{}
 		}
 	default:
-		if op.class != classAtomic && op.class != classBarrier {
-			return ""
+		if op.class != classAtomic && op.class != classBarrier && !isMadeUp(in) {
+			return sem.Remark{}
 		}
 	}
 	text := op.name
@@ -59,5 +88,5 @@ func (s *semantics) Ordering(_ *ir.Func, in *ir.Instr) string {
 			text += fmt.Sprint(" ", i, ":", bits)
 		}
 	}
-	return text
+	return sem.Remark{Text: text, MadeUp: isMadeUp(in)}
 }

@@ -53,6 +53,9 @@ func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 	if v, ok := l.memory(in.Results); ok {
 		return v
 	}
+	if isMadeUp(in) {
+		return b.MakeUp(l.lower)
+	}
 	return l.lower()
 }
 

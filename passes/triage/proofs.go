@@ -2,6 +2,7 @@ package triage
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/equiv"
 	"github.com/cfgstep/cfgstep/model/equiv/proof"
@@ -48,6 +49,18 @@ func (u Unproved) Detail() string {
 }
 
 func (u Unproved) String() string { return fmt.Sprintf("step %d, %s", u.Step, u.Detail()) }
+
+// Describe says in sentences what the proofs assume, and where some stop.
+func (p Proofs) Describe() string {
+	var sentences []string
+	if p.Assumes != 0 {
+		sentences = append(sentences, "Proofs assume that "+strings.Join(p.Assumes.Clauses(), "; ")+".")
+	}
+	for _, u := range p.Failures {
+		sentences = append(sentences, "The proof stops "+u.Detail()+".")
+	}
+	return strings.Join(sentences, " ")
+}
 
 // note counts the outcome of one comparison.
 func (p *Proofs) note(f Finding, o equiv.Outcome) {

@@ -66,15 +66,10 @@ func (b *body) split() {
 	slices.Sort(starts)
 	starts = append(slices.Compact(starts), int32(len(b.Code)))
 	begins := make([]bool, len(b.Code)+1)
-	marks := map[int32][]operation{} // events that keep accesses from moving past an ordered instruction
-	for i, position := range b.Positions {
+	for _, position := range b.Positions {
 		begins[position.PC] = true
-		if ordering := b.program.Ordering(b.Func, position); ordering != "" {
-			for _, at := range b.Positions[i:min(i+2, len(b.Positions))] {
-				marks[at.PC] = append(marks[at.PC], operation{role: event, pc: at.PC, ordering: ordering})
-			}
-		}
 	}
+	marks, replaced := b.remarks()
 	b.blocks = make([]block, len(starts)-1)
 	b.blockAt = make(map[int32]int32, len(b.blocks))
 	for i := range b.blocks {
@@ -82,55 +77,15 @@ func (b *body) split() {
 		for pc := starts[i]; pc < starts[i+1] && b.runsOn(&next); pc++ {
 			o := operationAt(b.program, b.Func, pc)
 			o.continues = !begins[pc]
-			next.code = append(append(next.code, marks[pc]...), o)
+			next.code = append(next.code, marks[pc]...)
+			if !replaced[pc] {
+				next.code = append(next.code, o)
+			}
 		}
 		b.noteInputs(next.code)
 		b.blocks[i] = next
 		b.blockAt[starts[i]] = int32(i)
 	}
-}
-
-// noteInputs finds the instructions that take several operations, and only compute from their operands.
-func (b *body) noteInputs(code []operation) {
-	const most = 16
-	for len(code) > 0 && b.HasBlocks() {
-		n := 1
-		for n < len(code) && code[n].continues {
-			n++
-		}
-		group := code[:n]
-		code = code[n:]
-		if n == 1 || slices.ContainsFunc(group, func(o operation) bool { return o.role != pure || o.Op == sem.OpUndefIf }) {
-			continue
-		}
-		inputs := b.operandsAt(b.PositionAt(group[0].pc))
-		known := slices.Clone(inputs)
-		isKnown := func(r sem.Reg) bool { return b.cells[r].Undef == 0 || slices.Contains(known, r) }
-		closed := len(inputs) <= most
-		for i := 0; closed && i < n; i++ {
-			closed = !slices.ContainsFunc(group[i].reads, func(r sem.Reg) bool { return !isKnown(r) })
-			known = append(known, group[i].writes...)
-		}
-		for i := 0; closed && i < n; i++ {
-			group[i].inputs = inputs
-		}
-	}
-}
-
-// operandsAt returns the cells of each operand of an instruction in the program's text.
-func (b *body) operandsAt(at sem.Position) (cells []sem.Reg) {
-	instrs := b.Source.Block(at.Block).Instrs
-	if int(at.Index) >= len(instrs) || instrs[at.Index].Kind != ir.Plain {
-		return nil
-	}
-	for _, o := range instrs[at.Index].Args {
-		if v, ok := o.Value(); ok {
-			cells = append(cells, b.Cells(b.Values[v])...)
-		} else if g, ok := o.Global(); ok {
-			cells = append(cells, b.Cells(b.Constants[g])...)
-		}
-	}
-	return cells
 }
 
 // blockOf returns the block of the program's text that an operation came from.
@@ -147,7 +102,7 @@ func (b *body) runsOn(block *block) bool {
 		return true
 	}
 	o := &block.code[len(block.code)-1]
-	return !o.ends() && !isEnd(b.Func, &b.Code[o.pc])
+	return o.remark != "" || !o.ends() && !isEnd(b.Func, &b.Code[o.pc])
 }
 
 func (b *body) markWritten() {

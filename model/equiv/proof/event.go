@@ -95,13 +95,15 @@ func (p *pairing) compareEvents(x, y *operation) (Reason, string) {
 		return NotModelled, x.approximation.String()
 	case y.Op == sem.OpRely && x.approximation != y.approximation:
 		return NotModelled, y.approximation.String()
-	case x.Op != y.Op || x.Flags != y.Flags || x.ordering != y.ordering || len(x.reads) != len(y.reads):
+	case x.Op != y.Op || x.Flags != y.Flags || x.remark != y.remark || len(x.reads) != len(y.reads):
 		return EffectsDiffer, ""
 	case !slices.EqualFunc(x.writes, y.writes, func(a, b sem.Reg) bool { return f.Scalars[a] == g.Scalars[b] }):
 		return EffectsDiffer, ""
 	}
 	same := x.Aux == y.Aux && anyOf(x.Scalar()) == anyOf(y.Scalar())
 	switch x.Op {
+	case sem.NoOp:
+		p.assumeOfMark(x)
 	case sem.OpRely:
 		p.assumed |= UnshownIsUnchanged
 	case sem.OpLoad, sem.OpStore:
@@ -135,6 +137,15 @@ func (p *pairing) compareEvents(x, y *operation) (Reason, string) {
 		return EffectsDiffer, ""
 	}
 	return NoReason, ""
+}
+
+func (p *pairing) assumeOfMark(mark *operation) {
+	if len(mark.writes) > 0 {
+		p.assumed |= OutsideRepeats
+	}
+	if mark.converges {
+		p.assumed |= LanesMeetAlike
+	}
 }
 
 func isUnshown(a sem.Approximation) bool {

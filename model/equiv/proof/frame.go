@@ -73,7 +73,8 @@ var isKnown = func() (known [256]bool) {
 func (p *pairing) compareAnnotations() *Failure {
 	x := p.programs[earlier].Annotations(p.funcs[earlier].Source)
 	y := p.programs[later].Annotations(p.funcs[later].Source)
-	if unmodelled := cmp.Or(x.Unmodelled, y.Unmodelled); unmodelled != "" {
+	isShared := p.funcs[earlier].Source == p.funcs[later].Source // our passes share what they leave alone
+	if unmodelled := cmp.Or(x.Unmodelled, y.Unmodelled); unmodelled != "" && !isShared {
 		return p.failureOf(NotModelled, unmodelled)
 	}
 	if slices.ContainsFunc(y.Promises, func(promise string) bool { return !slices.Contains(x.Promises, promise) }) {
@@ -163,13 +164,16 @@ func (p *pairing) areIdentical() bool {
 	sameEdge := func(x, y sem.Edge) bool {
 		return x.PC == y.PC && slices.Equal(x.Src, y.Src) && slices.Equal(x.Dst, y.Dst)
 	}
-	samePosition := func(x, y sem.Position) bool {
-		return x.PC == y.PC && p.programs[earlier].Ordering(f, x) == p.programs[later].Ordering(g, y)
-	}
+	samePosition := func(x, y sem.Position) bool { return x.PC == y.PC }
 	sameCell := func(x, y sem.Cell) bool { return x == y && isExact(p.programs[later], y) }
 	alike := len(f.Code) == len(g.Code) && slices.Equal(f.Params, g.Params) && slices.Equal(f.Scalars, g.Scalars) &&
 		slices.EqualFunc(f.Template, g.Template, sameCell) && slices.EqualFunc(f.Edges, g.Edges, sameEdge) &&
 		slices.Equal(f.Handlers, g.Handlers) && slices.EqualFunc(f.Positions, g.Positions, samePosition)
+	for n := 0; alike && n < len(f.Positions); n++ {
+		x, _ := markAt(p.programs[earlier], f, n)
+		y, _ := markAt(p.programs[later], g, n)
+		alike = x.remark == y.remark && slices.Equal(x.reads, y.reads)
+	}
 	for pc := 0; alike && pc < len(f.Code); pc++ {
 		alike = p.areIdenticalAt(int32(pc))
 	}

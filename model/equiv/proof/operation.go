@@ -13,7 +13,8 @@ type operation struct {
 	pc            int32
 	continues     bool              // it is not the first of its instruction in the program's text
 	approximation sem.Approximation // that Aux stands for, if any
-	ordering      string            // of an operation that only marks where an ordered instruction starts or ends
+	remark        string            // if not empty, it is an event that stands for an instruction with this sem.Remark
+	converges     bool              // and lanes meet at that
 	inputs        []sem.Reg         // if that instruction only computes from its operands, their cells
 	reads, writes []sem.Reg         // a register for each cell
 }
@@ -70,6 +71,8 @@ var forms = map[sem.Op]form{
 	sem.OpCopy: {event, "ABC", false}, sem.OpSet: {event, "ABC", false}, sem.OpLength: {event, "A", true},
 	sem.OpCastAddress: {event, "A", true}, sem.OpNarrow: {event, "A", true}, sem.OpWiden: {event, "A", true},
 	sem.OpFails: {event, "", true},
+	sem.OpFence: bare, sem.OpAtomic: bare, sem.OpDemote: bare,
+	sem.OpIsDemoted: {event, "", true}, sem.OpUniform: {event, "A", false},
 	sem.OpClass: bare, sem.OpScope: bare, sem.OpPresets: bare, sem.OpRely: bare, sem.OpBarrier: bare,
 	sem.OpOpaque: bare, sem.OpOutside: bare, sem.OpHost: bare, sem.OpConverge: bare, sem.OpCall: bare,
 	sem.OpReturn: bare, sem.OpHalt: bare, sem.OpUnsupported: bare,

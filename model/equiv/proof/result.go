@@ -23,9 +23,9 @@ var assumptionClauses = [...]string{
 	"equal float operations give equal results",
 	"equal outside calls and uninterpreted operations do the same",
 	"no other thread touches the same memory between two calls, barriers or atomic operations",
-	"the same lanes of a subgroup of 8 meet, which only the runs have checked",
+	"the same lanes meet, which only the runs have checked",
 	"what the dumps do not show is unchanged",
-	"specialization constants have their default values",
+	"arrays and workgroups have the sizes that the defaults of specialization constants give them",
 }
 
 // Clauses returns each assumption in words.

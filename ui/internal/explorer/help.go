@@ -47,6 +47,7 @@ func explain(w *workspace) {
 	}
 	if r := s.Review().Verdict(v.Scene.Pair()); r != nil {
 		section("Run before and after", r.Summary()+".")
+		section("Proof", r.Evidence.Proofs.Describe())
 	}
 	if s.Last() > 0 {
 		section("What to watch in this sample", s.Sample.Lesson)

@@ -71,7 +71,7 @@ func (t *keyTable) addSteps() {
 		aTimeline, func(w *workspace, dir int) { w.stepper.StepPass(dir) })
 	t.bind("space", keys(" "), "play", "play the steps, or pause",
 		aTimeline, func(w *workspace) { w.stepper.TogglePlaying() })
-	t.one("!", "first bad", "go to the first pass that adds a problem, changes a result or crashes, then the next",
+	t.one("!", "first bad", "go to the first pass that adds a problem, changes a result or crashes, or else is not proved",
 		aTimeline, func(w *workspace) { w.stepper.GoToBadStep() })
 	t.one("x", "explain", "explain the current phase, or the selected problem's rule", aScene, explain)
 	t.one("m", "base", "mark this step as the base that all others are compared with",

@@ -24,6 +24,13 @@ var verdictLooks = [...]theme.Span{
 	triage.Crash:         {Text: "!", Style: theme.Error},
 }
 
+func markOf(r *triage.Result) theme.Span {
+	if r.IsProved() {
+		return theme.Span{Text: "≡", Style: theme.Good}
+	}
+	return verdictLooks[r.Verdict]
+}
+
 // passTag returns the marks of the pass that ends at a step.
 func passTag(review *session.Review, step int) theme.Line {
 	found := review.Finding(step)
@@ -31,7 +38,7 @@ func passTag(review *session.Review, step int) theme.Line {
 		return theme.Text("unreadable", theme.Error)
 	}
 	if r := review.PassVerdict(step); r != nil {
-		return widget.Spaced(found.Tag(), theme.Line{verdictLooks[r.Verdict]})
+		return widget.Spaced(found.Tag(), theme.Line{markOf(r)})
 	}
 	return found.Tag()
 }
@@ -44,13 +51,15 @@ func verdictTag(v *viewer.Viewer) theme.Line {
 	}
 	text, e := r.Verdict.String(), r.Evidence
 	switch {
+	case r.IsProved():
+		text = r.ProofText()
 	case r.Verdict == triage.Same && r.Compared > 0:
 		covered := e.Edges - len(e.Missed)
 		text = fmt.Sprintf("no difference on %s, %d/%d edges", phrase.Count(e.Inputs, "input"), covered, e.Edges)
 	case r.Verdict == triage.Same:
 		text = r.Detail()
 	}
-	return widget.Spaced(theme.Line{verdictLooks[r.Verdict]}, theme.Text(text, verdictLooks[r.Verdict].Style))
+	return widget.Spaced(theme.Line{markOf(r)}, theme.Text(text, verdictLooks[r.Verdict].Style))
 }
 
 // describeVerdict says what is wrong with the steps on screen, if anything.

@@ -186,6 +186,16 @@ func (r *Review) BadSteps() []int {
 	return bad
 }
 
+// Unproved returns where the proof stops of each pass that has no other finding, so far.
+func (r *Review) Unproved() (all []triage.Unproved) {
+	for _, span := range r.steps.Spans() {
+		if result := r.verdicts[r.pairOf(span)]; result != nil && len(result.Evidence.Proofs.Failures) > 0 {
+			all = append(all, result.Evidence.Proofs.Failures[0])
+		}
+	}
+	return all
+}
+
 // IsComplete reports whether BadSteps has the first bad step, if there is one.
 func (r *Review) IsComplete() bool { return r.started && r.searched && !r.checking.Busy() }
 

@@ -5,16 +5,19 @@ import (
 	"time"
 
 	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 )
 
 // A Stepper moves a viewer along its timeline, by key or on a timer.
 type Stepper struct {
-	v       *Viewer
-	playing bool
-	run     int // counts the starts of playing, so that an earlier one's timer does nothing
+	unproved int // the step whose proof was last gone to
+	v        *Viewer
+	playing  bool
+	run      int // counts the starts of playing, so that an earlier one's timer does nothing
 }
 
 // NewStepper returns a stepper that is not playing.
@@ -72,7 +75,7 @@ func (st *Stepper) GoToBadStep() {
 	}
 	bad := s.Review().BadSteps()
 	if bad == nil {
-		st.sayAllIsWell()
+		st.goToUnproved()
 		return
 	}
 	n := bad[0]
@@ -90,6 +93,27 @@ func (st *Stepper) GoToBadStep() {
 	} else {
 		v.setFocus(scene.Focus{Reach: scene.Near})
 	}
+}
+
+// goToUnproved goes to the block at which the proof of a pass stops: that of this pass, or else the next.
+func (st *Stepper) goToUnproved() {
+	v, s := st.v, st.v.Session
+	all := s.Review().Unproved()
+	if all == nil {
+		st.sayAllIsWell()
+		return
+	}
+	isNext := func(u triage.Unproved) bool { return u.Step > s.Last() || u.Step == s.Last() && u.Step != st.unproved }
+	u := all[max(slices.IndexFunc(all, isNext), 0)]
+	st.unproved = u.Step
+	v.showNode(s.Outline().PassOf(u.Step))
+	v.want.Follow = false
+	v.ShowFunc(u.Funcs[diff.After].Name, func() {
+		if block := u.Blocks[diff.After]; block != ir.NoBlock && v.Side() == v.Scene.Sides[diff.After] {
+			v.goToTarget(block)
+		}
+		v.Console.Say("No run differs. The proof stops " + u.Detail() + ".")
+	})
 }
 
 func (st *Stepper) sayAllIsWell() {

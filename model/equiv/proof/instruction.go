@@ -1,0 +1,112 @@
+package proof
+
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/sem"
+)
+
+// This file holds the little for which a proof looks at the instructions that operations came from.
+
+// instructionAt returns the instruction at a position, if it is a plain one.
+func instructionAt(fn *sem.Func, at sem.Position) *ir.Instr {
+	if !fn.HasBlocks() {
+		return nil
+	}
+	instrs := fn.Source.Block(at.Block).Instrs
+	if int(at.Index) >= len(instrs) || instrs[at.Index].Kind != ir.Plain {
+		return nil
+	}
+	return instrs[at.Index]
+}
+
+// operandsOf returns the cells of each operand of an instruction, which may be nil.
+func operandsOf(fn *sem.Func, in *ir.Instr) (cells []sem.Reg) {
+	if in == nil {
+		return nil
+	}
+	for _, o := range in.Args {
+		if v, ok := o.Value(); ok {
+			cells = append(cells, fn.Cells(fn.Values[v])...)
+		} else if g, ok := o.Global(); ok {
+			cells = append(cells, fn.Cells(fn.Constants[g])...)
+		}
+	}
+	return cells
+}
+
+// markAt returns the event that stands for the remark on the nth position, which has no text if there is none.
+// For an instruction whose meaning is made up, that takes its operands and gives its results.
+func markAt(p *sem.Program, fn *sem.Func, n int) (mark operation, madeUp bool) {
+	in := instructionAt(fn, fn.Positions[n])
+	isPrologue := n == 0 // which has the position of the first instruction
+	if in == nil || isPrologue {
+		return mark, false
+	}
+	remark := p.Remark(in)
+	mark = operation{role: event, pc: fn.Positions[n].PC, remark: remark.Text, converges: in.Effect == ir.Convergent}
+	if !remark.MadeUp {
+		return mark, false
+	}
+	mark.reads = operandsOf(fn, in)
+	for _, o := range in.Args {
+		if g, ok := o.Global(); ok && fn.Constants[g] == nil {
+			mark.remark += " " + p.Module.Dialect.GlobalText(p.Module, g)
+		}
+	}
+	for _, v := range in.Results {
+		mark.writes = append(mark.writes, fn.Cells(fn.Values[v])...)
+	}
+	return mark, true
+}
+
+// remarks returns the events that go before the operation at each pc, and the operations that they replace.
+// An instruction that is not replaced stands between two, so that no access can move past it.
+func (b *body) remarks() (marks map[int32][]operation, replaced []bool) {
+	marks, replaced = map[int32][]operation{}, make([]bool, len(b.Code))
+	for n := range len(b.Positions) - 1 {
+		mark, madeUp := markAt(b.program, b.Func, n)
+		if mark.remark == "" {
+			continue
+		}
+		end := b.Positions[n+1].PC
+		marks[mark.pc] = append(marks[mark.pc], mark)
+		isRefused := slices.ContainsFunc(b.Code[mark.pc:end], func(in sem.Instr) bool { return in.Op == sem.OpUnsupported })
+		if !madeUp || isRefused {
+			marks[end] = append(marks[end], mark)
+			continue
+		}
+		for pc := mark.pc; pc < end; pc++ {
+			replaced[pc] = true
+		}
+	}
+	return marks, replaced
+}
+
+// noteInputs finds the instructions that take several operations, and only compute from their operands.
+func (b *body) noteInputs(code []operation) {
+	const most = 16
+	for len(code) > 0 && b.HasBlocks() {
+		n := 1
+		for n < len(code) && code[n].continues {
+			n++
+		}
+		group := code[:n]
+		code = code[n:]
+		if n == 1 || slices.ContainsFunc(group, func(o operation) bool { return o.role != pure || o.Op == sem.OpUndefIf }) {
+			continue
+		}
+		inputs := operandsOf(b.Func, instructionAt(b.Func, b.PositionAt(group[0].pc)))
+		known := slices.Clone(inputs)
+		isKnown := func(r sem.Reg) bool { return b.cells[r].Undef == 0 || slices.Contains(known, r) }
+		closed := len(inputs) <= most
+		for i := 0; closed && i < n; i++ {
+			closed = !slices.ContainsFunc(group[i].reads, func(r sem.Reg) bool { return !isKnown(r) })
+			known = append(known, group[i].writes...)
+		}
+		for i := 0; closed && i < n; i++ {
+			group[i].inputs = inputs
+		}
+	}
+}
