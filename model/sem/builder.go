@@ -163,7 +163,7 @@ func (b *Builder) Operand(o ir.Operand) Value {
 	case ir.LocalRef:
 		return b.local(ir.Value(o.N))
 	case ir.GlobalRef:
-		return b.global(ir.Global(o.N))
+		return b.unfolded(ir.Global(o.N))
 	case ir.LabelRef:
 		return Value{b.Label(ir.BlockID(o.N))}
 	}

@@ -26,6 +26,9 @@ type Func struct {
 	NullIsValid bool  // it may access address 0
 	Refused     bool  // it has no meaning, and its code says so
 
+	Unfolded map[ir.Global]Value // what instructions read in place of the Constants that depend on Parameters
+	Settable map[Reg]string      // the cells of those, each with a name that is the same in all versions
+
 	FoldsAddresses bool // some constant of it depends on where a run puts a variable
 
 	// The operands that do not fit in an Instr.

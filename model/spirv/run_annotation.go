@@ -11,15 +11,11 @@ import (
 
 var _ sem.Annotator = (*semantics)(nil)
 
-func (s *semantics) Annotations(f *ir.Func) sem.Annotations {
+func (s *semantics) Annotations(*ir.Func) sem.Annotations {
 	if s.annotations.Promises == nil {
 		s.annotations = s.annotationsOfModule()
 	}
-	a := s.annotations
-	if a.Specialized && s.usesParameter(f) {
-		a.Unmodelled = "specialization constants"
-	}
-	return a
+	return s.annotations
 }
 
 // annotationsOfModule gives all decorations and modes as one promise, so that none may come or go.
@@ -42,15 +38,11 @@ func isSpecialized(code opcode) bool {
 	return opSpecConstantTrue <= code && code <= opSpecConstantOp || code == opSpecConstantCompositeReplicateEXT
 }
 
-func (s *semantics) usesParameter(f *ir.Func) bool {
-	for in := range instructions(f) {
-		for _, o := range in.Args {
-			if g, ok := o.Global(); ok && isSpecialized(opcodeOf(defOf(s.m, g))) {
-				return true
-			}
-		}
+func (s *semantics) Definition(g ir.Global) string {
+	if def := defOf(s.m, g); isSpecialized(opcodeOf(def)) {
+		return s.d.Text(s.m, nil, def)
 	}
-	return false
+	return ""
 }
 
 // isMadeUp reports whether a run must choose what an instruction does: what an image holds, or how large a subgroup is.

@@ -123,7 +123,7 @@ func (b *body) markWritten() {
 
 // number returns what a register holds, if that is a defined constant.
 func (b *body) number(r sem.Reg) (bits uint64, ok bool) {
-	return b.cells[r].Bits, !b.written[r] && b.cells[r] == sem.Cell{Bits: b.cells[r].Bits}
+	return b.cells[r].Bits, !b.written[r] && b.Settable[r] == "" && b.cells[r] == sem.Cell{Bits: b.cells[r].Bits}
 }
 
 // edgesOf returns the indices in Func.Edges of those that an operation may take.

@@ -16,7 +16,7 @@ import (
 // no bearing on a run. Any other must be equal.
 var understood = []string{
 	"Source", "Facts", "Code", "Template", "Scalars", "Values", "Constants", "Params", "Starts", "Positions",
-	"Contract", "Refused", "FoldsAddresses", "Edges", "Switches", "Calls", "Opaques", "Outsides", "Classes", "Handlers",
+	"Contract", "Refused", "FoldsAddresses", "Unfolded", "Settable", "Edges", "Switches", "Calls", "Opaques", "Outsides", "Classes", "Handlers",
 	"Hosts", "Convergences", "Refusals",
 }
 
@@ -168,6 +168,7 @@ func (p *pairing) areIdentical() bool {
 	sameCell := func(x, y sem.Cell) bool { return x == y && isExact(p.programs[later], y) }
 	alike := len(f.Code) == len(g.Code) && slices.Equal(f.Params, g.Params) && slices.Equal(f.Scalars, g.Scalars) &&
 		slices.EqualFunc(f.Template, g.Template, sameCell) && slices.EqualFunc(f.Edges, g.Edges, sameEdge) &&
+		maps.Equal(f.Settable, g.Settable) &&
 		slices.Equal(f.Handlers, g.Handlers) && slices.EqualFunc(f.Positions, g.Positions, samePosition)
 	for n := 0; alike && n < len(f.Positions); n++ {
 		x, _ := markAt(p.programs[earlier], f, n)
@@ -214,6 +215,6 @@ func (p *pairing) areIdenticalAt(pc int32) bool {
 
 // isEnd reports whether control never goes on to the operation after one.
 func isEnd(fn *sem.Func, in *sem.Instr) bool {
-	fails := in.Op == sem.OpFailIf && fn.Template[in.A] == sem.Cell{Bits: 1}
+	fails := in.Op == sem.OpFailIf && fn.Template[in.A] == sem.Cell{Bits: 1} && fn.Settable[in.A] == ""
 	return fails || in.Op == sem.OpReturn || in.Op == sem.OpHalt || forms[in.Op].role == transfer
 }

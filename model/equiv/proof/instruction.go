@@ -29,7 +29,9 @@ func operandsOf(fn *sem.Func, in *ir.Instr) (cells []sem.Reg) {
 	for _, o := range in.Args {
 		if v, ok := o.Value(); ok {
 			cells = append(cells, fn.Cells(fn.Values[v])...)
-		} else if g, ok := o.Global(); ok {
+		} else if g, ok := o.Global(); ok && fn.Unfolded[g] != nil {
+			cells = append(cells, fn.Cells(fn.Unfolded[g])...)
+		} else if ok {
 			cells = append(cells, fn.Cells(fn.Constants[g])...)
 		}
 	}

@@ -83,7 +83,12 @@ func (s *simulation) gather(side int, regs []sem.Reg) []value {
 
 // constant returns what a register holds at the start of a call.
 func (s *simulation) constant(side int, r sem.Reg) value {
-	return s.valueOf(side, s.bodies[side].cells[r], min(s.bodies[side].scalars[r].Bits, 64))
+	b := s.bodies[side]
+	width := min(b.scalars[r].Bits, 64)
+	if name := b.Settable[r]; name != "" {
+		return defined(s.Apply(name, width, smt.False))
+	}
+	return s.valueOf(side, b.cells[r], width)
 }
 
 // valueOf returns no value for a cell that is only an estimate. The address of a variable is an unknown.

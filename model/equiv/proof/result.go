@@ -25,7 +25,7 @@ var assumptionClauses = [...]string{
 	"no other thread touches the same memory between two calls, barriers or atomic operations",
 	"the same lanes meet, which only the runs have checked",
 	"what the dumps do not show is unchanged",
-	"arrays and workgroups have the sizes that the defaults of specialization constants give them",
+	"sizes and initial values follow the defaults of specialization constants",
 }
 
 // Clauses returns each assumption in words.
