@@ -54,7 +54,7 @@ func TestTheFirstBadStepIsFoundEvenIfAskedForAtOnce(t *testing.T) {
 
 func TestEachPassAndEachStepGetsAVerdict(t *testing.T) {
 	d := explore(t, 80, 24, "", breakSample)
-	if row := strings.Split(d.View(), "\n")[d.cellOf("structurize").Y]; !strings.Contains(row, "=│") {
+	if row := strings.Split(d.View(), "\n")[d.cellOf("structurize").Y]; !strings.Contains(row, "≡│") {
 		t.Errorf("the pass has no verdict: %s", row)
 	}
 	for range d.steps().Len() - 1 {
