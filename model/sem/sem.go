@@ -73,6 +73,7 @@ type Entry struct {
 	Func      *ir.Func
 	Signature string // versions are compared only if it is equal
 	Internal  bool   // only the module calls it, so a pass may change what it does
+	Stage     bool   // it is the entry point of a shader
 	Main      bool   // a whole program starts here, once, with its globals as they were initialized
 	Variety   int    // how many inputs it takes to try each of its ways in, if that is more than usual
 	Lanes     int    // in its workgroup; 0 if it has none

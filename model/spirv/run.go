@@ -105,7 +105,8 @@ func (s *semantics) Entries() (entries []sem.Entry) {
 	for _, d := range s.m.Decls {
 		if f := s.funcs[globalAt(d.Args, 1)]; opcodeOf(d.Instr) == opEntryPoint && f != nil {
 			model, size := enumName(kindExecutionModel, literalAt(d.Args, 0)), s.workgroup(f)
-			e := sem.Entry{Name: stringAt(d.Args[2:]), Func: f, Signature: s.signature(f), Lanes: max(size[0]*size[1]*size[2], 0)}
+			e := sem.Entry{Name: stringAt(d.Args[2:]), Func: f, Signature: s.signature(f), Stage: true}
+			e.Lanes = max(size[0]*size[1]*size[2], 0)
 			if started[f] = true; taken[e.Name] {
 				e.Name += " (" + model + ")"
 			}

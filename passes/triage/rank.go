@@ -48,7 +48,7 @@ func (w *Witness) Describe() string {
 }
 
 // isStart reports whether an entry is main or a shader's.
-func isStart(e sem.Entry) bool { return e.Main || e.Lanes > 0 }
+func isStart(e sem.Entry) bool { return e.Main || e.Stage || e.Lanes > 0 }
 
 // differsRank returns the rank of a witness by exact operations.
 func differsRank(fromMain bool, kind WitnessKind) int {
