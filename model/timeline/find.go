@@ -21,7 +21,7 @@ func (t *Timeline) Find(name string) (int, error) {
 		return n, nil
 	}
 	var known []string
-	for _, spelling := range []func(string) string{strings.TrimSpace, looseName} {
+	for _, spelling := range []func(string) string{strings.TrimSpace, LooseName} {
 		for _, s := range t.spans {
 			bare, _, _ := strings.Cut(s.Pass, "=")
 			if spelling(s.Pass) == spelling(name) || spelling(bare) == spelling(name) {
@@ -38,7 +38,8 @@ func (t *Timeline) Find(name string) (int, error) {
 	return 0, fmt.Errorf("no pass named %q ran; those that changed something are %s", name, listed(known))
 }
 
-func looseName(pass string) string {
+// LooseName returns what the spellings of a pass have in common, such as loop-rotate and LoopRotatePass.
+func LooseName(pass string) string {
 	return strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(pass, "-", "")), "pass")
 }
 

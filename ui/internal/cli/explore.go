@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cfgstep/cfgstep/model/rules"
+	"github.com/cfgstep/cfgstep/passes/align"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer"
 )
 
@@ -37,8 +38,15 @@ it, and reads its passes. This works with every command.`,
 		if err := mistypedCommand(cmd, files); err != nil {
 			return err
 		}
+		other, err := a.otherSide(cmd, files)
+		if err != nil {
+			return err
+		}
 		if isTerminal(a.stdout) {
-			return a.explore(cmd.Context(), files, watch)
+			return a.explore(cmd.Context(), files, other, watch)
+		}
+		if other != nil {
+			return a.stepsAgainst(cmd.Context(), files, other, stepsFlags{})
 		}
 		if len(files) == 0 {
 			return errors.New("with no terminal, cfgstep needs a file or a command; see cfgstep --help")
@@ -46,6 +54,7 @@ it, and reads its passes. This works with every command.`,
 		return a.show(cmd.Context(), files, showFlags{view: "graph", format: "text"})
 	}
 	cmd.Flags().BoolVar(&watch, "watch", false, "reload whenever a file is rewritten")
+	againstFlags(cmd)
 	a.stepFlag(cmd)
 	a.structuredFlag(cmd)
 	a.asciiFlag(cmd)
@@ -66,7 +75,7 @@ func mistypedCommand(root *cobra.Command, files []string) error {
 	return nil
 }
 
-func (a *app) explore(ctx context.Context, files []string, watch bool) error {
+func (a *app) explore(ctx context.Context, files []string, other *align.Request, watch bool) error {
 	calls, err := a.calls()
 	if err != nil {
 		return err
@@ -86,7 +95,7 @@ func (a *app) explore(ctx context.Context, files []string, watch bool) error {
 	}
 	return explorer.Run(ctx, explorer.Config{
 		Files: files, Stdin: a.stdin, Open: a.open, Replay: a.replay, Report: a.reportOptions(),
-		Passes: calls, Func: a.function, Step: a.step,
+		Passes: calls, Func: a.function, Step: a.step, Against: other,
 		Rules: rules.Options{Structured: a.structured}, Watch: watch, Output: a.style, Terminal: a.stdout,
 	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -46,6 +47,16 @@ func (a *app) stepsCommand() *cobra.Command {
 		Long: `Print the timeline, with the reason for each step. Step 0 is the input. A sample
 runs its own passes unless -p gives others.`,
 		RunE: func(cmd *cobra.Command, files []string) error {
+			other, err := a.otherSide(cmd, files)
+			if err != nil {
+				return err
+			}
+			if other != nil && flags.report != "" {
+				return errors.New("--report makes slides of one timeline; leave out --against and --against-passes")
+			}
+			if other != nil {
+				return a.stepsAgainst(cmd.Context(), files, other, flags)
+			}
 			a.defaultToSamplePasses(cmd, files)
 			return a.steps(cmd.Context(), files, flags)
 		},
@@ -54,6 +65,7 @@ runs its own passes unless -p gives others.`,
 	cmd.Flags().BoolVar(&flags.native, "native", false, "show code in the language's own syntax")
 	cmd.Flags().BoolVar(&flags.debug, "debug-info", false, "count debug information and names as changes")
 	cmd.Flags().StringVar(&flags.report, "report", "", "also write slides to a `file`: a page if it ends in .html, or else Markdown")
+	againstFlags(cmd)
 	a.jsonFlag(cmd)
 	a.asciiFlag(cmd)
 	return cmd
@@ -274,6 +286,10 @@ func (a *app) printDiff(d *diff.Module, opt listing.Options) {
 		}
 		return
 	}
+	a.printIndented(l)
+}
+
+func (a *app) printIndented(l *listing.Listing) {
 	a.print(nil)
 	for i := range l.Len() {
 		if line := l.Line(i); line.Width() > 0 {

@@ -26,6 +26,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/passes"
+	"github.com/cfgstep/cfgstep/passes/align"
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/session"
 	"github.com/cfgstep/cfgstep/ui/internal/report"
@@ -42,7 +43,8 @@ type Config struct {
 	Replay func(files []string, calls []passes.Call, r *triage.Result) string
 	Report report.Options
 
-	Passes     []passes.Call // by default those of a sample
+	Passes     []passes.Call  // by default those of a sample
+	Against    *align.Request // a second pipeline, if any
 	Func, Step string
 	Rules      rules.Options
 	Watch      bool

@@ -89,6 +89,7 @@ func usefulKeys(w *workspace) (keys []string) {
 	bad := s.Review().BadSteps()
 	onProblems := w.panes.Focus() == pane.Problems
 	add(several, "]", "}")
+	add(s.Alignment() != nil, "=")
 	add(len(bad) > 0 && bad[0] != s.Last(), "!")
 	add(len(v.Scene.Side().Problems) > 0, "M")
 	add(slices.Contains(bad, s.Last()), "R")

@@ -30,6 +30,9 @@ func header(v *viewer.Viewer, width int) theme.Line {
 		function = function.Add(" (partial)", theme.Warning)
 	}
 	pass, phase := passAndPhase(s, origin)
+	if v.ShowsOtherSide() && v.Session.Row() > 0 {
+		pass = theme.Text(v.Session.Alignment().Title(v.Session.Row()), theme.Strong)
+	}
 
 	gap := theme.Span{Text: "   "}
 	crumb := theme.Span{Text: " › ", Style: theme.Dim}

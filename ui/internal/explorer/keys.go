@@ -73,6 +73,8 @@ func (t *keyTable) addSteps() {
 		aTimeline, func(w *workspace) { w.stepper.TogglePlaying() })
 	t.one("!", "first bad", "go to the first pass that adds a problem, changes a result or crashes, or else is not proved",
 		aTimeline, func(w *workspace) { w.stepper.GoToBadStep() })
+	t.one("=", "next difference", "with --against, go to where the two sides next part; esc puts the other side away",
+		aScene, func(w *workspace) { w.stepper.GoToNextDifference() })
 	t.one("x", "explain", "explain the current phase, or the selected problem's rule", aScene, explain)
 	t.one("m", "base", "mark this step as the base that all others are compared with",
 		aTimeline, func(w *workspace) { w.viewer.ToggleBase() })

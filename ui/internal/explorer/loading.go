@@ -33,7 +33,11 @@ func (w *workspace) open(req session.Request) {
 		if w.cfg.Watch {
 			w.watch()
 		}
-		if req.Step == "" && len(s.Calls()) > 0 {
+		switch {
+		case req.Step != "":
+		case req.Against != nil:
+			w.stepper.GoToFirstDifference()
+		case len(s.Calls()) > 0:
 			w.runPasses(s.Steps(), s.Calls(), s.PassesRan)
 		}
 	})
@@ -121,9 +125,9 @@ func (w *workspace) watch() {
 	ctx, cancel := context.WithCancel(loop.Context())
 	w.stopWatching = cancel
 	isSample := func(file string) bool { return strings.HasPrefix(file, samples.Prefix) }
-	files := slices.DeleteFunc(slices.Clone(w.session().Files), isSample)
+	files := slices.DeleteFunc(slices.Clone(w.session().AllFiles()), isSample)
 	if source := w.session().Steps().Step(0).Source; source.Compiler != nil {
-		files = source.MadeFrom
+		files = slices.Concat(source.MadeFrom, files[1:])
 	}
 	watcher, err := watch.Files(ctx, files)
 	if err != nil {
@@ -151,13 +155,13 @@ func (w *workspace) watch() {
 func (w *workspace) reload() {
 	c, s := w.console, w.session()
 	doing := "reading " + strings.Join(s.Files, ", ")
-	job.Start(c.Loop, &w.loading, doing, s.Reread(w.cfg.Open), func(t *timeline.Timeline, err error) {
+	job.Start(c.Loop, &w.loading, doing, s.Reread(w.cfg.Open), func(read session.Reading, err error) {
 		if err != nil {
 			c.Warn("Still showing the last good version: " + err.Error())
 			return
 		}
 		was := s.Point()
-		displaced := s.Reload(t)
+		displaced := s.Reload(read)
 		c.Notice = nil
 		w.warnIfDisplaced(displaced)
 		if s.Drafts.Unparsed != nil {

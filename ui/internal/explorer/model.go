@@ -44,7 +44,7 @@ func (m *model) Init() tea.Cmd {
 			return
 		}
 		m.workspace.open(session.Request{
-			Files: cfg.Files, Stdin: cfg.Stdin, Passes: cfg.Passes, Func: cfg.Func, Step: cfg.Step,
+			Files: cfg.Files, Stdin: cfg.Stdin, Passes: cfg.Passes, Func: cfg.Func, Step: cfg.Step, Against: cfg.Against,
 		})
 	})
 }

@@ -87,6 +87,6 @@ func TestTheExplorerOffersWhatAPassNeeds(t *testing.T) {
 	d := explore(t, 80, 24, "reg2mem,loop-fission", "sample:loop-fission").press("}", "}").sees("p offers to run mem2reg")
 	d.press("p").sees("Run what it needs").press("enter")
 	if spans := d.steps().Spans(); spans[len(spans)-1].Pass != "loop-fission" || !spans[len(spans)-1].Changed {
-		t.Errorf("the passes are now %v", d.session().PassList())
+		t.Errorf("the passes are now %v", d.session().Calls())
 	}
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // A workspace is one session with all that shows it. Every key acts on a
-// workspace. Two of them would share only the console and the editor.
+// workspace.
 type workspace struct {
 	cfg     *Config
 	console *console.Console

@@ -37,7 +37,12 @@ func InputsOf(t *timeline.Timeline, files []string, stdin io.Reader) Inputs {
 		source := sources[name]
 		inputs = append(inputs, input{origin{stat, source.Content}, name, source.Form})
 	}
-	for _, name := range t.Step(0).Source.MadeFrom {
+	return inputs.Sparing(t.Step(0).Source.MadeFrom)
+}
+
+// Sparing returns the inputs with more files, which no output may replace.
+func (inputs Inputs) Sparing(files []string) Inputs {
+	for _, name := range files {
 		inputs = append(inputs, input{origin: origin{stat: statOf(name, nil)}, name: name})
 	}
 	return inputs

@@ -36,33 +36,37 @@ const (
 // A look is a style's SGR parameters, with colour and without.
 type look struct{ color, mono string }
 
-// amber stands in for the terminal's yellow, which is faint on white. It has a
-// contrast of about 4.5 to 1 with both black and white.
-const amber = "38;5;130"
+// These stand in for the terminal's yellow, green and cyan, which are faint on
+// white. Each has a contrast of over 4 to 1 with both black and white.
+const (
+	amber = "38;5;130"
+	green = "38;5;28"
+	teal  = "38;5;31"
+)
 
 var looks = [...]look{
 	Dim:         {"2", "2"},
 	Strong:      {"1", "1"},
 	Title:       {"1", "1"},
-	Focus:       {"36", "1"},
+	Focus:       {teal, "1"},
 	Selected:    {"7", "7"},
 	Match:       {"7;" + amber, "1;4"},
 	Keyword:     {"35", ""},
-	Added:       {"32", ""},
+	Added:       {green, ""},
 	Removed:     {"31", ""},
 	Changed:     {amber, ""},
-	AddedWord:   {"7;32", "7"},
+	AddedWord:   {"7;" + green, "7"},
 	RemovedWord: {"7;31", "7"},
-	Good:        {"32", ""},
+	Good:        {green, ""},
 	Warning:     {amber, ""},
 	Error:       {"1;31", "1"},
-	TrueEdge:    {"32", ""},
+	TrueEdge:    {green, ""},
 	FalseEdge:   {amber, ""},
-	BackEdge:    {"36", ""},
+	BackEdge:    {teal, ""},
 	Path:        {"1;35", "1"},
 	Extent:      {"35", "2"},
 
-	firstGroup: {"36", ""}, {"35", ""}, {amber, ""}, {"32", ""}, {"94", ""}, {"31", ""},
+	firstGroup: {teal, ""}, {"35", ""}, {amber, ""}, {green, ""}, {"94", ""}, {"31", ""},
 }
 
 // Group returns the style of the nth group, counting from 1. The colours

@@ -65,7 +65,7 @@ func TestOutputs(t *testing.T) {
 		{}:                           "╰─► a",
 		{ASCII: true}:                "'-> a",
 		Terminal():                   "\x1b[0;1m╰─►\x1b[0m a",
-		{Escapes: true, Color: true}: "\x1b[0;1;31m╰─►\x1b[0;32m a\x1b[0m",
+		{Escapes: true, Color: true}: "\x1b[0;1;31m╰─►\x1b[0;38;5;28m a\x1b[0m",
 	} {
 		if got := out.Render(l); got != want {
 			t.Errorf("%+v: got %q, want %q", out, got, want)

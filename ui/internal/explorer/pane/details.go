@@ -81,6 +81,9 @@ func describeSteps(v *viewer.Viewer) theme.Line {
 	if v.Session.AtEpilogue() {
 		return plain("The log goes on after its last dump. This is what it says.")
 	}
+	if v.ShowsOtherSide() {
+		return describeBothSides(v)
+	}
 	s, step := v.Scene, v.Scene.Step()
 	verdict := describeVerdict(v)
 	parts := []theme.Line{verdict, s.EditsText(), describeReason(v, verdict != nil)}

@@ -46,7 +46,7 @@ func passTag(review *session.Review, step int) theme.Line {
 // verdictTag returns the verdict on the steps on screen, in a few words.
 func verdictTag(v *viewer.Viewer) theme.Line {
 	r := v.Session.Review().Verdict(v.Scene.Pair())
-	if r == nil {
+	if r == nil || v.Scene.Against && r.Verdict != triage.Same { // neither of two pipelines need refine the other
 		return nil
 	}
 	text, e := r.Verdict.String(), r.Evidence

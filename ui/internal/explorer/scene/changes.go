@@ -126,6 +126,8 @@ func (s *Scene) boxLines(side diff.Side, opt *graph.Options) func(ir.BlockID) []
 			switch {
 			case side == diff.Before && row.State == diff.Added:
 				continue
+			case side == diff.After && row.State == diff.Removed && s.Against: // it was never in this program
+				continue
 			case side == diff.After && row.State == diff.Removed:
 				from = diff.Before
 			default:

@@ -27,7 +27,7 @@ type Edit struct {
 // Whatever the steps did elsewhere, the proof would stand, so the changes that
 // matter are the parts of it that the earlier side lacks.
 func (s *Scene) findEdits() {
-	if !s.Paired() || !s.Change.Changed() {
+	if s.Against || !s.Paired() || !s.Change.Changed() {
 		return
 	}
 	before, after := s.Sides[diff.Before], s.Sides[diff.After]

@@ -12,6 +12,8 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
+	"github.com/cfgstep/cfgstep/passes/align"
+	"github.com/cfgstep/cfgstep/passes/cost"
 	"github.com/cfgstep/cfgstep/ui/internal/graph"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
 	"github.com/cfgstep/cfgstep/ui/internal/parallel"
@@ -48,6 +50,7 @@ type Moment struct {
 	Steps       *timeline.Timeline
 	First, Last int
 	Base        Point  // what Last is compared with; by default the step before First
+	Against     bool   // Base is a step of another pipeline
 	Func        string // if the program lacks it, Build picks another
 }
 
@@ -82,6 +85,9 @@ type Scene struct {
 	Edits  []Edit           // the changes behind a problem that the steps brought in
 	Lead   []theme.Line     // lists them above a focus, if there is room
 
+	Relation align.Relation // with Against, of the function's two versions
+	Costs    *[2]cost.Cost  // with Against, if a pass of ours made either
+
 	// Carry takes a selection from the last scene that showed a function to
 	// this one, each on its Main side. It is nil if they show different functions.
 	Carry func(listing.Row) listing.Row
@@ -104,6 +110,7 @@ func Build(ctx context.Context, req Request, prev *Scene) (*Scene, error) {
 		func() { parallel.Do(func() { s.audit(ctx, prev) }, func() { s.compare(prev) }) },
 		s.pickFunc,
 		s.open,
+		s.weigh,
 		func() { s.locate(prev) },
 		func() { s.carryFrom(prev.held) },
 		s.markChanges,
@@ -190,7 +197,7 @@ func (s *Scene) load(ctx context.Context, prev *Scene) {
 	if s.Base != (Point{}) {
 		read(before, s.Base)
 	}
-	for n := s.Steps.Base(s.First); n >= 0 && before.Module == nil && ctx.Err() == nil; n-- {
+	for n := s.Steps.Base(s.First); n >= 0 && before.Module == nil && !s.Against && ctx.Err() == nil; n-- {
 		read(before, Point{s.Steps, n})
 	}
 }

@@ -9,33 +9,42 @@ import (
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/job"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
-	"github.com/cfgstep/cfgstep/ui/internal/save"
 )
 
+// A Reading is the timelines that the files give now.
+type Reading struct{ own, other *timeline.Timeline }
+
 // Reread returns the work of reading the files and running the passes again.
-func (s *Session) Reread(read Reader) job.Work[*timeline.Timeline] {
+func (s *Session) Reread(read Reader) job.Work[Reading] {
 	files, old := s.Files, s.version
+	against := s.against
 	opt := passes.Options{Func: s.only}
-	return func(ctx context.Context, _ func(string)) (*timeline.Timeline, error) {
+	return func(ctx context.Context, _ func(string)) (r Reading, _ error) {
 		t, err := read(ctx, files)
 		if err != nil {
-			return nil, err
+			return r, err
 		}
 		if !looksComplete(t) && looksComplete(old.steps) {
-			return nil, errors.New("the file stops before its end")
+			return r, errors.New("the file stops before its end")
 		}
-		return passes.Run(ctx, t, old.calls, opt)
+		if r.other, err = runOther(ctx, against, t, read, opt.Func); err != nil {
+			return r, err
+		}
+		r.own, err = passes.Run(ctx, t, old.calls, opt)
+		return r, err
 	}
 }
 
 // Reload takes the timeline from Reread, and keeps the cursor's place. It
 // reports whether that displaces an unwritten edit.
-func (s *Session) Reload(t *timeline.Timeline) bool {
+func (s *Session) Reload(r Reading) bool {
+	t := r.own
+	s.other = r.other
 	if s.unwritten > 0 {
 		s.checkpoint()
 	}
 	s.redo = nil
-	s.Inputs = save.InputsOf(t, s.Files, nil)
+	s.noteInputs(t, nil)
 	s.isBranched = false
 	displacesEdit := s.dropStepsAfter(0)
 	step := samePlace(s.Point(), t)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
+	"github.com/cfgstep/cfgstep/passes/align"
 	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/console"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/outline"
@@ -25,13 +26,14 @@ import (
 )
 
 // A Reader reads files as one timeline.
-type Reader func(ctx context.Context, files []string) (*timeline.Timeline, error)
+type Reader = align.Reader
 
 // A Request says what to open.
 type Request struct {
 	Files      []string
-	Stdin      io.Reader     // what the file - is
-	Passes     []passes.Call // by default those of a sample
+	Stdin      io.Reader      // what the file - is
+	Passes     []passes.Call  // by default those of a sample
+	Against    *align.Request // a second pipeline, if any
 	Func, Step string
 }
 
@@ -44,6 +46,7 @@ type Session struct {
 
 	version
 	undo, redo []version
+	comparison
 
 	only    string // the function that stepping keeps to, if any
 	outline *outline.Tree
@@ -55,13 +58,14 @@ type Session struct {
 
 // Open reads the files of a request, and may be called off the loop. It runs
 // the passes only if the request names a step, which must exist before anything
-// is shown. Otherwise the caller runs Calls, and gives the result to PassesRan.
+// is shown, or has another side.
+// Otherwise the caller runs Calls, and gives the result to PassesRan.
 func Open(ctx context.Context, c *console.Console, read Reader, req Request) (*Session, error) {
 	t, err := read(ctx, req.Files)
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Files: req.Files, Inputs: save.InputsOf(t, req.Files, req.Stdin), console: c}
+	s := &Session{Files: req.Files, console: c}
 	s.calls = req.Passes
 	if s.only, err = t.FindFunc(req.Func); err != nil {
 		return nil, err
@@ -69,11 +73,18 @@ func Open(ctx context.Context, c *console.Console, read Reader, req Request) (*S
 	if err := s.findSample(); err != nil {
 		return nil, err
 	}
-	step := 0
-	if req.Step != "" {
+	s.against = req.Against
+	if s.other, err = runOther(ctx, req.Against, t, read, s.only); err != nil {
+		return nil, err
+	}
+	s.noteInputs(t, req.Stdin)
+	if req.Step != "" || req.Against != nil {
 		if t, err = passes.Run(ctx, t, s.calls, passes.Options{Func: s.only}); err != nil {
 			return nil, err
 		}
+	}
+	step := 0
+	if req.Step != "" {
 		if step, err = t.Find(req.Step); err != nil {
 			return nil, err
 		}
@@ -108,6 +119,7 @@ func (s *Session) setSteps(t *timeline.Timeline, first, last int) {
 	s.steps = t
 	s.review = newReview(s.console, t, s.only)
 	s.outline = outline.New(t, s.only)
+	s.realign()
 	s.Reveal(s.outline.Find(first, last))
 }
 
@@ -140,6 +152,7 @@ func (s *Session) MoveTo(node int) {
 	n := s.outline.Nodes[node]
 	s.node = node
 	s.first, s.last = n.First, n.Last
+	s.followCursor()
 }
 
 // Reveal is MoveTo, and also opens the outline down to the node and closes the rest.
@@ -156,6 +169,7 @@ func (s *Session) KeepTo(function string) {
 	s.only = function
 	s.review.only = function
 	s.outline = outline.New(s.steps, function)
+	s.realign()
 	s.Reveal(s.outline.Find(s.first, s.last))
 }
 

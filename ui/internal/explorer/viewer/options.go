@@ -71,6 +71,7 @@ func (v *Viewer) Base() scene.Point { return v.want.Base }
 
 // ToggleBase has every step compared with the cursor's, or ends that.
 func (v *Viewer) ToggleBase() {
+	v.leaveOtherSide()
 	here := v.Session.Point()
 	v.baseMarked = v.want.Base != here
 	if v.baseMarked {
@@ -87,6 +88,10 @@ func (v *Viewer) ToggleBase() {
 func (v *Viewer) ResetComparison() {
 	if v.want.Base == (scene.Point{}) && !v.want.Flip {
 		return
+	}
+	if v.want.Against {
+		v.leaveOtherSide()
+		v.Console.Say("Each step is compared with the one before it. = brings the other side back.")
 	}
 	v.want.Base = scene.Point{}
 	v.want.Flip = false

@@ -26,6 +26,9 @@ func NewStepper(v *Viewer) *Stepper { return &Stepper{v: v} }
 // Step goes one step on, or back if dir is -1, and reports whether it could.
 func (st *Stepper) Step(dir int) bool {
 	s := st.v.Session
+	if st.v.want.Against && st.leavesRow(dir) {
+		return st.stepRow(dir, true)
+	}
 	from := s.Last()
 	if dir < 0 && s.First() < s.Last() { // from a whole pass, back into it
 		from++
@@ -42,6 +45,10 @@ func (st *Stepper) Step(dir int) bool {
 // StepPass goes to the next pass as a whole, or if dir is -1, the previous.
 func (st *Stepper) StepPass(dir int) {
 	s := st.v.Session
+	if st.v.want.Against && (dir < 0 || st.leavesRow(dir)) {
+		st.stepRow(dir, false)
+		return
+	}
 	if node, ok := s.Outline().NextPass(s.Last(), dir); ok {
 		st.v.showNode(node)
 	} else {
@@ -83,6 +90,7 @@ func (st *Stepper) GoToBadStep() {
 		n = bad[(slices.Index(bad, s.Last())+1)%len(bad)]
 	}
 	v.Console.Notice = nil
+	v.leaveOtherSide()
 	v.Pinned = false
 	v.showNode(s.Outline().PassOf(n))
 	if found := s.Review().Finding(n); found.Rule != "" {

@@ -63,11 +63,12 @@ func (v *Viewer) Show(s *session.Session) {
 	*v = Viewer{Console: v.Console, Panes: v.Panes, Session: s, Scene: v.Scene, Drawing: v.Drawing, fresh: true}
 	v.want = scene.Request{Width: old.Width, Height: old.Height, Native: old.Native, Debug: old.Debug, Rules: old.Rules}
 	v.want.Func = s.Only()
+	v.want.Against = s.Alignment() != nil
 	if s.Sample.AsCode {
 		v.want.View = scene.Code
 	}
 	v.Sync()
-	if len(s.Calls()) == 0 {
+	if len(s.Calls()) == 0 && !v.want.Against {
 		v.setFocus(scene.Focus{Reach: scene.Near, OnProblem: true})
 	}
 }
@@ -81,6 +82,7 @@ func (v *Viewer) Sync() {
 		v.stepped = v.stepped || s.Last() > 0
 	}
 	v.stepped = v.stepped || v.want.First != s.First() || v.want.Last != s.Last()
+	v.stepped = v.stepped || v.want.Against && v.want.Base != s.Beside()
 	if v.want.View == scene.Graph && v.entersListing() {
 		v.want.View = scene.Code
 	}
@@ -95,6 +97,9 @@ func (v *Viewer) Sync() {
 			v.want.Base = scene.Point{}
 		}
 	}
+	if v.want.Against {
+		v.syncOtherSide()
+	}
 	v.want.Steps = s.Steps()
 	v.want.First, v.want.Last = s.First(), s.Last()
 	v.redraw()
@@ -105,6 +110,9 @@ func (v *Viewer) Sync() {
 func (v *Viewer) SyncAgainst(was scene.Point) {
 	v.baseMarked = false
 	v.Sync()
+	if v.want.Against {
+		return
+	}
 	v.want.Base = was
 	v.stepped = true
 	v.redraw()
@@ -165,7 +173,7 @@ func (v *Viewer) arrive(s *scene.Scene) {
 	side := s.Side()
 	switch {
 	case side.Func == nil:
-	case v.fresh && len(side.Problems) > 0 && len(v.Session.Calls()) == 0:
+	case v.fresh && len(side.Problems) > 0 && len(v.Session.Calls()) == 0 && !s.Against:
 		v.Panes.SelectProblem(0)
 		v.Pinned = false
 	case len(side.Changed) > 0 && (s.Carry == nil || v.FollowsStep()):
@@ -228,6 +236,9 @@ func (v *Viewer) Side() *scene.Side {
 
 // SideName returns a caption for one side of the scene.
 func (v *Viewer) SideName(i diff.Side) string {
+	if v.ShowsOtherSide() {
+		return fmt.Sprint(v.Session.SideNames()[i], ": step ", v.Scene.Sides[i].Step)
+	}
 	name := v.PointName(v.Scene.Sides[i].Point)
 	if v.Scene.Sides[diff.Before].Module == nil {
 		return name
@@ -238,6 +249,8 @@ func (v *Viewer) SideName(i diff.Side) string {
 // PointName returns what the user knows a step as.
 func (v *Viewer) PointName(at scene.Point) string {
 	switch {
+	case at.Steps != v.Scene.Steps && v.ShowsOtherSide():
+		return v.SideName(diff.Before)
 	case at.Steps != v.Scene.Steps:
 		return "the last version"
 	case at.Step == 0:
