@@ -122,12 +122,12 @@ join:; call void @llvm.amdgcn.end.cf.i64(i64 %n); br label %end`
 
 func TestRegionsAreConstructs(t *testing.T) {
 	m, x := read(t, kernel(marked))
-	var got string
+	var got strings.Builder
 	for _, c := range lanes.Constructs(m, x).All {
-		got += fmt.Sprintf("%d %s %s-%s %d; ", c.Depth, c.Kind, x.Func.Label(c.Head), x.Func.Label(c.Merge), c.Size)
+		fmt.Fprintf(&got, "%d %s %s-%s %d; ", c.Depth, c.Kind, x.Func.Label(c.Head), x.Func.Label(c.Merge), c.Size)
 	}
-	if want := "1 if entry-flow 2; 1 else flow-join 3; 2 loop head-exit 1; "; got != want {
-		t.Errorf("got %s\nwant %s", got, want)
+	if want := "1 if entry-flow 2; 1 else flow-join 3; 2 loop head-exit 1; "; got.String() != want {
+		t.Errorf("got %s\nwant %s", &got, want)
 	}
 }
 

@@ -19,7 +19,7 @@ var maskOps = map[string]ir.MaskOp{
 
 var secondField = regexp.MustCompile(`, *1 *(,|$)`)
 
-func (*dialect) MaskOp(m *ir.Module, f *ir.Func, in *ir.Instr) (ir.MaskOp, ir.Operand) {
+func (*dialect) MaskOp(m *ir.Module, _ *ir.Func, in *ir.Instr) (ir.MaskOp, ir.Operand) {
 	switch form := formOf(in); {
 	case form.class == callOp && len(in.Args) > 1:
 		if name, ok := strings.CutPrefix(callee(m, in.Args), "llvm.amdgcn."); ok {

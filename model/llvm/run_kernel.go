@@ -41,11 +41,11 @@ var (
 // flatSize returns the least and the most lanes that the workgroup of a function may have.
 func (s *semantics) flatSize(head *form) (least, most int) {
 	const limit = 1024
-	text := head.text
+	texts := []string{head.text}
 	for _, name := range head.groups {
-		text += s.groups[name]
+		texts = append(texts, s.groups[name])
 	}
-	if flat := flatSizeText.FindStringSubmatch(text); flat != nil {
+	if flat := flatSizeText.FindStringSubmatch(strings.Join(texts, " ")); flat != nil {
 		return int(number(flat[1])), int(number(flat[2]))
 	}
 	return 1, limit
