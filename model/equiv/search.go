@@ -477,7 +477,7 @@ func (h *search) outcome() Outcome {
 		h.Verdict, h.Witness = Suspect, h.excused
 		h.Outcome.Inputs++
 	case h.Outcome.Inputs > 0:
-	case h.strict && h.inevitable > 0 && h.avoidable == 0 && !h.routines[0].Main && h.Unfinished == 0:
+	case h.strict && h.inevitable > 0 && h.avoidable == 0 && !h.routines[0].Main && h.routines[0].Lanes == 0 && h.Unfinished == 0:
 		h.Vacuous = true
 		h.Outcome.Inputs = len(h.seen)
 	case h.tolerated > 0:
