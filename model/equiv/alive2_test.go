@@ -61,6 +61,9 @@ func judgePair(t *testing.T, answer, name string, inputs []load.Input) triage.Ve
 		return triage.Unknown
 	}
 	r := judge(t, steps, triage.Options{})
+	if r.IsProved() && (answer == "wrong" || wrongAfterAll[name] != "") {
+		t.Errorf("%s is wrong, and is proved", name)
+	}
 	want := map[string]triage.Verdict{"correct": triage.Same, "wrong": triage.Differs}[answer]
 	switch {
 	case r.Verdict == want:

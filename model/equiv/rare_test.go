@@ -33,7 +33,7 @@ func scrambled(rng *rand.Rand, a, b uint32) (code string, k uint32) {
 			step, k = fmt.Sprintf("call i32 @llvm.fshl.i32(i32 OLD, i32 OLD, i32 %d)", shift), bits.RotateLeft32(k, shift)
 		default:
 			code += fmt.Sprintf("  %%s%d = lshr i32 %%k%[1]d, %d\n", i, shift)
-			step, k = fmt.Sprint("xor i32 OLD, %s", i), k^k>>shift
+			step, k = fmt.Sprintf("xor i32 OLD, %%s%d", i), k^k>>shift
 		}
 		code += fmt.Sprintf("  %%k%d = %s\n", i+1, strings.ReplaceAll(step, "OLD", fmt.Sprint("%k", i)))
 	}

@@ -19,7 +19,7 @@ func (w *walk) solverFuel(changed int) int {
 	switch {
 	case w.solverCredit <= 0:
 		return 0
-	case w.effort == 0: // one of many steps leaves some for the others
+	case w.effort == 0 || w.opt.Brief: // one of many steps or programs leaves time for the others
 		return 1 + w.solverCredit/8/max(changed, 1)
 	}
 	return 1 + w.solverCredit/max(changed, 1)

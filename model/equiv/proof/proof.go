@@ -25,7 +25,8 @@ type Prover struct {
 	pairings           map[[2]*sem.Func]*pairing
 	classes            classMap
 	budget, deadBudget *smt.Budget // for the queries of proofs, and for those about edges that may be dead
-	work               int
+	gates              int         // that they began with
+	work               int         // so far
 }
 
 // New returns a Prover for two programs, whose queries may have so many gates in all.
@@ -33,6 +34,7 @@ func New(before, after *sem.Program, gates int) *Prover {
 	return &Prover{
 		programs:   [2]*sem.Program{before, after},
 		pairings:   map[[2]*sem.Func]*pairing{},
+		gates:      gates,
 		classes:    classMap{{}, {}},
 		budget:     smt.NewBudget(gates - gates/16),
 		deadBudget: smt.NewBudget(gates / 16),
@@ -128,16 +130,19 @@ func (p *pairing) failureOf(reason Reason, subject string) *Failure {
 }
 
 // The limit on smt.Context.Work for one pair of functions grows with their size, up to a second or two.
+// A Prover with few gates gets little more than the simplest proofs need.
 const (
-	baseWork  = 20_000
-	workPerOp = 400
-	mostWork  = 24_000_000
+	baseWork       = 20_000
+	workPerOp      = 400
+	leastWorkPerOp = 20
+	workPerGate    = 150
+	mostWork       = 24_000_000
 )
 
 // simulate tries each strategy, and returns the failure of the first if all fail.
 func (p *pairing) simulate(ctx context.Context, taken []bool) (failure *Failure) {
 	size := len(p.funcs[earlier].Code) + len(p.funcs[later].Code)
-	limit := min(baseWork+workPerOp*size, mostWork)
+	limit := min(baseWork+workPerOp*size, leastWorkPerOp*size+workPerGate*p.gates, mostWork)
 	var bodies [2]*body
 	for side, fn := range p.funcs {
 		bodies[side] = newBody(p.programs[side], fn, p.isOrdered())
