@@ -93,7 +93,7 @@ func (j *judge) run(side int, in *interp.Input, o interp.Options) *interp.Run {
 		j.alignLanes(in)
 	}
 	run := j.routines[side].Execute(j.ctx, in, o)
-	run.Options.Arithmetic.Scatter = o.Arithmetic.Scatter // so that its options repeat it
+	run.Arithmetic.Scatter = o.Arithmetic.Scatter // so that its options repeat it
 	j.spent += run.Ops + runCost*len(run.Lanes) + 30*len(run.Sources)
 	return run
 }

@@ -195,7 +195,7 @@ func (s *Searcher) Forget() {
 // Replay compares two routines on one input. It fails only if ctx ends.
 func Replay(ctx context.Context, before, after *interp.Routine, in *interp.Input) (Outcome, error) {
 	h := new(Searcher).newSearch(ctx, before.For(in), after.For(in))
-	h.judge.patient, h.fuel = true, endlessFuel
+	h.patient, h.fuel = true, endlessFuel
 	if before.Main {
 		h.fuel = programFuel
 	}
@@ -445,11 +445,11 @@ func (h *search) retryWithMoreFuel() {
 		before := h.start(in)
 		return before.Usable() && h.run(1, in, interp.Options{Fuel: h.laterFuel(before)}).End == interp.Exhausted
 	})
-	h.judge.patient = true
+	h.patient = true
 	if h.consider(h.start(slow), false) != nil {
 		h.Unfinished--
 	}
-	h.judge.patient = false
+	h.patient = false
 }
 
 // note adds what a run reached, and reports whether any of it is new.

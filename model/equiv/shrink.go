@@ -139,7 +139,10 @@ func (s *shrinker) tame() {
 	if s.best.Calls != nil {
 		s.try(func(in *interp.Input) { in.Calls = nil })
 	}
-	for len(s.best.Calls) > 1 && s.try(func(in *interp.Input) { in.Calls = in.Calls[:len(in.Calls)-1] }) {
+	for len(s.best.Calls) > 1 {
+		if !s.try(func(in *interp.Input) { in.Calls = in.Calls[:len(in.Calls)-1] }) {
+			break
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.best.Shapes)) {
 		shape := s.best.Shapes[name]

@@ -33,7 +33,7 @@ var behaviourNames = [...]string{"writes-arguments", "writes-globals", "throws",
 
 const behaviourSuffix = ".does"
 
-// SameAsArgument, as the result of an outside call, stands for its first pointer argument that it may return.
+// SameAsArgument is a result of an outside call that stands for the first pointer argument that it may return.
 var SameAsArgument = sem.AddressOf(sem.FirstVariable - 1)
 
 // An Exchange is a call to the outside that is about to happen.
@@ -272,12 +272,12 @@ func (x *Exchange) planOthers(r *Reply, promise sem.Promise) {
 	l.escapedIDs = slices.DeleteFunc(l.escapedIDs, func(id uint32) bool {
 		return l.object(id) == nil || l.object(id).escaped == 0
 	})
-	for i := 0; i < len(l.escapedIDs); i++ { // the list grows
+	for i := 0; i < len(l.escapedIDs); i++ { //nolint:intrange // the list grows
 		o := l.object(l.escapedIDs[i])
 		touch(o, fmt.Sprint("block", o.escaped))
 	}
 	_, forbidden := l.forbids(0, nil, true)
-	r.Clobbers = writes && !(l.auditing && forbidden)
+	r.Clobbers = writes && (!l.auditing || !forbidden)
 }
 
 func (l *lane) escape(o *Object) {

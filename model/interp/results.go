@@ -103,7 +103,7 @@ func (run *Run) Regions() []Region {
 	var regions []Region
 	for _, name := range slices.Sorted(maps.Keys(objects)) {
 		o, region := objects[name], Region{Name: name}
-		indices := append(given[name], o.Words(true)...)
+		indices := slices.Concat(given[name], o.Words(true))
 		slices.Sort(indices)
 		for _, index := range slices.Compact(indices) {
 			c := run.Read(o, 4*index, sem.I32)

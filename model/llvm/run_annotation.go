@@ -15,15 +15,15 @@ var _ sem.Annotator = (*semantics)(nil)
 var unrunPromises = []string{"mustprogress", "nosync", "nocallback", "nocreateundeforpoison"}
 
 func (s *semantics) Annotations(f *ir.Func) (a sem.Annotations) {
-	mode := "" // what must stay as it is
+	var mode strings.Builder // what must stay as it is
 	for _, attribute := range parseAttributes(s.factsOfFunc(f).text) {
 		if slices.Contains(unrunPromises, attribute.name) {
 			a.Promises = append(a.Promises, attribute.name)
 		} else if attribute.name == "convergent" || strings.Contains(attribute.name, "denormal") {
-			mode += fmt.Sprint(attribute)
+			fmt.Fprint(&mode, attribute)
 		}
 	}
-	a.Promises = append(a.Promises, mode)
+	a.Promises = append(a.Promises, mode.String())
 	named := closure([]ir.Global{f.Global}, func(g ir.Global) []ir.Global {
 		if g != f.Global && s.funcs[g] != nil {
 			return nil

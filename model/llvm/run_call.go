@@ -130,19 +130,19 @@ func (l lowering) indirect(target sem.Reg, facts *callFacts) sem.Value {
 var clauseWord = regexp.MustCompile(`\b(catch|filter|cleanup)\b`)
 
 func (l lowering) landingPad() sem.Value {
-	var clauses string
+	var clauses []string
 	var types sem.Value
 	next := 0
 	for _, word := range clauseWord.FindAllString(l.f.text[:l.f.attached], -1) {
 		switch word {
 		case "cleanup":
-			clauses += host.CleanupClause
+			clauses = append(clauses, host.CleanupClause)
 			continue
 		case "catch":
-			clauses += host.CatchClause
+			clauses = append(clauses, host.CatchClause)
 			types = append(types, l.at(next))
 		default:
-			clauses += host.FilterClause
+			clauses = append(clauses, host.FilterClause)
 			if len(l.arg(next)) > 0 {
 				sem.Refuse("exception specifications are not modelled")
 			}
@@ -152,5 +152,5 @@ func (l lowering) landingPad() sem.Value {
 	if len(l.result()) != 2 {
 		sem.Refuse("it does not give a pointer and a selector")
 	}
-	return l.b.Host(host.LandingPad, clauses, types, l.result())
+	return l.b.Host(host.LandingPad, strings.Join(clauses, ""), types, l.result())
 }

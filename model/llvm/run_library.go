@@ -25,7 +25,7 @@ var describedByCompilers = wordSet(`access chmod chown closedir ctermid fclose f
 // library lowers a call to a function in the table of package host, if its types fit.
 func (l lowering) library(symbol string) (sem.Value, bool) {
 	b, all := l.b, l.all()
-	name, f, ok := host.Library(symbol, b.TypeOf(all), l.result(), int(l.target.pointerBits(0)))
+	name, f, ok := host.Library(symbol, b.TypeOf(all), l.result(), l.target.pointerBits(0))
 	switch {
 	case !ok:
 		return nil, false

@@ -14,6 +14,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -66,7 +67,7 @@ func Condense(r io.Reader) (*Condensed, error) {
 			c.endSection()
 			c.HasDumps = c.HasDumps || isSPIRVLog(c.Text)
 			return &c.Condensed, nil
-		case err != nil && err != bufio.ErrBufferFull:
+		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
 			return nil, err
 		}
 	}

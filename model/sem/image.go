@@ -1,5 +1,7 @@
 package sem
 
+import "slices"
+
 // An image that is only read has a made-up content: a smooth function of the
 // coordinates, the layer and the level, which is another for each image, sampler
 // and channel. So a coordinate that has moved gives another colour, and one that
@@ -172,7 +174,7 @@ func (b *Builder) locate(im Image, coordinate Value, level, sample Reg) (_ Value
 	case im.Cube:
 		extent = append(extent, b.Const(I32, faces))
 	}
-	limits := append(extent, b.Const(I32, ImageLevels), b.Const(I32, ImageSamples))
+	limits := slices.Concat(extent, Value{b.Const(I32, ImageLevels), b.Const(I32, ImageSamples)})
 	all := Map(append(coordinate[:len(extent):len(extent)], level, sample), func(r Reg) Reg {
 		return b.Convert(r, I32, true)
 	})

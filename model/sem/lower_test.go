@@ -33,11 +33,11 @@ func TestLoweringAsText(t *testing.T) {
 				t.Fatal(err)
 			}
 			r := p.Lower(p.Entries()[0])
-			text := p.Text(r.Start)
+			texts := []string{p.Text(r.Start)}
 			for _, fn := range r.Funcs {
-				text += "\n" + p.Text(fn)
+				texts = append(texts, p.Text(fn))
 			}
-			peertest.Golden(t, golden, text)
+			peertest.Golden(t, golden, strings.Join(texts, "\n"))
 		})
 	}
 }

@@ -53,13 +53,13 @@ func (op Op) String() string { return forms[op].name }
 
 // String returns the outcomes as signs, such as "s<=" or "<>?".
 func (rel Relation) String() string {
-	var text string
+	var signs []byte
 	for i, outcome := range []Relation{Signed, Less, Greater, Equal, Unordered} {
 		if rel&outcome != 0 {
-			text += "s<>=?"[i : i+1]
+			signs = append(signs, "s<>=?"[i])
 		}
 	}
-	return text
+	return string(signs)
 }
 
 // A printer writes one function. It numbers registers in the order in which
@@ -203,11 +203,11 @@ func (p printer) detail(in *Instr) string {
 		return p.edge(int32(in.B)) + " or " + p.edge(int32(in.C))
 	case OpSwitch:
 		table := &fn.Switches[in.Aux]
-		text := p.edge(table.Fallback)
+		cases := []string{p.edge(table.Fallback)}
 		for _, value := range table.Values {
-			text += fmt.Sprintf(", %d %s", value, p.edge(table.Edges[value]))
+			cases = append(cases, fmt.Sprint(value, " ", p.edge(table.Edges[value])))
 		}
-		return text
+		return strings.Join(cases, ", ")
 	}
 	return ""
 }

@@ -136,7 +136,7 @@ func reachable(start *Func) []*Func {
 		}
 	}
 	seenGlobals := map[*Global]bool{}
-	for i := 0; i < len(funcs); i++ {
+	for i := 0; i < len(funcs); i++ { //nolint:intrange // the list grows
 		for _, callee := range funcs[i].callees {
 			add(callee)
 		}

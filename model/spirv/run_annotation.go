@@ -70,15 +70,15 @@ func (s *semantics) Remark(in *ir.Instr) sem.Remark {
 			return sem.Remark{}
 		}
 	}
-	text := op.name
+	words := []string{op.name}
 	for i, o := range in.Args {
 		bits, isInt := s.d.Int(s.m, o)
 		switch {
 		case o.Kind == ir.Literal:
-			text += fmt.Sprint(" ", i, ":", o.N)
+			words = append(words, fmt.Sprint(i, ":", o.N))
 		case isInt && op.class != classMemory:
-			text += fmt.Sprint(" ", i, ":", bits)
+			words = append(words, fmt.Sprint(i, ":", bits))
 		}
 	}
-	return sem.Remark{Text: text, MadeUp: isMadeUp(in)}
+	return sem.Remark{Text: strings.Join(words, " "), MadeUp: isMadeUp(in)}
 }

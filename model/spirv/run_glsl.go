@@ -12,8 +12,9 @@ func add(b *sem.Builder, x, y reg) reg { return b.Op(sem.FAdd, x, y) }
 func sub(b *sem.Builder, x, y reg) reg { return b.Op(sem.FSub, x, y) }
 func mul(b *sem.Builder, x, y reg) reg { return b.Op(sem.FMul, x, y) }
 
-func clampFloat(b *sem.Builder, x reg, low, high float64) reg {
-	return b.Math("fmin", b.Math("fmax", x, b.Like(x, low)), b.Like(x, high))
+// clampToUnit limits a float to the range from low to 1.
+func clampToUnit(b *sem.Builder, x reg, low float64) reg {
+	return b.Math("fmin", b.Math("fmax", x, b.Like(x, low)), b.Like(x, 1))
 }
 
 func scaled(factor float64) scalarFunc {
@@ -74,7 +75,7 @@ var glslFormulas = map[string]scalarFunc{
 		return b.Select(b.Compare(less, x[1], x[0]), b.Like(x[1], 0), b.Like(x[1], 1))
 	},
 	"SmoothStep": func(b *sem.Builder, x []reg) reg {
-		t := clampFloat(b, b.Op(sem.FDiv, sub(b, x[2], x[0]), sub(b, x[1], x[0])), 0, 1)
+		t := clampToUnit(b, b.Op(sem.FDiv, sub(b, x[2], x[0]), sub(b, x[1], x[0])), 0)
 		reversed := b.Compare(greater|equal, x[0], x[1])
 		return b.UndefIf(reversed, mul(b, mul(b, t, t), sub(b, b.Like(t, 3), add(b, t, t))))
 	},
@@ -157,7 +158,7 @@ func (l lowering) pack(name string) sem.Value {
 		case "PackHalf2x16":
 			return b.Convert(x, half, false)
 		}
-		return b.Convert(nearest(b, mul(b, clampFloat(b, x, least, 1), b.Like(x, unit))), s, least < 0)
+		return b.Convert(nearest(b, mul(b, clampToUnit(b, x, least), b.Like(x, unit))), s, least < 0)
 	}), l.Type(l.t))
 }
 
@@ -172,7 +173,7 @@ func (l lowering) unpack(name string) sem.Value {
 	}
 	return sem.Map(b.Bitcast(l.arg(0), slices.Repeat(sem.Type{s}, len(t))), func(x reg) reg {
 		x = b.Convert(x, t[0], least < 0)
-		return clampFloat(b, b.Op(sem.FDiv, x, b.Like(x, unit)), least, 1)
+		return clampToUnit(b, b.Op(sem.FDiv, x, b.Like(x, unit)), least)
 	})
 }
 

@@ -159,7 +159,7 @@ func (u *imageUse) normalized(v sem.Value) sem.Value {
 		return v
 	}
 	_, _, least := norm(u.format, 1)
-	return sem.Map(v, func(r reg) reg { return clampFloat(u.b, r, least, 1) })
+	return sem.Map(v, func(r reg) reg { return clampToUnit(u.b, r, least) })
 }
 
 func (u *imageUse) lookup() sem.Lookup {
