@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/smt"
 )
 
@@ -22,6 +23,20 @@ type cut struct {
 type member struct {
 	class   int32
 	negated bool
+}
+
+// alwaysPoison is the class of a register of the earlier function that has held only
+// poison so far. Any value refines that, so it joins a class once it has another.
+const alwaysPoison = -1
+
+// isWild reports whether the nth live value is poison that the earlier function holds, and no pointer.
+func (s *simulation) isWild(n int, v value) bool {
+	if v.poison != smt.True {
+		return false
+	}
+	b := s.bodies[earlier]
+	live := b.blocks[s.sides[earlier].block].live
+	return n < len(live) && b.scalars[live[n]].Kind != sem.Pointer
 }
 
 // A class is some registers that are equal.
@@ -62,7 +77,7 @@ func (s *simulation) liveValues() (values []value, lost int) {
 	}
 	lost = -1
 	for i, x := range live[earlier] {
-		if shared[s.unsigned(x)] {
+		if shared[s.unsigned(x)] || s.isWild(i, x) {
 			continue
 		}
 		j := slices.IndexFunc(spare, func(y value) bool { return s.mayStandFor(x, y) })
@@ -120,6 +135,10 @@ func (s *simulation) newCut(key [2]int32, values []value) *cut {
 	c := &cut{blocks: key, members: make([]member, len(values)), stale: true}
 	numbers := map[identity]int32{}
 	for i, v := range values {
+		if s.isWild(i, v) {
+			c.members[i].class = alwaysPoison
+			continue
+		}
 		id := s.unsigned(v)
 		n, ok := numbers[id]
 		c.members[i].negated = id != v.identity
@@ -151,6 +170,9 @@ func (s *simulation) weaken(c *cut, values []value) {
 	parts := map[part]int32{}
 	for i, v := range values {
 		m := &c.members[i]
+		if m.class == alwaysPoison || s.isWild(i, v) {
+			continue
+		}
 		if m.negated {
 			v = s.negated(v)
 		}
@@ -166,9 +188,26 @@ func (s *simulation) weaken(c *cut, values []value) {
 		}
 		s.admit(&c.classes[m.class], v)
 	}
+	for i, v := range values {
+		if c.members[i].class == alwaysPoison && !s.isWild(i, v) {
+			c.members[i], c.stale = s.memberFor(c, values, v), true
+		}
+	}
 	count := len(c.facts)
 	c.facts = slices.DeleteFunc(c.facts, func(t smt.Term) bool { return s.facts.Reduce(t) != smt.True })
 	c.stale = c.stale || len(c.facts) < count || !slices.Equal(old, c.classes)
+}
+
+// memberFor returns a place for a value beside a register that holds it too, or else in a new class.
+func (s *simulation) memberFor(c *cut, values []value, v value) member {
+	for i, other := range slices.Backward(values) {
+		if other.identity == v.identity && c.members[i].class != alwaysPoison {
+			return c.members[i]
+		}
+	}
+	c.classes = append(c.classes, class{sort{width: s.Width(v.bits)}, v})
+	s.admit(&c.classes[len(c.classes)-1], v)
+	return member{class: int32(len(c.classes) - 1)}
 }
 
 // admit widens a class so that it may have a value.
@@ -210,7 +249,10 @@ func (s *simulation) resume(c *cut) {
 	for side, b := range s.bodies {
 		s.sides[side].block = c.blocks[side]
 		for _, r := range b.blocks[c.blocks[side]].live {
-			v := values[members[0].class]
+			v := s.poison(min(b.scalars[r].Bits, 64))
+			if members[0].class != alwaysPoison {
+				v = values[members[0].class]
+			}
 			if members[0].negated {
 				v = s.negated(v)
 			}

@@ -98,8 +98,7 @@ func (s *simulation) valueOf(side int, cell sem.Cell, width int) value {
 	case !isExact(s.programs[side], cell):
 		return value{}
 	case cell.IsPoison():
-		v = defined(s.Const(width, 0))
-		v.poison = smt.True
+		v = s.poison(width)
 	case cell.Undef != 0:
 		known := v.bits
 		v = s.undef(width)

@@ -132,6 +132,12 @@ func (a *algebra) undef(width int) value {
 	return v
 }
 
+func (a *algebra) poison(width int) value {
+	v := defined(a.Const(width, 0))
+	v.poison = smt.True
+	return v
+}
+
 // termsVary returns whether a value's terms depend on what its leaves pick.
 func (a *algebra) termsVary(id identity) smt.Term {
 	if a.IsConst(id.bits) && a.IsConst(id.poison) && id.origin == smt.None {

@@ -16,7 +16,7 @@ func TestOneKeyGoesToWhereAProofStops(t *testing.T) {
 		}
 	}
 	d := explore(t, 160, 40, "", files...).press("]").sees("≡ proved for all inputs")
-	d.press("!").sees("step 2/2", "= no difference", "The proof stops in f, at block twice: r may differ")
+	d.press("!").sees("! again shows").press("!").sees("step 2/2", "= no difference", "The proof stops in f, at block twice: r may differ")
 	if v := d.viewer(); v.Side().Func.Label(v.At.Block) != "twice" {
 		t.Errorf("the selection is at %v", v.At)
 	}

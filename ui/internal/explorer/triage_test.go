@@ -58,7 +58,7 @@ func TestEachPassAndEachStepGetsAVerdict(t *testing.T) {
 		t.Errorf("the pass has no verdict: %s", row)
 	}
 	for range d.steps().Len() - 1 {
-		d.press("]").sees("= no difference on")
+		d.press("]").sees("≡ proved for all inputs")
 	}
 	d = explore(t, 80, 24, "", caseFile(t, "logs/spirv-opt_O_subgroup.log")).press("!").sees("step 40/", "≠ reconvergence")
 	d.press("V").sees("{0-3}", "with lanes")

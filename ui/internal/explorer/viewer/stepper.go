@@ -14,7 +14,7 @@ import (
 
 // A Stepper moves a viewer along its timeline, by key or on a timer.
 type Stepper struct {
-	unproved int // the step whose proof was last gone to
+	unproved int // the step whose proof was last gone to, or -1 once that has been offered
 	v        *Viewer
 	playing  bool
 	run      int // counts the starts of playing, so that an earlier one's timer does nothing
@@ -107,7 +107,8 @@ func (st *Stepper) GoToBadStep() {
 func (st *Stepper) goToUnproved() {
 	v, s := st.v, st.v.Session
 	all := s.Review().Unproved()
-	if all == nil {
+	if all == nil || st.unproved == 0 {
+		st.unproved = -min(len(all), 1)
 		st.sayAllIsWell()
 		return
 	}
@@ -128,6 +129,8 @@ func (st *Stepper) sayAllIsWell() {
 	t := st.v.Session.Steps()
 	if last := t.Step(t.Len() - 1).Source; last != nil && last.Damage != "" {
 		st.v.Console.Say("No pass was seen to add a problem or change a result, but the log is incomplete.")
+	} else if st.unproved < 0 {
+		st.v.Console.Say("No pass adds a problem, and none was seen to change a result. ! again shows where a proof stops.")
 	} else {
 		st.v.Console.Say("No pass adds a problem, and none was seen to change a result.")
 	}
