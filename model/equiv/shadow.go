@@ -75,7 +75,8 @@ func (s *shadow) read(fn *sem.Func, cells []sem.Cell, r sem.Reg) scalar {
 		return x
 	}
 	src := s.run.Sources[c.Source-1]
-	if src.Scalar.Kind != sem.Pointer && src.Scalar.Bits == x.width && s.run.Input.Get(src)&sem.Mask(x.width) == c.Bits {
+	fits := src.Scalar.Kind != sem.Pointer && src.Scalar.Bits == x.width
+	if fits && s.run.Input.Get(src)&sem.Mask(x.width) == c.Bits {
 		if s.variables[src] == smt.None {
 			s.variables[src] = s.Var(x.width, false)
 			s.sources = append(s.sources, src)

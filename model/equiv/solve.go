@@ -113,7 +113,8 @@ func (s *solving) turnAside(side int, sh *shadow, in *interp.Input, operations b
 	path, reached := s.NewFacts(), s.reached[side].edges
 	for _, t := range sh.turns {
 		for _, w := range t.others {
-			isWanted := w.edge < 0 && operations || w.edge >= 0 && int(w.edge) < len(reached) && !reached[w.edge] && !operations
+			isMissed := w.edge >= 0 && int(w.edge) < len(reached) && !reached[w.edge]
+			isWanted := operations && w.edge < 0 || !operations && isMissed
 			if a := (aim{side, w.edge, w.at}); isWanted && s.tries[a] < triesPerAim && s.ask(path, w.condition, in) {
 				s.tries[a]++
 			}

@@ -50,8 +50,8 @@ func (s *semantics) Annotations(f *ir.Func) (a sem.Annotations) {
 
 func (s *semantics) Remark(in *ir.Instr) sem.Remark {
 	f := formOf(in)
-	isAccess := f.name == "load" || f.name == "store"
-	if f.name == "fence" || f.name == "cmpxchg" || f.name == "atomicrmw" || isAccess && strings.Contains(f.text, " atomic ") {
+	isAtomic := (f.name == "load" || f.name == "store") && strings.Contains(f.text, " atomic ")
+	if f.name == "fence" || f.name == "cmpxchg" || f.name == "atomicrmw" || isAtomic {
 		text, _, _ := strings.Cut(f.text, ", !")
 		return sem.Remark{Text: text}
 	}

@@ -66,7 +66,8 @@ func (s *simulation) catchUp() {
 		s.checkLimit()
 		settled := len(owed) == 0 && y.decisions >= x.decisions
 		arrived := y.index == 0 && y.blocks > 0
-		if arrived && (settled && s.cuts[[2]int32{x.block, y.block}] != nil || s.strategy == atJoins && s.haveOneName()) {
+		isCut := s.cuts[[2]int32{x.block, y.block}] != nil
+		if arrived && (settled && isCut || s.strategy == atJoins && s.haveOneName()) {
 			return
 		}
 		here := s.save()

@@ -159,7 +159,7 @@ func (a *algebra) evaluate(o *operation, operands []value) value {
 	if o.Op == sem.Xor && o.Width == 1 && y == defined(smt.True) {
 		return a.negated(x)
 	}
-	if o.Op == sem.OpCompare && sem.Relation(o.Flags)&sem.Greater != 0 { // so that a test and its opposite have one shape
+	if o.Op == sem.OpCompare && sem.Relation(o.Flags)&sem.Greater != 0 { // a test and its opposite get one shape
 		opposite := *o
 		opposite.Flags ^= uint8(sem.Unequal | sem.Equal)
 		if o.Scalar().IsFloat() {

@@ -35,7 +35,8 @@ func (s *simulation) meet(x, y *operation) *Failure {
 		return failure
 	}
 	for i, r := range x.writes {
-		v := s.leaf(symbol{kind: resultSymbol, n: [2]int64{int64(s.events), int64(i)}}, anyOf(s.bodies[earlier].scalars[r]))
+		name := symbol{kind: resultSymbol, n: [2]int64{int64(s.events), int64(i)}}
+		v := s.leaf(name, anyOf(s.bodies[earlier].scalars[r]))
 		s.set(earlier, r, v)
 		s.set(later, y.writes[i], v)
 	}

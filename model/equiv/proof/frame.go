@@ -16,7 +16,8 @@ import (
 // no bearing on a run. Any other must be equal.
 var understood = []string{
 	"Source", "Facts", "Code", "Template", "Scalars", "Values", "Constants", "Params", "Starts", "Positions",
-	"Contract", "Refused", "FoldsAddresses", "Unfolded", "Settable", "Edges", "Switches", "Calls", "Opaques", "Outsides", "Classes", "Handlers",
+	"Contract", "Refused", "FoldsAddresses", "Unfolded", "Settable",
+	"Edges", "Switches", "Calls", "Opaques", "Outsides", "Classes", "Handlers",
 	"Hosts", "Convergences", "Refusals",
 }
 
@@ -40,7 +41,8 @@ func (p *pairing) compareFrames() *Failure {
 		}
 	}
 	for _, i := range otherFields {
-		if !reflect.DeepEqual(reflect.ValueOf(f).Elem().Field(i).Interface(), reflect.ValueOf(g).Elem().Field(i).Interface()) {
+		x, y := reflect.ValueOf(f).Elem().Field(i), reflect.ValueOf(g).Elem().Field(i)
+		if !reflect.DeepEqual(x.Interface(), y.Interface()) {
 			return p.failureOf(GlobalDiffers, "")
 		}
 	}
@@ -90,7 +92,8 @@ func (p *pairing) compareAnnotations() *Failure {
 // isOrdered reports whether no access to memory may be dropped, added or moved.
 func (p *pairing) isOrdered() bool {
 	isVolatile := func(in sem.Instr) bool { return in.Op == sem.OpVolatile }
-	return slices.ContainsFunc(p.funcs[earlier].Code, isVolatile) || slices.ContainsFunc(p.funcs[later].Code, isVolatile)
+	return slices.ContainsFunc(p.funcs[earlier].Code, isVolatile) ||
+		slices.ContainsFunc(p.funcs[later].Code, isVolatile)
 }
 
 // evident returns the promises that a function keeps because it has no operation that could break them.

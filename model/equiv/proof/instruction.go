@@ -74,8 +74,8 @@ func (b *body) remarks() (marks map[int32][]operation, replaced []bool) {
 		}
 		end := b.Positions[n+1].PC
 		marks[mark.pc] = append(marks[mark.pc], mark)
-		isRefused := slices.ContainsFunc(b.Code[mark.pc:end], func(in sem.Instr) bool { return in.Op == sem.OpUnsupported })
-		if !madeUp || isRefused {
+		isRefusal := func(in sem.Instr) bool { return in.Op == sem.OpUnsupported }
+		if !madeUp || slices.ContainsFunc(b.Code[mark.pc:end], isRefusal) {
 			marks[end] = append(marks[end], mark)
 			continue
 		}
@@ -96,7 +96,8 @@ func (b *body) noteInputs(code []operation) {
 		}
 		group := code[:n]
 		code = code[n:]
-		if n == 1 || slices.ContainsFunc(group, func(o operation) bool { return o.role != pure || o.Op == sem.OpUndefIf }) {
+		doesMore := func(o operation) bool { return o.role != pure || o.Op == sem.OpUndefIf }
+		if n == 1 || slices.ContainsFunc(group, doesMore) {
 			continue
 		}
 		inputs := operandsOf(b.Func, instructionAt(b.Func, b.PositionAt(group[0].pc)))

@@ -90,7 +90,8 @@ func (s *simulation) initialValue(side int, bytes span, kind sort) value {
 	switch {
 	case shift == 0 && anyOf(initial.Scalar) == kind:
 		return v
-	case shift >= 0 && shift+kind.width <= initial.Scalar.Bits && kind.width%8 == 0 && v == defined(v.bits) && !kind.pointer:
+	case shift >= 0 && shift+kind.width <= initial.Scalar.Bits && kind.width%8 == 0 &&
+		v == defined(v.bits) && !kind.pointer:
 		return defined(s.Extract(v.bits, shift, kind.width))
 	}
 	return value{}
@@ -139,7 +140,8 @@ func (s *simulation) canonical(y span) span {
 	}
 	start := func(x span) smt.Term { return s.Add(x.base, s.Const(64, uint64(x.from))) }
 	for _, x := range s.touched[:min(len(s.touched), tries)] {
-		if x.base != smt.None && x.size == y.size && s.holds(s.And(s.Eq(x.origin, y.origin), s.Eq(start(x), start(y)))) {
+		isAlike := x.base != smt.None && x.size == y.size
+		if isAlike && s.holds(s.And(s.Eq(x.origin, y.origin), s.Eq(start(x), start(y)))) {
 			y.base, y.origin = x.base, x.origin
 			y.from = x.from
 			break
@@ -248,7 +250,8 @@ func (s *simulation) load(stores []store, bytes span, kind sort) value {
 // If the function returns, its locals do not count.
 func (s *simulation) storesAgree(returns bool) bool {
 	without := func(stores []store, idle bool) []store {
-		return slices.DeleteFunc(slices.Clone(stores), func(x store) bool { return returns && s.locals[x.origin] || idle && x.idle })
+		isMoot := func(x store) bool { return returns && s.locals[x.origin] || idle && x.idle }
+		return slices.DeleteFunc(slices.Clone(stores), isMoot)
 	}
 	xs, ys := s.sides[earlier].stores, without(s.sides[later].stores, false)
 	hasIdle := slices.ContainsFunc(xs, func(x store) bool { return x.idle })

@@ -55,7 +55,7 @@ func (s *sampler) operand(width int) sample {
 
 // grow adds one operation, and its poison.
 func (s *sampler) grow(widths []int) {
-	ops := []sem.Op{sem.OpCompare, sem.OpCompare, sem.OpZeroExtend, sem.OpSignExtend, sem.OpSelect, sem.OpSelect, sem.OpOffset}
+	ops := []sem.Op{sem.OpCompare, sem.OpCompare, sem.OpZeroExtend, sem.OpSignExtend, sem.OpSelect, sem.OpOffset}
 	for op := sem.Add; op <= sem.Reverse; op++ {
 		ops = append(ops, op)
 	}
@@ -66,7 +66,8 @@ func (s *sampler) grow(widths []int) {
 	switch in.Op {
 	case sem.OpSelect:
 		cond := s.operand(1)
-		s.pool = append(s.pool, sample{s.Ite(cond.term, x.term, y.term), []*big.Int{y.value, x.value}[cond.value.Bit(0)]})
+		picked := []*big.Int{y.value, x.value}[cond.value.Bit(0)]
+		s.pool = append(s.pool, sample{s.Ite(cond.term, x.term, y.term), picked})
 		return
 	case sem.OpCompare:
 		in.Flags = uint8(s.rng.IntN(8)) | uint8(s.rng.IntN(2))*uint8(sem.Signed)

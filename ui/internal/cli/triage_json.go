@@ -95,7 +95,8 @@ func newTriageRecord(t *timeline.Timeline, r *triage.Result, replay string) tria
 		record.Missed = phrase.Each(r.Evidence.Missed, triage.MissedEdge.String)
 		proofs := r.Evidence.Proofs
 		record.Proved, record.StepsProved = r.IsProved(), proofs.Steps
-		record.Assumptions, record.Unproved = proofs.Assumes.Clauses(), phrase.Each(proofs.Failures, triage.Unproved.String)
+		record.Assumptions = proofs.Assumes.Clauses()
+		record.Unproved = phrase.Each(proofs.Failures, triage.Unproved.String)
 	} else {
 		record.Step, record.Pass = &r.Step, r.Pass
 	}

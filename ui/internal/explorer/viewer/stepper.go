@@ -130,7 +130,8 @@ func (st *Stepper) sayAllIsWell() {
 	if last := t.Step(t.Len() - 1).Source; last != nil && last.Damage != "" {
 		st.v.Console.Say("No pass was seen to add a problem or change a result, but the log is incomplete.")
 	} else if st.unproved < 0 {
-		st.v.Console.Say("No pass adds a problem, and none was seen to change a result. ! again shows where a proof stops.")
+		st.v.Console.Say("No pass adds a problem, and none was seen to change a result. " +
+			"! again shows where a proof stops.")
 	} else {
 		st.v.Console.Say("No pass adds a problem, and none was seen to change a result.")
 	}
