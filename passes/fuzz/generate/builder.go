@@ -11,7 +11,7 @@ type builder struct {
 	program *program
 	rng     *rand.Rand
 	varied  bool // blocks do more than record the path, and branch on more than the hash
-	isTame  bool // nothing leaves a construct early, since many loop passes would then give up
+	isTame  bool // no early exits and few odd loops, at which many loop passes give up
 
 	at         *block
 	values     int

@@ -41,11 +41,15 @@ func (b *builder) newLoop(header *block, testsLast bool) *loop {
 			predicate: b.rng.IntN(len(predicates)), stepping: stepping(b.rng.IntN(2)),
 			isSwapped: b.oneIn(6), leavesIfTrue: b.oneIn(5), isDynamic: b.oneIn(4),
 		}
+		if b.isTame && !b.oneIn(4) {
+			l.isSwapped, l.leavesIfTrue = false, false
+			l.isDynamic = false
+		}
 		if !testsLast && !b.oneIn(4) {
 			l.stepping = inTheLatch
 		}
 		trips, ends := l.simulate()
-		isIdle := trips == 0 && !b.oneIn(100)
+		isIdle := trips == 0 && !b.oneIn(100) || trips == 1 && !b.oneIn(4)
 		if !ends || isIdle || trips > mostTrips-len(b.loops) {
 			continue
 		}

@@ -51,7 +51,7 @@ func (n nester) construct(inside int, merge *block) {
 		return
 	}
 	switch kind := n.choose(5); {
-	case kind < 2 && n.mayLoop():
+	case (kind < 2 || n.isTame && len(n.loops) == 0 && n.oneIn(2)) && n.mayLoop():
 		n.loop(inside, merge)
 	case kind == 2 && inside >= 2:
 		n.switchOf(inside, merge)
@@ -144,13 +144,16 @@ func (n nester) switchOf(inside int, merge *block) {
 // loop builds a counted loop. It tests in its header, in the block after that as
 // glslang's do, or in its latch. The smallest is one block.
 func (n nester) loop(inside int, merge *block) {
-	header := &block{merge: merge, unroll: n.oneIn(2)}
+	header := &block{merge: merge, unroll: n.isTame || n.oneIn(2)}
 	header.latch = header
 	if inside > 1 {
 		header.latch = new(block)
 	}
 	const inLatch, inHeader, afterHeader = 0, 1, 2
 	test := n.choose(min(max(inside-1, 1), 3))
+	if n.isTame && inside >= 3 && n.oneIn(2) {
+		test = afterHeader
+	}
 	l := n.newLoop(header, test == inLatch)
 	n.leave(nil, header)
 	n.place(header)
