@@ -14,7 +14,7 @@ func (c command) processorMillis() float64 {
 func fuzzRow() row {
 	const programs, opt = 400, `opt-22 -passes=simplifycfg -S "$1" -o "$2"`
 	count := fmt.Sprint("--count=", programs)
-	folder := made("programs", command{self, "fuzz", count, "-o", "programs"})
+	folder := made("programs", command{self, "fuzz", count, "--output=programs"})
 	alone := command{"sh", "-c", `for f in "$0"/*; do set -- "$f" out.ll; ` + opt + "; done", folder}
 	fuzzing := command{self, "fuzz", count, "--exec", opt}
 	var peer float64 // of the same turn

@@ -111,7 +111,7 @@ func (g graph) shape() Shape {
 func (g graph) ranks() []int {
 	ranks := make([]int, len(g))
 	isRanked := func(b int) bool { return ranks[b] > 0 }
-	for rank := range len(g) {
+	for rank := range g {
 		b := len(g) - 1
 		for b >= 0 && (isRanked(b) || len(g[b]) > 0 && !slices.ContainsFunc(g[b], isRanked)) {
 			b--

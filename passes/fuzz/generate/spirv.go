@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 var spirvOps = map[op]string{
@@ -139,13 +140,13 @@ func (p *spirvPrinter) instr(b *block, v *value) {
 	arg := func(i int) string { return p.name(v.args[i]) }
 	switch v.op {
 	case opPhi:
-		edges := ""
+		var edges []string
 		for i, pred := range b.preds {
 			if slices.Index(b.preds, pred) == i {
-				edges += " " + arg(i) + " " + p.label(pred)
+				edges = append(edges, arg(i), p.label(pred))
 			}
 		}
-		p.line("  %s = OpPhi %%int%s", name, edges)
+		p.line("  %s = OpPhi %%int %s", name, strings.Join(edges, " "))
 	case opInput:
 		if !p.isHelper {
 			p.line("  %s = OpLoad %%int %s", name, p.word(name, constant(v.n)))
@@ -183,11 +184,11 @@ func (p *spirvPrinter) declareMerge(b *block) {
 func (p *spirvPrinter) terminator(b *block) {
 	switch {
 	case len(b.cases) > 0:
-		cases := ""
+		targets := []string{p.label(b.succs[len(b.cases)])}
 		for i, c := range b.cases {
-			cases += fmt.Sprintf(" %d %s", c, p.label(b.succs[i]))
+			targets = append(targets, fmt.Sprint(c), p.label(b.succs[i]))
 		}
-		p.line("  OpSwitch %s %s%s", p.name(b.operand), p.label(b.succs[len(b.cases)]), cases)
+		p.line("  OpSwitch %s %s", p.name(b.operand), strings.Join(targets, " "))
 	case len(b.succs) == 2:
 		p.line("  OpBranchConditional %s %s %s", p.name(b.operand), p.label(b.succs[0]), p.label(b.succs[1]))
 	case len(b.succs) == 1:
