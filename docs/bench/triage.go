@@ -98,7 +98,7 @@ b:
 
 func triageRows() (rows []row) {
 	source := func(name, text string) string { return written(name, func() string { return text }) }
-	random := made("csmith.c", command{"csmith", "--seed", "7", "--max-funcs", "12", "-o", "csmith.c"})
+	random := made("csmith.c", command{"csmith", "--seed", "7", "--max-funcs", "12", "-o", "./csmith.c"})
 	rows = append(rows, logRows("a log of C++ containers", source("containers.cpp", containers), "")...)
 	rows = append(rows, logRows("a log with module scope", source("vector.cpp", vector), "-mllvm -print-module-scope")...)
 	rows = append(rows, logRows("a log of a csmith program", random, "-I/usr/include/csmith")...)
