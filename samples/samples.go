@@ -41,5 +41,14 @@ func Find(name string) (Sample, error) {
 	return Sample{}, fmt.Errorf("there is no sample %q; the samples are %s", name, strings.Join(names, ", "))
 }
 
+// Next returns the sample that follows s in the course, if there is one.
+func (s Sample) Next() (Sample, bool) {
+	i := slices.Index(course, s)
+	if i < 0 || i == len(course)-1 {
+		return Sample{}, false
+	}
+	return course[i+1], true
+}
+
 // Data returns the sample's program.
 func (s Sample) Data() ([]byte, error) { return programs.ReadFile("programs/" + s.file) }

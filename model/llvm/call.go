@@ -14,6 +14,9 @@ const (
 	spvSwitch      = "llvm.spv.switch"
 )
 
+// LowersMerges reports whether the target of m has code for the intrinsics that declare merges.
+func (d *dialect) LowersMerges(m *ir.Module) bool { return strings.HasPrefix(tripleOf(m), "spirv") }
+
 // call reads a call, an invoke or a callbr.
 func (r *reader) call(f *form) *typ {
 	if strings.HasSuffix(f.name, "tail") {

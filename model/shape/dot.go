@@ -1,7 +1,9 @@
 package shape
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,6 +16,9 @@ func ReadDOT(data []byte, firstLine int) (*ir.Module, error) {
 	text, err := prepare(data, firstLine)
 	if err != nil {
 		return nil, err
+	}
+	if startsWithEdge(text) {
+		text = fmt.Appendf(nil, "digraph { %s\n}\n", bytes.TrimRight(text, "\r\n"))
 	}
 	graphs, fault := parse(text, firstLine)
 	if fault != nil {

@@ -5,21 +5,62 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
-// IsDOT reports whether data, after any comments, starts as a graph in DOT does.
-func IsDOT(data []byte) bool {
+// window is how much of a text is looked at to tell whether it is a graph.
+const window = 4096
+
+// skipBlank returns data without the space and comments at its start.
+func skipBlank(data []byte) []byte {
 	for {
-		data = bytes.TrimSpace(data)
+		data = bytes.TrimLeftFunc(data, unicode.IsSpace)
 		n := commentLen(data)
 		if n == 0 {
-			break
+			return data
 		}
 		data = data[n:]
 	}
-	const window = 4096
+}
+
+// startsWithEdge reports whether data starts as a -> b does, with no digraph around it.
+func startsWithEdge(data []byte) bool {
+	data = skipBlank(data)
+	if len(data) == 0 || data[0] != '"' && isPunctuation(data[0]) {
+		return false
+	}
+	rest := skipBlank(data[tokenLen(data):])
+	return len(rest) > 0 && arrowLen(rest) > 0
+}
+
+// isEdgeList tells a list of edges from a title such as "O0 -> O2" above
+// something else: no line of it has two names in a row, but in attributes.
+func isEdgeList(data []byte) bool {
+	if !startsWithEdge(data) {
+		return false
+	}
+	for line := range bytes.Lines(data[:min(len(data), window)]) {
+		line, _, _ = bytes.Cut(line, []byte("["))
+		afterName := false
+		for line = skipBlank(line); len(line) > 0; line = skipBlank(line[tokenLen(line):]) {
+			isName := arrowLen(line) == 0 && (line[0] == '"' || !isPunctuation(line[0]))
+			if isName && afterName {
+				return false
+			}
+			afterName = isName
+		}
+	}
+	return true
+}
+
+// IsDOT reports whether data, after any comments, starts as a graph in DOT does, or is a list of edges.
+func IsDOT(data []byte) bool {
+	if isEdgeList(data) {
+		return true
+	}
+	data = skipBlank(data)
 	head, _, opens := strings.Cut(strings.ToLower(string(data[:min(len(data), window)])), "{")
 	head, _, quoted := strings.Cut(head, `"`)
 	words := strings.Fields(head)

@@ -195,7 +195,7 @@ func (p *propagator) enter(b ir.BlockID) {
 		if backedUp && idom != ir.NoBlock && !p.quiet {
 			p.emitWithTable(timeline.Step{Blocks: []ir.BlockID{b, idom},
 				Reason: fmt.Sprintf("%s can be reached without the blocks just walked, so it starts from what was "+
-					"known at the end of %s.", p.Name(b), p.Name(idom))}, nil)
+					"known at the end of %s.", p.Marked(b), p.Marked(idom))}, nil)
 		}
 		return
 	}
@@ -219,12 +219,12 @@ func (p *propagator) enter(b ir.BlockID) {
 		names = append(names, fmt.Sprint(len(kills)-listed, " more"))
 	}
 	list := phrase.And(names)
-	reason := fmt.Sprintf("Paths join at %s, and at least one of them stores %s, so that is forgotten.", p.Name(b),
+	reason := fmt.Sprintf("Paths join at %s, and at least one of them stores %s, so that is forgotten.", p.Marked(b),
 		list)
 	if loops {
 		reason = fmt.Sprintf(
 			"%s starts a loop that stores %s, and a later iteration would see those stores, so that is forgotten.",
-			p.Name(b), list)
+			p.Marked(b), list)
 	}
 	p.Emit(timeline.Step{Reason: reason, Blocks: []ir.BlockID{b}, Instrs: stores,
 		Notes: p.names.notes(p.table.newest, nil, b)})
@@ -253,7 +253,8 @@ func (p *propagator) store(in *ir.Instr) {
 		return
 	}
 	p.table.add(fact{kind: stored, place: at, value: in.Args[1], instr: in.ID})
-	p.observe(fmt.Sprintf("After this store, %s is known to hold %s.", p.spell(at), p.Text(in.Args[1])), at, in.ID)
+	p.observe(fmt.Sprintf("After this store, %s is known to hold %s.", p.spell(at), phrase.Mark(p.Text(in.Args[1]))),
+		at, in.ID)
 }
 
 // observe ends a step that changes only the table.
@@ -269,4 +270,4 @@ func (p *propagator) emitWithTable(s timeline.Step, about *place) {
 	p.Emit(s)
 }
 
-func (p *propagator) spell(at *place) string { return at.spell(p.Module()) }
+func (p *propagator) spell(at *place) string { return phrase.Mark(at.spell(p.Module())) }

@@ -46,7 +46,7 @@ func (p *propagator) load(in *ir.Instr) {
 
 func (p *propagator) typeOf(in *ir.Instr) ir.Global { return p.TypeOf(in.Results[0].Operand()) }
 
-func (p *propagator) nameOf(in *ir.Instr) string { return p.ValueName(in.Results[0]) }
+func (p *propagator) nameOf(in *ir.Instr) string { return p.MarkedValue(in.Results[0]) }
 
 func instrsOf(facts []*fact) (ids []ir.InstrID) {
 	for _, f := range facts {
@@ -63,9 +63,9 @@ func (p *propagator) source(at *place, from []*fact) string {
 	case len(instrsOf(from)) > 1:
 		return "Every component of " + p.spell(at) + " is known"
 	case f.kind == loaded:
-		return fmt.Sprintf("Nothing has stored %s since the load %s", p.spell(at), p.ValueName(ir.Value(f.value.N)))
+		return fmt.Sprintf("Nothing has stored %s since the load %s", p.spell(at), p.MarkedValue(ir.Value(f.value.N)))
 	default:
-		return fmt.Sprintf("%s still holds what %s stored", p.spell(at), p.Name(p.Home(f.instr)))
+		return fmt.Sprintf("%s still holds what was stored in block %s", p.spell(at), p.Marked(p.Home(f.instr)))
 	}
 }
 
@@ -192,18 +192,18 @@ func (p *propagator) whyClobbered(at *place, write *fact) (why string, culprits 
 	if write == nil {
 		return "on some path to it nothing has been stored in " + name + " yet", nil
 	}
-	block := p.Name(p.Home(write.instr))
+	block := p.Marked(p.Home(write.instr))
 	switch {
 	case write.kind == stored:
 		why = fmt.Sprintf("it reads all of %s, which was not stored as one value", name)
 	case write.kind == clobbered || !write.place.exact:
 		why = fmt.Sprintf("the store to %s in %s has a variable index and may have hit it", p.spell(write.place), block)
 	case !write.loop:
-		why = fmt.Sprintf("paths join at %s, and only some of them pass the store in %s", p.Name(write.join), block)
+		why = fmt.Sprintf("paths join at %s, and only some of them pass the store in %s", p.Marked(write.join), block)
 	case p.Input.Loops().Contains(p.Input.Loops().Of(write.join), p.table.block()):
 		why = fmt.Sprintf("this loop stores %s in %s, and the next iteration sees that", p.spell(write.place), block)
 	default:
-		why = fmt.Sprintf("the earlier loop at %s stores %s in %s", p.Name(write.join), p.spell(write.place), block)
+		why = fmt.Sprintf("the earlier loop at %s stores %s in %s", p.Marked(write.join), p.spell(write.place), block)
 	}
 	return why, []ir.InstrID{write.instr}
 }

@@ -64,7 +64,7 @@ func (t *attempt) sayAt(reason string, blocks ...ir.BlockID) {
 
 // refuse ends the attempt, for a reason that is a clause. It returns false.
 func (t *attempt) refuse(why string, about ...ir.InstrID) bool {
-	s := t.About(fmt.Sprintf("The loop at %s is not split: %s.", t.Name(t.body.header), why), about...)
+	s := t.About(fmt.Sprintf("The loop at %s is not split: %s.", t.Marked(t.body.header), why), about...)
 	s.Kind = timeline.Refusal
 	for _, in := range t.body.instrs {
 		if a, _ := t.locals.Touches(in); a.Var != nil && a.Var.Whole() {

@@ -205,7 +205,7 @@ func (v dependence) words(x, y string) (short, clause string) {
 	case otherMemory:
 		return "different variables", "are in different variables, so they never meet"
 	case fixedApart:
-		return "ZIV, apart", "differ in an index that never changes, so they never meet (ZIV test)"
+		return "ZIV, apart", "keep to different fields or fixed elements, so they never meet (ZIV test)"
 	case offStride:
 		return "strong SIV, apart", fmt.Sprintf(
 			"both move by %d and are out of step, so they never meet (strong SIV test)", v.n)

@@ -101,12 +101,12 @@ func (s *splitter) consider(l *loop) []*loop {
 	if before <= s.threshold {
 		t.say(fmt.Sprintf(
 			"At most %s live at once in the loop at %s, which is not above the threshold of %d, so it is left alone.",
-			valuesAre(before), s.Name(l.header), s.threshold))
+			valuesAre(before), s.Marked(l.header), s.threshold))
 		return nil
 	}
 	t.say(fmt.Sprintf(
 		"Up to %s live at once in the loop at %s, which is above the threshold of %d, so a split may help.",
-		valuesAre(before), s.Name(l.header), s.threshold))
+		valuesAre(before), s.Marked(l.header), s.threshold))
 	if !t.findControl() || !t.findGroups() || !t.findCut() {
 		return nil
 	}
@@ -115,7 +115,7 @@ func (s *splitter) consider(l *loop) []*loop {
 	pressures := [2]int{s.pressure(first), s.pressure(l)}
 	t.row(0, "pressure now %d and %d", pressures[0], pressures[1])
 	t.sayAt(fmt.Sprintf("The pressure was %d, and is now %d in the loop at %s and %d in the loop at %s.",
-		before, pressures[0], s.Name(first.header), pressures[1], s.Name(l.header)), first.header, l.header)
+		before, pressures[0], s.Marked(first.header), pressures[1], s.Marked(l.header)), first.header, l.header)
 	var again []*loop
 	if t.untried(t.cut, len(b.groups)) {
 		again = append(again, l)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 )
 
 // A stepKind is what one step did to the tree.
@@ -113,11 +114,11 @@ func (w namer) describe(s *stmt) string {
 
 // reason says why, with the count of gotos while there are any to count.
 func (s *step) reason(w namer) string {
-	from := w.input.Label(s.from)
-	to := w.input.Label(s.to)
+	from := phrase.Mark(w.input.Label(s.from))
+	to := phrase.Mark(w.input.Label(s.to))
 	flag := ""
 	if s.flag != nil {
-		flag = w.flagName(s.flag)
+		flag = phrase.Mark(w.flagName(s.flag))
 	}
 	switch s.phase() {
 	case firstTree:
@@ -146,11 +147,11 @@ func (s *step) reason(w namer) string {
 func (s *step) buildReason(from, to, flag string) string {
 	switch s.kind {
 	case becameIf:
-		return "The jump from " + from + " to " + to + " skips whole statements, so it becomes an if round them, " +
+		return "The jump from " + from + " to " + to + " skips whole statements, so it becomes an if around them, " +
 			"on the opposite condition"
 	case becameLoop:
 		return "The jump from " + from + " back to " + to + " repeats whole statements, " +
-			"so it becomes a do … while round them"
+			"so it becomes a do … while around them"
 	case stayedGoto:
 		return "The jump from " + from + " to " + to + " can be neither an if nor a loop here, so it stays a goto, " +
 			"and the flag " + flag + " says whether it is taken"
@@ -176,8 +177,8 @@ func (s *step) moveReason(w namer, to, flag string) string {
 		return "Lift: " + to + " is above the goto, inside " + w.describe(s.about) +
 			", so a new loop repeats while " + flag + " is set, and the goto moves to its top"
 	case enteredIf:
-		return "In: " + to + " is inside " + w.describe(s.about) + ", so that test now also passes on " + flag +
-			" and the goto moves in" + skipping("what it passed")
+		return "In: " + to + " is inside " + w.describe(s.about) + ", so that if is now also entered when " + flag +
+			" is set, and the goto moves in" + skipping("what it passed")
 	case enteredOpenIf:
 		return "In: " + to + " is inside " + w.describe(s.about) + ", whose test already passes while " + flag +
 			" is set, so the goto moves in" + skipping("what it passed")
@@ -188,7 +189,7 @@ func (s *step) moveReason(w namer, to, flag string) string {
 		return "Close: " + to + " is further up at the same level, so the goto becomes a loop that " +
 			"repeats while " + flag + " is set"
 	case closedAgain:
-		return "Close: the loop round the goto already goes back to " + to + " while " + flag +
+		return "Close: the loop around the goto already goes back to " + to + " while " + flag +
 			" is set, so the goto is deleted" + skipping("the rest of the body")
 	}
 	if s.guard == nil {

@@ -227,13 +227,14 @@ func (s *sweeper) deleteCycle(first int) (free []int) {
 func (s *sweeper) whyDead(in *ir.Instr) string {
 	if v := s.owner[in.ID]; v != nil {
 		return fmt.Sprintf("Nothing needs the variable %s, so the note on its lifetime or location is deleted.",
-			v.Name)
+			phrase.Mark(v.Name))
 	}
 	switch in.Effect {
 	case ir.Store:
-		return fmt.Sprintf("Nothing reads %s, so the store %s is deleted.", s.tracked(in).Name, s.Quote(in))
+		return fmt.Sprintf("Nothing reads %s, so the store %s is deleted.",
+			phrase.Mark(s.tracked(in).Name), s.Quote(in))
 	case ir.Variable:
-		return fmt.Sprintf("Nothing uses the variable %s, so it is deleted.", s.ValueName(in.Results[0]))
+		return fmt.Sprintf("Nothing uses the variable %s, so it is deleted.", s.MarkedValue(in.Results[0]))
 	}
 	return fmt.Sprintf("Nothing uses %s, and it has no effect, so it is deleted.", s.Quote(in))
 }

@@ -96,12 +96,12 @@ func (p *promoter) choose() {
 			if why == "" {
 				why = v.Partial + "; copy-prop can follow such parts"
 			}
-			p.say(v, fmt.Sprintf("%s stays in memory, since %s.", v.Name, why), v.Culprit, v.Decl)
+			p.say(v, fmt.Sprintf("%s stays in memory, since %s.", phrase.Mark(v.Name), why), v.Culprit, v.Decl)
 			continue
 		}
 		p.vars[i] = &variable{Var: v}
 		p.say(v, fmt.Sprintf("%s is only loaded and stored whole, so each load can use the stored value itself.",
-			v.Name), v.Decl)
+			phrase.Mark(v.Name)), v.Decl)
 	}
 }
 
@@ -173,7 +173,7 @@ func (p *promoter) fillPhis() {
 				if i >= listed {
 					continue
 				}
-				entries = append(entries, p.Text(in.Args[i])+" from "+p.Name(in.Targets[i]))
+				entries = append(entries, phrase.Mark(p.Text(in.Args[i]))+" from "+p.Marked(in.Targets[i]))
 				if x.set {
 					about = append(about, x.from)
 				}
@@ -183,7 +183,7 @@ func (p *promoter) fillPhis() {
 			}
 			p.Rewrite(phi.id, in)
 			p.say(v.Var, fmt.Sprintf("%s takes the value that %s has on each edge: %s.",
-				p.ValueName(in.Results[0]), v.Name, strings.Join(entries, ", ")), about...)
+				p.MarkedValue(in.Results[0]), phrase.Mark(v.Name), strings.Join(entries, ", ")), about...)
 		}
 	}
 }
@@ -192,15 +192,16 @@ func (p *promoter) replaceLoads() {
 	p.Phase("replace loads")
 	for _, r := range p.loads {
 		to := p.operand(r.of, r.sees)
-		name := p.ValueName(p.Instr(r.load).Results[0])
+		name := p.MarkedValue(p.Instr(r.load).Results[0])
 		about := []ir.InstrID{r.load}
 		var reason string
 		switch {
 		case !p.Input.Graph().Reachable(p.Home(r.load)):
-			reason = fmt.Sprintf("No path reaches the load %s of %s, so it may as well be undefined.", name, r.of.Name)
+			reason = fmt.Sprintf("No path reaches the load %s of %s, so it may as well be undefined.",
+				name, phrase.Mark(r.of.Name))
 		case !r.sees.set:
 			reason = fmt.Sprintf("Nothing is stored in %s before the load %s, so its value is undefined.",
-				r.of.Name, name)
+				phrase.Mark(r.of.Name), name)
 		default:
 			source := "the store in "
 			if from := p.Instr(r.sees.from); from.Kind == ir.Phi {
@@ -209,7 +210,7 @@ func (p *promoter) replaceLoads() {
 				source = "its initializer in "
 			}
 			reason = fmt.Sprintf("%s was last set by %s%s, so the load %s becomes %s.",
-				r.of.Name, source, p.Name(p.Home(r.sees.from)), name, p.Text(to))
+				phrase.Mark(r.of.Name), source, p.Marked(p.Home(r.sees.from)), name, phrase.Mark(p.Text(to)))
 			about = append(about, r.sees.from)
 		}
 		p.Forward(r.load, to)
@@ -222,7 +223,7 @@ func (p *promoter) replaceLoads() {
 func (p *promoter) deleteVariables() {
 	p.Phase("delete variables")
 	for _, v := range p.promoted() {
-		reason := fmt.Sprintf("Nothing loads %s any more, so it is deleted", v.Name)
+		reason := fmt.Sprintf("Nothing loads %s any more, so it is deleted", phrase.Mark(v.Name))
 		if len(v.Stores) > 0 {
 			reason += " with its " + phrase.Count(len(v.Stores), "store")
 		}

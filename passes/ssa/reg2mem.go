@@ -62,14 +62,14 @@ func demotePhis(e *defuse.Editor, b ir.BlockID, phis []*ir.Instr) error {
 	if hasFixedEdge(e, b) || e.HasPad(b) {
 		decline(e, phis[0],
 			fmt.Sprintf("The phis of %s stay, since an edge into it is a call or an indirect jump, on which no store fits.",
-				e.Name(b)))
+				e.Marked(b)))
 		return nil
 	}
 	for _, phi := range phis {
-		name := e.ValueName(phi.Results[0])
+		name := e.MarkedValue(phi.Results[0])
 		if !e.Describe(e.TypeOf(phi.Results[0].Operand())).Storable {
 			decline(e, phi,
-				fmt.Sprintf("The phis of %s stay, since no variable can hold the type of %s.", e.Name(b), name))
+				fmt.Sprintf("The phis of %s stay, since no variable can hold the type of %s.", e.Marked(b), name))
 			return nil
 		}
 		if at := slices.IndexFunc(phi.Targets, func(p ir.BlockID) bool { return e.Block(p) == nil }); at >= 0 {
@@ -77,7 +77,7 @@ func demotePhis(e *defuse.Editor, b ir.BlockID, phis []*ir.Instr) error {
 				name, e.Name(phi.Targets[at]))
 		}
 	}
-	return e.DemotePhis(b, e.Name(b)+" is to be left without phis")
+	return e.DemotePhis(b, e.Marked(b)+" is to be left without phis")
 }
 
 // A demoter sends values through variables.
@@ -104,17 +104,17 @@ func (d *demoter) demote(def *ir.Instr) {
 	if len(users) == 0 || def.Kind == ir.Phi {
 		return
 	}
-	name, t := d.ValueName(v), d.TypeOf(v.Operand())
+	name, t := d.MarkedValue(v), d.TypeOf(v.Operand())
 	switch kind := d.Describe(t); {
 	case !kind.Storable:
 		decline(d.Editor, def,
 			fmt.Sprintf("%s is used outside %s, but stays a value, since no variable can hold its type.",
-				name, d.Name(home)))
+				name, d.Marked(home)))
 		return
 	case def.Kind != ir.Plain || kind.Class == ir.PointerType && def.Effect == ir.Other:
 		decline(d.Editor, def,
 			fmt.Sprintf("%s is used outside %s, but stays a value, since the result of %s has to be used directly.",
-				name, d.Name(home), def.Op))
+				name, d.Marked(home), def.Op))
 		return
 	}
 	slot, variable := d.NewSlot(v)
@@ -135,7 +135,7 @@ func (d *demoter) demote(def *ir.Instr) {
 		d.Swap(id, v, load.Results[0].Operand())
 	}
 	d.Emit(d.About(fmt.Sprintf("%s is defined in %s and used in %s, so it is stored in %s and loaded where it is needed.",
-		name, d.Name(home), d.Names(blocks), d.ValueName(slot.Addr)), about...))
+		name, d.Marked(home), d.AllMarked(blocks), d.MarkedValue(slot.Addr)), about...))
 }
 
 // addAll inserts code at an index of b, and returns its last instruction.

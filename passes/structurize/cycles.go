@@ -6,6 +6,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
@@ -69,7 +70,7 @@ func funnelEntries(w *rewire.Rewirer, g *flow.Graph, entries []ir.BlockID) error
 	targets, number := map[ir.BlockID][]ir.BlockID{}, map[ir.BlockID]int{}
 	for n, entry := range entries {
 		number[entry] = n
-		why := w.Name(entry) + " is one of several entries of a cycle, and its edges are about to move"
+		why := w.Marked(entry) + " is one of several entries of a cycle, and its edges are about to move"
 		if err := w.DemotePhis(entry, why); err != nil {
 			return err
 		}
@@ -98,6 +99,7 @@ func funnelEntries(w *rewire.Rewirer, g *flow.Graph, entries []ir.BlockID) error
 	w.Step(fmt.Sprintf("A loop has one way in, but this cycle is entered at %s. "+
 		"Every edge to one of them now stores its target in the variable %s, and goes to the new header %s, "+
 		"which tests it.",
-		w.Names(entries), selector.Name, w.Name(header)), slices.Concat([]ir.BlockID{header}, entries, sources)...)
+		w.AllMarked(entries), phrase.Mark(selector.Name), w.Marked(header)),
+		slices.Concat([]ir.BlockID{header}, entries, sources)...)
 	return nil
 }

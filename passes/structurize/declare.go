@@ -24,7 +24,7 @@ func (b *builder) dropStale(block ir.BlockID) {
 			why = "no path leads back to it"
 		}
 		b.Step(fmt.Sprintf("%s no longer declares the merge %s, since %s.",
-			b.Name(block), b.Name(decl.Targets[0]), why), block)
+			b.Marked(block), b.Marked(decl.Targets[0]), why), block)
 	}
 }
 
@@ -56,7 +56,7 @@ func (b *builder) splitHeader(old ir.BlockID) {
 	}
 	b.Step(fmt.Sprintf("A block may start only one construct, but %s starts both a loop and %s. "+
 		"The new block %s takes over as the loop's header.",
-		b.Name(old), also, b.Name(header)), header, old)
+		b.Marked(old), also, b.Marked(header)), header, old)
 }
 
 // headerOf returns the block that holds c's declaration.
@@ -116,13 +116,13 @@ func (b *builder) declareFirst(c *construct, reason func(header, merge string) s
 	if !b.setMerge(c, merge) {
 		return
 	}
-	why := reason(b.Name(header), b.Name(merge))
+	why := reason(b.Marked(header), b.Marked(merge))
 	_, decl := b.Block(header).Find(c.kind)
 	if old != nil && slices.Equal(old.Targets, decl.Targets) {
 		why = fmt.Sprintf("A merge declaration must stand directly before the terminator, so that of %s moves there.",
-			b.Name(header))
+			b.Marked(header))
 	} else if old != nil {
-		why += fmt.Sprintf(" That replaces a declaration of %s.", b.Names(old.Targets))
+		why += fmt.Sprintf(" That replaces a declaration of %s.", b.AllMarked(old.Targets))
 	}
 	b.Step(why, append([]ir.BlockID{header}, decl.Targets...)...)
 }
@@ -136,7 +136,7 @@ func (b *builder) declareLoop(h ir.BlockID) {
 	b.declareFirst(c, func(header, merge string) string {
 		why := fmt.Sprintf("%s branches back to %s, which makes %[2]s a loop header. "+
 			"It declares its continue target %[3]s, where each iteration ends",
-			b.Name(l.latch), header, b.Name(b.entryOf[l.cont]))
+			b.Marked(l.latch), header, b.Marked(b.entryOf[l.cont]))
 		if c.merge == ir.NoBlock {
 			return why + ". Nothing breaks out of it, so its merge is the new, unreachable " + merge + "."
 		}
@@ -159,11 +159,11 @@ func (b *builder) declareSelection(h ir.BlockID) {
 			return fmt.Sprintf("The %s of %s never meet again, but it needs a merge all the same: the new, "+
 				"unreachable %s.", sides, header, merge)
 		case b.nodes[c.merge].parent == h && !isJoin(b.g, c.merge):
-			return fmt.Sprintf("The %s of %s do not meet in a block of their own. "+
-				"The merge may then be any block where the code goes on, so it declares %s.", sides, header, merge)
+			return fmt.Sprintf("The %s of %s do not meet in a block of their own, so one of them can be the code after it. "+
+				"It declares %s, which only it leads into, as its merge.", sides, header, merge)
 		case b.nodes[c.merge].parent == h:
-			return fmt.Sprintf("The paths that part at %s first meet again in %s, "+
-				"so %[1]s declares %[2]s as its merge.", header, merge)
+			return fmt.Sprintf("%[2]s is the first block that is reached from more than one of the %[3]s of %[1]s, "+
+				"so %[1]s declares it as its merge.", header, merge, sides)
 		}
 		return fmt.Sprintf("The %s of %s need a merge, and the first block that they lead to is %s.",
 			sides, header, merge)

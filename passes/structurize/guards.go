@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
@@ -43,7 +44,7 @@ func (b *builder) buildGuards() error {
 	for n, dest := range g.dests {
 		numbers[dest] = n
 		to := b.entryOf[dest]
-		if err := b.DemotePhis(to, "Edges into "+b.Name(to)+" are about to be rerouted"); err != nil {
+		if err := b.DemotePhis(to, "Edges into "+b.Marked(to)+" are about to be rerouted"); err != nil {
 			return err
 		}
 	}
@@ -91,22 +92,23 @@ func (g *guardBuilder) buildGuard(s *synthetic, edges []*exit) {
 }
 
 func (g *guardBuilder) reason(s *synthetic, edges []*exit, onward ir.BlockID) string {
-	guarded, guard := g.Name(g.entryOf[s.guarded]), g.Name(s.block)
+	guarded, guard := g.Marked(g.entryOf[s.guarded]), g.Marked(s.block)
 	test := fmt.Sprintf("That goes to %s if %s is %d, and otherwise to %s.",
-		guarded, g.selector.Name, g.numbers[s.guarded], g.Name(onward))
+		guarded, phrase.Mark(g.selector.Name), g.numbers[s.guarded], g.Marked(onward))
 	passing := slices.IndexFunc(edges, func(e *exit) bool { return e.dest != s.guarded })
 	if passing < 0 {
-		return fmt.Sprintf("Some paths that arrive in front of %s are bound for a later block, "+
-			"so they all pass the new block %s first. %s", guarded, guard, test)
+		return fmt.Sprintf("Some paths that arrive in front of %s must skip it and go on to %s, "+
+			"so all now pass the new block %s first. %s", guarded, g.Marked(onward), guard, test)
 	}
 	e := edges[passing]
-	return fmt.Sprintf("%s jumps straight to %s, but %s. It now sets %s = %d and goes to the new block %s. %s",
-		g.Name(source(e)), g.Name(g.entryOf[e.dest]), g.obstacle(s), g.selector.Name, g.numbers[e.dest], guard, test)
+	return fmt.Sprintf("%s jumps straight to %s, but %s. It now sets %s to %d and goes to the new block %s. %s",
+		g.Marked(source(e)), g.Marked(g.entryOf[e.dest]), g.obstacle(s), phrase.Mark(g.selector.Name),
+		g.numbers[e.dest], guard, test)
 }
 
 // obstacle says why no edge may jump over the block that s guards.
 func (g *guardBuilder) obstacle(s *synthetic) string {
-	guarded := g.Name(g.entryOf[s.guarded])
+	guarded := g.Marked(g.entryOf[s.guarded])
 	if s.ends == nil || s.ends.header == ir.NoBlock {
 		return "must not skip " + guarded + ", where other paths meet first"
 	}
@@ -116,7 +118,7 @@ func (g *guardBuilder) obstacle(s *synthetic) string {
 	} else if g.isSwitch(s.ends.header) {
 		construct = "the switch at "
 	}
-	return "must leave " + construct + g.Name(g.headerOf(s.ends)) + " through its merge " + guarded
+	return "must leave " + construct + g.Marked(g.headerOf(s.ends)) + " through its merge " + guarded
 }
 
 // legend returns notes that say what the numbers in a guard's step stand for.

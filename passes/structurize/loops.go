@@ -274,11 +274,11 @@ func (p *placer) addContinue(l *loop, latches []ir.BlockID) {
 	l.latch = l.cont
 	p.Funnel(latches, l.cont, l.header)
 	why := fmt.Sprintf("A loop has one back edge, but %s each branch back to %s. They now meet in %s.",
-		p.Names(latches), p.Name(l.header), p.Name(l.cont))
+		p.AllMarked(latches), p.Marked(l.header), p.Marked(l.cont))
 	if len(latches) == 1 {
 		why = fmt.Sprintf("The block with a loop's back edge may only repeat or leave the loop, and %s does more. "+
 			"Its edge to %s now passes %s.",
-			p.Name(latches[0]), p.Name(l.header), p.Name(l.cont))
+			p.Marked(latches[0]), p.Marked(l.header), p.Marked(l.cont))
 	}
 	p.Step(why, append([]ir.BlockID{l.cont, l.header}, latches...)...)
 }

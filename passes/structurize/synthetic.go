@@ -25,7 +25,7 @@ func (b *builder) buildStubs() {
 			stubs[start+i].block = block
 		}
 		b.Step(fmt.Sprintf("A switch goes only to its own cases and its merge, so %s now reaches %s through %s.",
-			b.Name(header), b.Names(targets), b.Names(blocks)), append([]ir.BlockID{header}, blocks...)...)
+			b.Marked(header), b.AllMarked(targets), b.AllMarked(blocks)), append([]ir.BlockID{header}, blocks...)...)
 		end = start
 	}
 }
@@ -44,6 +44,6 @@ func (b *builder) buildForwarder(s *synthetic) {
 	}
 	b.Step(fmt.Sprintf("%s needs a merge block of its own, and %s belongs to a construct further out. "+
 		"%s now %s there through %s.",
-		b.Name(header), b.Name(to), b.Names(from), verb, b.Name(s.block)),
+		b.Marked(header), b.Marked(to), b.AllMarked(from), verb, b.Marked(s.block)),
 		append([]ir.BlockID{s.block, header}, from...)...)
 }

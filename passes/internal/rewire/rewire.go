@@ -63,6 +63,9 @@ func (w *Rewirer) Names(blocks []ir.BlockID) string {
 // Marked returns the name of a block as a sentence marks it.
 func (w *Rewirer) Marked(b ir.BlockID) string { return phrase.Mark(w.Name(b)) }
 
+// MarkedValue returns the name of a value as a sentence marks it.
+func (w *Rewirer) MarkedValue(v ir.Value) string { return phrase.Mark(w.ValueName(v)) }
+
 // AllMarked is Names with each name marked.
 func (w *Rewirer) AllMarked(blocks []ir.BlockID) string {
 	const most = 5

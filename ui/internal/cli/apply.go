@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
@@ -70,7 +71,29 @@ func (a *app) apply(ctx context.Context, files []string, output string, verify b
 			return err
 		}
 	}
+	if changed && hasForeignMerges(m) {
+		a.warn("the result declares merges, which only a SPIR-V target compiles; " +
+			"to run it with lli or clang, add the pass strip-merges")
+	}
 	return cmp.Or(a.write(file, data), failed)
+}
+
+// A targeted dialect has programs for several machines, of which only some know merge declarations.
+type targeted interface{ LowersMerges(*ir.Module) bool }
+
+// hasForeignMerges reports whether m declares a merge that its target cannot compile.
+func hasForeignMerges(m *ir.Module) bool {
+	if d, ok := m.Dialect.(targeted); !ok || d.LowersMerges(m) {
+		return false
+	}
+	for _, f := range m.Funcs {
+		for b := range f.Blocks() {
+			if slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool { return in.Kind.IsMerge() }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // verify triages the passes up to a step, and says on standard error what it

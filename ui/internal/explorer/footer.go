@@ -39,6 +39,9 @@ func footer(w *workspace, keys []binding, width int) theme.Line {
 		if s := w.viewer.Scene; s != nil && s.Focused() {
 			optional = slices.Insert(optional, 0, widget.Hint(".", "widen"))
 		}
+		if endsSample(w) {
+			optional = slices.Insert(optional, 0, widget.Hint("o", "next sample"))
+		}
 		always = keyHints(keys, "?", "q")
 	}
 	for {
@@ -48,6 +51,16 @@ func footer(w *workspace, keys []binding, width int) theme.Line {
 		}
 		optional = optional[:len(optional)-1]
 	}
+}
+
+// endsSample reports whether the last step of a sample is on screen, and the course goes on.
+func endsSample(w *workspace) bool {
+	if w.viewer.Scene == nil {
+		return false
+	}
+	s := w.session()
+	_, hasNext := s.Sample.Next()
+	return hasNext && s.Last() == s.Steps().Len()-1
 }
 
 func dialogHints(d *widget.Dialog) []theme.Line {

@@ -22,7 +22,7 @@ const (
 	mostSlides  = 500
 	mostBlocks  = 24 // of a larger function, a slide shows the part that changed
 	mostInstrs  = 60 // of a larger function, a box shows its last lines
-	mostRows    = 36 // of a listing
+	mostRows    = 32 // of a listing; a taller graph shows only the code that changed
 	mostChanges = 3
 	panelWidth  = 64
 	tableWidth  = 48
@@ -99,7 +99,7 @@ func (l Lesson) scene(ctx context.Context, n int, prev *scene.Scene) (*scene.Sce
 	request := scene.Request{
 		Moment: scene.Moment{Steps: l.Steps, First: n, Last: n, Func: l.Func},
 		Follow: l.Func == "", Width: 2 * panelWidth, Height: scene.Unbounded,
-		Native: l.Native, Debug: l.Debug, Detail: graph.Summary,
+		Native: l.Native, Debug: l.Debug, Detail: graph.Full,
 	}
 	if prev != nil {
 		request.Func = cmp.Or(l.Func, prev.Func)
@@ -114,8 +114,10 @@ func (l Lesson) scene(ctx context.Context, n int, prev *scene.Scene) (*scene.Sce
 	switch side := s.Side(); {
 	case len(side.Facts.Graph().Blocks) > mostBlocks:
 		request.Focus = scene.Focus{Reach: scene.Near}
-	case side.Func.Instrs <= mostInstrs:
-		request.Detail = graph.Full
+	case n > 0 && side.Layout.Size().Y > mostRows && s.Paired() && s.Change.Changed():
+		request.OnlyChanges = true
+	case side.Func.Instrs > mostInstrs:
+		request.Detail = graph.Summary
 	default:
 		return s, nil
 	}

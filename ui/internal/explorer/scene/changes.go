@@ -144,6 +144,21 @@ func (s *Scene) boxLines(side diff.Side, opt *graph.Options) func(ir.BlockID) []
 	}
 }
 
+// onlyChanges narrows boxLines, which may be nil, to the marked lines. A block without any keeps its terminator.
+func (s *Side) onlyChanges(all func(ir.BlockID) []theme.Line, opt *graph.Options) func(ir.BlockID) []theme.Line {
+	return func(b ir.BlockID) []theme.Line {
+		lines := []theme.Line{}
+		if all != nil {
+			lines = append(lines, all(b)...)
+		}
+		lines = slices.DeleteFunc(lines, func(l theme.Line) bool { return l[0].Style == theme.Plain })
+		if last := s.boxLine(s.Func.Block(b).Term(), diff.Same, opt); len(lines) == 0 && last != nil {
+			lines = append(lines, last)
+		}
+		return lines
+	}
+}
+
 var lineMarks = map[diff.State]theme.Span{
 	diff.Changed: {Text: "~ ", Style: theme.Changed},
 	diff.Added:   {Text: "+ ", Style: theme.Added},

@@ -90,6 +90,9 @@ func (s *Scene) drawGraph(i diff.Side) {
 		opt.Folded = carryFolds(s.Folds, s.Change, s.Main())
 	}
 	opt.Lines = s.boxLines(i, &opt)
+	if s.OnlyChanges {
+		opt.Lines = side.onlyChanges(opt.Lines, &opt)
+	}
 	side.Layout = graph.Build(side.Module, side.Facts, side.Problems, opt)
 }
 

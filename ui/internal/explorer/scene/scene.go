@@ -66,6 +66,7 @@ type Request struct {
 	Native, Debug bool
 	Pseudo        bool // the Code view nests its constructs
 	Detail        graph.Detail
+	OnlyChanges   bool                // of its code, a box shows the lines that differ, and the test that ends it
 	Folds         map[ir.BlockID]bool // by the ids of the last scene's Main side
 	Focus         Focus
 	Overview      bool // the Graph view has a row for each block

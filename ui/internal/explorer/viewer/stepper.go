@@ -60,6 +60,7 @@ func (st *Stepper) StepPass(dir int) {
 func (st *Stepper) pastEnd(dir int) {
 	s, say := st.v.Session, st.v.Console.Say
 	lastNode := len(s.Outline().Nodes) - 1
+	next, hasNext := s.Sample.Next()
 	switch {
 	case dir < 0:
 		say("This is the first step.")
@@ -67,6 +68,8 @@ func (st *Stepper) pastEnd(dir int) {
 		st.v.showNode(lastNode)
 	case s.Last() < s.Steps().Len()-1:
 		say("No later step changes anything here.")
+	case hasNext:
+		say("This is the last step. o opens the next sample: " + next.Title + ".")
 	default:
 		say("This is the last step. p adds a pass.")
 	}
