@@ -142,7 +142,7 @@ var course = []Sample{
 		Name: "reconvergence", file: "ballot_in_loop.spvasm", Passes: "strip-merges,structurize",
 		Title: "Which lanes meet",
 		Lesson: "Four lanes run this loop together, and each reaches `vote` alone, in its own round. " +
-			"Watch `vote` end up after the loop, where all four meet. Then press ! to see the result change.",
+			"Once the loop loses its merge, `vote` is after it, and all four meet there. Press ] and V to see the lanes.",
 	},
 
 	// Real failures

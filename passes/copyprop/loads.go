@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
@@ -35,7 +36,8 @@ func (p *propagator) load(in *ir.Instr) {
 		return
 	}
 	if known {
-		reason := fmt.Sprintf("%s, so the load %s becomes %s.", p.source(at, from), p.nameOf(in), p.replace(in, r))
+		reason := fmt.Sprintf("%s, so the load %s becomes %s.", p.source(at, from), p.nameOf(in),
+			phrase.Mark(p.replace(in, r)))
 		p.emitWithTable(p.About(reason, append([]ir.InstrID{in.ID}, instrsOf(from)...)...), at)
 		return
 	}

@@ -159,8 +159,8 @@ func (b *builder) declareSelection(h ir.BlockID) {
 			return fmt.Sprintf("The %s of %s never meet again, but it needs a merge all the same: the new, "+
 				"unreachable %s.", sides, header, merge)
 		case b.nodes[c.merge].parent == h && !isJoin(b.g, c.merge):
-			return fmt.Sprintf("The %s of %s do not meet in a block of their own, so one of them can be the code after it. "+
-				"It declares %s, which only it leads into, as its merge.", sides, header, merge)
+			return fmt.Sprintf("The %s of %s do not meet in a block of their own. %s",
+				sides, header, b.whyArm(h, c.merge))
 		case b.nodes[c.merge].parent == h:
 			return fmt.Sprintf("%[2]s is the first block that is reached from more than one of the %[3]s of %[1]s, "+
 				"so %[1]s declares it as its merge.", header, merge, sides)
@@ -168,4 +168,15 @@ func (b *builder) declareSelection(h ir.BlockID) {
 		return fmt.Sprintf("The %s of %s need a merge, and the first block that they lead to is %s.",
 			sides, header, merge)
 	})
+}
+
+// whyArm says why an arm of h, and no other, is its merge.
+func (b *builder) whyArm(h, merge ir.BlockID) string {
+	for _, other := range b.nodes[h].arms {
+		if other != merge && !b.isSwitch(h) && len(b.pending[other]) == 0 {
+			return fmt.Sprintf("The one at %s ends in a break, a continue or a return, "+
+				"so the other, %s, can follow the if as its merge.", b.Marked(other), b.Marked(merge))
+		}
+	}
+	return "The code goes on in " + b.Marked(merge) + ", so that becomes its merge."
 }
