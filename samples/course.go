@@ -114,7 +114,7 @@ var course = []Sample{
 	},
 	{
 		Name: "short-circuit", file: "short_circuit.spvasm", Passes: "structurize",
-		Title: "if (a && b) … else …",
+		Title: "An if with two tests, a && b",
 		Lesson: "Both tests lead to `outside`, so that block fits inside neither if. " +
 			"Watch it move behind a test of a new variable, without being copied.",
 	},

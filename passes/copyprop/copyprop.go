@@ -77,10 +77,10 @@ func (p *propagator) introduce() {
 	p.Phase("find variables")
 	for _, v := range p.set.Vars {
 		if v.Escape != "" {
-			p.Emit(p.About(fmt.Sprintf("%s is not tracked, since %s.", v.Name, v.Escape), v.Culprit, v.Decl))
+			p.Emit(p.About(fmt.Sprintf("%s is not tracked, since %s.", phrase.Mark(v.Name), v.Escape), v.Culprit, v.Decl))
 		} else {
-			p.Emit(p.About(fmt.Sprintf("%s is tracked, since only this function's own stores can change it.", v.Name),
-				v.Decl))
+			p.Emit(p.About(fmt.Sprintf("%s is tracked, since only this function's own stores can change it.",
+				phrase.Mark(v.Name)), v.Decl))
 		}
 	}
 }

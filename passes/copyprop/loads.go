@@ -20,7 +20,7 @@ func (p *propagator) load(in *ir.Instr) {
 		return
 	}
 	if a.Var.Escape != "" {
-		p.keep(in, nil, a.Var.Name+" is not tracked", a.Var.Culprit)
+		p.keep(in, nil, phrase.Mark(a.Var.Name)+" is not tracked", a.Var.Culprit)
 		return
 	}
 	at := p.table.place(a.Var, a.Path)
@@ -36,8 +36,7 @@ func (p *propagator) load(in *ir.Instr) {
 		return
 	}
 	if known {
-		reason := fmt.Sprintf("%s, so the load %s becomes %s.", p.source(at, from), p.nameOf(in),
-			phrase.Mark(p.replace(in, r)))
+		reason := fmt.Sprintf("%s, so the load %s becomes %s.", p.source(at, from), p.nameOf(in), p.replace(in, r))
 		p.emitWithTable(p.About(reason, append([]ir.InstrID{in.ID}, instrsOf(from)...)...), at)
 		return
 	}
@@ -167,7 +166,7 @@ func (p *propagator) replace(in *ir.Instr, r replacement) string {
 	if def := p.Def(to); def != nil && to != r.part.Of {
 		return p.Quote(def)
 	}
-	return p.Text(to)
+	return phrase.Mark(p.Text(to))
 }
 
 // whyUnknown says in a clause why the t at a place is not known, and by whose fault.

@@ -101,8 +101,8 @@ func (l *layouter) explainCrossing(op *operation, before, wanted stack) {
 		if len(before) < len(op.layout) {
 			made = ", which can be made from " + l.brief(before)
 		}
-		return say(&op.place, "For %s to follow, %s needs %s%s.", l.brief(wanted), l.operationText(op),
-			l.brief(op.layout), made)
+		return say(&op.place, "To leave %s on the stack, %s needs %s%s.", l.brief(wanted),
+			phrase.Mark(l.operationText(op)), l.brief(op.layout), made)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
@@ -17,7 +18,7 @@ func Strip(r *timeline.Recorder) error {
 				r.Remove(b.ID, at)
 				f := r.Func()
 				r.Step(fmt.Sprintf("%s no longer declares that it merges at %s.",
-					f.Label(b.ID), f.Label(decl.Targets[0])), b.ID)
+					phrase.Mark(f.Label(b.ID)), phrase.Mark(f.Label(decl.Targets[0]))), b.ID)
 			}
 		}
 	}

@@ -182,15 +182,16 @@ func Count(m *ir.Module, test func(*ir.Instr) bool) (n int) {
 	return n
 }
 
-// Said returns the first step whose reason holds some words, or ends the test.
+// Said returns the first step whose reason holds some words, with or without the marks of names, or ends the test.
 func Said(t testing.TB, tl *timeline.Timeline, words string) *timeline.Step {
 	t.Helper()
 	var all []string
 	for n := range tl.Len() {
-		if strings.Contains(tl.Step(n).Reason, words) {
+		reason := tl.Step(n).Reason
+		if strings.Contains(reason, words) || strings.Contains(strings.ReplaceAll(reason, "`", ""), words) {
 			return tl.Step(n)
 		}
-		all = append(all, tl.Step(n).Reason)
+		all = append(all, reason)
 	}
 	t.Fatalf("no step says %q:\n%.6000s", words, strings.Join(all, "\n"))
 	return nil

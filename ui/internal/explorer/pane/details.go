@@ -86,7 +86,11 @@ func describeSteps(v *viewer.Viewer) theme.Line {
 	}
 	s, step := v.Scene, v.Scene.Step()
 	verdict := describeVerdict(v)
-	parts := []theme.Line{verdict, s.EditsText(), describeReason(v, verdict != nil)}
+	parts := []theme.Line{verdict}
+	if s.First < s.Last || step.Source != nil || step.Pass == session.EditPass { // one step of a pass says it itself
+		parts = append(parts, s.EditsText())
+	}
+	parts = append(parts, describeReason(v, verdict != nil))
 	failed := firstStep(s.Steps, s.First, s.Last, func(s *timeline.Step) bool { return s.Failed })
 	if failed != nil && s.First < s.Last {
 		lead := theme.Text("It cannot handle "+failed.Func+": ", theme.Error)
