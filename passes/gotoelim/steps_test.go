@@ -78,7 +78,7 @@ func keepsTraces(t *testing.T, p peertest.Program, inputs int) *timeline.Timelin
 
 func TestEveryStepKeepsTheTrace(t *testing.T) {
 	steps, said := 0, map[string]int{}
-	kinds := []string{"Out: ", "leaves a break", "Lift: ", "now also passes", "already passes", "to the top of its body", "what lies between",
+	kinds := []string{"Out: ", "leaves a break", "Lift: ", "now also entered", "already passes", "to the top of its body", "what lies between",
 		"becomes a loop", "tested directly", "becomes an else", "Nothing tests", "starts false"}
 	graphs := peertest.Scale(150, 20000)
 	var mu sync.Mutex

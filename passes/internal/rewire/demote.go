@@ -31,7 +31,7 @@ func (w *Rewirer) DemotePhis(b ir.BlockID, why string) error {
 		w.replaceByLoad(b, phi, slot)
 		w.Emit(timeline.Step{
 			Reason: fmt.Sprintf("%s, so its phi %s becomes the variable %s, which each predecessor sets.",
-				why, phrase.Mark(fmt.Sprint(result)), w.MarkedValue(slot.Addr)),
+				why, phrase.Mark(result.String()), w.MarkedValue(slot.Addr)),
 			Blocks: []ir.BlockID{b}, Instrs: []ir.InstrID{phi.ID},
 		})
 	}
