@@ -45,7 +45,7 @@ func TestAFailureOfLLCIsMendedInFiveKeys(t *testing.T) {
 	d := explore(t, 80, 24, "", tempFile(t, "llc.log", []byte(log.String()))).press("!")
 	bad := d.session().Last()
 	d.press("M").sees("header-dominates-merge", "every path stays").press("f")
-	d.sees("no difference", "the last valid one")
+	d.sees("≡ proved for all inputs", "the last valid one")
 	d.wantSameAs(d.steps().Origin(bad - 1))
 	mended := d.writeAs("*.ll")
 	compiled := peertest.Run(t, mended, "llc", "-O0", "-filetype=obj", "-start-after=spirv-structurizer", "-o", "-")
@@ -53,7 +53,7 @@ func TestAFailureOfLLCIsMendedInFiveKeys(t *testing.T) {
 		t.Errorf("the rest of llc, on the mended step: %v", err)
 	}
 
-	d = explore(t, 160, 50, "", tempFile(t, "llc.spv", binary)).press("M", "f").sees("no difference")
+	d = explore(t, 160, 50, "", tempFile(t, "llc.spv", binary)).press("M", "f").sees("≡ proved for all inputs")
 	if err := peertest.Validate(t, d.writeAs("*.spv"), "spv1.6"); err != nil {
 		t.Errorf("the mended binary: %v", err)
 	}
