@@ -36,7 +36,9 @@ func readLLVMLog(file string, log excerpt, endsInPrefix bool) (*timeline.Timelin
 	l := llvmLog{history: history{entries: make([]entry, 1), funcs: map[string]*function{}}}
 	l.after.text, _, _, _ = nextBanner(log.text)
 	l.after.skip = log.skip
+	printsAll := repeatsADump(log)
 	for s := range l.withRegionsJoined(sections(log)) {
+		s.certain = s.certain && !printsAll
 		if err := l.read(s); err != nil {
 			return nil, err
 		}
@@ -58,6 +60,26 @@ func readLLVMLog(file string, log excerpt, endsInPrefix bool) (*timeline.Timelin
 	t := logTimeline(file, l.entries, l.program())
 	t.Epilogue = epilogue(l.after.text)
 	return t, nil
+}
+
+// repeatsADump reports whether a log whose banners are those of -print-changed
+// has one dump twice in a row. That is -print-after-all as LLVM 14 prints it.
+func repeatsADump(log excerpt) bool {
+	var last []byte
+	for s := range sections(log) {
+		switch {
+		case s.timing == atStart || s.diff:
+			return false
+		case s.timing != afterPass:
+		case !s.certain:
+			return false
+		case len(last) > 0 && bytes.Equal(s.body.text, last):
+			return true
+		default:
+			last = s.body.text
+		}
+	}
+	return false
 }
 
 // read takes in a banner and its dump.

@@ -253,3 +253,13 @@ func TestADiffThatRepeatsTheEntryIsNotUsed(t *testing.T) {
 		t.Errorf("step 1 is %+v", source)
 	}
 }
+
+func TestALogOfLLVM14ChangesOnlyWhereItsDumpsDo(t *testing.T) {
+	dump := func(pass, result string) string {
+		return "*** IR Dump After " + pass + " on f ***\ndefine i32 @f() {\n  ret i32 " + result + "\n}\n"
+	}
+	line := open(t, "a.log", []byte(dump("SROAPass", "1")+dump("GVNPass", "2")+dump("DCEPass", "2")))
+	if !line.Step(2).Changed || line.Step(3).Changed {
+		t.Errorf("the steps say: %s %s", line.Step(2).Reason, line.Step(3).Reason)
+	}
+}

@@ -18,6 +18,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"sync/atomic"
 	"syscall"
 
@@ -53,10 +54,16 @@ type Config struct {
 	Output   theme.Output
 }
 
+// leastThreads is one each for a review's three jobs, a scene's two and the
+// loop. With fewer, a key would wait for Go to preempt a job, 10 ms at a time;
+// the operating system runs a thread that has slept much sooner.
+const leastThreads = 6
+
 // Run shows the explorer until the user quits. It fails if cfg.Files cannot be opened.
 func Run(ctx context.Context, cfg Config) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), leastThreads))
 	m := newModel(ctx, cfg)
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithOutput(cfg.Terminal),
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(120), tea.WithoutSignalHandler())

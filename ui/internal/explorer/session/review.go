@@ -3,8 +3,10 @@ package session
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/console"
@@ -20,11 +22,12 @@ type Review struct {
 	steps   *timeline.Timeline
 	only    string
 
-	findings map[int]scene.Finding // by the last step of a pass
-	verdicts map[scene.Pair]*triage.Result
-	started  bool
-	searched bool   // triage has been through all the passes
-	waiter   func() // to call once BadSteps is complete
+	findings     map[int]scene.Finding // by the last step of a pass
+	verdicts     map[scene.Pair]*triage.Result
+	bad, suspect []int // the last steps of such passes, in order
+	started      bool
+	searched     bool   // triage has been through all the passes
+	waiter       func() // to call once BadSteps is complete
 
 	checking, judgingPasses, judgingScene job.Slot
 }
@@ -101,6 +104,7 @@ func (r *Review) check(c scene.Census) {
 	console.Start(r.console, &r.checking, fmt.Sprintf("checking %d/%d", done, all), advance, func(p progress) {
 		for _, f := range p.found {
 			r.findings[f.Step] = f
+			r.rank(f.Step)
 		}
 		r.check(p.next)
 		r.wake()
@@ -124,6 +128,7 @@ func (r *Review) searchPasses() {
 		for _, span := range spans {
 			if err == nil && result.At(span.Last) != nil {
 				r.verdicts[r.pairOf(span)] = result.At(span.Last)
+				r.rank(span.Last)
 			}
 		}
 		r.searched = true
@@ -162,6 +167,9 @@ func (r *Review) judgePair(slot *job.Slot, doing string, pair scene.Pair, pause 
 		}
 		if old := r.verdicts[pair]; old == nil || old.Verdict < result.Verdict {
 			r.verdicts[pair] = result
+			if end := pair[diff.After]; end.Steps == r.steps {
+				r.rank(end.Step)
+			}
 		}
 		then()
 	})
@@ -170,30 +178,31 @@ func (r *Review) judgePair(slot *job.Slot, doing string, pair scene.Pair, pause 
 // BadSteps returns the ends of the passes known to add a problem, change a
 // result or crash, or if there are none, of those that may.
 func (r *Review) BadSteps() []int {
-	var bad, suspect []int
-	for _, span := range r.steps.Spans() {
-		result := r.verdicts[r.pairOf(span)]
-		switch {
-		case r.findings[span.Last].Rule != "" || result != nil && result.Verdict >= triage.Reconvergence:
-			bad = append(bad, span.Last)
-		case result != nil && result.Verdict == triage.Suspect:
-			suspect = append(suspect, span.Last)
-		}
+	if r.bad == nil {
+		return r.suspect
 	}
-	if bad == nil {
-		return suspect
-	}
-	return bad
+	return r.bad
 }
 
-// Unproved returns where the proof stops of each pass that has no other finding, so far.
-func (r *Review) Unproved() (all []triage.Unproved) {
-	for _, span := range r.steps.Spans() {
-		if result := r.verdicts[r.pairOf(span)]; result != nil && len(result.Evidence.Proofs.Failures) > 0 {
-			all = append(all, result.Evidence.Proofs.Failures[0])
-		}
+// rank files the pass that holds a step among the bad or the suspect, after news of it.
+// Every frame asks for those, and a log may have 100,000 passes.
+func (r *Review) rank(step int) {
+	last := r.steps.Spans()[r.steps.SpanOf(step)].Last
+	result := r.PassVerdict(last)
+	switch {
+	case r.findings[last].Rule != "" || result != nil && result.Verdict >= triage.Reconvergence:
+		r.bad = withStep(r.bad, last)
+	case result != nil && result.Verdict == triage.Suspect:
+		r.suspect = withStep(r.suspect, last)
 	}
-	return all
+}
+
+func withStep(sorted []int, step int) []int {
+	at, has := slices.BinarySearch(sorted, step)
+	if has {
+		return sorted
+	}
+	return slices.Insert(sorted, at, step)
 }
 
 // IsComplete reports whether BadSteps has the first bad step, if there is one.
