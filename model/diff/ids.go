@@ -38,6 +38,29 @@ func (m *matching) matchByID() {
 			m.values[Before][v], m.values[After][v] = noValue, noValue
 		}
 	}
+	m.pairRedeclared()
 	m.chainByEdges()
 	m.chainByCode()
+}
+
+// pairRedeclared pairs a block's merge declaration with one that was put in its place.
+func (m *matching) pairRedeclared() {
+	for b := range m.funcs[After].Blocks() {
+		if m.funcs[Before].Block(b.ID) == nil || m.shares(b.ID) {
+			continue
+		}
+		was, now := m.unpairedMerge(Before, b.ID), m.unpairedMerge(After, b.ID)
+		if was != nil && now != nil && was.Kind == now.Kind {
+			m.pairInstrs(Place{b.ID, was}, Place{b.ID, now})
+		}
+	}
+}
+
+func (m *matching) unpairedMerge(s Side, b ir.BlockID) *ir.Instr {
+	for _, decl := range m.funcs[s].Block(b).Merges() {
+		if m.instrs[s][decl.ID].Instr == nil {
+			return decl
+		}
+	}
+	return nil
 }

@@ -83,7 +83,7 @@ func (e *Editor) do(ed Edit) {
 // NewBlock adds an empty block after another, or first if that is NoBlock.
 // The name is a hint, as for NewValue.
 func (e *Editor) NewBlock(name string, after BlockID) BlockID {
-	e.do(Edit{op: addBlock, block: after, at: e.step, def: &GlobalDef{Symbol: e.symbol(name, NoGlobal)}})
+	e.do(Edit{op: addBlock, block: after, at: e.step, def: &GlobalDef{Symbol: e.label(name)}})
 	return BlockID(len(e.Func().Labels) - 1)
 }
 
@@ -146,10 +146,24 @@ func (e *Editor) Move(from BlockID, at int, to BlockID, toAt int) {
 
 // symbol makes a symbol whose name and number nothing else in the module has.
 func (e *Editor) symbol(hint string, t Global) Symbol {
+	return e.unique(identifier(hint), t)
+}
+
+// label is symbol for a block. Its name keeps the dots of the one that it is made from, as in if.else.
+func (e *Editor) label(hint string) Symbol {
+	base := []byte(identifier(hint))
+	for i := 1; i < min(len(base), len(hint)); i++ {
+		if hint[len(hint)-i] == '.' {
+			base[len(base)-i] = '.'
+		}
+	}
+	return e.unique(string(base), NoGlobal)
+}
+
+func (e *Editor) unique(base string, t Global) Symbol {
 	if e.names == nil {
 		e.names = namesOf(e.m)
 	}
-	base := identifier(hint)
 	name := base
 	if n, taken := e.names[base]; taken {
 		for taken {

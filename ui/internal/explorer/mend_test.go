@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cfgstep/cfgstep/model/diff"
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/peertest"
 	"github.com/cfgstep/cfgstep/passes/triage"
 )
@@ -126,4 +128,25 @@ end:
 }`
 	d := explore(t, 160, 50, "", tempFile(t, "a.ll", []byte(program))).press("M", "r", "enter").paste("end")
 	d.press("enter").sees("entry now branches to end instead of work", "1 more step", "differs", "rules hold")
+}
+
+func TestStructurizingAgainMarksNoMergeThatItPutsBack(t *testing.T) {
+	d := explore(t, 160, 50, "", caseFile(t, "logs/llc_print-after-all_invalid_output.log")).press("!", "M", "s")
+	change := d.viewer().Scene.Change
+	for _, section := range change.Sections() {
+		states := map[diff.State]bool{}
+		for _, row := range change.Lines(section) {
+			for _, at := range row.At {
+				states[row.State] = states[row.State] || at.Instr != nil && at.Instr.Kind == ir.SelectionMerge
+			}
+		}
+		if states[diff.Removed] && states[diff.Added] {
+			t.Errorf("the merge of %v is both removed and added", section.Blocks)
+		}
+	}
+	for b := range d.viewer().Side().Func.Blocks() {
+		if name := d.viewer().Side().Func.Label(b.ID); strings.Contains(name, "lor_lhs") || strings.Contains(name, "if_") {
+			t.Errorf("the new block %s has lost its dots", name)
+		}
+	}
 }

@@ -197,6 +197,9 @@ func (s *Scene) findTopic() {
 	for _, list := range []*[]ir.BlockID{&t.core, &t.named, &t.related} {
 		*list = side.include(*list, graph.MostInFocus, f.Opened...)
 	}
+	if !f.OnProblem && len(side.Changed) == 0 && f.Reach == Near { // a block alone shows nothing
+		t.related = side.withNeighbours(t.related)
+	}
 	if f.Reach == Wider {
 		t.core = side.withNeighbours(t.related)
 		t.named, t.related = t.core, t.core

@@ -221,3 +221,13 @@ func (r *Review) wake() {
 		do()
 	}
 }
+
+// Unproved returns where the proof stops of each pass that has no other finding, so far.
+func (r *Review) Unproved() (all []triage.Unproved) {
+	for _, span := range r.steps.Spans() {
+		if result := r.verdicts[r.pairOf(span)]; result != nil && len(result.Evidence.Proofs.Failures) > 0 {
+			all = append(all, result.Evidence.Proofs.Failures[0])
+		}
+	}
+	return all
+}
