@@ -149,8 +149,14 @@ func (e *Editor) symbol(hint string, t Global) Symbol {
 	return e.unique(identifier(hint), t)
 }
 
-// label is symbol for a block. Its name keeps the dots of the one that it is made from, as in if.else.
+// Dotted is a Dialect whose names may have dots, as in if.else.
+type Dotted interface{ NamesMayHaveDots() }
+
+// label is symbol for a block. Where the language allows, it keeps the dots of the name that it is made from.
 func (e *Editor) label(hint string) Symbol {
+	if _, ok := e.m.Dialect.(Dotted); !ok {
+		return e.symbol(hint, NoGlobal)
+	}
 	base := []byte(identifier(hint))
 	for i := 1; i < min(len(base), len(hint)); i++ {
 		if hint[len(hint)-i] == '.' {

@@ -130,3 +130,6 @@ func (d *dialect) addressOf(t *typ, space uint64) typ {
 	}
 	return newPointer(t, space)
 }
+
+// NamesMayHaveDots makes the dialect an ir.Dotted.
+func (*dialect) NamesMayHaveDots() {}
