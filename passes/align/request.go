@@ -20,7 +20,13 @@ type Request struct {
 type Reader = func(ctx context.Context, files []string) (*timeline.Timeline, error)
 
 // Run makes the other side's timeline, given the own side's before its passes.
-func (r *Request) Run(ctx context.Context, input *timeline.Timeline, read Reader, only string) (*timeline.Timeline, error) {
+// A nil Request makes none.
+func (r *Request) Run(
+	ctx context.Context, input *timeline.Timeline, read Reader, only string,
+) (*timeline.Timeline, error) {
+	if r == nil {
+		return nil, nil
+	}
 	if len(r.Files) > 0 {
 		var err error
 		if input, err = read(ctx, r.Files); err != nil {

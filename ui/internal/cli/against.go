@@ -203,7 +203,8 @@ func (p *rowPrinter) place(row int, parting align.Parting) string {
 		return where + " in the inputs"
 	}
 	spans := p.Rows[row].Spans
-	return fmt.Sprintf("%s after %s (steps %d and %d)", where, p.Title(row), spans[align.Own].Last, spans[align.Other].Last)
+	own, other := spans[align.Own].Last, spans[align.Other].Last
+	return fmt.Sprintf("%s after %s (steps %d and %d)", where, p.Title(row), own, other)
 }
 
 func (p *rowPrinter) printRow(o align.Outcome) {

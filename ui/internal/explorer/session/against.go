@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"io"
 	"slices"
 
@@ -19,14 +18,6 @@ type comparison struct {
 	other     *timeline.Timeline
 	alignment *align.Alignment
 	row       int
-}
-
-// runOther makes the other side's timeline, if there is one.
-func runOther(ctx context.Context, req *align.Request, input *timeline.Timeline, read Reader, only string) (*timeline.Timeline, error) {
-	if req == nil {
-		return nil, nil
-	}
-	return req.Run(ctx, input, read, only)
 }
 
 // noteInputs has every write spare the files of both sides.

@@ -27,7 +27,7 @@ func (s *Session) Reread(read Reader) job.Work[Reading] {
 		if !looksComplete(t) && looksComplete(old.steps) {
 			return r, errors.New("the file stops before its end")
 		}
-		if r.other, err = runOther(ctx, against, t, read, opt.Func); err != nil {
+		if r.other, err = against.Run(ctx, t, read, opt.Func); err != nil {
 			return r, err
 		}
 		r.own, err = passes.Run(ctx, t, old.calls, opt)

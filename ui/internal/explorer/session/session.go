@@ -74,7 +74,7 @@ func Open(ctx context.Context, c *console.Console, read Reader, req Request) (*S
 		return nil, err
 	}
 	s.against = req.Against
-	if s.other, err = runOther(ctx, req.Against, t, read, s.only); err != nil {
+	if s.other, err = req.Against.Run(ctx, t, read, s.only); err != nil {
 		return nil, err
 	}
 	s.noteInputs(t, req.Stdin)

@@ -118,6 +118,7 @@ func (st *Stepper) goToUnproved() {
 	isNext := func(u triage.Unproved) bool { return u.Step > s.Last() || u.Step == s.Last() && u.Step != st.unproved }
 	u := all[max(slices.IndexFunc(all, isNext), 0)]
 	st.unproved = u.Step
+	v.leaveOtherSide()
 	v.showNode(s.Outline().PassOf(u.Step))
 	v.want.Follow = false
 	v.ShowFunc(u.Funcs[diff.After].Name, func() {
