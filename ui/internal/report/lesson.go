@@ -20,7 +20,7 @@ import (
 // What a slide can show and still be read.
 const (
 	mostSlides  = 500
-	mostBlocks  = 16 // of a larger function, a slide shows the part that changed
+	mostBlocks  = 12 // of a larger function, a slide shows the part that changed
 	mostInstrs  = 60 // of a larger function, a box shows its last lines
 	mostRows    = 32 // of a listing; a taller graph shows only the code that changed
 	mostChanges = 3

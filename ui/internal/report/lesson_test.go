@@ -82,11 +82,11 @@ func TestASlideMarksNewBlocksAndEdges(t *testing.T) {
 }
 
 func TestTooManySlidesAreRefused(t *testing.T) {
-	chain := "start"
+	chain := []byte("start")
 	for i := range mostSlides {
-		chain += fmt.Sprint(" -> b", i)
+		chain = fmt.Append(chain, " -> b", i)
 	}
-	_, err := Slides(t.Context(), Lesson{Steps: timelineOf(t, chain, "t1t2")}, HTML)
+	_, err := Slides(t.Context(), Lesson{Steps: timelineOf(t, string(chain), "t1t2")}, HTML)
 	if err == nil || !strings.Contains(err.Error(), "the limit is 500") {
 		t.Error(err)
 	}

@@ -194,11 +194,12 @@ func (p *page) witness(r *triage.Finding) {
 	p.section(fmt.Sprintf("Result after (step %d)", r.Step), w.Results[diff.After]...)
 	p.section("Where the runs part", w.Divergence, w.Regrouping)
 	p.section("Source line", w.Source)
-	if w.Derivative {
+	switch {
+	case w.Derivative:
 		p.say("A derivative is undefined unless its whole quad runs it.")
-	} else if w.Regrouping != "" && w.Maximal {
+	case w.Regrouping != "" && w.Maximal:
 		p.say("The module demands maximal reconvergence.")
-	} else if w.Regrouping != "" {
+	case w.Regrouping != "":
 		p.say("The module does not demand maximal reconvergence, so the specification may allow this.")
 	}
 }
