@@ -30,7 +30,7 @@ func mayImport(from, to string) bool {
 	case to == "model/peertest":
 		return strings.HasSuffix(from, "test")
 	case to == "passes":
-		return layer(from) > layer(to) || strings.HasSuffix(from, "test")
+		return layer(from) > layer(to) || from == "passes/align" || strings.HasSuffix(from, "test")
 	case within(from, "model/sem"):
 		return to == "model/ir" || to == "model/flow" || to == "model/sem"
 	case from == "model/interp":

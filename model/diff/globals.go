@@ -173,11 +173,12 @@ func (g *globals) affinity(a, b node) int {
 	}
 	sameVariable := x.fn == nil && x.def == y.def && x.annotations == y.annotations
 	was, now = before.Globals[x.global].Name, after.Globals[y.global].Name
-	if sameVariable || g.graphs[Before].labels[a] == g.graphs[After].labels[b] {
+	switch {
+	case sameVariable || g.graphs[Before].labels[a] == g.graphs[After].labels[b]:
 		score += 3
-	} else if x.fn != nil && was != "" && was == now { // inlining may leave a function nothing else
+	case x.fn != nil && was != "" && was == now: // inlining may leave a function nothing else
 		score += 3
-	} else if was != "" && now != "" && stem(was) != stem(now) {
+	case was != "" && now != "" && stem(was) != stem(now):
 		score -= 6
 	}
 	return score

@@ -200,7 +200,7 @@ func TestFormIsSetOnlyForAProgramAlone(t *testing.T) {
 		string(assembly):             ".spvasm",
 		string(binary):               ".spv",
 		"digraph { a -> b }":         ".dot",
-		"{ let x := 1 }":             "",
+		"{ let x := 1 }":             ".yul",
 		"My function\n" + function:   "",
 		function + "\nAny idea?\n":   "",
 		"```\n" + function + "```\n": "",

@@ -28,7 +28,7 @@ func (a *app) otherSide(cmd *cobra.Command, files []string) (*align.Request, err
 	if !flags.Changed("against") && !flags.Changed("against-passes") {
 		return nil, nil
 	}
-	a.defaultToSamplePasses(cmd, files)
+	a.defaultToSamplePasses(files)
 	others, err := flags.GetStringArray("against")
 	switch {
 	case err != nil:

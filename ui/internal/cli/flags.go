@@ -51,13 +51,13 @@ func (a *app) stepFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.step, "step", "", "a step's `number`, or a pass's name for its end")
 	cmd.PreRun = func(cmd *cobra.Command, files []string) {
 		if a.step != "" {
-			a.defaultToSamplePasses(cmd, files)
+			a.defaultToSamplePasses(files)
 		}
 	}
 }
 
 // defaultToSamplePasses has a lone sample run its own passes, unless others are given.
-func (a *app) defaultToSamplePasses(cmd *cobra.Command, files []string) {
+func (a *app) defaultToSamplePasses(files []string) {
 	if len(files) != 1 || len(a.stages) > 0 {
 		return
 	}

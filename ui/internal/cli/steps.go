@@ -57,7 +57,7 @@ runs its own passes unless -p gives others.`,
 			if other != nil {
 				return a.stepsAgainst(cmd.Context(), files, other, flags)
 			}
-			a.defaultToSamplePasses(cmd, files)
+			a.defaultToSamplePasses(files)
 			return a.steps(cmd.Context(), files, flags)
 		},
 	}, true)

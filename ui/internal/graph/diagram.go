@@ -68,11 +68,12 @@ func Describe(m *ir.Module, x *flow.Facts, problems []rules.Problem, o Options) 
 
 func describe(m *ir.Module, x *flow.Facts, problems []rules.Problem, o *Options, lazy bool) *Diagram {
 	d := describer{Diagram: &Diagram{Name: x.Func.Name}, m: m, x: x, f: x.Func, o: o, lazy: lazy}
-	if o.Focus != nil {
+	switch {
+	case o.Focus != nil:
 		d.addFocusBoxes()
-	} else if o.Notes.Regions != nil {
+	case o.Notes.Regions != nil:
 		d.addRegions()
-	} else {
+	default:
 		d.addBoxes()
 	}
 	d.addEdges()
