@@ -48,7 +48,7 @@ func (h *search) mutated() {
 				changes = append(changes, all.at(h.random().IntN(all.count())))
 			}
 		}
-		if h.tryChanged(run.Input, changes...) {
+		if len(changes) > 0 && h.tryChanged(run.Input, changes...) {
 			misses = 0
 		}
 	}

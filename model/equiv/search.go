@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/equiv/proof"
@@ -233,6 +234,17 @@ func (h *search) start(in *interp.Input) *interp.Run {
 	return run
 }
 
+// programInputs is how many seeded inputs a long program gets. Its main seldom
+// reads more than argc, and the guided search finds the values that it tests for.
+const programInputs = 3
+
+// isLongProgram reports whether the routine is a main that takes long, and calls nothing outside.
+func (h *search) isLongProgram() bool {
+	const long = 20_000
+	isOpen := func(run *interp.Run) bool { return run.LastOutside != "" }
+	return h.routines[0].Main && h.longest > long && h.Searcher.Inputs == 0 && !slices.ContainsFunc(h.fresh, isOpen)
+}
+
 // seeded tries new seeds until there are enough inputs, or no more to be had.
 func (h *search) seeded() {
 	const stale = interp.CountingSeeds + 2*interp.Styles
@@ -240,6 +252,9 @@ func (h *search) seeded() {
 	for misses := 0; misses < stale && !h.over(); {
 		enough := h.Outcome.Inputs >= want && (h.seed >= interp.CountingSeeds+interp.Styles || h.Searcher.Inputs != 0)
 		if enough && (h.spent > h.allowance(bonusSpend) || h.Outcome.Inputs >= 8*want) || h.spent > h.seededLimit() {
+			return
+		}
+		if h.isLongProgram() && h.Outcome.Inputs >= programInputs {
 			return
 		}
 		h.seed++
