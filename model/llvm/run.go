@@ -20,6 +20,7 @@ type semantics struct {
 	d      *dialect
 	target target
 	triple string
+	pieced bool                   // some function was printed without the module, whose variables may have changed since
 	funcs  map[ir.Global]*ir.Func // with a body or without
 	groups map[string]string      // the inside of each attribute group
 	size   [3]int                 // of the workgroup of the module's first shader
@@ -57,6 +58,7 @@ func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
 	s.named = sync.OnceValue(s.indexFuncs)
 	for _, f := range m.Funcs {
 		s.funcs[f.Global] = f
+		s.pieced = s.pieced || d.info(f).alone
 	}
 	hasTarget := false
 	for _, decl := range m.Decls {

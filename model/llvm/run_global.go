@@ -151,7 +151,9 @@ func (s *semantics) describe(name string, def *ir.Instr, pointer *typ) sem.Varia
 	if size := s.shape(f.typ).size; size < math.MaxInt32/2 {
 		v.Size = size
 	}
-	v.Align = cmp.Or(writtenAlign(f), s.preferredAlign(f.typ))
+	if !s.pieced { // a pass on one function may raise the alignment, and its dump does not show that
+		v.Align = cmp.Or(writtenAlign(f), s.preferredAlign(f.typ))
+	}
 	if strings.Contains(f.text, "externally_initialized") {
 		v.Approximation = sem.Approximation{Kind: sem.InitializedElsewhere, Subject: name}
 	}

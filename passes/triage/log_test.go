@@ -77,3 +77,12 @@ func TestNumbersOfAFunctionDumpAreNotLookedUpInAnOlderModule(t *testing.T) {
 		t.Error(r.Summary())
 	}
 }
+
+func TestAFunctionDumpMayRelyOnAnAlignmentThatItDoesNotShow(t *testing.T) {
+	const f = "define i32 @f() {\n  %%v = load i32, ptr @g, align %d\n  ret i32 %%v\n}\n"
+	log := "*** IR Dump At Start ***\n; ModuleID = 'a'\n@g = global i32 7, align 1\n" + fmt.Sprintf(f, 1) +
+		"*** IR Dump After A on f ***\n" + fmt.Sprintf(f, 4)
+	if r := search(t, open(t, log)); r.Verdict != triage.Same || r.Compared != 1 {
+		t.Error(r.Summary())
+	}
+}
