@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -42,9 +39,8 @@ func (a *app) runsCompilers(cmd *cobra.Command) {
 		if isExplorer || !a.startsPrograms() {
 			return run(cmd, files)
 		}
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		ctx, stop := interruptible(cmd.Context())
 		defer stop()
-		context.AfterFunc(ctx, stop) // a second signal ends cfgstep at once
 		cmd.SetContext(ctx)
 		err := run(cmd, files)
 		if ctx.Err() != nil {

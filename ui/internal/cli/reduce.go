@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -96,7 +94,7 @@ func (a *app) reduce(ctx context.Context, files []string, flags reduceFlags) err
 	if _, err := output.Encode(m); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := interruptible(ctx)
 	defer stop()
 	keeper := &keeper{app: a, output: output, meter: a.newMeter(), saved: m, savedAt: time.Now()}
 	opt := reduce.Options{Rule: flags.rule, Rules: rules.Options{Structured: a.structured}, Anonymize: flags.anonymize, Progress: keeper.note}

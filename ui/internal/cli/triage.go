@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -82,9 +79,8 @@ func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) er
 		}
 	}
 	opt := triage.Options{Func: a.function, Input: settings}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible(ctx)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	r, err := a.search(ctx, t, opt)
 	if r == nil || err != nil && ctx.Err() == nil {
 		return err
