@@ -133,13 +133,24 @@ func (c *comparison) refines(x, y sem.Cell) bool {
 	if !c.strict {
 		return x.RefinedBy(y)
 	}
-	if y.Tag.IsAstray() && !x.Tag.IsAstray() && x.IsDefined() && x.Approx == 0 && x.Bits == y.Bits {
-		return false // it has the same address, but belongs to another object
+	if isOfAnotherObject(x, y) {
+		return false
 	}
 	if y.Undef&^x.Undef != 0 && x.Flags&(sem.Poison|sem.MaybePoison) == 0 {
 		c.sawUndef = true
 	}
 	return x.StrictlyRefinedBy(y)
+}
+
+// isOfAnotherObject reports whether y has the address that x has, but cannot reach the object that x can.
+func isOfAnotherObject(x, y sem.Cell) bool {
+	if x.Bits != y.Bits || !x.IsDefined() || x.Approx != 0 {
+		return false
+	}
+	if x.Tag.IsAstray() { // a caller may take it back to its object
+		return !y.Tag.IsAstray() && y.Tag != sem.AnyTag && y.Approx == 0
+	}
+	return y.Tag.IsAstray()
 }
 
 // finish compares all that the runs leave behind.
@@ -209,7 +220,7 @@ func (c *comparison) returns(lane int) {
 				c.runs[0].Program.ValueText(before.ResultType, before.Result),
 				c.runs[1].Program.ValueText(after.ResultType, after.Result),
 			}
-			if y.Tag.IsAstray() && x.Bits == y.Bits {
+			if isOfAnotherObject(x, y) {
 				values[1] += ", but derived from a pointer to another object"
 			}
 			c.add(fact{kind: returnFact, lane: lane, index: int64(i)}, [2]sem.Cell{x, y}, what, values)

@@ -38,6 +38,10 @@ func (c *comparison) scalar(x, y sem.Cell, holder string, lasting bool) bool {
 // pair returns the pairing of the objects of two pointers, which is nil if the
 // earlier one is gone, and reports whether there can be one.
 func (c *comparison) pair(x, y sem.Cell, name string, lasting bool) (*pairing, bool) {
+	areBlocks := c.runs[0].IsBlock(sem.ObjectOf(x.Bits)) && c.runs[1].IsBlock(sem.ObjectOf(y.Bits))
+	if areBlocks && lasting && y.IsDefined() && sem.OffsetOf(x.Bits) != sem.OffsetOf(y.Bits) {
+		return nil, false // whoever gets the address can tell, by its alignment or by freeing it
+	}
 	before := c.runs[0].Object(sem.ObjectOf(x.Bits))
 	if before == nil {
 		return nil, !y.IsPoison()

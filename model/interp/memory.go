@@ -35,6 +35,7 @@ func (l *lane) reach(pointer *sem.Cell, extra, size int64) (*Object, int64) {
 		l.fail(sem.Taint{Approx: pointer.Approx}, sem.DeadObject, "")
 	}
 	if offset < o.Low || offset+size > o.High {
+		l.refuseOversized(o)
 		l.fail(pointer.Taint, sem.OutOfBounds, l.Program.addressText(sem.AddressOf(id)))
 	}
 	if o.watched {
@@ -172,7 +173,9 @@ func (l *lane) offsetInBounds(in *sem.Instr, x, y *sem.Cell) sem.Cell {
 	}
 	id := sem.ObjectOf(x.Bits)
 	from, to := sem.OffsetOf(x.Bits), sem.OffsetOf(out.Bits)
-	switch o := l.object(id); {
+	o := l.object(id)
+	l.refuseOversized(o)
+	switch {
 	case id != sem.ObjectOf(out.Bits) || x.Tag.IsAstray() || id == 0 && (x.Bits == 0 || out.Bits == 0) && l.isNull(0):
 		out.Flags |= sem.Poison
 	case o == nil: // its bounds went with it
@@ -223,6 +226,7 @@ func (l *lane) requireBytes(address, size sem.Cell, need sem.Need) {
 	if address.IsDefined() && !address.Tag.IsAstray() && !l.isNull(address.Bits) {
 		o = l.object(sem.ObjectOf(address.Bits))
 	}
+	l.refuseOversized(o)
 	from := sem.OffsetOf(address.Bits)
 	to := from + int64(min(size.Bits, math.MaxUint32))
 	switch {

@@ -42,6 +42,7 @@ type header struct {
 
 	exclusive []*basis // the noalias parameters that point into it
 	invariant bool
+	oversized bool // a block that is too large for its offsets: its address can be passed on, but not used
 }
 
 // A layer is a range of an object that an outside call has written. The bytes
@@ -235,6 +236,7 @@ func (l *lane) allocate(size int64, align uint8) (*Object, sem.Cell) {
 	o.header = header{ID: id, High: size, align: align, born: l.calls}
 	o.held = &l.Memory
 	l.unnamed = append(l.unnamed, o)
+	l.onHeap = append(l.onHeap, false)
 	return o, sem.Cell{Bits: sem.AddressOf(id), Taint: sem.Taint{Approx: sem.AddressApprox}}
 }
 
@@ -252,12 +254,28 @@ const mallocAlign = 4
 
 func (l *lane) allocateHeap(size int64, align uint8, zeroed bool) sem.Cell {
 	l.spend(slowCost)
-	if size >= unsized { // whether it would fail is up to the compiler, which may leave it out
-		l.stop(Exhausted, "it asks for a block of 2 GiB or more")
-	}
 	o, address := l.allocate(size, align)
 	o.zeroed = zeroed
+	l.onHeap[len(l.onHeap)-1] = true
+	if size >= unsized {
+		o.oversized, o.High = true, 0
+	}
+	if l.Partner == nil { // a real malloc might fail; only a compiler may assume that it does not
+		l.refuseOversized(o)
+	}
 	return address
+}
+
+func (l *lane) refuseOversized(o *Object) {
+	if o != nil && o.oversized {
+		l.stop(Exhausted, "it needs a block of 2 GiB or more")
+	}
+}
+
+// IsBlock reports whether an id is that of a block of the heap, which may have been freed.
+func (run *Run) IsBlock(id uint32) bool {
+	index, ok := run.unnamedIndex(id)
+	return ok && run.onHeap[index]
 }
 
 // failingSetting names the input that says which call of malloc or calloc fails, from 1.

@@ -105,6 +105,7 @@ type Run struct {
 	shared       map[uint32]*Object
 	narrowed     []uint32
 	unnamed      []*Object // in the order in which they were made; nil once gone
+	onHeap       []bool    // which of them are blocks
 	allocations  uint64    // that could have failed
 	failing      uint64    // the number of the one that fails, from 1; 0 for none
 	calls        uint32    // how many have begun

@@ -2,12 +2,10 @@ package triage_test
 
 import (
 	"bytes"
-	"fmt"
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -98,67 +96,11 @@ func TestCProgramsAgainstOpt(t *testing.T) {
 	t.Logf("of %d functions: %v", total, tally)
 }
 
-// A mutation rewrites one line that it matches.
-type mutation struct {
-	kind    string
-	line    *regexp.Regexp
-	rewrite string
-}
-
-var mutations = []mutation{
-	{"swapped targets", regexp.MustCompile(`(OpBranchConditional \S+) (\S+) (\S+)`), "$1 $3 $2"},
-	{"swapped targets", regexp.MustCompile(`(br i1 \S+) label (%[\w.]+), label (%[\w.]+)`), "$1 label $3, label $2"},
-	{"crossed phis", regexp.MustCompile(`(%hi\d+ = OpPhi %uint) (\S+) (.*\n.*OpPhi %uint) (\S+)`), "$1 $4 $3 $2"},
-	{"crossed phis", regexp.MustCompile(`(%hi\d+ = phi i32 \[)(\S+), (.*\n.*phi i32 \[)(\S+),`), "$1$4, $3$2,"},
-	{"crossed phis", regexp.MustCompile(`(phi \w+ \[) (\S+), (\S+ \], \[) (\S+),`), "$1 $4, $3 $2,"},
-	{"dropped store", regexp.MustCompile(`(?m)^ *(OpStore|store) .*$`), ""},
-}
-
-func mutate(rng *rand.Rand, text []byte) (mutant []byte, kind string) {
-	for {
-		m := mutations[rng.IntN(len(mutations))]
-		if places := m.line.FindAllSubmatchIndex(text, -1); places != nil {
-			at := places[rng.IntN(len(places))]
-			return slices.Concat(text[:at[0]], m.line.Expand(nil, []byte(m.rewrite), text, at), text[at[1]:]), m.kind
-		}
-	}
-}
-
-// A peer returns what a valid program does on some inputs.
-type peer func(t *testing.T, text []byte, inputs []uint32) (results string, valid bool)
-
 // A fault is easy if one of easyInputs exposes it, and hard if only one of hardInputs does.
 var (
 	easyInputs = []uint32{0, 1, 2}
 	hardInputs = []uint32{3, 5, 11, 77, 255, 1000, 65537, 123456789, 0x7fffffff, 0x80000000, 0x9e3779b1, 0xdeadbeef, 0xffffffff}
 )
-
-func onLavapipe(t *testing.T, text []byte, inputs []uint32) (results string, valid bool) {
-	module := assemble(t, text)
-	if peertest.Validate(t, module, "vulkan1.1") != nil {
-		return "", false
-	}
-	for _, x := range inputs {
-		results += fmt.Sprint(peertest.Lavapipe(t, module, x, 0, 0))
-	}
-	return results, true
-}
-
-func onLLI(t *testing.T, text []byte, inputs []uint32) (results string, valid bool) {
-	if _, err := peertest.Try(t, text, "opt", "-passes=verify", "-disable-output"); err != nil {
-		return "", false
-	}
-	if !bytes.Contains(text, []byte("%argv)")) { // it takes no input
-		inputs = inputs[:1]
-	}
-	for _, x := range inputs {
-		out, err := peertest.Try(t, text, "timeout", "3", peertest.Tool(t, "lli"), "-O0", "-", fmt.Sprint(x))
-		if results += fmt.Sprintf("%.99999s", out); err != nil {
-			return "fails", true
-		}
-	}
-	return results, true
-}
 
 func TestMutants(t *testing.T) {
 	const perProgram = 8
@@ -168,10 +110,10 @@ func TestMutants(t *testing.T) {
 	}
 	wrong, found := map[string]int{}, map[string]int{}
 	for seed := 0; wrong["easy"] < peertest.Scale(6, 500); seed++ {
-		text, judge, size, ssa := []byte(nil), peer(onLLI), []int{10, 30, 100}[seed/3%3], []string{"--ssa"}[:seed/2%2]
+		text, judge, size, ssa := []byte(nil), peertest.Runner(peertest.OnLLI), []int{10, 30, 100}[seed/3%3], []string{"--ssa"}[:seed/2%2]
 		switch {
 		case seed%3 == 0:
-			text, judge = peertest.Gencfg(t, "structured", size, seed, ssa...), onLavapipe
+			text, judge = peertest.Gencfg(t, "structured", size, seed, ssa...), peertest.OnLavapipe
 		case seed%3 == 1 || c == nil:
 			text = peertest.Gencfg(t, []string{"reducible", "irreducible"}[seed%2], size, seed, append(ssa, "--format=ll-cpu")...)
 		default:
@@ -180,7 +122,7 @@ func TestMutants(t *testing.T) {
 		rightOnEasy, _ := judge(t, text, easyInputs)
 		rightOnHard := sync.OnceValues(func() (string, bool) { return judge(t, text, hardInputs) })
 		for i := range uint64(peertest.Scale(3, perProgram)) {
-			mutant, kind := mutate(rand.New(rand.NewPCG(uint64(seed), i)), text)
+			mutant, kind := peertest.Mutate(rand.New(rand.NewPCG(uint64(seed), i)), text, peertest.FlowMutations)
 			got, valid := judge(t, mutant, easyInputs)
 			if !valid {
 				continue
