@@ -8,7 +8,7 @@ import (
 func TestAListOfEdgesNeedsNoDigraph(t *testing.T) {
 	for _, text := range []string{
 		"a -> b; a -> c", "a->b\r\na->c\r\n", "// my graph\n\na → b\na → c // the last",
-		`"a" -> b [label="x y" color=red]` + "\na -> c", "a -> {b; c}",
+		`"a" -> b [label="x y" color=red]` + "\na -> c", "a -> {b; c}", "a -> {b c}",
 	} {
 		m, err := ReadDOT([]byte(text), 0)
 		if err != nil || !IsDOT([]byte(text)) {

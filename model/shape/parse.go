@@ -36,13 +36,15 @@ func startsWithEdge(data []byte) bool {
 }
 
 // isEdgeList tells a list of edges from a title such as "O0 -> O2" above
-// something else: no line of it has two names in a row, but in attributes.
+// something else: no line of it has two names in a row, but in attributes and in braces.
 func isEdgeList(data []byte) bool {
 	if !startsWithEdge(data) {
 		return false
 	}
 	for line := range bytes.Lines(data[:min(len(data), window)]) {
-		line, _, _ = bytes.Cut(line, []byte("["))
+		if i := bytes.IndexAny(line, "[{"); i >= 0 {
+			line = line[:i]
+		}
 		afterName := false
 		for line = skipBlank(line); len(line) > 0; line = skipBlank(line[tokenLen(line):]) {
 			isName := arrowLen(line) == 0 && (line[0] == '"' || !isPunctuation(line[0]))
