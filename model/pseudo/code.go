@@ -33,6 +33,7 @@ type Code struct {
 // irreducible cycle or an unreachable block needs a goto.
 func Build(m *ir.Module, x *flow.Facts, opt Options) *Code {
 	folds := fold(m, x.Func, opt)
+	folds.sinkVariables(x)
 	var best *writer
 	if len(x.Constructs().All) > 0 {
 		best = write(x, asDeclared(x), folds)

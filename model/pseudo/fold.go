@@ -256,6 +256,9 @@ func (d *folding) spell(o ir.Operand) ir.Expr {
 }
 
 func (d *folding) statement(in *ir.Instr) string {
+	if v := d.declaredBy(in); v != nil {
+		return d.folder.Statement(d.m, d.f, v.def, d.spell) + " = " + d.spell(in.Args[1]).Text
+	}
 	if d.folder != nil && (in.Kind == ir.Plain || in.Kind >= ir.Halt) {
 		return d.folder.Statement(d.m, d.f, in, d.spell)
 	}

@@ -122,10 +122,12 @@ func TestFoldedCodeComputesTheSame(t *testing.T) {
 				if !ok {
 					continue
 				}
+				right, _, _ = strings.Cut(right, " ; ")
 				e, err := parser.ParseExpr(right)
 				if err != nil {
 					t.Fatal(err)
 				}
+				left = strings.TrimSuffix(strings.TrimPrefix(left, "var "), ": i32")
 				m.names[strings.Replace(left, "*p", "g", 1)] = m.eval(e, rightFirst)
 			}
 			if !slices.Equal(m.calls, want) {
@@ -146,6 +148,11 @@ func TestWhatIsFolded(t *testing.T) {
 		{llvm("%a = call i32 @h()\n%s = select i1 %c, i32 %a, i32 0\nret i32 %s"), "a = h() ; e\nreturn c ? a : 0"},
 		{llvm("%k = icmp slt i32 %x, 3" + skip), "if (x >= 3) {"},
 		{llvm("%k = fcmp olt float %t, 0.5" + skip), "if (!(t < 0.5)) {"},
+		// A variable is declared in its first store, if all other uses come after that.
+		{llvm("%v = alloca i32\nbr i1 %c, label %y, label %z\ny:\nstore i32 %x, ptr %v\n%a = load i32, ptr %v\n" +
+			"ret i32 %a\nz:\nret i32 0"), "var v: i32 = x"},
+		{llvm("%v = alloca i32\nbr i1 %c, label %y, label %z\ny:\nstore i32 %x, ptr %v\nbr label %z\n" +
+			"z:\n%a = load i32, ptr %v\nret i32 %a"), "var v: i32 ; e\n"},
 		{"{ function f(x) { let a := add(x, 1) let b := a sstore(0, b) } }", "sstore(0, add(x, 1))"},
 		{"{ function f(x) { let a := add(x, 1) x := 2 sstore(x, a) } }", "sstore(x, a)"},
 		{"{ function f() { let a := sload(0) sstore(0, 1) sstore(1, a) } }", "sstore(1, a)"},
