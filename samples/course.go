@@ -6,8 +6,8 @@ var course = []Sample{
 		Name: "graph", file: "gcd.ll",
 		Title: "Blocks and edges",
 		Lesson: "A box is a block: code that runs from top to bottom. An arrow is a jump, " +
-			"and T and F say when a test takes it. " +
-			"Move with the arrow keys, and find the two edges that lead back to `head`.",
+			"and T and F say when a test takes it.",
+		Try: "Move with the arrow keys, and find the two edges that lead back to `head`.",
 	},
 
 	// Dominators
@@ -16,6 +16,7 @@ var course = []Sample{
 		Title: "Dominators and their frontiers",
 		Lesson: "A block dominates another if every path to that one passes it. " +
 			"Watch `next` keep only what the sets of `good` and `bad` have in common, and then turn up in the frontier of both.",
+		Try: "Press ] to step, and v for other views.",
 	},
 	{
 		Name: "dominator-rounds", file: "two_entries.ll", Passes: "dominators",
@@ -122,7 +123,7 @@ var course = []Sample{
 		Name: "switch", file: "switch.spvasm", Passes: "structurize",
 		Title: "A switch with fall-through",
 		Lesson: "One case may fall into another, but only into the one listed next. " +
-			"No edge has to change here: watch the order of the cases.",
+			"No edge has to change here: watch `three` move up the list, to just after `one`.",
 	},
 	{
 		Name: "irreducible", file: "irreducible.spvasm", Passes: "structurize",
@@ -142,21 +143,23 @@ var course = []Sample{
 		Name: "reconvergence", file: "ballot_in_loop.spvasm", Passes: "strip-merges,structurize",
 		Title: "Which lanes meet",
 		Lesson: "Four lanes run this loop together, and each reaches `vote` alone, in its own round. " +
-			"Once the loop loses its merge, `vote` is after it, and all four meet there. Press ] and V to see the lanes.",
+			"Once the loop loses its merge, `vote` is after it, and all four meet there.",
+		Try: "Press ] and V to see the lanes.",
 	},
 
 	// Real failures
 	{
 		Name: "llc-failure", file: "llc_early_returns.spvasm", Passes: "structurize",
 		Title: "A real structurizer failure",
-		Lesson: "llc 22 wrote this invalid shader for two ifs that return early. " +
-			"Press 5 to see the path that reaches a merge block around its header, and then watch structurize repair it.",
+		Lesson: "llc 22 wrote this invalid shader for two ifs that return early: " +
+			"one path reaches a merge block without passing its header. Watch structurize repair it.",
+		Try: "First press 5 to see that path.",
 	},
 	{
 		Name: "miscompile", file: "miscompile.log",
-		Title: "A real miscompile",
-		Lesson: "All 44 passes of this spirv-opt -O leave a valid shader, but one changes its result. " +
-			"Press ! to find that pass, and then V to see where the two runs part.",
+		Title:  "A real miscompile",
+		Lesson: "All 44 passes of this spirv-opt -O leave a valid shader, but one changes its result.",
+		Try:    "Press ! to find that pass, and then V to see where the two runs part.",
 	},
 
 	// Further passes

@@ -21,6 +21,7 @@ type Sample struct {
 	Title  string
 	Passes string // the list that the explorer opens it with
 	Lesson string // what to watch
+	Try    string // what to press in the explorer, besides the keys that step; may be empty
 	AsCode bool   // it is best watched as code rather than as a graph
 
 	file string
@@ -49,6 +50,9 @@ func (s Sample) Next() (Sample, bool) {
 	}
 	return course[i+1], true
 }
+
+// Guide returns the lesson as the explorer gives it.
+func (s Sample) Guide() string { return strings.TrimSpace(s.Lesson + " " + s.Try) }
 
 // Data returns the sample's program.
 func (s Sample) Data() ([]byte, error) { return programs.ReadFile("programs/" + s.file) }

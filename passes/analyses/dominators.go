@@ -192,7 +192,7 @@ const treeTitle = "Dominator tree"
 func (d *dominance) tree() {
 	d.Phase("tree")
 	d.say("In each set, the last block before the block itself is its immediate dominator, or idom. "+
-		"With that as its parent, the blocks form a tree, which the Dominators view draws.", nil, func(b *board) {
+		"With that as its parent, the blocks form the dominator tree.", nil, func(b *board) {
 		b.write(d.g.RPO[0], 0, "the root")
 		for _, block := range d.g.RPO[1:] {
 			b.write(block, 0, "idom "+d.label(d.idom(block)))

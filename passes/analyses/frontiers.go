@@ -57,9 +57,9 @@ func (d *dominance) explainFrontier(gainers []ir.BlockID, join ir.BlockID) strin
 	}
 	reason += fmt.Sprintf(" So %s is in the dominance frontier, DF, of %s.", d.name(join), d.name(pred))
 	if len(above) > 0 {
-		reason += fmt.Sprintf(" The same goes for %s, on the way up the tree", d.names(above))
+		reason += fmt.Sprintf(" It is also in that of %s, further up the tree", d.names(above))
 		if idom := d.idom(join); idom != ir.NoBlock {
-			reason += fmt.Sprintf(" to %s, the idom of %s", d.name(idom), d.name(join))
+			reason += fmt.Sprintf(" but still below %s, the idom of %s", d.name(idom), d.name(join))
 		}
 		reason += "."
 	}

@@ -66,7 +66,7 @@ func (n *names) valueText(f *fact) string {
 	case f.loop:
 		return "? (loop at " + n.f.Label(f.join) + ")"
 	}
-	return "? (join at " + n.f.Label(f.join) + ")"
+	return "? (forgotten at " + n.f.Label(f.join) + ")"
 }
 
 // standing returns the facts that no later one overrides, newest first, and

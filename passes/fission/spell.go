@@ -2,6 +2,7 @@ package fission
 
 import (
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -9,11 +10,11 @@ import (
 func (t *attempt) mention(in *ir.Instr) string {
 	switch {
 	case in.Kind != ir.Plain:
-		return "phi " + t.ValueName(in.Results[0])
+		return "phi " + t.MarkedValue(in.Results[0])
 	case in.Effect == ir.Load:
-		return "load of " + t.cell(in)
+		return "load of " + phrase.Mark(t.cell(in))
 	case in.Effect == ir.Store:
-		return "store to " + t.cell(in)
+		return "store to " + phrase.Mark(t.cell(in))
 	}
 	return "instruction " + t.Quote(in)
 }

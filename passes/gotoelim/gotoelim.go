@@ -96,7 +96,7 @@ func prepare(w *rewire.Rewirer) error {
 		if len(w.Phis(b)) == 0 {
 			continue
 		}
-		if err := w.DemotePhis(b, "In a tree "+w.Name(b)+" cannot tell which edge led to it"); err != nil {
+		if err := w.DemotePhis(b, "In a tree "+w.Marked(b)+" cannot tell which edge led to it"); err != nil {
 			return err
 		}
 	}

@@ -105,11 +105,11 @@ func (w namer) condText(c cond) string {
 func (w namer) describe(s *stmt) string {
 	switch {
 	case s.kind == ifStmt:
-		return "the if (" + w.condText(s.cond) + ")"
+		return phrase.Mark("if (" + w.condText(s.cond) + ")")
 	case s.flag != nil:
-		return "the loop back to " + w.input.Label(s.flag.label.block)
+		return "the loop back to " + phrase.Mark(w.input.Label(s.flag.label.block))
 	}
-	return "the loop at " + w.input.Label(s.block)
+	return "the loop at " + phrase.Mark(w.input.Label(s.block))
 }
 
 // reason says why, with the count of gotos while there are any to count.

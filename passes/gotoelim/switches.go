@@ -26,7 +26,7 @@ func lowerSwitches(w *rewire.Rewirer, x *flow.Facts) {
 		case len(x.Graph().Succs(b)) == 1 || term.Kind == ir.Switch && len(armsOf(w.Module(), term)) == 0:
 			w.SetTerm(b, rewire.Jump(term.Targets[0]))
 			w.Step(fmt.Sprintf("Every way out of %s leads to %s, so it ends in a plain jump.",
-				w.Name(b), w.Name(term.Targets[0])), b)
+				w.Marked(b), w.Marked(term.Targets[0])), b)
 		case term.Kind == ir.Switch:
 			chain(w, b, func(to ir.BlockID) int {
 				if x.Dom().Idom(to) != b || place[to] < place[b] {
@@ -93,5 +93,5 @@ func chain(w *rewire.Rewirer, b ir.BlockID, rank func(ir.BlockID) int) {
 		}
 	}
 	w.Step(fmt.Sprintf("The tree has no switch, so %s now compares %s with one case after another.",
-		w.Name(b), w.Module().OperandText(w.Func(), term.Args[0])), tests...)
+		w.Marked(b), w.Module().OperandText(w.Func(), term.Args[0])), tests...)
 }

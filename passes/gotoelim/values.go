@@ -5,6 +5,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/passes/internal/rewire"
 )
 
@@ -40,6 +41,6 @@ func demoteCondition(w *rewire.Rewirer, b ir.BlockID) ir.Value {
 	w.AtEnd(b, w.Build().Store(v.Operand(), value))
 	w.Step(fmt.Sprintf("A goto will come to the test of %s without running %[1]s, "+
 		"so the condition %s goes through the variable %s, which starts false.",
-		w.Name(b), name, w.ValueName(v)), b, entry)
+		w.Marked(b), phrase.Mark(name), w.MarkedValue(v)), b, entry)
 	return v
 }

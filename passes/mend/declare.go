@@ -29,13 +29,13 @@ func Declaration(b *ir.Block) (int, *ir.Instr) {
 // SetMerge makes h declare a merge. If h has no declaration, it becomes the header of a selection.
 func SetMerge(h, merge ir.BlockID) timeline.Pass {
 	return edit(func(w *rewire.Rewirer) error {
-		reason := fmt.Sprintf("%s now declares %s as its merge", w.Name(h), w.Name(merge))
+		reason := fmt.Sprintf("%s now declares %s as its merge", w.Marked(h), w.Marked(merge))
 		at, decl := Declaration(w.Block(h))
 		if decl == nil {
 			w.AtEnd(h, ir.Instr{Kind: ir.SelectionMerge, Targets: []ir.BlockID{merge}})
 		} else {
 			setTarget(w, h, at, mergeRole, merge)
-			reason += ", instead of " + w.Name(decl.Targets[mergeRole])
+			reason += ", instead of " + w.Marked(decl.Targets[mergeRole])
 		}
 		w.Step(reason+".", h, merge)
 		return nil
@@ -57,7 +57,7 @@ func SetLoop(h, merge, next ir.BlockID) timeline.Pass {
 			w.Insert(h, at, loop)
 		}
 		w.Step(fmt.Sprintf("%s now declares a loop with the merge %s and the continue target %s.",
-			w.Name(h), w.Name(merge), w.Name(next)), h, merge, next)
+			w.Marked(h), w.Marked(merge), w.Marked(next)), h, merge, next)
 		return nil
 	})
 }
@@ -73,7 +73,7 @@ func RemoveContinue(h ir.BlockID) timeline.Pass {
 		w.Remove(h, at)
 		w.Insert(h, at, ir.Instr{Kind: ir.SelectionMerge, Targets: []ir.BlockID{merge}})
 		w.Step(fmt.Sprintf("%s now declares a selection with the merge %s, instead of a loop.",
-			w.Name(h), w.Name(merge)), h)
+			w.Marked(h), w.Marked(merge)), h)
 		return nil
 	})
 }
@@ -86,7 +86,7 @@ func RemoveMerge(h ir.BlockID) timeline.Pass {
 			return rewire.RefuseAt(h, "%s declares no merge.", w.Name(h))
 		}
 		w.Remove(h, at)
-		w.Step(fmt.Sprintf("%s no longer declares the merge %s.", w.Name(h), w.Name(decl.Targets[mergeRole])), h)
+		w.Step(fmt.Sprintf("%s no longer declares the merge %s.", w.Marked(h), w.Marked(decl.Targets[mergeRole])), h)
 		return nil
 	})
 }

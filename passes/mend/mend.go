@@ -54,7 +54,7 @@ func SplitEdge(from, to ir.BlockID) timeline.Pass {
 		}
 		stub := w.Stubs(from, []ir.BlockID{to})[0]
 		reason := fmt.Sprintf("The edge %s → %s now passes through the new block %s.",
-			w.Name(from), w.Name(to), w.Name(stub))
+			w.Marked(from), w.Marked(to), w.Marked(stub))
 		finish(w, reason, stub, from, to)
 		return nil
 	})
@@ -88,7 +88,7 @@ func SplitBlock(b ir.BlockID, at int) timeline.Pass {
 		for _, to := range targets {
 			renamePhiParent(w, to, b, tail)
 		}
-		w.Step(fmt.Sprintf("%s is split, and its end is now the block %s.", w.Name(b), w.Name(tail)), tail, b)
+		w.Step(fmt.Sprintf("%s is split, and its end is now the block %s.", w.Marked(b), w.Marked(tail)), tail, b)
 		return nil
 	})
 }
@@ -142,5 +142,5 @@ func orderBlocks(w *rewire.Rewirer) string {
 	if moved == nil {
 		return ""
 	}
-	return " To keep dominators first, the file now has " + w.Names(moved) + " earlier."
+	return " To keep dominators first, the file now has " + w.AllMarked(moved) + " earlier."
 }

@@ -27,7 +27,7 @@ func Retarget(from, old, to ir.BlockID) timeline.Pass {
 		case w.HasPad(to):
 			return rewire.RefuseAt(to, "%s is an exception pad, to which nothing may branch.", w.Name(to))
 		}
-		reason := fmt.Sprintf("%s now branches to %s instead of %s.", w.Name(from), w.Name(to), w.Name(old))
+		reason := fmt.Sprintf("%s now branches to %s instead of %s.", w.Marked(from), w.Marked(to), w.Marked(old))
 		reason += extendPhis(w, from, old, to)
 		w.Redirect(from, old, to)
 		if at, decl := w.Block(from).Find(ir.SelectionMerge); decl != nil && w.Block(from).Term().Kind == ir.Jump {
@@ -60,7 +60,7 @@ func extendPhis(w *rewire.Rewirer, from, old, to ir.BlockID) string {
 		longer.Args = append(longer.Args, value)
 		longer.Targets = append(longer.Targets, from)
 		w.Replace(to, w.IndexOf(to, phi.ID), longer)
-		choices = append(choices, w.ValueName(phi.Results[0])+" takes "+w.Module().OperandText(w.Func(), value))
+		choices = append(choices, w.MarkedValue(phi.Results[0])+" takes "+w.Module().OperandText(w.Func(), value))
 	}
 	if choices == nil {
 		return ""

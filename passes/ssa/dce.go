@@ -49,7 +49,7 @@ func Eliminate(r *timeline.Recorder) error {
 		return nil
 	}
 	r.Phase("mark")
-	s.say(fmt.Sprintf("Starting from the effects and branches and following their operands reaches all but %s.",
+	s.say(fmt.Sprintf("Effects and branches are live, and so is all that live code uses. That leaves %s dead.",
 		phrase.Count(len(s.dead), "instruction")))
 	r.Phase("sweep")
 	s.sweep()
@@ -219,7 +219,7 @@ func (s *sweeper) deleteCycle(first int) (free []int) {
 		}
 	}
 	s.steps++
-	s.say(fmt.Sprintf("%s feeds only a cycle that nothing else needs, so it is deleted with what uses it, %s in all.",
+	s.say(fmt.Sprintf("%s is used only by a cycle that nothing live needs, so both go: %s in all.",
 		quote, phrase.Count(len(gone), "instruction")), gone...)
 	return free
 }

@@ -77,7 +77,7 @@ func demotePhis(e *defuse.Editor, b ir.BlockID, phis []*ir.Instr) error {
 				name, e.Name(phi.Targets[at]))
 		}
 	}
-	return e.DemotePhis(b, e.Marked(b)+" is to be left without phis")
+	return e.DemotePhis(b, e.Marked(b)+" must lose its phis")
 }
 
 // A demoter sends values through variables.

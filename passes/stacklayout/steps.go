@@ -57,6 +57,9 @@ func (l *layouter) explain(compose func() explanation) {
 	l.recorder.Emit(t.Step)
 }
 
+// marked returns the name of b as a sentence has it.
+func (b *block) marked() string { return phrase.Mark(b.name) }
+
 func say(at *place, format string, args ...any) explanation {
 	return explanation{Step: timeline.Step{Reason: fmt.Sprintf(format, args...)}, at: at}
 }
@@ -64,7 +67,7 @@ func say(at *place, format string, args ...any) explanation {
 func (l *layouter) explainGraph() {
 	l.phase(graphPhase)
 	l.explain(func() explanation {
-		return say(l.places[0], "%s is %s in %s, and starts with the stack %s.", l.Func.Name,
+		return say(l.places[0], "%s has %s in %s, and starts with the stack %s.", phrase.Mark(l.Func.Name),
 			phrase.Count(len(l.places)-2*len(l.blocks), "operation"), phrase.Count(len(l.blocks),
 				"block"), l.brief(l.arguments))
 	})
@@ -75,23 +78,23 @@ func (l *layouter) explainExit(b *block) {
 		exit := l.brief(b.exit.layout)
 		switch {
 		case b.kind == returns:
-			return say(&b.exit, "%s returns, so it must leave %s: any results, under the return address.", b.name, exit)
+			return say(&b.exit, "%s returns, so it must leave %s: any results, under the return address.", b.marked(), exit)
 		case b.kind == branches:
 			zero, other := b.succs[0], b.succs[1]
 			t := say(&b.exit, "%s needs %s and %s needs %s, so %s serves both with %s, the condition on top.",
-				other.name, l.brief(other.entry.layout), zero.name, l.brief(zero.entry.layout), b.name, exit)
+				other.marked(), l.brief(other.entry.layout), zero.marked(), l.brief(zero.entry.layout), b.marked(), exit)
 			t.also = b.succs
 			return t
 		case b.kind != jumps:
-			return say(&b.exit, "Nothing runs after %s, so it need leave nothing on the stack.", b.name)
+			return say(&b.exit, "Nothing runs after %s, so it may leave the stack empty.", b.marked())
 		case !b.jumpsBack():
-			return say(&b.exit, "%s goes on to %s, so it must leave what that needs: %s.", b.name, b.succs[0].name,
+			return say(&b.exit, "%s goes on to %s, so it must leave what that needs: %s.", b.marked(), b.succs[0].marked(),
 				exit)
 		case len(b.succs[0].entry.past) == 0:
 			return say(&b.exit, "%s jumps back to %s, whose needs are not known yet, so for now it leaves nothing.",
-				b.name, b.succs[0].name)
+				b.marked(), b.succs[0].marked())
 		}
-		return say(&b.exit, "%s jumps back to %s, which is now known to need %s.", b.name, b.succs[0].name, exit)
+		return say(&b.exit, "%s jumps back to %s, which is now known to need %s.", b.marked(), b.succs[0].marked(), exit)
 	})
 }
 
@@ -110,7 +113,7 @@ func (l *layouter) explainTight(op *operation) {
 	l.explain(func() explanation {
 		return say(&op.place,
 			"A shuffle around %s would reach too deep, so %s is done again, keeping no literal or label for later.",
-			l.operationText(op), op.block.name)
+			phrase.Mark(l.operationText(op)), op.block.marked())
 	})
 }
 
@@ -119,8 +122,8 @@ func (l *layouter) explainRevisit(latch *block, missing stack, reopened []*block
 		const most = 6
 		slices.SortFunc(reopened, func(a, b *block) int { return a.index - b.index })
 		t := say(&latch.exit, "%s needs %s, which the jump back from %s does not supply, so %s are reopened.",
-			latch.succs[0].name, phrase.Series(missing, most, func(x slot) string { return l.slotTable[x].name }),
-			latch.name, phrase.Series(reopened, most, func(b *block) string { return b.name }))
+			latch.succs[0].marked(), phrase.Series(missing, most, func(x slot) string { return phrase.Mark(l.slotTable[x].name) }),
+			latch.marked(), phrase.Series(reopened, most, func(b *block) string { return b.marked() }))
 		t.also = reopened
 		return t
 	})
@@ -139,7 +142,7 @@ func (l *layouter) explainStitch(b *block) {
 	l.explain(func() explanation {
 		zero, other := b.succs[0], b.succs[1]
 		t := say(&b.exit, "Both sides start with what %s leaves, which is %s to %s and %s to %s.",
-			b.name, l.brief(other.entry.layout), other.name, l.brief(zero.entry.layout), zero.name)
+			b.marked(), l.brief(other.entry.layout), other.marked(), l.brief(zero.entry.layout), zero.marked())
 		t.also = b.succs
 		return t
 	})
@@ -151,7 +154,7 @@ func (l *layouter) explainJunk(at *place, n, plain, least int) {
 		if plain >= outOfReach {
 			gain = "leaves less of its first shuffle out of reach"
 		}
-		return say(at, "No code from %s on needs a tidy stack, so it keeps %s of junk, which %s.", at.block.name,
+		return say(at, "No code from %s on needs a tidy stack, so it keeps %s of junk, which %s.", at.block.marked(),
 			phrase.Count(n, "slot"), gain)
 	})
 }
@@ -193,9 +196,9 @@ func (l *layouter) explainResult() {
 			unused = "; nothing calls it, so no code is written for it"
 		}
 		if len(l.faults) > 0 {
-			return say(l.faults[0].place, "%s is too deep in %s%s.", l.Func.Name, phrase.Count(len(l.faults), "place"),
+			return say(l.faults[0].place, "%s is too deep in %s%s.", phrase.Mark(l.Func.Name), phrase.Count(len(l.faults), "place"),
 				unused)
 		}
-		return say(l.places[0], "%s is laid out, with %s%s.", l.Func.Name, phrase.Count(moves, "stack opcode"), unused)
+		return say(l.places[0], "%s is laid out, with %s%s.", phrase.Mark(l.Func.Name), phrase.Count(moves, "stack opcode"), unused)
 	})
 }

@@ -42,7 +42,8 @@ func TestARevisitShowsWhatIsMissing(t *testing.T) {
 		n++
 	}
 	s := steps.Step(n)
-	want := "for1.cond needs i and n, which the jump back from for1.post does not supply, so entry, for1.cond, for1.body and for1.post are reopened."
+	want := "`for1.cond` needs `i` and `n`, which the jump back from `for1.post` does not supply, " +
+		"so `entry`, `for1.cond`, `for1.body` and `for1.post` are reopened."
 	if s.Reason != want || len(s.Blocks) != 4 {
 		t.Errorf("%v: %s", s.Blocks, s.Reason)
 	}

@@ -76,9 +76,9 @@ func (t slotTable) mnemonic(m move) string {
 
 // causeTexts have a place for the slot that was on top, and the one that moves.
 var causeTexts = [...]string{
-	isNext:        "{slot} is lacking",
+	isNext:        "supplies {slot}",
 	isSpare:       "{slot} is not needed",
-	goesHome:      "{top} belongs down there",
+	goesHome:      "puts {top} in its place",
 	makesRoom:     "a spare {slot} is in the way",
 	replacesSpare: "{slot} will oust a spare slot",
 	belongsOnTop:  "{slot} belongs on top",
@@ -100,7 +100,7 @@ func (g *graph) causes(p *place) (notes []timeline.Note) {
 		if m.kind == supply && m.depth < 0 && !g.rematerializable(m.slot) {
 			why = g.slotTable[m.slot].name + " starts as 0"
 		}
-		notes = append(notes, timeline.Note{Text: fmt.Sprintf("%-7s %s", g.mnemonic(m), why)})
+		notes = append(notes, timeline.Note{Text: fmt.Sprintf("%-7s  %s", g.mnemonic(m), why)})
 		s = m.apply(s)
 	}
 	return notes

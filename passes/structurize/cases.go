@@ -137,7 +137,8 @@ func (b *builder) orderCases(s ir.BlockID) {
 	if len(next) > 0 {
 		why = "A case may fall only into the one listed next"
 	}
-	b.Step(fmt.Sprintf("%s, so the cases of %s are reordered. Each value still goes where it did.", why, b.Marked(s)), s)
+	b.Step(fmt.Sprintf("%s, so %s now lists its cases in the order %s. Each value still goes where it did.",
+		why, b.Marked(s), b.AllMarked(slices.Compact(slices.Clone(sorted.Targets[1:])))), s)
 }
 
 // listedInOrder reports whether a switch's targets need no reordering. A case

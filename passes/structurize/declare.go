@@ -149,9 +149,9 @@ func (b *builder) declareSelection(h ir.BlockID) {
 	if c == nil {
 		return
 	}
-	sides := "sides"
+	sides, several := "sides", "both sides"
 	if b.isSwitch(h) {
-		sides = "cases"
+		sides, several = "cases", "several cases"
 	}
 	b.declareFirst(c, func(header, merge string) string {
 		switch {
@@ -162,8 +162,8 @@ func (b *builder) declareSelection(h ir.BlockID) {
 			return fmt.Sprintf("The %s of %s do not meet in a block of their own. %s",
 				sides, header, b.whyArm(h, c.merge))
 		case b.nodes[c.merge].parent == h:
-			return fmt.Sprintf("%[2]s is the first block that is reached from more than one of the %[3]s of %[1]s, "+
-				"so %[1]s declares it as its merge.", header, merge, sides)
+			return fmt.Sprintf("%[2]s is the first block that %[3]s of %[1]s can reach, so %[1]s declares it as its merge.",
+				header, merge, several)
 		}
 		return fmt.Sprintf("The %s of %s need a merge, and the first block that they lead to is %s.",
 			sides, header, merge)

@@ -68,7 +68,7 @@ func Run(r *timeline.Recorder) error {
 	moved := w.OrderBlocks()
 	if len(moved) > 0 {
 		w.Phase("order")
-		w.Step("The blocks are put in order: each comes after those that dominate it, "+
+		w.Step("No edge changes, but the file's order does: each block now comes after those that dominate it, "+
 			"and each construct stands in one piece before its merge.", moved...)
 	}
 	return nil
@@ -104,7 +104,7 @@ func prepare(w *rewire.Rewirer, g *flow.Graph) {
 		if term := w.Block(b).Term(); term.Kind == ir.Branch && term.Targets[0] == term.Targets[1] {
 			w.SetTerm(b, rewire.Jump(term.Targets[0]))
 			w.Step(fmt.Sprintf("Both sides of the branch in %s go to %s, so it becomes a jump.",
-				w.Name(b), w.Name(term.Targets[0])), b)
+				w.Marked(b), w.Marked(term.Targets[0])), b)
 		}
 	}
 }

@@ -62,7 +62,7 @@ func TestImagesAreLoadedAgain(t *testing.T) {
 		%found = OpLabel; %both = OpSampledImage %Sampled %image %state; %colour = OpImageSampleImplicitLod %v4 %both %at
 		OpStore %out %colour; OpReturn`), "vulkan1.1"))
 	validate(t, m, "vulkan1.1")
-	if text := reasons(tl); strings.Count(text, "computed again") != 2 || !strings.Contains(text, "through the variable at_var") {
+	if text := reasons(tl); strings.Count(text, "computed again") != 2 || !strings.Contains(text, "through the variable `at_var`") {
 		t.Errorf("want the image and the sampler loaded again, and at in a variable:\n%s", text)
 	}
 }

@@ -56,13 +56,13 @@ func (w *Rewirer) Prune(g *flow.Graph) {
 		}
 		if w.DropPhiEntries(b, func(p ir.BlockID) bool { return predOf[p] != b || !g.Reachable(p) }) {
 			w.Step(fmt.Sprintf("A phi of %s lists a block that control never comes from, so that entry is dropped.",
-				w.Name(b)), b)
+				w.Marked(b)), b)
 		}
 	}
 	for _, b := range g.Blocks {
 		if !g.Reachable(b) {
 			w.RemoveBlock(b)
-			w.Step(fmt.Sprintf("No path from the entry reaches %s, so it is deleted.", w.Name(b)), b)
+			w.Step(fmt.Sprintf("No path from the entry reaches %s, so it is deleted.", w.Marked(b)), b)
 		}
 	}
 }
@@ -84,5 +84,5 @@ func (w *Rewirer) FreeEntry(g *flow.Graph) {
 	}
 	w.Append(entry, Jump(old))
 	w.Step(fmt.Sprintf("Nothing may branch to the first block, but %s is in a cycle, so the function now begins at %s.",
-		w.Name(old), w.Name(entry)), entry, old)
+		w.Marked(old), w.Marked(entry)), entry, old)
 }

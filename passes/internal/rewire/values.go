@@ -6,6 +6,7 @@ import (
 
 	"github.com/cfgstep/cfgstep/model/flow"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
@@ -118,7 +119,7 @@ func (r *valueRepair) dropDebugUses(g *flow.Graph) {
 	blocks = slices.Compact(blocks)
 	if blocks != nil {
 		r.Step(fmt.Sprintf("Debug information in %s names a value, but %s its definition, so that information is deleted.",
-			r.Names(blocks), r.why), blocks...)
+			r.AllMarked(blocks), r.why), blocks...)
 	}
 }
 
@@ -178,7 +179,7 @@ func (r *valueRepair) repair(v ir.Value, uses []use, skippable func(def, use ir.
 		slot := r.addSlot(v)
 		r.insertAll(home, max(r.IndexOf(home, def.ID)+1, r.Block(home).BodyStart()), slot.Store(v.Operand()))
 		supply = slot.Load
-		how = "It now goes through the variable " + r.ValueName(slot.Addr) + "."
+		how = "It now goes through the variable " + r.MarkedValue(slot.Addr) + "."
 	default:
 		return RefuseAt(home,
 			"%s would no longer dominate the use of %s in %s, and that value can be neither stored nor computed "+
@@ -186,14 +187,14 @@ func (r *valueRepair) repair(v ir.Value, uses []use, skippable func(def, use ir.
 			r.Name(home), symbol, r.Names(useBlocks))
 	}
 	if slices.ContainsFunc(useBlocks, func(b ir.BlockID) bool { return skippable(home, b) }) {
-		how += " The input already had a path that skips " + r.Name(home) + ", and on it the value is still undefined."
+		how += " The input already had a path that skips " + r.Marked(home) + ", and on it the value is still undefined."
 	}
 	for _, b := range useBlocks {
 		r.rewriteUses(v, b, byBlock[b], supply())
 	}
 	r.Emit(timeline.Step{
 		Reason: fmt.Sprintf("%s is defined in %s and needed in %s, but %s %[2]s. %[5]s",
-			symbol, r.Name(home), r.Names(useBlocks), r.why, how),
+			phrase.Mark(symbol.String()), r.Marked(home), r.AllMarked(useBlocks), r.why, how),
 		Blocks: append([]ir.BlockID{home}, useBlocks...), Instrs: []ir.InstrID{def.ID},
 	})
 	return nil
@@ -212,7 +213,7 @@ func (r *valueRepair) dropMarks(v ir.Value, useBlocks []ir.BlockID) {
 	}
 	r.Step(fmt.Sprintf("The variable %s is made in %s and needed in %s, but %s %[2]s. The notes on its lifetime "+
 		"cannot follow it there, and are deleted.",
-		r.ValueName(v), r.Name(r.defBlock[v]), r.Names(useBlocks), r.why),
+		r.MarkedValue(v), r.Marked(r.defBlock[v]), r.AllMarked(useBlocks), r.why),
 		append([]ir.BlockID{r.defBlock[v]}, useBlocks...)...)
 }
 

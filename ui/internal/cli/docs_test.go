@@ -47,7 +47,7 @@ func TestTheManualListsThePasses(t *testing.T) {
 func TestTheManualListsTheSamples(t *testing.T) {
 	text := []byte("| Sample | Subject | What to watch |\n| --- | --- | --- |\n")
 	for _, s := range samples.All() {
-		text = fmt.Appendf(text, "| `%s` | %s | %s |\n", s.Name, s.Title, s.Lesson)
+		text = fmt.Appendf(text, "| `%s` | %s | %s |\n", s.Name, s.Title, s.Guide())
 	}
 	peertest.Generated(t, "teaching.md", string(text))
 }

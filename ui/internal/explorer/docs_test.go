@@ -32,7 +32,7 @@ func TestTheManualListsTheKeys(t *testing.T) {
 
 func TestEverySampleIsReadableAndExplainedAt80x24(t *testing.T) {
 	for _, s := range samples.All() {
-		d := explore(t, 80, 24, "", samples.Prefix+s.Name).sees(s.Lesson)
+		d := explore(t, 80, 24, "", samples.Prefix+s.Name).sees(s.Guide())
 		for more := true; more; _, more = d.session().Outline().NextStep(d.session().Last(), 1) {
 			step := d.misses("x shows all").press("]").misses("x shows all").viewer().Scene.Step()
 			if step.Phase != "" {

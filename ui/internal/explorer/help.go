@@ -50,7 +50,7 @@ func explain(w *workspace) {
 		section("Proof", r.Evidence.Proofs.Describe())
 	}
 	if s.Last() > 0 {
-		section("What to watch in this sample", s.Sample.Lesson)
+		section("What to watch in this sample", s.Sample.Guide())
 	}
 	w.console.Dialog = d
 }

@@ -66,13 +66,13 @@ const diamond = "digraph { top -> left; top -> right; left -> end; right -> end 
 func TestEachEditOfTheMenuIsAStep(t *testing.T) {
 	d := explore(t, 160, 50, "", tempFile(t, "a.dot", []byte(diamond)))
 	for i, edit := range []struct{ keys, reason string }{
-		{"m enter", "top now declares end as its merge"},
-		{"c right enter", "a loop with the merge end and the continue target right"},
-		{"C", "top now declares a selection"},
-		{"M", "top no longer declares"},
-		{"r down enter end enter", "top now branches to end instead of right"},
-		{"e enter", "top → left now passes through the new block to_left"},
-		{"b", "to_left is split"},
+		{"m enter", "`top` now declares `end` as its merge"},
+		{"c right enter", "a loop with the merge `end` and the continue target `right`"},
+		{"C", "`top` now declares a selection"},
+		{"M", "`top` no longer declares"},
+		{"r down enter end enter", "`top` now branches to `end` instead of `right`"},
+		{"e enter", "`top` → `left` now passes through the new block `to_left`"},
+		{"b", "`to_left` is split"},
 	} {
 		d.press("M")
 		for name := range strings.FieldsSeq(edit.keys) {
@@ -127,7 +127,7 @@ end:
   ret i32 %x
 }`
 	d := explore(t, 160, 50, "", tempFile(t, "a.ll", []byte(program))).press("M", "r", "enter").paste("end")
-	d.press("enter").sees("entry now branches to end instead of work", "1 more step", "differs", "rules hold")
+	d.press("enter").sees("`entry` now branches to `end` instead of `work`", "1 more step", "differs", "rules hold")
 }
 
 func TestStructurizingAgainMarksNoMergeThatItPutsBack(t *testing.T) {

@@ -57,7 +57,7 @@ type panel struct {
 func Slides(ctx context.Context, l Lesson, format Format) ([]byte, error) {
 	steps := l.shownSteps()
 	if len(steps) > mostSlides {
-		return nil, fmt.Errorf("that would be %d slides, and the limit is %d; pick one function with -f, or fewer passes",
+		return nil, fmt.Errorf("that would be %d slides, and the limit is %d; pick one function with --func, or fewer passes",
 			len(steps), mostSlides)
 	}
 	var deck deck = &markdownDeck{}

@@ -125,7 +125,7 @@ func describeReason(v *viewer.Viewer, afterVerdict bool) theme.Line {
 	case s.Base.Steps != nil && s.Base.Steps != s.Steps:
 		return plain("Read again.")
 	case s.Last == 0 && sample.Name != "":
-		return widget.Spaced(theme.Text(sample.Title+".", theme.Strong), withNames(sample.Lesson))
+		return widget.Spaced(theme.Text(sample.Title+".", theme.Strong), withNames(sample.Guide()))
 	case s.Last == 0 && step.Source.Line == 0 && v.Side() != nil:
 		return plain(describeInput(v.Side()))
 	case step.Source != nil && step.Source.Line > 0 && afterVerdict: // its reason only says that it changed
