@@ -85,8 +85,29 @@ func TestAllPanesShareTheSelection(t *testing.T) {
 
 func TestBeforeAndAfterStandSideBySideIfTheyFit(t *testing.T) {
 	explore(t, 160, 50, "", breakSample).press("]").sees("before: the input", "after: step 1")
-	d := explore(t, 80, 24, "", breakSample).press("]").misses("before:").sees("+ loop: merge")
-	d.press("b").sees("before: the input").misses("+ loop: merge").press("b").misses("before:")
+	d := explore(t, 80, 24, "", breakSample).press("]").misses("before:").sees("outer ━ loop #1")
+	d.press("b").sees("before: the input").misses("loop #1").press("b").misses("before:")
+}
+
+func TestBoxesDropTheirCodeUntilTheStepFits(t *testing.T) {
+	explore(t, 160, 50, "", "sample:loop").press("]").sees("+ loop: merge", "more = i < 10").misses("(brief)")
+	d := explore(t, 80, 24, "", "sample:loop").press("]").misses("more = i < 10")
+	d.sees("(brief)", "┏ ~ head", "╔ step ═ continue #1 ╗", "╔ done")
+	d.press("d").sees("more = i < 10").misses("(brief)")
+}
+
+func TestANameIsNotWrappedWhileThereIsRoom(t *testing.T) {
+	explore(t, 120, 35, "", "sample:irreducible").press("]", "]").sees("~ goto ping_cycle_continue")
+}
+
+func TestCodeShowsWhatAStepRemoved(t *testing.T) {
+	d := explore(t, 80, 24, "", "sample:copy-prop").press("]", "]", "]", "]", "]", "]", "]")
+	d.sees("┃-   t3 = *vy", "~   sum = t2 + 2")
+}
+
+func TestOnlyAnEdgeToADominatorIsCalledABackEdge(t *testing.T) {
+	explore(t, 160, 50, "", "sample:dominator-rounds").sees("retreating").misses("back edge")
+	explore(t, 160, 50, "", "sample:graph").sees("back edge").misses("retreating")
 }
 
 func TestEdgesAreFollowedAndRetraced(t *testing.T) {

@@ -88,7 +88,24 @@ func (o *Options) fill(box *Box, m *ir.Module, f *ir.Func, lazy bool) {
 	default:
 		box.Lines = o.tail(m, f, code, most)
 	}
-	box.Lines = wrap(box.Lines, o.widestCode()-textMargins, o.Detail == Full)
+	box.widest = o.widthForWords(box.Lines)
+	box.Lines = wrap(box.Lines, box.widest-textMargins, o.Detail == Full)
+}
+
+// widthForWords returns widestCode, or more if the pane has the room and a marked line would break inside a name.
+func (o *Options) widthForWords(lines []theme.Line) int {
+	width := o.widestCode()
+	for _, line := range lines {
+		if !isMarked(line) {
+			continue
+		}
+		for word := range strings.FieldsSeq(line.String()) {
+			if needed := theme.Width(word) + len(runOver) + textMargins; needed <= o.Width {
+				width = max(width, needed)
+			}
+		}
+	}
+	return width
 }
 
 // tail returns at most n lines for some code: its end, after a line that
@@ -161,6 +178,8 @@ func isMarked(line theme.Line) bool {
 	return len(line) > 0 && !slices.Contains([]theme.Style{theme.Plain, theme.Dim, theme.Keyword}, line[0].Style)
 }
 
+const runOver = "  "
+
 // wrap breaks the marked lines, or all, that are wider than width, and indents
 // what runs over.
 func wrap(lines []theme.Line, width int, all bool) []theme.Line {
@@ -174,10 +193,11 @@ func wrap(lines []theme.Line, width int, all bool) []theme.Line {
 			wrapped = append(wrapped, line)
 			continue
 		}
-		parts := line.Clip(wrappedLines * (width - 2)).Wrap(width - 2)
+		room := width - len(runOver)
+		parts := line.Clip(wrappedLines * room).Wrap(room)
 		wrapped = append(wrapped, parts[0])
 		for _, part := range parts[1:] {
-			wrapped = append(wrapped, append(theme.Text("  ", theme.Plain), part...))
+			wrapped = append(wrapped, append(theme.Text(runOver, theme.Plain), part...))
 		}
 	}
 	return wrapped

@@ -37,6 +37,7 @@ type Box struct {
 
 	nextRound boxSet // the blocks of a focus that it leads to without a wire
 	blamed    bool   // its title has the sign of a problem
+	widest    int    // how wide its code may make it, if that is more than usual
 	lazyRows  int    // before Lines, for code that is made only when it is painted
 }
 

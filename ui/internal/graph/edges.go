@@ -87,6 +87,9 @@ func (d *describer) classify(e *Edge, from, to ir.BlockID) {
 	}
 	if kind != rules.Plain && kind != rules.Irregular && d.o.Detail != Names && !d.o.Notes.OnGraph {
 		e.Note = kind.String()
+		if kind == rules.BackEdge && !d.x.StructuralDom().Dominates(to, from) { // no back edge in a textbook's sense
+			e.Note = "retreating"
+		}
 	}
 	switch {
 	case !d.x.Graph().Reachable(from):

@@ -110,6 +110,7 @@ func (b *Box) size(widest int) image.Point {
 	if b.Elided {
 		return image.Pt(theme.Width(b.Title)+textMargins, 1)
 	}
+	widest = max(widest, b.widest)
 	code := 0
 	if b.lazyRows > 0 {
 		code = widest

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/diff"
@@ -22,16 +23,25 @@ func Code(m *ir.Module, f *ir.Func, opt Options) *Listing {
 	l.addLine(noRow, src.heading())
 	problems := placeProblems(m, f, opt)
 	l.addProblems(noRow, problems[noRow], opt.Width)
+	edits := editsOf(opt.Change, opt.Native)
+	var edited, instrs, labels []int // the rows that the step is about, from the most telling kind to the least
 	add := func(p diff.Place) {
 		r := rowOf(p, diff.After)
-		// An instruction takes the focus from a label, since it tells more.
-		mayFocus := l.focus == 0 || p.Instr != nil && l.rows[l.focus].Instr == NoInstr
-		if mayFocus && src.inFocus(p) {
-			l.focus = l.Len()
+		switch {
+		case edits.states[r] != diff.Same:
+			edited = append(edited, l.Len())
+		case src.inFocus(p) && p.Instr != nil:
+			instrs = append(instrs, l.Len())
+		case src.inFocus(p):
+			labels = append(labels, l.Len())
 		}
 		l.addItem(r, len(places))
 		places = append(places, p)
 		l.addProblems(r, problems[r], opt.Width)
+		for _, line := range edits.removedAfter[r] {
+			edited = append(edited, l.Len())
+			l.addLine(Row{p.Block, NoInstr, diff.After}, line)
+		}
 	}
 	for b := range f.Blocks() {
 		add(diff.Place{Block: b.ID})
@@ -41,12 +51,55 @@ func Code(m *ir.Module, f *ir.Func, opt Options) *Listing {
 			}
 		}
 	}
+	l.marked = slices.Concat(edited, instrs, labels)
+	if len(l.marked) > 0 {
+		l.focus = l.marked[0]
+	}
 	l.draw = func(i int) theme.Line {
 		p := places[i]
-		note := src.note(p)
-		return join(gutter(src.inFocus(p)), beside(src.code(p), theme.Text(note.Text, noteStyle(note, theme.Dim))))
+		lead, code, note := gutter(src.inFocus(p)), src.code(p), src.note(p)
+		if mark, ok := editMarks[edits.states[rowOf(p, diff.After)]]; ok {
+			lead, code = theme.Line{mark}, code.Styled(mark.Style)
+		}
+		return join(lead, beside(code, theme.Text(note.Text, noteStyle(note, theme.Dim))))
 	}
 	return l
+}
+
+// edits are the differences that a listing of the code shows.
+type edits struct {
+	states       map[Row]diff.State
+	removedAfter map[Row][]theme.Line
+}
+
+var editMarks = map[diff.State]theme.Span{
+	diff.Changed: {Text: "~ ", Style: theme.Changed},
+	diff.Added:   {Text: "+ ", Style: theme.Added},
+}
+
+// editsOf returns the edits of a change, which may be nil. Blocks that are gone as a whole have no lines.
+func editsOf(change *diff.Func, native bool) edits {
+	e := edits{map[Row]diff.State{}, map[Row][]theme.Line{}}
+	if change == nil || !change.Changed() {
+		return e
+	}
+	before := newSource(change.Module.Modules[diff.Before], change.Funcs[diff.Before], nil, native)
+	for _, sec := range change.Sections() {
+		if sec.State != diff.Changed && sec.State != diff.Added {
+			continue
+		}
+		last := Row{sec.Blocks[diff.After][0], NoInstr, diff.After}
+		for _, row := range change.Lines(sec) {
+			if row.State != diff.Removed {
+				last = rowOf(row.At[diff.After], diff.After)
+				e.states[last] = row.State
+			} else if !row.Moved {
+				line := theme.Text("- "+before.text(row.At[diff.Before]), theme.Removed)
+				e.removedAfter[last] = append(e.removedAfter[last], line)
+			}
+		}
+	}
+	return e
 }
 
 // placeProblems lists the problems under the rows that they follow.

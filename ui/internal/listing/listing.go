@@ -32,6 +32,9 @@ type Options struct {
 	Step, Base *timeline.Step
 
 	Problems []Problem // of the function that Code lists
+
+	// Change, if set, has that function as its After. Code then marks what differs, and shows what was removed.
+	Change *diff.Func
 }
 
 // A Problem is a message that stands under an instruction. If Block does not
@@ -63,6 +66,7 @@ type Listing struct {
 	hidden map[Row]int   // the row that stands for a collapsed block
 	locate func(Row) int // stands in for Find where one row shows several instructions
 	focus  int
+	marked []int // the other rows that the step is about
 
 	host func(ir.InstrID) ir.InstrID // if not nil, the instruction whose row shows one
 }
@@ -149,6 +153,17 @@ func (l *Listing) Shown(m *ir.Module, f *ir.Func, r Row) (shown []*ir.Instr) {
 
 // Focus returns the first row that the step is about, or 0.
 func (l *Listing) Focus() int { return l.focus }
+
+// Around returns the first and last of as many rows that the step is about as fit in a height, with the focus.
+func (l *Listing) Around(height int) (first, last int) {
+	first, last = l.focus, l.focus
+	for _, i := range l.marked {
+		if max(last, i)-min(first, i) < height {
+			first, last = min(first, i), max(last, i)
+		}
+	}
+	return first, last
+}
 
 func (l *Listing) addItem(r Row, item int) { l.rows = append(l.rows, row{r, int32(item)}) }
 

@@ -267,6 +267,9 @@ func (p *graphPane) view(bool) widget.Panel {
 		}
 		panel.Foot = widget.Spaced(theme.Text(shown, theme.Focus), panel.Foot)
 	}
+	if s.Terse() {
+		panel.Foot = widget.Spaced(theme.Text("(brief)", theme.Dim), panel.Foot)
+	}
 	if s.Half() == 0 {
 		panel.Lines = slices.Concat(s.Lead, p.paint(s.Main()))
 		return panel

@@ -22,6 +22,7 @@ type textPane struct {
 	list        widget.List
 	left        int         // columns scrolled away
 	size, table image.Point // of the two windows
+	stepped     bool        // the window is yet to take in the rows that the step is about
 	selecting   bool        // the selection is moving because the cursor did
 }
 
@@ -40,6 +41,7 @@ func (p *textPane) arrive() {
 		p.list.Cursor = found
 	} else if v.Stepped() || found < 0 {
 		p.list.Cursor = p.text.Focus()
+		p.stepped = true
 		row = max(row, p.size.Y/3)
 	}
 	p.list.Top = p.list.Cursor - row
@@ -102,9 +104,14 @@ func (p *textPane) settle(size image.Point) {
 			p.table = image.Pt(min(width, size.X), size.Y)
 			p.size.X = max(size.X-width-1, 0)
 		} else if size.Y >= 6 {
-			p.table = image.Pt(size.X, size.Y/3)
+			p.table = image.Pt(size.X, min(size.Y/3, p.notes.Len()))
 			p.size.Y -= p.table.Y + 1
 		}
+	}
+	if p.stepped && p.size.Y > 0 {
+		first, last := p.text.Around(p.size.Y - 2)
+		p.list.Top = include(p.list.Top, p.size.Y, first, last+1, 1)
+		p.stepped = false
 	}
 	p.list.Scroll(p.rows(), p.size.Y)
 }

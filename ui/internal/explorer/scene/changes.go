@@ -136,6 +136,9 @@ func (s *Scene) boxLines(side diff.Side, opt *graph.Options) func(ir.BlockID) []
 			if box != b || from != side && row.Moved {
 				continue
 			}
+			if s.terse && isDrawn(row.At[from].Instr, row.State) {
+				continue
+			}
 			if line := s.Sides[from].boxLine(row.At[from].Instr, row.State, opt); line != nil {
 				lines = append(lines, line)
 			}
@@ -144,14 +147,29 @@ func (s *Scene) boxLines(side diff.Side, opt *graph.Options) func(ir.BlockID) []
 	}
 }
 
-// onlyChanges narrows boxLines, which may be nil, to the marked lines. A block without any keeps its terminator.
-func (s *Side) onlyChanges(all func(ir.BlockID) []theme.Line, opt *graph.Options) func(ir.BlockID) []theme.Line {
+// isDrawn reports whether the edges and badges of the graph tell how an instruction differs.
+func isDrawn(in *ir.Instr, state diff.State) bool {
+	if in == nil {
+		return false
+	}
+	return in.Kind.IsMerge() && state != diff.Removed || in.Kind.IsTerminator() && in.Targets != nil && state == diff.Changed
+}
+
+// markedLines narrows boxLines, which may be nil, to the lines that differ.
+func markedLines(all func(ir.BlockID) []theme.Line) func(ir.BlockID) []theme.Line {
 	return func(b ir.BlockID) []theme.Line {
 		lines := []theme.Line{}
 		if all != nil {
 			lines = append(lines, all(b)...)
 		}
-		lines = slices.DeleteFunc(lines, func(l theme.Line) bool { return l[0].Style == theme.Plain })
+		return slices.DeleteFunc(lines, func(l theme.Line) bool { return l[0].Style == theme.Plain })
+	}
+}
+
+// orTerminator gives a block that has no lines that of its terminator.
+func (s *Side) orTerminator(some func(ir.BlockID) []theme.Line, opt *graph.Options) func(ir.BlockID) []theme.Line {
+	return func(b ir.BlockID) []theme.Line {
+		lines := some(b)
 		if last := s.boxLine(s.Func.Block(b).Term(), diff.Same, opt); len(lines) == 0 && last != nil {
 			lines = append(lines, last)
 		}

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"cmp"
+	"image"
 
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -19,7 +20,6 @@ const (
 
 // draw makes what the scene's view needs, and nothing for the others.
 func (s *Scene) draw() {
-	main, other := s.Main(), s.Main().Other()
 	switch {
 	case s.View == Diff:
 		s.drawDiff()
@@ -33,15 +33,60 @@ func (s *Scene) draw() {
 		s.drawCode(s.Side())
 	case s.Focused():
 		s.drawFocus()
-	case s.View == Graph && s.Paired() && s.halfRoom() > 0 && s.sidesLookDifferent():
-		parallel.Do(func() { s.drawGraph(main) }, func() { s.drawGraph(other) })
 	default:
-		s.drawGraph(main)
-		s.Sides[other].Layout = s.Side().Layout // it is the same, or not shown
+		s.drawGraphs()
+		s.shortenToFit()
 	}
 	if side := s.Side(); s.Overview && s.View == Graph && side.Func != nil {
 		side.Map = graph.NewOverview(side.Module, side.Facts, side.Problems, side.marks)
 	}
+}
+
+// drawGraphs lays out the whole function, on both sides if they may share the pane.
+func (s *Scene) drawGraphs() {
+	main, other := s.Main(), s.Main().Other()
+	width := cmp.Or(s.halfRoom(), s.Width)
+	if s.View != Graph || !s.Paired() || s.halfRoom() == 0 || !s.sidesLookDifferent() {
+		s.drawGraph(main, width)
+		s.Sides[other].Layout = s.Side().Layout // it is the same, or not shown
+		return
+	}
+	parallel.Do(func() { s.drawGraph(main, width) }, func() { s.drawGraph(other, width) })
+	if s.Half() == 0 && s.isSmall() {
+		s.drawGraph(main, s.Width)
+	}
+}
+
+// isSmall reports whether the graph is quick enough to lay out in several ways.
+func (s *Scene) isSmall() bool {
+	const blocks, instrs = 40, 2000
+	return len(s.Side().Facts.Graph().Blocks) <= blocks && s.Side().Func.Instrs <= instrs
+}
+
+// Terse reports whether the boxes leave out all code that the step did not change, so that its blocks fit.
+func (s *Scene) Terse() bool { return s.terse }
+
+// shortenToFit makes the boxes terse if the pane cannot hold all the blocks that one of our steps is about.
+func (s *Scene) shortenToFit() {
+	isOwnEdit := s.isOneStep() && s.Step().Source == nil && s.Paired() && s.Change.Changed()
+	if isOwnEdit && s.View == Graph && s.Detail == graph.Summary && s.isSmall() && !s.holdsChanges() {
+		s.terse = true
+		s.drawGraphs()
+	}
+}
+
+// holdsChanges reports whether the pane can show all changed blocks at once.
+func (s *Scene) holdsChanges() bool {
+	room := image.Pt(cmp.Or(s.Half(), s.Width)-Gutter, s.Height)
+	if s.Captioned() {
+		room.Y--
+	}
+	var all image.Rectangle
+	for _, b := range s.Side().Changed {
+		r, _ := s.Side().Layout.Rect(b)
+		all = all.Union(r)
+	}
+	return all.Dx() <= room.X && all.Dy() <= room.Y
 }
 
 func (s *Scene) sidesLookDifferent() bool {
@@ -80,18 +125,20 @@ func (s *Scene) Half() int {
 	return half
 }
 
-func (s *Scene) drawGraph(i diff.Side) {
+func (s *Scene) drawGraph(i diff.Side, width int) {
 	side := s.Sides[i]
 	opt := graph.Options{
-		Detail: s.Detail, Native: s.Native, HideDebug: !s.Debug, Width: cmp.Or(s.halfRoom(), s.Width) - Gutter,
+		Detail: s.Detail, Native: s.Native, HideDebug: !s.Debug, Width: width - Gutter,
 		Marks: side.marks, Folded: s.Folds, Roles: side.roles, Notes: side.graphNotes,
 	}
 	if i != s.Main() {
 		opt.Folded = carryFolds(s.Folds, s.Change, s.Main())
 	}
 	opt.Lines = s.boxLines(i, &opt)
-	if s.OnlyChanges {
-		opt.Lines = side.onlyChanges(opt.Lines, &opt)
+	if s.terse {
+		opt.Lines = markedLines(opt.Lines)
+	} else if s.OnlyChanges {
+		opt.Lines = side.orTerminator(markedLines(opt.Lines), &opt)
 	}
 	side.Layout = graph.Build(side.Module, side.Facts, side.Problems, opt)
 }
@@ -115,6 +162,9 @@ func (s *Scene) drawCode(side *Side) {
 	}
 	if opt.Step.Func == s.Func {
 		side.Notes = listing.Table(opt.Step)
+	}
+	if s.isOneStep() && s.Paired() && side == s.Sides[diff.After] && opt.Step.Source == nil {
+		opt.Change = s.Change
 	}
 	opt.Width = s.Width - Gutter - s.NotesWidth(side) - 1
 	if s.Pseudo {

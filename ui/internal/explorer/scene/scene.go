@@ -60,7 +60,7 @@ type Request struct {
 	Follow bool // leave Func for a function that the steps changed, if they left it alone
 	View   View
 	Width  int // of the main pane
-	Height int // what a focus may fill of it
+	Height int // what a graph may count on of it
 
 	Flip          bool // show Before where there is room for one side
 	Native, Debug bool
@@ -95,6 +95,7 @@ type Scene struct {
 
 	topic    *topic // nil without a focus
 	fit      fit
+	terse    bool
 	compared *diff.Module
 	held     *Side // Main, or for a scene without a function, that of the scene before
 }

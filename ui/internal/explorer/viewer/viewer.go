@@ -138,10 +138,10 @@ func (v *Viewer) entersListing() bool {
 	return !wasInside && !span.Changed && step.Notes != nil && len(step.Notes().Listing) > 0
 }
 
-// SetRoom says how wide the main pane is and how many rows a focus may fill,
-// and redraws if the scene depends on what has changed.
+// SetRoom says how wide the main pane is and how many rows a graph may count on,
+// and redraws if either has changed.
 func (v *Viewer) SetRoom(width, height int) {
-	matters := width != v.want.Width || height != v.want.Height && (v.want.Focus.Reach != scene.Whole || v.want.View == scene.Diff)
+	matters := width != v.want.Width || height != v.want.Height
 	v.want.Width, v.want.Height = width, height
 	if matters && v.Session != nil {
 		v.redraw()
