@@ -26,7 +26,11 @@ func (c *Context) Not(x Term) Term {
 	if x == False || x == True {
 		return False + True - x
 	}
-	return c.make(node{op: opNot, width: c.nodes[x].width, a: x})
+	if c.inverse[x] == None {
+		inverse := c.make(node{op: opNot, width: c.nodes[x].width, a: x})
+		c.inverse[x] = inverse
+	}
+	return c.inverse[x]
 }
 
 // And returns the bits that both have.
@@ -41,7 +45,15 @@ func (c *Context) And(x, y Term) Term {
 }
 
 // Or returns the bits that either has.
-func (c *Context) Or(x, y Term) Term { return c.Not(c.And(c.Not(x), c.Not(y))) }
+func (c *Context) Or(x, y Term) Term {
+	switch {
+	case x == True || y == False:
+		return x
+	case y == True || x == False:
+		return y
+	}
+	return c.Not(c.And(c.Not(x), c.Not(y)))
+}
 
 // Xor returns the bits in which x and y differ.
 func (c *Context) Xor(x, y Term) Term { return c.commuting(opXor, x, y) }

@@ -22,7 +22,8 @@ const (
 	True
 )
 
-type op uint8
+// An op is as wide as the other fields of a node, so that a map hashes one as a whole.
+type op int32
 
 const (
 	opConst op = iota // aux indexes Context.numbers
@@ -65,6 +66,7 @@ type Context struct {
 
 	nodes   []node
 	local   []bool
+	inverse []Term        // by term, its Not if that has been made
 	made    map[node]Term // what each operation was simplified to
 	numbers []*big.Int
 	consts  map[numberKey]Term
@@ -76,7 +78,7 @@ type Context struct {
 // New returns an empty Context.
 func New() *Context {
 	c := &Context{
-		nodes: []node{{op: opVar}}, local: []bool{false},
+		nodes: []node{{op: opVar}}, local: []bool{false}, inverse: []Term{None},
 		made: map[node]Term{}, consts: map[numberKey]Term{}, nameIDs: map[string]int32{},
 	}
 	c.Const(1, 0)
@@ -86,6 +88,7 @@ func New() *Context {
 
 func (c *Context) add(n node) Term {
 	c.nodes = append(c.nodes, n)
+	c.inverse = append(c.inverse, None)
 	c.local = append(c.local, c.local[n.a] || c.local[n.b] || c.local[n.c])
 	return Term(len(c.nodes) - 1)
 }
