@@ -131,17 +131,22 @@ func (l *lane) store(pointer *sem.Cell, extra int64, s sem.Scalar, c sem.Cell) {
 // stores runs a store, and those straight after it that go on with an array in
 // the same page. They need none of its checks.
 func (l *lane) stores(f *frame, first *sem.Instr) {
-	s, value := first.Scalar(), &f.regs[first.B]
+	s, value := first.Scalar(), f.regs[first.B]
+	isPadded := s.Bits%8 != 0 && l.Program.Traits.HasPoison
+	if isPadded { // LLVM does not say what becomes of the rest of the last byte
+		value.Undef |= sem.Mask(8*int(s.Bytes())) &^ sem.Mask(s.Bits)
+	}
 	o, offset := l.checked(f, first)
 	if l.helper && isShared(o) {
 		return
 	}
 	l.willWrite(&f.regs[first.A], o, offset, int64(s.Bytes()))
-	o.write(offset, s, *value)
+	o.write(offset, s, value)
 	if value.Tag != 0 && l.auditing {
 		l.noteStored(value.Tag, o, offset)
 	}
-	if f.fn.Code[f.pc].Op != sem.OpStore || o.watched || l.auditing || l.Watch != nil || l.races != nil && isShared(o) {
+	needsChecks := o.watched || l.auditing || l.Watch != nil || l.races != nil && isShared(o)
+	if f.fn.Code[f.pc].Op != sem.OpStore || needsChecks || isPadded {
 		return
 	}
 	p, start := o.page(offset)
