@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
-	"github.com/cfgstep/cfgstep/model/equiv/proof"
 	"github.com/cfgstep/cfgstep/model/interp"
-	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -53,39 +50,6 @@ type Searcher struct {
 	rng        *rand.Rand
 
 	specialization specialization // of all its inputs
-}
-
-// An Outcome is what a search found.
-type Outcome struct {
-	Verdict Verdict
-	Witness *Witness // nil for Same and Unknown
-	Inputs  int      // different ones, on which both programs were compared
-	// Discarded counts the inputs on which the earlier program has undefined
-	// behaviour or does not finish, and Unfinished those on which only the later
-	// does not. Why explains the first of the latter, or else of the former.
-	Discarded, Unfinished int
-	Why                   string
-	// Vacuous says that the earlier program has undefined behaviour on every input, so that any later one will do.
-	Vacuous bool
-	// Rounded says that some results differ, by no more than the language lets rounding change them.
-	Rounded bool
-	// Refusals holds, by function, why a run of the earlier program could not go on there.
-	Refusals map[string]string
-	Spent    int // operations, in all runs
-	Coverage [2][]Coverage
-
-	Proof       *proof.Result // nil if none was tried, or if there is a witness
-	SolverSpent int           // in the units of SolverFuel
-}
-
-// IsProved reports whether the later version refines the earlier on all inputs.
-func (o *Outcome) IsProved() bool { return o.Proof != nil && o.Proof.Failure == nil }
-
-// Coverage says which edges of a function the compared runs took.
-type Coverage struct {
-	Func   *ir.Func
-	Edges  int             // that a path from its entry leads to, without those that a proof shows to be dead
-	Missed [][2]ir.BlockID // from and to
 }
 
 // A search is one comparison of a Search.
@@ -232,87 +196,6 @@ func (h *search) start(in *interp.Input) *interp.Run {
 		h.longest = max(h.longest, run.Ops)
 	}
 	return run
-}
-
-// programInputs is how many seeded inputs a long program gets. Its main seldom
-// reads more than argc, and the guided search finds the values that it tests for.
-const programInputs = 3
-
-// isLongProgram reports whether the routine is a main that takes long, and calls nothing outside.
-func (h *search) isLongProgram() bool {
-	const long = 20_000
-	isOpen := func(run *interp.Run) bool { return run.LastOutside != "" }
-	return h.routines[0].Main && h.longest > long && h.Searcher.Inputs == 0 && !slices.ContainsFunc(h.fresh, isOpen)
-}
-
-// seeded tries new seeds until there are enough inputs, or no more to be had.
-func (h *search) seeded() {
-	const stale = interp.CountingSeeds + 2*interp.Styles
-	want := cmp.Or(h.Searcher.Inputs, max(defaultInputs, h.routines[0].Variety))
-	for misses := 0; misses < stale && !h.over(); {
-		enough := h.Outcome.Inputs >= want && (h.seed >= interp.CountingSeeds+interp.Styles || h.Searcher.Inputs != 0)
-		if enough && (h.spent > h.allowance(bonusSpend) || h.Outcome.Inputs >= 8*want) || h.spent > h.seededLimit() {
-			return
-		}
-		if h.isLongProgram() && h.Outcome.Inputs >= programInputs {
-			return
-		}
-		h.seed++
-		in, r := interp.Seeded(h.seed), h.routines[0]
-		in.Specialized = h.specialization
-		if r.Lanes > sem.SubgroupSize && !r.Waits && !h.routines[1].Waits && h.seed%8 != 0 {
-			in.Lanes = sem.SubgroupSize
-		}
-		run, count := h.start(in), h.Outcome.Inputs
-		if run.End == interp.Exhausted && h.raiseFuel(run) {
-			run = h.start(in)
-		}
-		h.consider(run, true)
-		isFault := run.End == interp.Undefined || len(run.Breaches) > 0
-		if isFault && !run.Steered && run.Approx <= sem.AddressApprox {
-			h.inevitable++
-		} else {
-			h.avoidable++
-		}
-		switch exhausted := run.End == interp.Exhausted; {
-		case h.Outcome.Inputs > count:
-			misses = 0
-		case len(run.Sources) == 0 && !run.UsedSeed && !h.readsMore && in.Lanes == 0 && !exhausted:
-			// No other seed would change it.
-			return
-		case run.Usable() || exhausted || h.Discarded >= 2*stale:
-			misses++
-		}
-	}
-}
-
-// seededLimit returns the fuel after which no more seeds are tried.
-func (h *search) seededLimit() int {
-	switch {
-	case !h.strict || h.Searcher.Inputs != 0:
-		return seededSpend
-	case len(h.next) == 0 && !h.hopeless: // nothing has been compared yet
-		return 8 * h.effort() * strictSpend
-	}
-	return h.effort() * strictSpend
-}
-
-// raiseFuel reports whether a run that used up its fuel is worth repeating with more, and grants
-// that. A whole program gets much more, unless it is the outside world that keeps it going.
-func (h *search) raiseFuel(run *interp.Run) bool {
-	const warnings, factor, fewCalls = 4, 10, 64
-	switch {
-	case h.raisedFuel > 0 || h.hopeless || run.Ops < h.fuel:
-		return false
-	case h.routines[0].Main && run.Exchanges < fewCalls:
-		h.fuel = programFuel
-	case h.Outcome.Inputs == 0 && h.endless >= warnings:
-		h.fuel *= factor
-	default:
-		return false
-	}
-	h.raisedFuel, h.endless = h.fuel, 0
-	return true
 }
 
 // signatureOf returns a hash of all the input that a run used.
@@ -483,41 +366,4 @@ func (h *search) note(side int, run *interp.Run) (fresh bool) {
 		h.seeds = append(h.seeds, seedInput{side, run})
 	}
 	return fresh
-}
-
-func (h *search) outcome() Outcome {
-	h.Spent = h.spent
-	switch {
-	case h.excused != nil && h.Witness == nil:
-		h.Verdict, h.Witness = Suspect, h.excused
-		h.Outcome.Inputs++
-	case h.Outcome.Inputs > 0:
-	case h.strict && h.inevitable > 0 && h.avoidable == 0 && !h.routines[0].Main && h.routines[0].Lanes == 0 && h.Unfinished == 0:
-		h.Vacuous = true
-		h.Outcome.Inputs = len(h.seen)
-	case h.tolerated > 0:
-		h.Outcome.Inputs = h.tolerated
-	default:
-		h.Verdict = Unknown
-	}
-	if h.Verdict != Same {
-		h.Proof = nil
-	}
-	for side, r := range h.routines {
-		for _, fn := range r.Funcs {
-			c := Coverage{Func: fn.Source}
-			for _, e := range fn.Edges {
-				isDead := h.IsProved() && h.Proof.Dead[side][e.ID] && !h.reached[side].edges[e.ID]
-				if isDead || !fn.Facts.Graph().Reachable(e.From) {
-					continue
-				}
-				c.Edges++
-				if !h.reached[side].edges[e.ID] {
-					c.Missed = append(c.Missed, [2]ir.BlockID{e.From, e.To})
-				}
-			}
-			h.Coverage[side] = append(h.Coverage[side], c)
-		}
-	}
-	return h.Outcome
 }
