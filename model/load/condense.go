@@ -23,8 +23,6 @@ import (
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
-// maxCondensed is the most bytes that the dumps which change something may have.
-const maxCondensed = 2 << 30
 
 var (
 	bisectLine  = pattern(`^BISECT: (?:NOT )?running pass \((\d+)\) (\S+)`)
@@ -60,9 +58,9 @@ func Condense(r io.Reader) (*Condensed, error) {
 		line, err := lines.ReadSlice('\n')
 		followsBisect = c.read(line, followsBisect)
 		switch {
-		case len(c.Text)+len(c.body) > maxCondensed:
+		case len(c.Text)+len(c.body) > maxLogSize:
 			return nil, fmt.Errorf("the passes that change the program print more than the limit of %d GiB",
-				maxCondensed>>30)
+				maxLogSize>>30)
 		case err == io.EOF:
 			c.endSection()
 			c.HasDumps = c.HasDumps || isSPIRVLog(c.Text)
