@@ -19,12 +19,10 @@ import (
 //	   use
 //
 // The cause is found by experiment. Each violation names some suspects, which become repair candidates: take an edge
-// or
-// a declaration away, or point it elsewhere. A trial makes such a repair in a copy of the function, and checks the
-// copy.
-// Block ids survive the edit, so a violation has the same key in both, and it is cured if the copy lacks that key.
-// Each
-// candidate is first tried alone. Those that explain something are then applied on top of each other, the best first.
+// or a declaration away, or point it elsewhere. A trial makes such a repair in a copy of the function, and checks the
+// copy. Block ids survive the edit, so a violation has the same key in both, and it is cured if the copy lacks that
+// key. Each candidate is first tried alone. Those that explain something are then applied on top of each other, the
+// best first.
 //
 // The invariant is that each violation ends up in exactly one finding, and that a repair is believed only if it lowers
 // the number of violations without merely making their blocks unreachable. So blame never turns an invalid function

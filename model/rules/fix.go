@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -250,7 +251,7 @@ func splitPhis(e *ir.Editor, from []ir.BlockID, via, to ir.BlockID) {
 		moved := filterPhi(in, func(b ir.BlockID) bool { return moves[b] > 0 })
 		kept := filterPhi(in, func(b ir.BlockID) bool { return moves[b] == 0 })
 		old := e.Func().Values[in.Results[0]]
-		moved.Results = []ir.Value{e.NewValue(old.Name+"_in", old.Type)}
+		moved.Results = []ir.Value{e.NewValue(cmp.Or(old.Name, "phi")+"_in", old.Type)}
 		e.Append(via, moved)
 		kept.Args = append(kept.Args, moved.Results[0].Operand())
 		kept.Targets = append(kept.Targets, via)

@@ -36,22 +36,26 @@ type search struct {
 	expansions int
 }
 
-// redeclareRest searches for a fix for each error of structure that has none.
+// redeclareRest searches for a fix for each error of structure that has none. Each gets an equal share of the
+// trials that are left, so that a hopeless one cannot starve the others.
 func (a *adviser) redeclareRest(findings []*finding) {
 	const blocksInAll, most, expansions = 40_000, 400, 5
 	if !a.base.profile.Structured || (&blamer{checker: a.base, open: findings}).unstructured() {
 		return
 	}
 	s := search{base: a.base, frozen: a.edited, expansions: expansions}
-	s.budget = min(blocksInAll/max(len(a.base.x.Graph().Blocks), 1), most)
-	a.budget = s.budget
+	left := min(blocksInAll/max(len(a.base.x.Graph().Blocks), 1), most)
+	a.budget = left
 	s.isDone = func(f partialFix) bool { return len(f.left) == 0 && a.accept(*chain(f.edits), s.problem) }
-	for _, p := range findings {
+	open := slices.DeleteFunc(slices.Clone(findings), func(p *finding) bool {
 		rule, _ := Lookup(p.Rule)
-		if p.Fix == nil && isError(p) && rule.Structural() {
-			s.problem = p
-			p.Fix = s.run()
-		}
+		return p.Fix != nil || !isError(p) || !rule.Structural()
+	})
+	for i, p := range open {
+		share := left / (len(open) - i)
+		s.problem, s.budget = p, share
+		p.Fix = s.run()
+		left -= share - s.budget
 	}
 }
 
