@@ -1,6 +1,10 @@
 package diff
 
-import "github.com/cfgstep/cfgstep/model/ir"
+import (
+	"slices"
+
+	"github.com/cfgstep/cfgstep/model/ir"
+)
 
 // When a pass merges or splits blocks, several blocks of one side are a single
 // block of the other. They form a chain. One of them, the leader, is matched
@@ -76,6 +80,28 @@ func (m *matching) chainByCode() {
 			if m.forwards(s, b) == ir.NoBlock {
 				m.leaders[s][b] = m.leaderByCode(s, b)
 			}
+		}
+	}
+}
+
+// leadByName makes a member of a chain its leader if it has the name of the block that the chain stands for.
+// Otherwise a name that both sides have would be shown as added or removed.
+func (m *matching) leadByName() {
+	for _, s := range sides {
+		for leader, members := range m.chains(s) {
+			whole := m.blocks[s][leader]
+			name := m.funcs[s.Other()].Labels[whole].Name
+			i := slices.IndexFunc(members, func(b ir.BlockID) bool { return m.funcs[s].Labels[b].Name == name })
+			if name == "" || i < 0 || m.funcs[s].Labels[leader].Name == name {
+				continue
+			}
+			namesake := members[i]
+			for _, b := range members {
+				m.leaders[s][b] = namesake
+			}
+			m.leaders[s][namesake] = ir.NoBlock
+			m.blocks[s][leader] = ir.NoBlock
+			m.blocks[s][namesake], m.blocks[s.Other()][whole] = whole, namesake
 		}
 	}
 }

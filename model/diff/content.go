@@ -15,8 +15,8 @@ import (
 // from those votes. The instructions are paired next, by preference inside
 // paired blocks, and their results with them.
 //
-// The matching is one to one at every point, and no pair is taken back. A bad
-// guess can make the diff longer but cannot hide a change, since sameInstr
+// The matching is one to one at every point, and no pair is taken back, though a chain may change its leader.
+// A bad guess can make the diff longer but cannot hide a change, since sameInstr
 // compares each pair operand by operand afterwards.
 func (m *matching) matchByContent() {
 	if m.matchByPosition() {
@@ -29,6 +29,7 @@ func (m *matching) matchByContent() {
 	m.chainByEdges()
 	m.matchInstrs(c, instrs)
 	m.chainByCode()
+	m.leadByName()
 	m.matchExits()
 	m.matchUndefined()
 }

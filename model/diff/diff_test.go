@@ -195,3 +195,22 @@ func TestDeclarationsThatCameAreOneChange(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestOfASplitBlockThePartThatKeepsTheNameIsNotNew(t *testing.T) {
+	const text = "declare void @h(i32)\ndefine i32 @f(i1 %c) {\ne: br i1 %c, label %a, label %END\n" +
+		"a: call void @h(i32 1)\nbr label %END\nEND: %p = phi i32 [0, %e], [1, %a]\ncall void @h(i32 %p)\ncall void @h(i32 2)\n"
+	before := read(t, strings.ReplaceAll(text, "END", "end")+"ret i32 %p\n}")
+	after := read(t, strings.ReplaceAll(text, "END", "join")+"br label %end\nend: ret i32 %p\n}")
+	d := Compare(before, after, Options{})
+	checkConsistent(t, d)
+	f := d.Func(After, "f")
+	for b := range f.Funcs[After].Blocks() {
+		name := f.Funcs[After].Label(b.ID)
+		if isNew := f.BlockState(After, b.ID) == Added; isNew != (name == "join") {
+			t.Errorf("%s is new: %v", name, isNew)
+		}
+	}
+	if got := words(d); !strings.Contains(got, "Block end split into join and end") {
+		t.Error(got)
+	}
+}
