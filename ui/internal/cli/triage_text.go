@@ -156,6 +156,7 @@ func (f *form) evidence(r *triage.Result) {
 		f.add("unfinished", fmt.Sprintf("On %s only the later program does not finish: %s.",
 			phrase.Count(e.Unfinished, "input"), e.Why))
 	}
+	const mostFunctions, mostEdges = 4, 6
 	var missed []string
 	for rest := e.Missed; len(rest) > 0 && r.Verdict == triage.Same; {
 		n := 1
@@ -163,9 +164,9 @@ func (f *form) evidence(r *triage.Result) {
 			n++
 		}
 		edges := phrase.Each(rest[:n], func(e triage.MissedEdge) string { return e.Edge })
-		list := strings.Join(phrase.Some(edges, 20), ", ")
+		list := strings.Join(phrase.Some(edges, mostEdges), ", ")
 		missed = append(missed, fmt.Sprintf("in %s at step %d: %s", rest[0].Function, rest[0].Step, list))
 		rest = rest[n:]
 	}
-	f.add("not reached", phrase.Some(missed, 20)...)
+	f.add("not reached", phrase.Some(missed, mostFunctions)...)
 }
