@@ -46,6 +46,7 @@ type Searcher struct {
 	raisedFuel int             // for one lane of one run, if the usual was too little
 	hopeless   bool            // the last comparison had no run that finished, whatever its fuel
 	hint       *interp.Input   // the last witness
+	telling    []*interp.Input // those with which the last comparison reached something new
 	kept       []*interp.Run
 	rng        *rand.Rand
 
@@ -138,7 +139,10 @@ func (s *Searcher) search(ctx context.Context, before, after *interp.Routine) Ou
 	if w := h.Witness; w != nil && w.Runs[1].End != interp.Exhausted {
 		h.Witness = h.shrink(w)
 	}
-	s.kept = h.next
+	s.kept, s.telling = h.next, nil
+	for _, run := range h.fresh {
+		s.telling = append(s.telling, run.Input)
+	}
 	s.hopeless = h.endless > 0 && h.longest == 0 && len(h.next) == 0
 	if s.hopeless {
 		s.raisedFuel = 0

@@ -42,7 +42,8 @@ type Result struct {
 	InputStep     int             // that step: 0, unless it cannot be read
 	Skipped       []Skip
 	Compared      int      // how many steps were run against an earlier one
-	Groups        int      // in how many groups; fewer than Compared if the timeline is too long to run each step
+	Groups        int      // in how many groups; fewer than Compared if the timeline is too long to search each step
+	Probed        int      // how many of the steps inside those groups were run on a few inputs
 	Unrunnable    int      // how many steps no run can judge, such as those of machine IR
 	Vacuous       []string // the functions whose earlier version has undefined behaviour on every input
 	Evidence      Evidence
@@ -174,7 +175,7 @@ func (r *Result) Detail() string {
 		text += "; " + proved
 	}
 	if r.Groups < r.Compared {
-		text += fmt.Sprintf("; %d steps were run in %s", r.Compared, phrase.Count(r.Groups, "group"))
+		text += fmt.Sprintf("; %d steps were searched in %s", r.Compared, phrase.Count(r.Groups, "group"))
 	}
 	if len(r.Vacuous) > 0 {
 		text += fmt.Sprintf("; %s had undefined behaviour on every input, so any change to it is allowed",

@@ -23,6 +23,7 @@ type baseline struct {
 	unjudged      []int       // the steps since then that changed it
 	blocked       *Finding    // why the first of them could not be run
 	firstCompared int         // the first step at which it was, or 0
+	probeCost     int         // about how many operations a probe takes
 	located       map[int]int // by rank, how many findings were traced to their step
 }
 
@@ -224,6 +225,7 @@ func (t *trial) compare(steps []member, v *version, e sem.Entry) (done bool, err
 	routines := [2]*interp.Routine{s.lowered, t.lower(v)}
 	o, err := t.outcome(routines)
 	t.cost += o.Spent
+	s.probeCost = max(s.probeCost, loweringCost*routines[1].Size)
 	t.solverSpent += o.SolverSpent
 	if err != nil && t.w.ctx.Err() == nil { // the input may be meant for another entry
 		t.inputErr = err

@@ -10,6 +10,7 @@ package triage
 //
 // Refinement is transitive, so a group whose ends agree has kept the results.
 // One whose ends differ is halved until a single step is left (see trial.go).
+// Steps inside a group get a cheaper look (see probe.go).
 // Costs are counted in operations, not seconds, and each entry has programs of
 // its own, so the answer is the same on any machine and any number of cores.
 
@@ -56,6 +57,8 @@ type walk struct {
 	progress     Progress
 	credit       int
 	solverCredit int
+	probeCredit  int
+	probed       int      // the steps of the group that a probe has passed
 	end          int      // the last step to walk through
 	judged       *version // the end of the last group
 	group        []member // the steps since then that can be run
@@ -72,7 +75,7 @@ type member struct {
 func newWalk(ctx context.Context, t *timeline.Timeline, opt Options) *walk {
 	opt.budget = cmp.Or(opt.budget, walkBudget)
 	return &walk{
-		ctx: ctx, t: t, opt: opt, credit: opt.budget / 3, solverCredit: solverBudget / 2,
+		ctx: ctx, t: t, opt: opt, credit: opt.budget / 3, solverCredit: solverBudget / 2, probeCredit: probeBudget,
 		baselines: map[string]*baseline{}, coverage: coverage{}, listed: map[findingKind]bool{}, skips: map[string]int{},
 	}
 }
@@ -145,12 +148,21 @@ func (w *walk) visit(v *version) error {
 	}
 	step := v.step
 	w.group = append(w.group, member{step, w.unread, sync.OnceValue(func() *version { return load(w.t, step) })})
+	previous := w.tip
 	w.tip = v
 	isPaidFor := w.credit >= 0 && (len(w.group) == 1 || !slices.ContainsFunc(v.m.Funcs, isPartial))
 	if isPaidFor || w.only != 0 {
 		return w.judgeGroup()
 	}
-	return nil
+	var differs bool
+	err := guarded(func() error {
+		differs = w.opt.Input == nil && w.probe(v, previous)
+		return nil
+	})
+	if differs {
+		return w.judgeGroup()
+	}
+	return err
 }
 
 // judgeGroup runs each entry through the steps that have gathered.
@@ -188,12 +200,14 @@ func (w *walk) judgeGroup() error {
 	if tried.Inputs > 0 {
 		w.result.Compared += len(w.group)
 		w.result.Groups++
+		w.result.Probed += min(w.probed, len(w.group)-1)
 		w.result.Evidence.Proofs.addSteps(len(w.group), tried.Proofs)
 		if e := &w.result.Evidence; e.Inputs == 0 || tried.Inputs < e.Inputs {
 			e.Inputs, e.Discarded = tried.Inputs, tried.Discarded
 		}
 	}
 	w.judged, w.group = w.tip, nil
+	w.probed = 0
 	return nil
 }
 

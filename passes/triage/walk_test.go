@@ -13,12 +13,12 @@ import (
 )
 
 // slowLog returns a log of a main that takes some thousands of operations. Each
-// step changes it, and from step wrong on it returns another result.
-func slowLog(steps, wrong int) string {
+// step changes it, and from step wrong to step mended it returns another result.
+func slowLog(steps, wrong, mended int) string {
 	var log strings.Builder
 	for step := 1; step <= steps; step++ {
 		addend := 0
-		if step >= wrong {
+		if wrong <= step && step < mended {
 			addend = 1
 		}
 		fmt.Fprintf(&log, `; *** IR Dump After P%d on main ***
@@ -42,20 +42,22 @@ done:
 
 func TestLongLogsAreRunInGroups(t *testing.T) {
 	t.Parallel()
-	search := func(wrong int) *triage.Result {
-		r, err := triage.Search(t.Context(), open(t, slowLog(200, wrong)), triage.WithBudget(1_000_000))
+	search := func(wrong, mended int) *triage.Result {
+		r, err := triage.Search(t.Context(), open(t, slowLog(200, wrong, mended)), triage.WithBudget(1_000_000))
 		if err != nil {
 			t.Fatal(err)
 		}
 		return r
 	}
-	r := search(999)
+	r := search(999, 999)
 	if r.Verdict != triage.Same || r.Compared != 199 || r.Groups > 50 || !strings.Contains(r.Summary(), "groups") {
 		t.Errorf("%s, with %d steps in %d groups", r.Summary(), r.Compared, r.Groups)
 	}
-	r = search(43)
-	if r.Verdict != triage.Differs || r.Pass != "P43" || r.Before != 42 || len(r.Suspects) > 0 {
-		t.Errorf("%s, against step %d", r.Summary(), r.Before)
+	for _, mended := range []int{44, 999} {
+		r = search(43, mended)
+		if r.Verdict != triage.Differs || r.Pass != "P43" || r.Before != 42 || len(r.Suspects) > 0 {
+			t.Errorf("%s, against step %d", r.Summary(), r.Before)
+		}
 	}
 }
 

@@ -136,8 +136,8 @@ func (f *form) witness(w *triage.Witness) {
 func (f *form) evidence(r *triage.Result) {
 	e := r.Evidence
 	if r.Groups < r.Compared {
-		f.add("compared", fmt.Sprintf("%d steps, in %s, each by its two ends; --all runs every step by itself",
-			r.Compared, phrase.Count(r.Groups, "group")))
+		f.add("compared", fmt.Sprintf("%d steps, by the ends of %s; %d of the %d between those ran on a few inputs; --all searches each",
+			r.Compared, phrase.Count(r.Groups, "group"), r.Probed, r.Compared-r.Groups))
 	} else if r.Compared > 0 {
 		f.add("compared", phrase.Count(r.Compared, "step")+", each against the last before it that could be run")
 	}
