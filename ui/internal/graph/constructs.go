@@ -112,6 +112,7 @@ type Cluster struct {
 // Clusters returns the outermost clusters of d, a diagram of the function of x:
 // its declared constructs, or if it has none, its loops. A cluster whose head
 // is not shown, or that lies too deep to draw, is left to the one around it.
+// The blocks that a focus hides stand where the first of them does.
 func (d *Diagram) Clusters(x *flow.Facts) []*Cluster {
 	root, count := &Cluster{}, 0
 	open := func(parent *Cluster, head ir.BlockID, depth int, title string) *Cluster {
@@ -141,7 +142,7 @@ func (d *Diagram) Clusters(x *flow.Facts) []*Cluster {
 		of = func(b ir.BlockID) *Cluster { return ofLoop[x.Loops().Of(b)] }
 	}
 	for n := range d.Boxes {
-		if box := &d.Boxes[n]; !box.Stub && !box.Elided {
+		if box := &d.Boxes[n]; !box.Stub {
 			c := of(box.Block)
 			c.Boxes = append(c.Boxes, n)
 		}

@@ -107,3 +107,18 @@ func TestAnOverviewHasEachBlockOnceAndNoRailsOverlap(t *testing.T) {
 		}
 	}
 }
+
+func TestAHiddenBlockStaysInsideItsCluster(t *testing.T) {
+	// 1 heads a loop through 2 and 3, which 3 leaves for 4.
+	code := []*ir.Instr{instr(ir.Jump, 1), instr(ir.Jump, 2), instr(ir.Jump, 3), instr(ir.Branch, 1, 4), instr(ir.Return)}
+	x := function(len(code), len(code), func(b int) []*ir.Instr { return code[b : b+1] })
+	d := Describe(fillerModule, x, nil, Options{Detail: Names, Focus: &Focus{Blocks: []ir.BlockID{1, 3}}})
+	var inside []ir.BlockID
+	for _, n := range d.Clusters(x)[0].Boxes {
+		inside = append(inside, d.Boxes[n].Block)
+	}
+	slices.Sort(inside)
+	if !slices.Equal(inside, []ir.BlockID{1, 2, 3}) {
+		t.Errorf("the loop's cluster holds %v", inside)
+	}
+}
