@@ -130,11 +130,14 @@ func (c *comparison) addEnd(later string, concrete bool) {
 
 // refines reports whether the later run may have y where the earlier has x, which is no address.
 func (c *comparison) refines(x, y sem.Cell) bool {
-	if !c.strict {
+	if !c.strict || c.runs[1].ReadPoison && y.IsPoison() { // real passes put a loaded value in place of undef
 		return x.RefinedBy(y)
 	}
 	if isOfAnotherObject(x, y) {
 		return false
+	}
+	if x.Bits != y.Bits && y.IsDefined() && c.isMerged(sem.ObjectOf(x.Bits), sem.ObjectOf(y.Bits)) {
+		return true
 	}
 	if y.Undef&^x.Undef != 0 && x.Flags&(sem.Poison|sem.MaybePoison) == 0 {
 		c.sawUndef = true
@@ -151,6 +154,10 @@ func isOfAnotherObject(x, y sem.Cell) bool {
 		return !y.Tag.IsAstray() && y.Tag != sem.AnyTag && y.Approx == 0
 	}
 	return y.Tag.IsAstray()
+}
+
+func (c *comparison) isMerged(earlier, later uint32) bool {
+	return c.runs[1].Program.HasMerged(c.runs[0].Program.ByID[earlier], later)
 }
 
 // finish compares all that the runs leave behind.

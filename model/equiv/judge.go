@@ -103,6 +103,7 @@ func (j *judge) pair(before *interp.Run, o interp.Options, watch map[fact]bool) 
 	before.Partner = j.routines[1].Program
 	o.Fuel = j.laterFuel(before)
 	o.Audit = before.Audit
+	o.FindsClashes = j.strict && len(before.Lanes) == 1
 	o.RacingLoadsAreUndef = j.strict && !before.LoadRaced
 	c := &comparison{runs: [2]*interp.Run{before}, strict: j.strict, watch: watch}
 	if before.Exchanges > 0 && len(before.Lanes) == 1 && j.strict {
@@ -139,8 +140,10 @@ func (j *judge) judge(before *interp.Run) (*interp.Run, *Witness) {
 		return c.runs[1], nil
 	}
 	later := interp.Options{}
-	if len(c.found) == 0 && j.strict && before.Usable() {
-		c, later = j.refilled(c)
+	for _, retry := range []func(*comparison) (*comparison, interp.Options){j.refilled, j.clashing, j.loosened} {
+		if len(c.found) == 0 && j.strict && before.Usable() {
+			c, later = retry(c)
+		}
 	}
 	if len(c.found) > 0 && j.strict && !before.AuditClasses {
 		audited := j.run(0, before.Input, interp.Options{Fuel: before.Fuel + before.Ops, Audit: math.MaxInt,

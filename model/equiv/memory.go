@@ -216,7 +216,8 @@ func (c *comparison) word(objects [2]*interp.Object, p *pairing, word int64) {
 	}
 	shown := sem.Scalar{Bits: 8 * int(to-from)}
 	whole := read(from, shown)
-	if whole[0].Bits == whole[1].Bits && whole[1].IsDefined() {
+	isAlike := whole[0].Bits == whole[1].Bits || c.isMerged(uint32(whole[0].Bits), uint32(whole[1].Bits))
+	if isAlike && whole[1].IsDefined() {
 		return
 	}
 	if shown == sem.I32 && c.strict && whole[0].Approx == sem.AddressApprox { // it may be a pointer of 32 bits

@@ -168,7 +168,7 @@ func (h *search) choicesFor(run *interp.Run, src interp.Source) choices {
 		const writes = interp.WritesArguments | interp.WritesGlobals
 		values = []uint64{
 			uint64(interp.CallThrows), uint64(writes | interp.ReadsMemory), uint64(interp.CallExits),
-			uint64(writes | interp.CallThrows), 0,
+			uint64(writes | interp.CallThrows), uint64(interp.FreesArguments), 0,
 		}
 	case src.Role == interp.FailureRole:
 		values = []uint64{1, 2, 3}
@@ -184,6 +184,8 @@ func (h *search) choicesFor(run *interp.Run, src interp.Source) choices {
 	all := choices{src: src, values: values}
 	if src.Role == interp.ArgumentRole || src.Role == interp.ResultRole && !h.routines[0].Main {
 		all.spoilings = spoilings
+	} else if src.Role == interp.MemoryRole { // real passes use a loaded value twice, as if it could not be undef
+		all.spoilings = spoilings[:1]
 	}
 	return all
 }
@@ -256,6 +258,7 @@ func (h *search) pointers(run *interp.Run, src interp.Source) []uint64 {
 	if src.Role == interp.ResultRole {
 		values = append(values, interp.SameAsArgument)
 	}
+	values = append(values, run.Collisions(own, h.random())...)
 	if own != 0 {
 		values = append(values, own+1, own+4, own+2, own+8, own+16, own+4*h.random().Uint64N(16), own+28)
 	}

@@ -29,6 +29,7 @@ type basis struct {
 	uses    map[int64]*useMasks // of a noalias parameter, by page
 	stored  []uint64            // where copies of it were written
 	pending map[int64]bool      // the offsets that it has yet to initialize
+	written [][2]int64          // the offset and the size of some writes through it, if they are to die with the call
 }
 
 // useMasks say which bytes of a page were read or written, through a basis or otherwise.
@@ -102,6 +103,8 @@ func (l *lane) enter(f *frame, c *sem.Contract) {
 		if o := l.objectOf(t); o != nil && param.Promise.Has(sem.NoAlias) && len(o.exclusive) < mostExclusive {
 			t.uses = map[int64]*useMasks{}
 			o.exclusive = append(o.exclusive, t)
+		} else if o != nil && param.Promise.Has(sem.NoAlias) {
+			l.loseTrack()
 		}
 		for _, r := range param.Initializes {
 			if t.pending == nil {
@@ -173,9 +176,6 @@ func (l *lane) forbids(tag sem.Tag, o *Object, write bool) (b Breach, forbidden 
 			return b, false
 		}
 	}
-	if o != nil && !write && o.Global != nil && o.Global.Approximation.Kind == sem.NotShown { // it may be a constant
-		return b, false
-	}
 	chain, frames := l.basisOf(tag), l.near()
 	first := len(l.frames) - len(frames)
 	for t := chain; t != nil && t.depth >= first; t = t.parent {
@@ -228,9 +228,15 @@ func (l *lane) audit(tag sem.Tag, o *Object, offset, size int64, write bool) {
 	for _, t := range o.exclusive {
 		if through, unsure := derives(chain, t.depth, t); !unsure {
 			l.auditExclusive(t, count(through), offset, size, write)
+		} else {
+			l.loseTrack()
 		}
 	}
+	const mostWritten = 64
 	for t, n := chain, 0; t != nil && n < len(l.near()); t, n = t.parent, n+1 {
+		if write && t.Promise&(sem.DeadOnReturn|sem.DeadOnUnwind) != 0 && len(t.written) < mostWritten {
+			t.written = append(t.written, [2]int64{offset, size})
+		}
 		for at := offset; at < offset+size && len(t.pending) > 0; at++ {
 			if t.pending[at] && !write {
 				l.record(t.breach(sem.NotInitialized, 0))
@@ -262,6 +268,9 @@ func (l *lane) auditExclusive(t *basis, way int, offset, size int64, write bool)
 }
 
 func (l *lane) auditFree(tag sem.Tag, o *Object) {
+	if t := l.promising(tag, sem.NoWrite); t != nil {
+		l.record(t.breach(sem.ForbiddenWrite, sem.NoWrite))
+	}
 	if t := l.promising(tag, sem.NoFree); t != nil {
 		l.record(t.breach(sem.ForbiddenFree, sem.NoFree))
 	}
@@ -315,13 +324,23 @@ func (l *lane) leave(f *frame, results []sem.Reg, unwinds bool) {
 		}
 		if o := l.objectOf(t); o != nil {
 			o.exclusive = slices.DeleteFunc(o.exclusive, func(u *basis) bool { return u == t })
-			if t.Promise.Has(sem.DeadOnReturn) && !unwinds || t.Promise.Has(sem.DeadOnUnwind) && unwinds {
-				o.Discarded = true
+			if t.Promise.Has(sem.DeadOnReturn) || t.Promise.Has(sem.DeadOnUnwind) && unwinds {
+				l.discard(o, t.written)
 			}
 		}
 	}
 	for _, t := range f.bases {
 		*t = basis{parent: t.parent, depth: t.depth}
+	}
+}
+
+// discard makes poison of what a call has written to an object, as far as the audit has seen it.
+func (l *lane) discard(o *Object, written [][2]int64) {
+	o.Discarded = true
+	for _, span := range written {
+		if o.Low <= span[0] && span[0]+span[1] <= o.High {
+			l.fillBytes(o, span[0], span[1], sem.Cell{Taint: sem.Taint{Flags: sem.Poison}})
+		}
 	}
 }
 

@@ -36,6 +36,10 @@ func (l *lane) auditRange(f *frame, class *sem.AccessClass, o *Object, offset, s
 // It errs on the side of finding a fault: a program may reuse memory for another
 // type. So such a fault excuses the compiler, and never accuses it.
 func (l *lane) auditClass(f *frame, class *sem.AccessClass, o *Object, offset, size int64, write bool) {
+	f = l.auditedFrame(f)
+	if class.Unknown != "" {
+		l.loseTrack()
+	}
 	key := pageOf{o.ID, offset &^ (pageSize - 1)}
 	span := spanOf(offset-key.start, offset+size-key.start)
 	if class.Invariant {
@@ -66,6 +70,21 @@ func (l *lane) auditClass(f *frame, class *sem.AccessClass, o *Object, offset, s
 		others[own].written |= span
 	} else {
 		others[own].read |= span
+	}
+}
+
+// auditedFrame returns the frame that remembers the accesses of a call.
+func (l *lane) auditedFrame(f *frame) *frame {
+	if l.Wary {
+		return &l.frames[0]
+	}
+	return f
+}
+
+// loseTrack notes that the audit may have missed a broken promise about aliasing.
+func (l *lane) loseTrack() {
+	if l.Wary {
+		l.tolerate("it makes promises about aliasing that cannot be checked")
 	}
 }
 

@@ -25,6 +25,7 @@ type frame struct {
 	bases    []*basis
 	class    *sem.AccessClass // of the call or the copy that it is making
 	accesses map[pageOf][]access
+	promised []promisedAccess // since its last back edge
 }
 
 func (l *lane) top() *frame { return &l.frames[len(l.frames)-1] }
@@ -49,6 +50,7 @@ func (l *lane) push(fn *sem.Func) *frame {
 	f := l.top()
 	*f = frame{
 		fn: fn, regs: append(f.regs[:0], fn.Template...), locals: len(l.locals), serial: l.calls, bases: f.bases[:0],
+		promised: f.promised[:0],
 	}
 	if l.ordered && fn.HasBlocks() {
 		f.loops = l.Program.loopsOf(fn)

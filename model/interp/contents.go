@@ -41,6 +41,7 @@ func (run *Run) fill(o *Object, offset int64, s sem.Scalar) (c sem.Cell) {
 				}
 				b := run.inputByte(o, here, from)
 				b.Source = source
+				run.ReadPoison = run.ReadPoison || b.IsPoison() && run.roleOf(from.region) == MemoryRole
 				p.set(at, 1, b)
 				p.present |= 1 << at
 			}

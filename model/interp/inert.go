@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cfgstep/cfgstep/model/sem"
 )
@@ -17,11 +18,16 @@ func isInert(p sem.Promise) bool {
 
 func (x *Exchange) planInert() *Reply {
 	l, site, promise := x.l, x.Site, x.Contract.Promise
-	ends := promise | site.Assumed&sem.NoUnwind | sem.WillReturn // to exit is to have an effect
-	if site.Known || promise.Has(sem.NoReads) {
+	ends := promise&^sem.WillReturn | site.Assumed&sem.NoUnwind | x.declared()&sem.WillReturn
+	if site.Known {
+		ends |= sem.NoUnwind | sem.WillReturn
+	} else if promise.Has(sem.NoReads) {
 		ends |= sem.NoUnwind
 	}
 	r := &Reply{Returns: -1, Does: allowed(l.behaviour(site.Name), ends)}
+	if r.Does&CallExits != 0 && !promise.Has(sem.NoReturn) && x.mustEnd() {
+		l.tolerate("a call without effects never returns")
+	}
 	hash := x.hashArguments()
 	if !promise.Has(sem.Speculatable) && !site.Known {
 		if l.InertCalls == nil {
@@ -43,6 +49,21 @@ func (x *Exchange) planInert() *Reply {
 		}
 	}
 	return r
+}
+
+// declared returns what either version promises of each call of the function.
+func (x *Exchange) declared() sem.Promise {
+	promise := x.l.Program.Declared(x.Site.Name).Promise
+	if x.l.Partner != nil {
+		promise |= x.l.Partner.Declared(x.Site.Name).Promise
+	}
+	return promise
+}
+
+// mustEnd reports whether the call, or one that is in progress, may have promised not to run for ever.
+func (x *Exchange) mustEnd() bool {
+	return x.Site.MustEnd || x.Contract.Promise.Has(sem.WillReturn) ||
+		slices.ContainsFunc(x.l.frames, func(f frame) bool { return f.fn.MustProgress() || f.promise.Has(sem.WillReturn) })
 }
 
 // planInertWrite has a call write what it promised to initialize, or else one

@@ -106,7 +106,7 @@ const (
 	ArgumentRole
 	ResultRole    // of an outside call
 	BehaviourRole // likewise
-	FailureRole   // which allocation fails
+	FailureRole   // which allocation fails, or which volatile load finds a change
 )
 
 func (run *Run) roleOf(region string) Role {

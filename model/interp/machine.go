@@ -221,6 +221,9 @@ func (l *lane) straight(f *frame) *sem.Instr {
 		case sem.OpLoad:
 			o, offset := l.checked(f, in)
 			r[in.Dst] = l.loadFrom(&r[in.A], o, offset, in.Scalar())
+			if in.C != 0 && l.FindsClashes && l.auditing {
+				l.watchClashes(f, in, o, offset, &r[in.Dst])
+			}
 			if l.order.spoilt {
 				l.spoil(&r[in.Dst], in.Scalar())
 			}
@@ -284,14 +287,15 @@ func (l *lane) effect(f *frame, in *sem.Instr) {
 	case sem.OpReaches:
 		l.requireBytes(r[in.A], r[in.B], sem.Need(in.Flags))
 	case sem.OpVolatile:
-		l.noteVolatile(in, r[in.A], r[in.B])
+		l.noteVolatile(in, r[in.A], &r[in.B])
 	case sem.OpInvariant:
 		o, _ := l.reach(&r[in.A], 0, 0)
 		o.invariant, o.watched = true, true
 	case sem.OpClass:
 		f.class = f.fn.Classes[in.Aux]
 	case sem.OpScope:
-		f.beginScope(in.Aux)
+		l.auditedFrame(f).beginScope(in.Aux)
+		f.promised = f.promised[:0]
 	case sem.OpPresets:
 		l.constructing = true
 		if in.Flags != 0 {
@@ -405,6 +409,9 @@ func (l *lane) take(f *frame, index int32) {
 	}
 	for i, dst := range e.Dst {
 		r[dst] = l.moved[i]
+	}
+	if e.PC < f.pc {
+		f.promised = f.promised[:0]
 	}
 	f.pc = e.PC
 	if f.loops != nil {

@@ -39,6 +39,9 @@ func (l *lane) reach(pointer *sem.Cell, extra, size int64) (*Object, int64) {
 		l.fail(pointer.Taint, sem.OutOfBounds, l.Program.addressText(sem.AddressOf(id)))
 	}
 	if o.watched {
+		if o.released {
+			l.fail(sem.Taint{Approx: pointer.Approx}, sem.DeadObject, "")
+		}
 		o.need(offset, offset+size)
 	}
 	return o, offset
@@ -87,6 +90,9 @@ func (l *lane) loadFrom(pointer *sem.Cell, o *Object, offset int64, s sem.Scalar
 		return sem.Cell{Taint: sem.Taint{Flags: sem.Poison}}
 	}
 	c := l.Read(o, offset, s)
+	if c.IsPoison() && l.ReadPoison && !l.isAllPoison(o, offset, s) {
+		c.Flags = c.Flags&^sem.Poison | sem.MaybePoison
+	}
 	if c.Source != 0 {
 		l.limitInput()
 	} else if l.Program.Traits.HasPoison { // the input has chosen what is read
@@ -96,6 +102,17 @@ func (l *lane) loadFrom(pointer *sem.Cell, o *Object, offset int64, s sem.Scalar
 		c.Approx = max(c.Approx, pointer.Approx)
 	}
 	return c
+}
+
+// isAllPoison reports whether each byte of a scalar is. Compilers copy memory as wide
+// integers, as if poison in one byte did not spread, and are not blamed where the input put it there.
+func (l *lane) isAllPoison(o *Object, offset int64, s sem.Scalar) bool {
+	for i := range int64(s.Bytes()) {
+		if !l.Read(o, offset+i, sem.I8).IsPoison() {
+			return false
+		}
+	}
+	return true
 }
 
 // willWrite checks that a range within an object may be written.
@@ -141,6 +158,9 @@ func (l *lane) stores(f *frame, first *sem.Instr) {
 		return
 	}
 	l.willWrite(&f.regs[first.A], o, offset, int64(s.Bytes()))
+	if first.C != 0 && l.FindsClashes && l.auditing {
+		l.watchClashes(f, first, o, offset, &value)
+	}
 	o.write(offset, s, value)
 	if value.Tag != 0 && l.auditing {
 		l.noteStored(value.Tag, o, offset)
@@ -234,10 +254,13 @@ func (l *lane) requireBytes(address, size sem.Cell, need sem.Need) {
 	l.refuseOversized(o)
 	from := sem.OffsetOf(address.Bits)
 	to := from + int64(min(size.Bits, math.MaxUint32))
+	if o != nil {
+		o.pinned = true
+	}
 	switch {
 	case address.Flags&sem.MaybePoison != 0 || address.Undef != 0 && !address.IsPlainUndef():
 		l.guess("an address is valid")
-	case o == nil || o.Freed || from < o.Low || to > o.High || writable && o.readOnly:
+	case o == nil || o.Freed || o.released || from < o.Low || to > o.High || writable && o.readOnly:
 		l.breach(address.Taint, sem.NotDereferenceable)
 	case need&sem.Lasting != 0 && int(o.depth) == len(l.frames):
 		l.breach(sem.Taint{}, sem.NotDereferenceable)

@@ -3,6 +3,8 @@ package interp
 import (
 	"fmt"
 	"math/bits"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/cfgstep/cfgstep/model/sem"
 )
@@ -31,6 +33,8 @@ type header struct {
 	born     uint32 // how many calls had begun before it was made
 	readOnly bool
 	dead     bool // a local outside its lifetime
+	released bool // the outside has freed it
+	pinned   bool // it was promised to be dereferenceable, which compilers take to last
 	watched  bool // an access needs more than the checks of its bounds and alignment
 	escaped  int  // its number among the unnamed objects that the outside can reach, from 1
 
@@ -76,6 +80,30 @@ func (o *Object) IsConstant() bool { return o.readOnly }
 // HasContents reports whether bytes that were never written may be defined.
 func (o *Object) HasContents() bool {
 	return !o.dead && (o.zeroed || o.input || o.initial != nil || o.layers != nil)
+}
+
+// Collisions returns a few values for a pointer of the input, with which a word that the run
+// reached through it is also one that it reached in another object.
+func (run *Run) Collisions(pointer uint64, random *rand.Rand) (values []uint64) {
+	const tries = 4
+	own := run.shared[sem.ObjectOf(pointer)]
+	if own == nil || len(run.Observed) < 2 {
+		return nil
+	}
+	words := own.Words(false)
+	for range min(len(words), 1) * tries {
+		other := run.Observed[random.IntN(len(run.Observed))]
+		places := other.Words(false)
+		if other == own || len(places) == 0 || !other.Global.Passed && !other.Global.Exported {
+			continue
+		}
+		distance := places[random.IntN(len(places))] - words[random.IntN(len(words))]
+		value := sem.AddressOf(other.ID) + uint64(sem.OffsetOf(pointer)+4*distance)
+		if distance != 0 && !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // Instance returns a variable as it is at the start of the run.

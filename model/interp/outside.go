@@ -27,9 +27,12 @@ const (
 	CallThrows
 	CallExits
 	ReadsMemory // the result of a call without effects depends on what it can read
+	FreesArguments
 )
 
-var behaviourNames = [...]string{"writes-arguments", "writes-globals", "throws", "exits", "reads-memory"}
+var behaviourNames = [...]string{
+	"writes-arguments", "writes-globals", "throws", "exits", "reads-memory", "frees-arguments",
+}
 
 const behaviourSuffix = ".does"
 
@@ -72,6 +75,7 @@ type Touch struct {
 	Object   *Object
 	Argument int // through which it goes, or -1
 	Reads    bool
+	Frees    bool
 	// If Region is not empty, the world writes the bytes at From up to To. An offset plus Shift is that in the region.
 	Region          string
 	From, To, Shift int64
@@ -182,7 +186,7 @@ func allowed(does Behaviour, promise sem.Promise) Behaviour {
 // mayTouch reports whether the world may access an object through a pointer with some tag.
 func (l *lane) mayTouch(tag sem.Tag, o *Object, write bool, promise sem.Promise) bool {
 	isBarredLocal := promise.Has(sem.NoCallerLocals) && int(o.depth) == len(l.frames)
-	if o.dead || o.Freed || write && (o.readOnly || o.invariant) || isBarredLocal {
+	if o.dead || o.Freed || o.released || write && (o.readOnly || o.invariant) || isBarredLocal {
 		return false
 	}
 	if !l.auditing {
@@ -230,6 +234,9 @@ func (x *Exchange) planArgument(r *Reply, i int, promise sem.Promise) {
 	if mayWrite && r.Does&WritesArguments != 0 {
 		t.Region = region
 	}
+	mayFree := mayWrite && r.Hidden.Has(sem.NoFree) && !param.Promise.Has(sem.NoFree) &&
+		l.promising(pointer.Tag, sem.NoFree) == nil
+	t.Frees = mayFree && r.Does&FreesArguments != 0 && sem.OffsetOf(pointer.Bits) == 0 && o.mayBeFreed()
 	r.Touches = append(r.Touches, t)
 	for _, span := range param.Initializes {
 		if at := sem.OffsetOf(pointer.Bits); mayWrite {
@@ -237,6 +244,10 @@ func (x *Exchange) planArgument(r *Reply, i int, promise sem.Promise) {
 				To: at + span[1]})
 		}
 	}
+}
+
+func (o *Object) mayBeFreed() bool {
+	return !o.pinned && !o.IsLocal() && (o.Global == nil || o.Global.Passed)
 }
 
 // planOthers adds what the world does to the variables, and to all that has escaped.
@@ -364,6 +375,11 @@ func (x *Exchange) carryOut(regs []sem.Cell, r *Reply) {
 		if t.Region != "" && !t.Object.readOnly {
 			t.Object.overwrite(layer{t.From, t.To, t.Region, t.Shift})
 			t.Object.Wrote = true
+			x.showWrite(t, r)
+		}
+		if o := t.Object; t.Frees && o.mayBeFreed() {
+			o.released, o.Discarded = true, true
+			o.watched, o.Wrote = true, true
 		}
 	}
 	for i, arg := range x.Args {
@@ -388,6 +404,17 @@ func (x *Exchange) carryOut(regs []sem.Cell, r *Reply) {
 		l.fail(sem.Taint{}, sem.ReturnsAfterAll, "")
 	default:
 		x.giveResults(regs, r)
+	}
+}
+
+// showWrite makes a result of what a call that throws has left in a variable. The other
+// version may have passed a temporary, and the copy from that never comes.
+func (x *Exchange) showWrite(t Touch, r *Reply) {
+	if o := t.Object; r.Does&CallThrows != 0 && t.Argument >= 0 && o.IsNamed() {
+		at := sem.OffsetOf(x.Args[t.Argument].Bits)
+		if max(t.From, o.Low) <= at && at < min(t.To, o.High) && (t.From > o.Low || t.To < o.High) {
+			o.write(at, sem.I8, x.l.Read(o, at, sem.I8))
+		}
 	}
 }
 

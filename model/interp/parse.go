@@ -147,7 +147,7 @@ func (in *Input) parseShape(name, value string) error {
 
 // Reads reports whether a setting of this name can mean anything to r.
 func (r *Routine) Reads(name string) bool {
-	general := []string{SeedSetting, LanesSetting, CallsSetting, failingSetting}
+	general := []string{SeedSetting, LanesSetting, CallsSetting, failingSetting, changingSetting}
 	if slices.Contains(general, name) || strings.HasPrefix(name, "memory") {
 		return true
 	}

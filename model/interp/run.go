@@ -40,6 +40,10 @@ type Options struct {
 
 	Audit        int  // for so many operations, the promises of functions about memory are checked
 	AuditClasses bool // and so are those of loads and stores
+	Wary         bool // even across calls and lifetimes; what the audit cannot follow makes the run unusable
+
+	FindsClashes bool  // see Run.Clash
+	Unreliable   []int // the Accesses of a Clash, whose values are then poison
 
 	// Partner is the other version of the program. The run can use its variables
 	// and what it knows of outside functions.
@@ -86,6 +90,7 @@ type Run struct {
 	Sources     []Source
 	Signature   uint64           // a hash of the input that it read
 	UsedPartner bool             // it might have gone otherwise beside another partner
+	ReadPoison  bool             // from memory that the input gives
 	UsedState   bool             // it used a variable that only the module can write
 	Exchanges   int              // how many of its events are outside calls
 	LastOutside string           // the last outside function that it called
@@ -115,6 +120,12 @@ type Run struct {
 	nextPoll     int
 	recorded     int // how many records its trace has
 	host         host.State
+
+	clash            Clash
+	promisedAccesses int // how many there have been
+	invariantLoads   []promisedAccess
+	askedChange      bool   // changedLoad has been read from the input
+	changedLoad      uint64 // the number of the volatile access that finds its memory changed, from 1; 0 for none
 
 	// The state of the world outside.
 	outsideCalls map[string]int

@@ -91,7 +91,7 @@ func (r *Routine) regionText(in *Input, places []Place) string {
 			return does.String()
 		}
 		return ""
-	case region == failingSetting && in.Words[places[0]].Bits == 0:
+	case (region == failingSetting || region == changingSetting) && in.Words[places[0]].Bits == 0:
 		return ""
 	case t != nil:
 		text := strings.Join(r.argumentTexts(in, region, t), ",")

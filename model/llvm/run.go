@@ -26,6 +26,9 @@ type semantics struct {
 	size   [3]int                 // of the workgroup of the module's first shader
 	body   function               // the one being lowered
 
+	present map[string]uint64 // see Specialize
+	weak    []sem.Parameter   // of the symbols that have been lowered
+
 	// These read the whole module, once for all forks.
 	nodes func() map[string]string
 	users func() map[ir.Global][]ir.Global
@@ -77,6 +80,7 @@ func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
 
 func (s *semantics) Fork() sem.Semantics {
 	fork := *s
+	fork.weak = nil
 	fork.shapes = map[*typ]*shape{}
 	fork.facts = map[formKey]*callFacts{}
 	fork.values = map[string]*valueFacts{}
@@ -135,7 +139,8 @@ func (s *semantics) Entries() (entries []sem.Entry) {
 	hasCallers := slices.ContainsFunc(s.m.Funcs, func(f *ir.Func) bool {
 		return f.Entry() != ir.NoBlock && !isDiscardable(s.head(f))
 	})
-	constructors := s.constructors()
+	constructors := slices.Concat(s.listed("llvm.global_ctors"), s.listed("llvm.global_dtors"))
+	callbacks := s.callbacks()
 	for _, f := range s.m.Funcs {
 		if f.Entry() == ir.NoBlock {
 			continue
@@ -143,6 +148,9 @@ func (s *semantics) Entries() (entries []sem.Entry) {
 		head := s.head(f)
 		e := sem.Entry{
 			Name: f.Name, Func: f, Internal: isInternal(head) || isDiscardable(head) && (hasCallers || isEmptied(f)),
+		}
+		if callbacks[f.Global] && !isEmptied(f) {
+			e.Internal = false
 		}
 		if head.typ != nil {
 			e.Signature = head.typ.text
@@ -170,6 +178,53 @@ func (s *semantics) Entries() (entries []sem.Entry) {
 	return entries
 }
 
+// callbacks returns the globals whose addresses a library may hand out, as in a vtable. A pass
+// cannot know all callers of such a function. A whole program makes its own calls of them.
+//
+// Only the uses count that stay up to date in a log: it does not show that a function is deleted.
+func (s *semantics) callbacks() map[ir.Global]bool {
+	mayBeCallback := func(f *ir.Func) bool { return f.Entry() != ir.NoBlock && isDiscardable(s.head(f)) }
+	if s.isForDevice() || s.m.FuncNamed("main") >= 0 || !slices.ContainsFunc(s.m.Funcs, mayBeCallback) {
+		return nil
+	}
+	taken := map[ir.Global]bool{}
+	var take func(operands []ir.Operand)
+	take = func(operands []ir.Operand) {
+		for _, o := range operands {
+			g, ok := o.Global()
+			if !ok || taken[g] {
+				continue
+			}
+			taken[g] = true
+			if def := s.m.Globals[g].Def; def != nil && s.funcs[g] == nil && formOf(def).name != "blockaddress" {
+				take(def.Args)
+			}
+		}
+	}
+	for _, decl := range s.m.Decls {
+		f := formOf(decl.Instr)
+		isVariable := f.name == "global" || f.name == "constant" || f.name == "alias"
+		if isVariable && f.linkage != "appending" {
+			take(decl.Args)
+		}
+	}
+	for _, f := range s.m.Funcs {
+		if isDiscardable(s.head(f)) {
+			continue
+		}
+		for b := range f.Blocks() {
+			for _, in := range b.Instrs {
+				if name := formOf(in).name; name == "call" || name == "invoke" {
+					take(in.Args[1:])
+				} else if name == "store" || name == "ret" {
+					take(in.Args)
+				}
+			}
+		}
+	}
+	return taken
+}
+
 func isEmptied(f *ir.Func) bool {
 	code := f.Block(f.Entry()).Instrs
 	return len(code) == 1 && code[0].Kind == ir.Unreachable
@@ -193,9 +248,14 @@ func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 	if bits := s.target.pointerBits(0); bits != 32 && bits != 64 {
 		b.Rely(unmodelled(fmt.Sprintf("a data layout with pointers of %d bits", bits)))
 	}
+	if e.Main && len(e.Constructors) > 0 {
+		for _, f := range s.listed("llvm.global_dtors") {
+			b.Host(host.AtExit, "", b.Operand(f.Global.Operand()), sem.Type{sem.I32})
+		}
+	}
 	if b.IsFirstCall() && len(e.Constructors) > 0 {
 		b.Construct(func() {
-			for _, f := range e.Constructors {
+			for _, f := range s.listed("llvm.global_ctors") {
 				b.Call(f, nil, nil)
 			}
 		})
@@ -218,9 +278,9 @@ func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 	return result
 }
 
-// constructors returns the functions of llvm.global_ctors, in the order in which they run.
-func (s *semantics) constructors() (funcs []*ir.Func) {
-	i := slices.IndexFunc(s.m.Decls, func(d ir.Decl) bool { return s.m.Globals[d.Defines].Name == "llvm.global_ctors" })
+// listed returns the functions of llvm.global_ctors or llvm.global_dtors, by rising priority.
+func (s *semantics) listed(name string) (funcs []*ir.Func) {
+	i := slices.IndexFunc(s.m.Decls, func(d ir.Decl) bool { return s.m.Globals[d.Defines].Name == name })
 	if i < 0 || len(s.m.Decls[i].Args) == 0 {
 		return nil
 	}

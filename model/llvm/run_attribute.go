@@ -68,6 +68,7 @@ type callFacts struct {
 	allocates    bool     // or frees, so that a compiler may drop the call
 	addsNoPoison bool
 	nullIsValid  bool
+	mustProgress bool
 	convention   string
 	unseen       bool   // it has an attribute group that the dump does not spell out
 	unknown      string // an attribute that is in no table
@@ -123,6 +124,8 @@ func (c *callFacts) add(a attribute) {
 		c.denormals.add(a)
 	case a.name == "allocsize":
 		c.sizeParams = integersIn(a.value)
+	case a.name == "mustprogress":
+		c.mustProgress = true
 	case a.name == "allockind":
 		c.allocates = true
 	case a.name == "nocreateundeforpoison":

@@ -26,6 +26,9 @@ func (l lowering) call(in *ir.Instr) sem.Value {
 	var v sem.Value
 	b.Classed(l.meta.class, func() {
 		switch {
+		case isGlobal && l.isAbsent(g):
+			b.Fail(sem.CallsNull)
+			v = sem.Map(l.result(), b.Undef)
 		case hasBody:
 			v = l.withBody(f, facts)
 		case declared.name == "asm":
@@ -108,7 +111,11 @@ func (l lowering) withBody(f *ir.Func, facts *callFacts) sem.Value {
 		l.b.Rely(bigEndian)
 	}
 	if facts.convention != l.factsOfFunc(f).convention && !l.isForDevice() {
-		l.b.Rely(unmodelled("a call with another convention than " + f.Name + " has"))
+		if l.pieced { // the callee may have changed since it was shown
+			l.b.Rely(unmodelled("a call with another convention than " + f.Name + " has"))
+		} else {
+			l.b.Fail(sem.OtherConvention)
+		}
 	}
 	return l.b.CallUnder(l.overArea(l.siteContract(facts)), f, l.passed(), l.result())
 }

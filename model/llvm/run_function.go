@@ -72,6 +72,9 @@ func (s *semantics) Enter(b *sem.Builder, params []sem.Value) (sem.Contract, []s
 	if s.body.nullIsValid {
 		b.AllowNull()
 	}
+	if s.body.mustProgress {
+		b.MustProgress()
+	}
 	if head.typ.variadic {
 		s.body.varargs = b.HiddenParam(sem.Ptr)
 	} else if head.linkage == "available_externally" {

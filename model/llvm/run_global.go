@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
+	"regexp"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -100,6 +101,9 @@ func (s *semantics) relativeTarget(def *ir.Instr) (ir.Operand, bool) {
 func (s *semantics) address(b *sem.Builder, g ir.Global) sem.Value {
 	def := s.m.Globals[g]
 	f, v := formOf(def.Def), sem.Variable{Name: spell('@', def.Symbol)}
+	if s.isAbsent(g) {
+		return sem.Value{b.Zero(sem.Ptr)}
+	}
 	isDeclared := def.Def == nil || f.name != "define" && len(def.Def.Args) == 0
 	if isDeclared && s.target.pointerBits(0) == 64 {
 		if address, ok := host.Variable(b, v.Name); ok {
@@ -112,6 +116,7 @@ func (s *semantics) address(b *sem.Builder, g ir.Global) sem.Value {
 	case "define", "declare":
 		v.Func, v.Size = s.funcs[g], 1
 		v.Exported = !isDiscardable(f)
+		v.Mergeable = f.name == "define" && addressIsOpen.MatchString(f.text)
 	case "global", "constant":
 		v = s.describe(v.Name, def.Def, typeOf(s.m, def.Type))
 	default:
@@ -128,6 +133,8 @@ func (s *semantics) address(b *sem.Builder, g ir.Global) sem.Value {
 	return sem.Value{address}
 }
 
+var addressIsOpen = regexp.MustCompile(`\bunnamed_addr\b|^define (internal|private) .*\blocal_unnamed_addr\b`)
+
 // The address spaces of devices.
 const workgroupSpace, privateSpace = 3, 10
 
@@ -138,6 +145,9 @@ func (s *semantics) describe(name string, def *ir.Instr, pointer *typ) sem.Varia
 	v.Observed = !isInternal(f) && !v.ReadOnly && pointer.n != workgroupSpace
 	v.Exported = !isInternal(f) && !v.PerLane && (v.Observed || !strings.Contains(f.text, "unnamed_addr"))
 	if len(def.Args) == 0 {
+		if !s.pieced && !s.isForDevice() && isWhole(f.typ) { // its definition need be no larger and no better aligned
+			v.Size, v.Align = s.shape(f.typ).size, writtenAlign(f)
+		}
 		return v
 	}
 	switch initial := defOf(s.m, def.Args[0]).name; {
@@ -158,6 +168,16 @@ func (s *semantics) describe(name string, def *ir.Instr, pointer *typ) sem.Varia
 		v.Approximation = sem.Approximation{Kind: sem.InitializedElsewhere, Subject: name}
 	}
 	return v
+}
+
+// isWhole reports whether the type of a declared variable tells its size. C declares a symbol of the
+// linker as a byte, an array of unknown length as an empty one, and a struct may end in such an array.
+func isWhole(t *typ) bool {
+	const longest = 1 << 20
+	if t.is(arrayType) {
+		return 1 < t.n && t.n <= longest && (t.elems[0].is(intType) || t.elems[0].is(floatType))
+	}
+	return t.is(floatType) || t.is(intType) && t.n > 8
 }
 
 // initialize gives a variable a constant at an offset, part by part.

@@ -23,7 +23,8 @@ var describedByCompilers = wordSet(`access chmod chown closedir ctermid fclose f
 	unlink unsetenv utime utimes vfscanf vscanf vsscanf write`)
 
 // library lowers a call to a function in the table of package host, if its types fit.
-func (l lowering) library(symbol string) (sem.Value, bool) {
+// outside builds the call of one that is not in the table.
+func (l lowering) library(symbol string, outside func() sem.Value) (sem.Value, bool) {
 	b, all := l.b, l.all()
 	name, f, ok := host.Library(symbol, b.TypeOf(all), l.result(), l.target.pointerBits(0))
 	switch {
@@ -47,14 +48,22 @@ func (l lowering) library(symbol string) (sem.Value, bool) {
 	if f.Lower != nil {
 		return f.Lower(b, args), true
 	}
+	args = append(args, all[len(takes):]...)
 	for _, x := range args {
 		b.RequireDefined(x)
 	}
 	for _, variable := range f.Variables {
 		host.Variable(b, variable)
 	}
+	if f.Applies != nil {
+		var own, other sem.Value
+		applies := b.Host(host.Applicability(name), "", args, sem.Type{sem.Bool})[0]
+		b.If(applies, func() { own = b.Host(name, "", args, l.result()) })
+		b.If(b.Not(applies), func() { other = outside() })
+		return sem.Each(len(own), func(i int) sem.Reg { return b.Select(applies, own[i], other[i]) }), true
+	}
 	if f.Compares {
 		return b.HostComparing(name, args, l.result()), true
 	}
-	return b.Host(name, "", append(args, all[len(takes):]...), l.result()), true
+	return b.Host(name, "", args, l.result()), true
 }

@@ -116,6 +116,9 @@ func (l lowering) floatRules() sem.Strictness {
 	if l.isForDevice() {
 		return 0
 	}
+	if l.has(inexactMath | noSignedZeros) {
+		l.b.HasFastMath()
+	}
 	rules := (sem.StrictRounding | sem.StrictZeros | sem.StrictNaNs) &^ l.body.loosens
 	if l.has(inexactMath) || l.meta != nil && l.meta.inexact {
 		rules &^= sem.StrictRounding | sem.StrictZeros

@@ -12,7 +12,7 @@ import (
 
 // outside describes a call to the outside, as far as the call site does.
 func (l lowering) outside(name string, facts *callFacts) sem.Outside {
-	o := sem.Outside{Name: name, Contract: l.siteContract(facts)}
+	o := sem.Outside{Name: name, Contract: l.siteContract(facts), MustEnd: facts.unseen || facts.mustProgress}
 	if facts.unseen {
 		o.Assumed |= sem.NoUnwind
 	}
@@ -26,9 +26,8 @@ func (l lowering) outside(name string, facts *callFacts) sem.Outside {
 // withoutBody lowers a call of an intrinsic, of a library function, or of the world outside.
 // in is nil in a stub.
 func (l lowering) withoutBody(in *ir.Instr, g ir.Global) sem.Value {
-	b, def := l.b, l.m.Globals[g]
-	declared := formOf(def.Def)
-	own, all := l.factsOf(l.f, l.body.alone), l.factsOf(declared, false)
+	def := l.m.Globals[g]
+	outside := func() sem.Value { return l.callOutside(in, g) }
 	if stem, ok := strings.CutPrefix(def.Name, "llvm."); ok {
 		if v, ok := l.intrinsic(stem); ok {
 			return v
@@ -37,14 +36,23 @@ func (l lowering) withoutBody(in *ir.Instr, g ir.Global) sem.Value {
 		if v, ok := l.dxilOperation(in, def.Name); ok {
 			return v
 		}
-	} else if def.Name != "free" || !all.promise.Has(sem.NoWrites) {
-		if v, ok := l.library(def.Name); ok {
+	} else if def.Name != "free" || !l.factsOf(formOf(def.Def), false).promise.Has(sem.NoWrites) {
+		if v, ok := l.library(def.Name, outside); ok {
 			return l.fromLibrary(def.Name, v)
 		}
 	}
+	return outside()
+}
+
+// callOutside lowers a call of a function whose meaning is not known.
+func (l lowering) callOutside(in *ir.Instr, g ir.Global) sem.Value {
+	b, def := l.b, l.m.Globals[g]
+	declared := formOf(def.Def)
+	own, all := l.factsOf(l.f, l.body.alone), l.factsOf(declared, false)
 	o := l.outside(spell('@', def.Symbol), own)
 	o.Contract = *o.Contract.With(new(l.contractOf(declared, all, l.types)))
 	o.Known = all.unseen || own.allocates || all.allocates || knownToCompilers.MatchString(def.Name)
+	o.MustEnd = o.MustEnd || all.mustProgress
 	if o.Contract.Promise&hiddenMemory == sem.NoHiddenRead { // to repeat it changes nothing
 		o.Known = true
 	}

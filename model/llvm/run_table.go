@@ -39,19 +39,18 @@ var pointerPromises = map[string]sem.Promise{
 }
 
 // The other modelled attributes are read in run_attribute.go and run_value.go.
-// Those of a function are memory, null_pointer_is_valid, allocsize, allockind, nocreateundeforpoison and
+// Those of a function are memory, mustprogress, null_pointer_is_valid, allocsize, allockind, nocreateundeforpoison and
 // the ones about floats. Those of a value are noundef, nonnull, align, dereferenceable,
 // dereferenceable_or_null, range, nofpclass, returned, writable, captures,
 // initializes, allocalign, byval, byref and sret.
 
 // inertAttributes have no effect on the results of a run with one thread. They
 // are for the back end or the linker, or hints, or they forbid transformations.
-// mustprogress only makes an endless run undefined, and such a run is never used.
 var inertAttributes = wordSet(`
 	zeroext signext noext inreg nest immarg elementtype alignstack allocptr swiftself swiftasync
 	dso_local dso_preemptable default hidden protected dllimport dllexport unnamed_addr local_unnamed_addr addrspace
 	private internal available_externally linkonce weak common appending extern_weak linkonce_odr weak_odr external
-	alwaysinline builtin nobuiltin cold hot convergent inlinehint jumptable minsize mustprogress naked nocallback
+	alwaysinline builtin nobuiltin cold hot convergent inlinehint jumptable minsize naked nocallback
 	nocf_check nodivergencesource noduplicate noimplicitfloat noinline nomerge nonlazybind nooutline
 	noprofile noredzone nosync optdebug optforfuzzing optnone optsize safestack shadowcallstack skipprofile
 	speculative_load_hardening ssp sspreq sspstrong uwtable fn_ret_thunk_extern disable_sanitizer_instrumentation

@@ -36,8 +36,8 @@ const (
 	NoCaptureToWrite // a copy may outlive the call, but only to be read through
 	NotReturned
 	NoAlias      // what is written during the call is reached through it always, or never
-	DeadOnReturn // the caller does not look at the object afterwards
-	DeadOnUnwind
+	DeadOnReturn // what is written through it is poison once the call ends
+	DeadOnUnwind // likewise, if the call ends in an exception
 
 	NoReads  = NoArgumentRead | NoOtherRead | NoHiddenRead
 	NoWrites = NoArgumentWrite | NoOtherWrite | NoHiddenWrite

@@ -43,7 +43,8 @@ const (
 	AliasedResult
 	UsesCallerLocal
 	NotInitialized
-	lastFault = NotInitialized
+	OtherConvention
+	lastFault = OtherConvention
 )
 
 var faultClauses = [...]string{
@@ -81,6 +82,7 @@ var faultClauses = [...]string{
 	AliasedResult:      "a noalias result points to memory that the caller can reach another way",
 	UsesCallerLocal:    "a tail call uses a local of its caller",
 	NotInitialized:     "it does not first write the bytes that it promised to initialize",
+	OtherConvention:    "a call has another calling convention than its callee",
 }
 
 // String returns what the program did, as a clause. Some end where the name of

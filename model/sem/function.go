@@ -48,11 +48,16 @@ type Func struct {
 	callees []*Func
 	globals []*Global // whose addresses it uses
 	waits   bool      // it has a barrier
+	ends    bool      // see MustProgress
+	fast    bool      // it has a fast-math flag
 	lanes   int       // how many it takes to show what its operations do
 }
 
 // HasBlocks reports whether fn comes from a function with a body.
 func (fn *Func) HasBlocks() bool { return fn.Facts != nil }
+
+// MustProgress reports whether fn may have promised not to run for ever without an effect.
+func (fn *Func) MustProgress() bool { return fn.ends }
 
 // A Handler says what happens to an exception from the operations at From up to To.
 type Handler struct {

@@ -85,6 +85,12 @@ func (b *Builder) enter() {
 // AllowNull lets the function being built access address 0.
 func (b *Builder) AllowNull() { b.fn.NullIsValid = true }
 
+// HasFastMath says that a flag on an instruction of the function being built gives up some Strictness.
+func (b *Builder) HasFastMath() { b.fn.fast = true }
+
+// MustProgress says that the function being built may have promised not to run for ever without an effect.
+func (b *Builder) MustProgress() { b.fn.ends = true }
+
 // IsCopy says that the body being built is a copy of one outside the module, which a pass may drop.
 func (b *Builder) IsCopy() {
 	b.fn.Original = &Func{Source: b.fn.Source, isStub: true}

@@ -70,6 +70,8 @@ type Outside struct {
 	ArgumentsAlias bool
 	// Known says that compilers know what it does, and may replace it or fold it.
 	Known bool
+	// MustEnd says that it may have promised not to run for ever without an effect.
+	MustEnd bool
 	// Indirect says that its last argument is its own address, which it neither keeps nor accesses.
 	Indirect bool
 	// SizeFactors, if not nil, say that it returns a new block of their product in bytes.

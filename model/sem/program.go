@@ -93,6 +93,7 @@ type Routine struct {
 	Arguments  map[string]Type // the inputs that are numbers, not memory
 	Size       int             // operations in all its functions
 	Waits      bool            // it has a barrier
+	FastMath   bool            // a flag on one of its instructions gives up some Strictness
 	LeastLanes int             // how many it takes to show what its operations do
 }
 
@@ -118,6 +119,7 @@ func (p *Program) Lower(calls ...Entry) *Routine {
 	for _, fn := range reachable(r.Start) {
 		r.Size += len(fn.Code)
 		r.Waits = r.Waits || fn.waits
+		r.FastMath = r.FastMath || fn.fast
 		r.LeastLanes = max(r.LeastLanes, fn.lanes)
 		if fn.HasBlocks() {
 			r.Funcs = append(r.Funcs, fn)

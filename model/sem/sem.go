@@ -78,7 +78,7 @@ type Entry struct {
 	Variety   int    // how many inputs it takes to try each of its ways in, if that is more than usual
 	Lanes     int    // in its workgroup; 0 if it has none
 
-	Constructors []*ir.Func // that run before it
+	Constructors []*ir.Func // that run before it, or when the program ends
 }
 
 // ShaderSignature is the signature of a function without arguments or results,

@@ -2,6 +2,7 @@ package sem
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 )
@@ -55,6 +56,7 @@ type Variable struct {
 	Align         int64         // in bytes; 0 if it is as aligned as its address
 	Approximation Approximation // on which its contents and its being observed rest
 	Func          *ir.Func      // the function whose address it stands for
+	Mergeable     bool          // a compiler may replace that function by an equal one
 }
 
 // IsInput reports whether the input of a run may give the variable its contents.
@@ -66,6 +68,24 @@ func (v *Variable) IsNamed() bool { return v.Observed || v.IsInput() || v.Export
 // VariableID returns the id that a named variable has, unless another took it first.
 func VariableID(name string) uint32 {
 	return FirstVariable + uint32(HashText(name)%(firstConstant-2*FirstVariable))
+}
+
+// HasMerged reports whether p has the function with an id in place of one of an earlier version,
+// which may be nil. Of the old one, it has kept at most a call of the new.
+func (p *Program) HasMerged(old *Global, id uint32) bool {
+	if old == nil || !old.Mergeable || p.ByID[id] == nil || p.ByID[id].Func == nil {
+		return false
+	}
+	i := p.Module.FuncNamed(old.Func.Name)
+	if i < 0 {
+		return true
+	}
+	kept := p.Module.Funcs[i]
+	if kept.Entry() == ir.NoBlock {
+		return false
+	}
+	code := kept.Block(kept.Entry()).Instrs
+	return len(code) == 2 && slices.Contains(code[0].Args, p.ByID[id].Func.Global.Operand())
 }
 
 // A Global is a Variable of one Program.

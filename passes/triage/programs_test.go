@@ -44,6 +44,7 @@ func compiler(t *testing.T, path, clang, level string) (tool string, args []stri
 
 func TestRunPrintsWhatProgramsPrint(t *testing.T) {
 	quick := []string{"formats.c", "texts.c", "floats.c", "trees.cpp", "strings.cpp", "errors.cpp", "shapes.cpp", "casts.rs"}
+	quick = append(quick, "streams.cpp", "printing.rs")
 	ordinaryPrograms(t, quick, func(t *testing.T, _ int, path string) {
 		module, binary := filepath.Join(t.TempDir(), "a.ll"), filepath.Join(t.TempDir(), "a.out")
 		tool, args := compiler(t, path, "clang", "2")

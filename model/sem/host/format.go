@@ -87,15 +87,16 @@ func (c *Call) format(pointer sem.Cell, next arguments) string {
 	}
 }
 
+const widestField = 1 << 16
+
 // amount returns a width or a precision.
 func (c *Call) amount(text string, next arguments) int {
-	const most = 1 << 16
 	n, _ := strconv.Atoi(text) // none is 0, and too large a one is the largest
 	if text == "*" {
 		cells, _ := next(sem.I32)
 		n = int(int32(cells[0].Bits))
 	}
-	if n > most || n < -most {
+	if n > widestField || n < -widestField {
 		c.Refuse(c.site.Name + " is asked for too wide a field")
 	}
 	c.Spend(max(n, -n), 0)

@@ -20,7 +20,7 @@ type Op func(c *Call)
 var table = map[string]Op{}
 
 func init() {
-	for _, family := range []map[string]Op{exceptions, images, extendedOps, supportOps, evmOps()} {
+	for _, family := range []map[string]Op{exceptions, images, extendedOps, supportOps, bufferOps, evmOps()} {
 		maps.Copy(table, family)
 	}
 }
@@ -163,6 +163,10 @@ type State struct {
 	random       *generator
 	tokenRest    sem.Cell // where strtok goes on
 	lastStream   string   // that was printed to; empty for standard output
+
+	// What Rust's formatting has made, by the addresses that stand for it.
+	buffers  map[uint64]*textBuffer
+	builders map[uint64]*debugBuilder
 }
 
 // A Call is an operation in progress. All that it gives depends on all that it

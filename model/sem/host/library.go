@@ -15,7 +15,7 @@ import (
 type Function struct {
 	// Signature has a letter for each scalar of the result, a colon, and one for each parameter:
 	//
-	//	b c i l   an integer of 1, 8, 32 or 64 bits
+	//	b c s i l an integer of 1, 8, 16, 32 or 64 bits
 	//	z         an integer as wide as a pointer
 	//	f d       a float or a double
 	//	p         a pointer
@@ -29,7 +29,13 @@ type Function struct {
 	Intrinsic string   // LLVM's name for the same function
 	Compares  bool     // Run compares bytes in a way that a search can steer
 	Variables []string // of the library, which Run needs to be declared
+	// Applies, if not nil, reports whether Run knows what to do with the arguments.
+	// If it does not, the call goes outside.
+	Applies func(c *Call) bool
 }
+
+// Applicability returns the name of the operation that gives the answer of a function's Applies.
+func Applicability(name string) string { return name + " applies" }
 
 // runs returns the row of a function that the host carries out.
 func runs(signature string, op Op, variables ...string) Function {
@@ -78,7 +84,8 @@ var library = map[string]Function{}
 func init() {
 	for _, family := range []rows{
 		stringRows, ctypeRows(), stdlibRows, stdioRows, mathRows(),
-		exceptionRows, cxxRows, standardRows(), containerRows, cxxStringRows(), rustRows,
+		exceptionRows, cxxRows, standardRows(), containerRows, cxxStringRows(), streamRows(),
+		rustRows, rustFormatRows(), rustTraitRows(),
 	} {
 		for names, f := range family {
 			for name := range strings.FieldsSeq(names) {
@@ -90,9 +97,18 @@ func init() {
 		if f.Run != nil {
 			table[name] = f.Run
 		}
+		if f.Applies != nil {
+			table[Applicability(name)] = func(c *Call) {
+				if f.Applies(c) {
+					c.results[0].Bits = 1
+				}
+			}
+		}
 	}
 	maps.Copy(variables, ctypeVariables())
 	maps.Copy(variables, standardVariables())
+	maps.Copy(variables, streamVariables())
+	maps.Copy(variables, bufferVariables())
 }
 
 // Library returns the row of a function, and its name in the table. There is
@@ -109,7 +125,7 @@ func Library(symbol string, args, result sem.Type, pointerBits int) (name string
 }
 
 var letters = map[byte]sem.Scalar{
-	'b': sem.Bool, 'c': sem.I8, 'i': sem.I32, 'l': sem.I64, 'f': sem.F32, 'd': sem.F64, 'p': sem.Ptr,
+	'b': sem.Bool, 'c': sem.I8, 's': {Bits: 16}, 'i': sem.I32, 'l': sem.I64, 'f': sem.F32, 'd': sem.F64, 'p': sem.Ptr,
 }
 
 func fits(signature string, t sem.Type, pointerBits int) bool {

@@ -2,12 +2,14 @@ package host
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
-// This file holds what a Rust program needs to start and to allocate. A panic and
-// the formatting of core::fmt are calls to the outside.
+// This file holds what a Rust program needs to start and to allocate. A panic is
+// a call to the outside.
 
 var rustRows = rows{
 	"__rust_alloc":        points("p:zz", (*Call).allocateAligned),
@@ -24,13 +26,22 @@ var rustRows = rows{
 	}),
 }
 
-// rustSymbol finds the name of one of those functions in a symbol that has the hash of a compiler's version.
-var rustSymbol = regexp.MustCompile(`^_R\w+7___rustc\d+_(__rust_\w+)$|^_(?:R|ZN)\w*3std2rt19(lang_start_internal)`)
+// rustSymbol finds the parts of a function's name in a symbol that has the hash of a compiler's version.
+var rustSymbol = regexp.MustCompile(strings.Join([]string{
+	`^_R\w+7___rustc\d+_(__rust_\w+)$`,
+	`^_(?:R|ZN)\w*3std2rt19(lang_start_internal)`,
+	`^_R[Ntv]+Cs\w+_3std2io5(stdio)\d_(_e?print)$`,
+	`^_R[Ntv]+Cs\w+_4core3(fmt)5(write)$`,
+	`^_R[Ntv]+Cs\w+_5alloc3fmt6(format)12(format_inner)$`,
+	`^_RNvM\w+_4core3fmt(?:8builders)?NtB\w+_\d+(Formatter|Debug[A-Z][a-z]+)\d+([a-z]\w+)$`,
+	`^_RNvX\w+_4core3fmt(?:3num|3num3imp|5float)?([a-z])NtB\w+_\d([A-Z][A-Za-z]+)3fmt$`,
+}, "|"))
 
 // unmangled returns the name that a symbol has in the table.
 func unmangled(symbol string) string {
-	if match := rustSymbol.FindStringSubmatch(symbol); match != nil {
-		return match[1] + match[2]
+	match := rustSymbol.FindStringSubmatch(symbol)
+	if match == nil {
+		return symbol
 	}
-	return symbol
+	return strings.Join(slices.DeleteFunc(match[1:], func(part string) bool { return part == "" }), "::")
 }

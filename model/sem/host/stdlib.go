@@ -11,8 +11,11 @@ import (
 
 const mallocAlign = 16
 
-// RunExitHandlers is the operation that follows a return from main.
-const RunExitHandlers = "exit handlers"
+// The operations that register a function, and that call all such after a return from main.
+const (
+	AtExit          = "atexit"
+	RunExitHandlers = "exit handlers"
+)
 
 var stdlibRows = rows{
 	"malloc": computes("p:z", allocate),
@@ -60,7 +63,7 @@ var stdlibRows = rows{
 		c.runExitHandlers()
 		c.Exit("@exit", sem.Type{sem.I32}, c.args[0])
 	}),
-	"atexit":       runs("i:p", func(c *Call) { c.atExit(c.args[0], sem.Cell{}) }),
+	AtExit:         runs("i:p", func(c *Call) { c.atExit(c.args[0], sem.Cell{}) }),
 	"__cxa_atexit": runs("i:ppp", func(c *Call) { c.atExit(c.args[0], c.args[1]) }),
 }
 
