@@ -101,6 +101,7 @@ type Witness struct {
 
 	exhibit *exhibit // kept only as long as the witness may be the one to explain
 	ends    bool     // only the earlier program finishes
+	returns bool     // or rather, only the later one returns
 }
 
 // StopsFinishing reports whether only the earlier program finishes.
@@ -232,6 +233,9 @@ func (f *Finding) Detail() string {
 }
 
 func (w *Witness) change() string {
+	if w.returns {
+		return "the earlier run " + w.Values[0] + ", and the later one returns"
+	}
 	if w.ends {
 		return "the run used to finish, and now " + w.Values[1]
 	}

@@ -117,6 +117,8 @@ func witnessOf(r *interp.Routine, w *equiv.Witness) *Witness {
 	out := &Witness{Input: r.Settings(w.Input), What: w.What, Values: w.Values}
 	out.Through = w.Through.String()
 	out.ends = w.OnlyEndDiffers()
+	out.returns = out.ends && w.Concrete && w.Runs[1].End == interp.Finished && w.Runs[1].Lanes[0].Ending == interp.Returns &&
+		w.Runs[0].Lanes[0].Ending != interp.Returns
 	out.FromMain = isStart(r.Entry)
 	out.Kind = kindOf(w, r.Program.Traits)
 	if w.Regrouping != nil {
