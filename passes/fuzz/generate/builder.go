@@ -12,6 +12,9 @@ type builder struct {
 	rng     *rand.Rand
 	varied  bool // blocks do more than record the path, and branch on more than the hash
 	isTame  bool // no early exits and few odd loops, at which many loop passes give up
+	// isKernel leaves the hash out of loops, which work only on cells, and often
+	// count as the one before did. Passes may then fuse, split or interchange them.
+	isKernel bool
 
 	at         *block
 	values     int
@@ -20,6 +23,7 @@ type builder struct {
 	lane       *value
 	invariants []*value // conditions that the entry computes
 	loops      []*loop  // around the block, the innermost last
+	lastLoop   *loop    // that was begun
 }
 
 const (
@@ -141,6 +145,10 @@ func (b *builder) mix(v variable, x *value) {
 
 // work writes the body of a block. Some stay empty, since passes treat those apart.
 func (b *builder) work() {
+	if b.isKernel {
+		b.kernelWork()
+		return
+	}
 	if b.varied && b.oneIn(8) {
 		return
 	}
@@ -153,6 +161,23 @@ func (b *builder) work() {
 	}
 	for b.varied && b.oneIn(2) {
 		b.statement()
+	}
+}
+
+// kernelWork stores values that tell the trips of a loop apart. It leaves most blocks between loops empty.
+func (b *builder) kernelWork() {
+	if len(b.loops) == 0 && !b.oneIn(6) {
+		return
+	}
+	for range 1 + b.rng.IntN(2) {
+		x := constant(b.rng.Uint32())
+		for _, l := range b.loops {
+			x = b.emit(opAdd, b.emit(opMul, x, constant(cellCount)), b.get(l.counter))
+		}
+		if !b.oneIn(3) {
+			x = b.emit(opXor, x, b.emit(opMul, b.emit(opLoad, b.cell()), constant(hashFactor)))
+		}
+		b.emit(opStore, b.cell(), x)
 	}
 }
 

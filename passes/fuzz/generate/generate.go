@@ -160,7 +160,8 @@ func (b *builder) seeded(shape Shape, most int) {
 		return
 	}
 	b.isTame = b.oneIn(2)
-	if blocks >= 8 && b.oneIn(3) {
+	b.isKernel = b.isTame && !b.program.subgroup && b.oneIn(3)
+	if blocks >= 8 && !b.isKernel && b.oneIn(3) {
 		share := 1 + b.rng.IntN(blocks/2)
 		blocks -= share
 		helper := newBuilder(b.program, b.rng)

@@ -45,11 +45,19 @@ func (b *builder) newLoop(header *block, testsLast bool) *loop {
 			l.isSwapped, l.leavesIfTrue = false, false
 			l.isDynamic = false
 		}
-		if !testsLast && !b.oneIn(4) {
+		if !testsLast && (b.isKernel || !b.oneIn(4)) {
 			l.stepping = inTheLatch
 		}
+		if b.isKernel && b.lastLoop != nil && !b.oneIn(4) {
+			l.start, l.stride, l.limit = b.lastLoop.start, b.lastLoop.stride, b.lastLoop.limit
+			l.predicate = b.lastLoop.predicate
+		}
 		trips, ends := l.simulate()
-		isIdle := trips == 0 && !b.oneIn(100) || trips == 1 && !b.oneIn(4)
+		idleOdds := 100
+		if l.leavesIfTrue { // a pass that takes the test for one to stay sees several trips
+			idleOdds = 2
+		}
+		isIdle := trips == 0 && !b.oneIn(idleOdds) || trips == 1 && !b.oneIn(4)
 		if !ends || isIdle || trips > mostTrips-len(b.loops) {
 			continue
 		}
@@ -58,6 +66,7 @@ func (b *builder) newLoop(header *block, testsLast bool) *loop {
 			l.bound = b.emit(opAdd, b.emit(opAnd, b.inputs[1], constant(boundMask)), l.bound)
 		}
 		b.set(l.counter, constant(uint32(l.start)))
+		b.lastLoop = l
 		return l
 	}
 }

@@ -28,6 +28,9 @@ func (n nester) open(first *block, more int) {
 	n.sequence(more)
 }
 
+// plainLoop is the number of blocks in a for loop without branches, as glslang writes it.
+const plainLoop = 5
+
 // sequence adds constructs, one after the other. Each counts its merge block, but not the block that it starts in.
 func (n nester) sequence(blocks int) {
 	for blocks > 0 {
@@ -35,11 +38,14 @@ func (n nester) sequence(blocks int) {
 		if blocks > 1 {
 			size = 2 + n.choose(blocks-1)
 		}
+		if n.isKernel && blocks >= plainLoop && n.oneIn(2) {
+			size = plainLoop
+		}
 		blocks -= size
 		merge := new(block)
 		n.construct(size-1, merge)
 		n.open(merge, 0)
-		if n.varied && n.mayLoop() && n.used[counter+variable(len(n.loops))] && n.oneIn(2) {
+		if n.varied && !n.isKernel && n.mayLoop() && n.used[counter+variable(len(n.loops))] && n.oneIn(2) {
 			n.mix(hash, n.get(counter+variable(len(n.loops)))) // what the last loop left in it
 		}
 	}
@@ -51,7 +57,7 @@ func (n nester) construct(inside int, merge *block) {
 		return
 	}
 	switch kind := n.choose(5); {
-	case (kind < 2 || n.isTame && len(n.loops) == 0 && n.oneIn(2)) && n.mayLoop():
+	case (kind < 2 || n.isKernel && inside >= 3 || n.isTame && len(n.loops) == 0 && n.oneIn(2)) && n.mayLoop():
 		n.loop(inside, merge)
 	case kind == 2 && inside >= 2:
 		n.switchOf(inside, merge)
@@ -151,7 +157,7 @@ func (n nester) loop(inside int, merge *block) {
 	}
 	const inLatch, inHeader, afterHeader = 0, 1, 2
 	test := n.choose(min(max(inside-1, 1), 3))
-	if n.isTame && inside >= 3 && n.oneIn(2) {
+	if n.isTame && inside >= 3 && (n.isKernel || n.oneIn(2)) {
 		test = afterHeader
 	}
 	l := n.newLoop(header, test == inLatch)
@@ -171,7 +177,7 @@ func (n nester) loop(inside int, merge *block) {
 		first = new(block)
 	}
 	if test != inLatch {
-		if n.oneIn(4) {
+		if !n.isKernel && n.oneIn(4) {
 			n.work()
 		}
 		n.test(l, first)
@@ -186,7 +192,7 @@ func (n nester) loop(inside int, merge *block) {
 	if header.latch != header {
 		n.place(header.latch)
 	}
-	if body <= 0 || n.oneIn(2) {
+	if body <= 0 || !n.isKernel && n.oneIn(2) {
 		n.work()
 	}
 	if test == inLatch {
