@@ -65,12 +65,9 @@ func (c *Campaign) judge(ctx context.Context, file load.Input) outcome {
 	if r.Verdict == triage.Same {
 		return o
 	}
-	o.cause = Cause{Verdict: r.Verdict, Pass: r.Pass, Judge: judge}
+	o.cause = Cause{Verdict: r.Verdict, Pass: r.Pass, Frame: reduce.Frame(&r.Finding), Judge: judge}
 	if judge != ByRefusal {
 		o.cause.Detail = reduce.Cause(&r.Finding)
-	}
-	if r.Crash != nil && len(r.Crash.Stack) > 0 {
-		o.cause.Frame = r.Crash.Stack[0]
 	}
 	return o
 }

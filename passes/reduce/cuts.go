@@ -21,6 +21,7 @@ func onBlocks(apply func(*cutter, *ir.Block)) cut {
 
 // cuts are ordered by how much one can take away.
 var cuts = []cut{
+	onBlocks((*cutter).returnLast),
 	onBlocks((*cutter).stop),
 	onBlocks((*cutter).skip),
 	onBlocks((*cutter).startAt),
@@ -32,7 +33,9 @@ var cuts = []cut{
 	onBlocks((*cutter).undeclare),
 	onBlocks((*cutter).absorb),
 	onBlocks((*cutter).bypass),
-	{perInstr: true, apply: (*cutter).forward},
+	forward(0),
+	forward(1),
+	{perInstr: true, apply: (*cutter).makeOne},
 	{perInstr: true, apply: (*cutter).dropParameterUses},
 }
 
@@ -116,67 +119,25 @@ func (c *cutter) dropInstrs(b ir.BlockID, gone func(*ir.Instr) bool) {
 	}
 }
 
-// forward deletes an instruction. The nearest value of the same type from which
-// its block computes it stands for its result, so a chain of casts can go.
-func (c *cutter) forward(b *ir.Block, id ir.InstrID) {
-	i := slices.IndexFunc(b.Instrs, func(in *ir.Instr) bool { return in.ID == id })
-	if i < 0 || len(b.Instrs[i].Results) != 1 || b.Instrs[i].Kind == ir.Phi && len(b.Instrs[i].Args) > 1 {
-		return
-	}
-	in, f := b.Instrs[i], c.Func()
-	const reach = 4 // instructions before it
-	sources := slices.Clone(in.Args)
-	for _, earlier := range slices.Backward(b.Instrs[max(i-reach, 0):i]) {
-		if earlier.Kind == ir.Plain && len(earlier.Results) == 1 && slices.Contains(sources, earlier.Results[0].Operand()) {
-			sources = append(sources, earlier.Args...)
-		}
-	}
-	for _, source := range sources {
-		if v, ok := source.Value(); ok && v != in.Results[0] && f.Values[v].Type == f.Values[in.Results[0]].Type {
-			c.same[in.Results[0]] = source
-			c.Remove(b.ID, i)
-			return
-		}
-	}
-}
-
-// dropParameterUses gives an instruction zero in place of the parameters that are integers, so that they can go.
-func (c *cutter) dropParameterUses(b *ir.Block, id ir.InstrID) {
-	i := slices.IndexFunc(b.Instrs, func(in *ir.Instr) bool { return in.ID == id })
-	if i < 0 {
-		return
-	}
-	changed := b.Instrs[i].Copy()
-	for j, arg := range changed.Args {
-		v, ok := arg.Value()
-		if !ok || !slices.Contains(c.Func().Params, v) {
-			continue
-		}
-		if t := c.Func().Values[v].Type; hasZero(c.Module().Dialect.Type(c.Module(), t)) {
-			changed.Args[j] = c.Build().Const(t, 0)
-		}
-	}
-	if !slices.Equal(changed.Args, b.Instrs[i].Args) {
-		c.Replace(b.ID, i, changed)
-	}
-}
-
 // stop makes a block return.
 func (c *cutter) stop(b *ir.Block) {
 	if len(b.Targets()) == 0 {
 		return
 	}
 	term := ir.Instr{Kind: ir.Return}
-	m := c.Module()
-	result := c.Func().Result
-	if result != ir.NoGlobal && m.Dialect.Type(m, result).Class != ir.VoidType {
-		if value, ok := c.placeholder(result); ok {
+	if !c.returnsNothing() {
+		if value, ok := c.placeholder(c.Func().Result); ok {
 			term.Args = []ir.Operand{value}
 		} else {
 			term.Kind = ir.Unreachable
 		}
 	}
 	c.end(b, term)
+}
+
+func (c *cutter) returnsNothing() bool {
+	m, result := c.Module(), c.Func().Result
+	return result == ir.NoGlobal || m.Dialect.Type(m, result).Class == ir.VoidType
 }
 
 // skip sends a block straight to the end of what it opens.
@@ -310,5 +271,29 @@ func (c *cutter) bypass(b *ir.Block) {
 			}
 			c.Replace(from, i, moved)
 		}
+		if slices.Contains(c.Block(from).Targets(), to) {
+			c.passOn(from, b, to)
+		}
+	}
+}
+
+// passOn gives the phis of a block, for a new edge from another, what they got from it by way of a third.
+func (c *cutter) passOn(from ir.BlockID, through *ir.Block, to ir.BlockID) {
+	for i, phi := range c.Block(to).Instrs {
+		j := slices.Index(phi.Targets, through.ID)
+		if phi.Kind != ir.Phi || j < 0 || slices.Contains(phi.Targets, from) {
+			continue
+		}
+		value := phi.Args[j]
+		for _, in := range through.Instrs {
+			k := slices.Index(in.Targets, from)
+			if in.Kind == ir.Phi && k >= 0 && in.Results[0].Operand() == phi.Args[j] {
+				value = in.Args[k]
+			}
+		}
+		longer := phi.Copy()
+		longer.Args = append(longer.Args, value)
+		longer.Targets = append(longer.Targets, from)
+		c.Replace(to, i, longer)
 	}
 }

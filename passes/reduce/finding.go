@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/rules"
 	"github.com/cfgstep/cfgstep/model/timeline"
@@ -50,7 +51,7 @@ func (p Pipeline) Retry(ctx context.Context, m *ir.Module, last *triage.Finding)
 			return Case{m, t, r}, nil
 		}
 	}
-	r, err := triage.Search(ctx, t, triage.Options{})
+	r, err := triage.Search(ctx, t, triage.Options{Brief: true})
 	return Case{m, t, r}, err
 }
 
@@ -60,7 +61,7 @@ func (p Pipeline) Retry(ctx context.Context, m *ir.Module, last *triage.Finding)
 //
 // A cut must not bring in undefined behaviour. A result that differs always has
 // a witness on which the program is defined, and that must not come to need
-// poison or undef. For any other finding, a program that ran cleanly must go on doing so.
+// poison or undef, as IsAsPlain has it. For any other finding, a program that ran cleanly must go on doing so.
 func Finding(ctx context.Context, p Pipeline, start Case, opt Options) (Case, error) {
 	if start.Result.Verdict < triage.Suspect {
 		return start, ErrNoFinding
@@ -82,6 +83,9 @@ func Finding(ctx context.Context, p Pipeline, start Case, opt Options) (Case, er
 			return false, nil
 		}
 		tried[key] = true
+		if hangs(ctx, m, best) {
+			return false, ctx.Err()
+		}
 		c, err := p.Retry(ctx, m, &best.Result.Finding)
 		if err != nil || !isSameFinding(want, &c.Result.Finding) {
 			return false, ctx.Err()
@@ -96,6 +100,38 @@ func Finding(ctx context.Context, p Pipeline, start Case, opt Options) (Case, er
 	return best, err
 }
 
+// hangs reports whether a cut runs far longer than the case on the case's witness.
+// Many cuts make a loop endless, and triage would be patient with each.
+func hangs(ctx context.Context, cut *ir.Module, c Case) bool {
+	const margin, least, most = 10, 10_000, 100_000_000
+	before := runOnWitness(ctx, c.Program, &c.Result.Finding, most)
+	if before == nil || before.End != interp.Finished {
+		return false
+	}
+	after := runOnWitness(ctx, cut, &c.Result.Finding, least+margin*before.Ops)
+	return after != nil && after.End == interp.Exhausted
+}
+
+// runOnWitness returns nil if there is no witness, or if m cannot take it.
+func runOnWitness(ctx context.Context, m *ir.Module, f *triage.Finding, fuel int) *interp.Run {
+	if f.Witness == nil {
+		return nil
+	}
+	p, err := interp.Load(m)
+	if err != nil {
+		return nil
+	}
+	if _, ok := p.Entry(f.Function); !ok {
+		return nil
+	}
+	r := p.Routine(f.Function)
+	in, err := r.Parse(f.Witness.Input)
+	if err != nil {
+		return nil
+	}
+	return r.For(in).Execute(ctx, in, interp.Options{Fuel: fuel})
+}
+
 func isSameFinding(want, got *triage.Finding) bool {
 	if got.Verdict != want.Verdict || got.Pass != want.Pass {
 		return false
@@ -104,10 +140,32 @@ func isSameFinding(want, got *triage.Finding) bool {
 		return slices.ContainsFunc(got.Problems, func(p rules.Problem) bool { return p.Rule == Cause(want) })
 	}
 	if want.Witness == nil {
-		return Cause(got) == Cause(want)
+		return Cause(got) == Cause(want) && Frame(got) == Frame(want)
 	}
-	startsToHang := got.Witness.StopsFinishing() && !want.Witness.StopsFinishing()
-	return got.Witness.Kind >= want.Witness.Kind && !startsToHang
+	return IsAsPlain(got.Witness, want.Witness)
+}
+
+// IsAsPlain reports whether a witness shows its fault as plainly as an earlier one.
+// A program that goes wrong as it stands must go on doing so: a run from another
+// function, or with a variable set, may show another fault, which it never meets.
+func IsAsPlain(now, earlier *triage.Witness) bool {
+	startsToHang := now.StopsFinishing() && !earlier.StopsFinishing()
+	leavesMain := earlier.FromMain && !now.FromMain
+	startsToNeedInput := runsAsItStands(earlier) && !runsAsItStands(now)
+	return now.Kind >= earlier.Kind && !startsToHang && !leavesMain && !startsToNeedInput
+}
+
+func runsAsItStands(w *triage.Witness) bool {
+	isInput := func(s interp.Setting) bool { return s != interp.Setting{Name: interp.SeedSetting, Value: "0"} }
+	return w.FromMain && !slices.ContainsFunc(w.Input, isInput)
+}
+
+// Frame returns the top of a crash's stack, or "".
+func Frame(f *triage.Finding) string {
+	if f.Crash == nil || len(f.Crash.Stack) == 0 {
+		return ""
+	}
+	return f.Crash.Stack[0]
 }
 
 // particulars matches what a compiler's message says of one input: names, places and quotations.
@@ -137,7 +195,7 @@ const (
 // healthOf runs a program against itself.
 func healthOf(ctx context.Context, m *ir.Module) health {
 	t := timeline.Of(m, "")
-	r, err := triage.Search(ctx, t.Extend(*t.Step(0)), triage.Options{})
+	r, err := triage.Search(ctx, t.Extend(*t.Step(0)), triage.Options{Brief: true})
 	switch {
 	case err != nil || r.Verdict != triage.Same:
 		return unknownHealth

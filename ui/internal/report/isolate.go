@@ -120,7 +120,11 @@ func showsAgain(first, again *triage.Result) bool {
 	if first.Verdict == triage.Crash && again.Verdict == triage.Crash {
 		return reduce.Cause(&first.Finding) == reduce.Cause(&again.Finding)
 	}
-	return again.Verdict == cmp.Or(first.Cause, &first.Finding).Verdict
+	found := cmp.Or(first.Cause, &first.Finding)
+	if again.Verdict != found.Verdict {
+		return false
+	}
+	return found.Witness == nil || reduce.IsAsPlain(again.Witness, found.Witness)
 }
 
 func (s *Isolated) pipeline(f external.Filter) reduce.Pipeline {
