@@ -14,15 +14,16 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"io"
+	"runtime"
 	"strconv"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
-
 
 var (
 	bisectLine  = pattern(`^BISECT: (?:NOT )?running pass \((\d+)\) (\S+)`)
@@ -31,12 +32,12 @@ var (
 
 // A Condensed is a compiler's log without its repetitions.
 type Condensed struct {
-	Text     []byte
 	HasDumps bool
 
+	text    []byte // of the spool
+	spool   *spool
 	bisects map[int]timeline.Bisect // by the line of the banner after the pass
 	running timeline.Bisect         // of the pass that has had no such banner yet
-	lines   int
 }
 
 // A condenser holds the section that is being read, and the dump before it.
@@ -47,28 +48,36 @@ type condenser struct {
 	body, last []byte
 	keptBefore bool   // the dump before the running pass was kept
 	function   string // of the last banner that named one
+	lines      int    // that were kept
+	err        error  // the first of the spool
 }
 
-// Condense reads a log to its end. It takes out the lines of -opt-bisect-limit, for Number.
-func Condense(r io.Reader) (*Condensed, error) {
-	c := &condenser{Condensed: Condensed{bisects: map[int]timeline.Bisect{}}}
+// Condense reads a log of any length to its end. It takes out the lines of
+// -opt-bisect-limit, whose numbers go to the steps.
+func Condense(r io.Reader) (*Condensed, error) { return condense(r, &spool{most: spoolInMemory}) }
+
+func condense(r io.Reader, s *spool) (*Condensed, error) {
+	defer s.close()
+	c := &condenser{Condensed: Condensed{spool: s, bisects: map[int]timeline.Bisect{}}}
 	lines := bufio.NewReaderSize(r, maxLine)
 	followsBisect := false
-	for {
+	for isOver := false; !isOver && c.err == nil; {
 		line, err := lines.ReadSlice('\n')
-		followsBisect = c.read(line, followsBisect)
-		switch {
-		case len(c.Text)+len(c.body) > maxLogSize:
-			return nil, fmt.Errorf("the passes that change the program print more than the limit of %d GiB",
-				maxLogSize>>30)
-		case err == io.EOF:
-			c.endSection()
-			c.HasDumps = c.HasDumps || isSPIRVLog(c.Text)
-			return &c.Condensed, nil
-		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+		isOver = err == io.EOF
+		if err != nil && !isOver && !errors.Is(err, bufio.ErrBufferFull) {
 			return nil, err
 		}
+		followsBisect = c.read(line, followsBisect)
 	}
+	c.endSection()
+	text, err := s.text()
+	if err := cmp.Or(c.err, err); err != nil {
+		return nil, err
+	}
+	log := c.Condensed
+	log.text = text
+	log.HasDumps = log.HasDumps || isSPIRVLog(text)
+	return &log, nil
 }
 
 // read takes in one line, and reports whether it gave the number of a pass.
@@ -96,7 +105,11 @@ func (c *condenser) read(line []byte, followsBisect bool) bool {
 			return false
 		}
 	}
-	c.body = append(c.body, line...)
+	if c.bannerText == "" { // as in all of spirv-opt's log
+		c.keep(line)
+	} else {
+		c.body = append(c.body, line...)
+	}
 	return false
 }
 
@@ -121,7 +134,7 @@ func (c *condenser) endSection() {
 }
 
 func (c *condenser) keep(text []byte) {
-	c.Text = append(c.Text, text...)
+	c.err = cmp.Or(c.err, c.spool.write(text))
 	c.lines += bytes.Count(text, []byte("\n"))
 }
 
@@ -146,13 +159,34 @@ func (c *condenser) omittedBanner() string {
 	return line
 }
 
-// Number gives the steps that were read from the log their numbers for -opt-bisect-limit.
-func (c *Condensed) Number(t *timeline.Timeline) {
-	for n := 1; n < t.Len(); n++ {
-		source := t.Step(n).Source
-		source.Bisect = c.bisects[source.Line]
-		if source.Crash != nil && n == t.Len()-1 {
-			source.Bisect = c.running
+// Text returns a copy of the log, for one that has no dumps and so holds only messages.
+func (c *Condensed) Text() []byte {
+	defer runtime.KeepAlive(c.spool)
+	return bytes.Clone(c.text)
+}
+
+// Timeline returns the steps of the log, with their numbers for -opt-bisect-limit.
+func (c *Condensed) Timeline(ctx context.Context, name string, opt Options) (*timeline.Timeline, error) {
+	spool := c.spool
+	defer runtime.KeepAlive(spool)
+	t, err := Timeline(ctx, []Input{{name, c.text}}, opt)
+	if err != nil {
+		return nil, err
+	}
+	for n := range t.Len() {
+		step := t.Step(n)
+		if parse := step.Load; parse != nil {
+			step.Load = func() (*ir.Module, error) {
+				defer runtime.KeepAlive(spool) // dumps are parsed late, from its text
+				return parse()
+			}
+		}
+		if n > 0 {
+			step.Source.Bisect = c.bisects[step.Source.Line]
+		}
+		if n > 0 && n == t.Len()-1 && step.Source.Crash != nil {
+			step.Source.Bisect = c.running
 		}
 	}
+	return t, nil
 }

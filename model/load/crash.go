@@ -163,6 +163,7 @@ func readCrash(report excerpt) *timeline.Crash {
 	if c.Message == "" && len(c.Stack) > 0 && !strings.Contains(c.Stack[0], "+0x") {
 		c.Message = "the compiler died in " + c.Stack[0]
 	}
+	c.Unexplained = c.Message == ""
 	c.Message = cmp.Or(c.Message, signal, "the compiler died without a message")
 	return c
 }

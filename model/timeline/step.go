@@ -103,11 +103,12 @@ type Bisect struct {
 
 // A Crash is what a log says about the death of its compiler.
 type Crash struct {
-	Pass    string   // that was running; empty if the log does not say
-	Func    string   // that it ran on; likewise
-	Message string   // the assertion or the fatal error, else the innermost function, else the signal
-	Stack   []string // the innermost frames, without those of the signal handler
-	Line    int      // of the log, where the report starts; 0 if there is no log
+	Unexplained bool     // Message says at most how the compiler died, in the words of whatever ran it
+	Pass        string   // that was running; empty if the log does not say
+	Func        string   // that it ran on; likewise
+	Message     string   // the assertion or the fatal error, else the innermost function, else the signal
+	Stack       []string // the innermost frames, without those of the signal handler
+	Line        int      // of the log, where the report starts; 0 if there is no log
 }
 
 // Notes are what a pass knows at one step, shown and diffed like code.

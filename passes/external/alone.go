@@ -27,7 +27,7 @@ func (c Compiler) Whole(asText bool) []string {
 	if c.family.onProgram == nil {
 		return nil
 	}
-	words := append([]string{c.words[0]}, c.family.onProgram(c)...)
+	words := append([]string{c.program}, c.family.onProgram(c)...)
 	switch {
 	case !asText && c.family == clangDriver:
 		words = append(words, "-c", "-fno-crash-diagnostics")
@@ -53,7 +53,7 @@ func (c Compiler) Alone(ctx context.Context, class, alias string) (commands [][]
 		if i := slices.Index(c.args, "--target-env"); i >= 0 && i+1 < len(c.args) {
 			settings = append(settings, "--target-env="+c.args[i+1])
 		}
-		return [][]string{slices.Concat([]string{c.words[0], "--" + class}, settings, files)}
+		return [][]string{slices.Concat([]string{c.program, "--" + class}, settings, files)}
 	}
 	program := c.opt(ctx)
 	if program == "" {
@@ -99,13 +99,13 @@ var (
 // opt returns the opt of the compiler's own LLVM, or "".
 func (c Compiler) opt(ctx context.Context) string {
 	if c.family == opt {
-		return c.words[0]
+		return c.program
 	}
-	major := llvmMajor.FindStringSubmatch(about(ctx, c.words[0]))
+	major := llvmMajor.FindStringSubmatch(about(ctx, c.program))
 	if major == nil {
 		return ""
 	}
-	dir, name := filepath.Split(c.words[0])
+	dir, name := filepath.Split(c.program)
 	for _, program := range []string{dir + llvmProgram.ReplaceAllString(name, "opt"), "opt-" + major[1], "opt"} {
 		if familyOf(program) != opt {
 			continue
@@ -191,7 +191,7 @@ func ask(ctx context.Context, program string, args ...string) string {
 }
 
 func about(ctx context.Context, program string) string {
-	if familyOf(program) == rustc {
+	if familyBehind(program) == rustc {
 		return ask(ctx, program, "--version", "--verbose")
 	}
 	return ask(ctx, program, "--version")
@@ -204,7 +204,7 @@ var versionLine = regexp.MustCompile(`(?m)^.*(\d+\.\d+).*$`)
 func Versions(ctx context.Context, words []string) (versions []string) {
 	seen := map[string]bool{}
 	for _, word := range words {
-		if familyOf(word) == nil || seen[word] {
+		if familyBehind(word) == nil || seen[word] {
 			continue
 		}
 		seen[word] = true

@@ -11,9 +11,11 @@ type family struct {
 	// outputs matches each flag that writes a file or asks for dumps, and
 	// separate those of them whose value may be the next word.
 	outputs, separate *regexp.Regexp
-	// carriers are flags whose value is a flag of the back end, and carried matches such values that are outputs.
+	// carriers are flags whose value is a flag of an inner program, and carried matches such values that are outputs.
 	carriers []string
 	carried  *regexp.Regexp
+	// split returns the words of a response file. It is nil if the compiler takes none.
+	split func(text string) []string
 	// logging returns the arguments that print an exact log, and write only to output.
 	logging func(args []string, output string) []string
 	// onProgram returns the arguments that do to a file of IR what the line does
@@ -31,12 +33,13 @@ const (
 	llvmSwitches = `print-(before|after)-\S*|print-changed|print-module-scope|print-on-crash\S*|` +
 		`print-pipeline-passes|time-trace`
 	rustcOutputs = `(incremental|save-temps|codegen-units|extra-filename)\b`
-	clangOutputs = `-o|--output|-MF|-MT|-MQ|-MJ|--?serialize-diagnostics|-dependency-file|-dumpdir`
+	clangOutputs = `-o|--output|-MF|-MT|-MQ|-MJ|--?serialize-diagnostics|-dependency-file|-dumpdir|-index-store-path`
 )
 
 var (
-	llvmFlag     = regexp.MustCompile(`^--?(` + llvmOutputs + `|` + llvmSwitches + `)(=|$)`)
-	llvmSeparate = regexp.MustCompile(`^--?(` + llvmOutputs + `)$`)
+	llvmFlag        = regexp.MustCompile(`^--?(` + llvmOutputs + `|` + llvmSwitches + `)(=|$)`)
+	carriedSeparate = regexp.MustCompile(`^--?(` + llvmOutputs + `)$|^(` + clangOutputs + `)$`)
+	llvmSeparate    = regexp.MustCompile(`^--?(` + llvmOutputs + `)$`)
 
 	spirvOpt = &family{
 		outputs:  regexp.MustCompile(`^(-o|--print-all)$`),
@@ -47,25 +50,28 @@ var (
 		onProgram: withoutInput,
 	}
 	opt = &family{
-		outputs: llvmFlag, separate: llvmSeparate,
+		outputs: llvmFlag, separate: llvmSeparate, split: splitQuoted,
 		logging: llvmLogging, onProgram: withoutInput, asText: []string{"-S"},
 	}
 	llc = &family{
-		outputs: llvmFlag, separate: llvmSeparate,
+		outputs: llvmFlag, separate: llvmSeparate, split: splitQuoted,
 		logging: llvmLogging, onProgram: withoutInput, translates: true,
 	}
 	clangDriver = &family{
 		outputs: regexp.MustCompile(`^(` + clangOutputs + `)$|^(-o[^b]|--output=|-M[FTQJ]|-M?MD$|-MP$|-Wp,-M|` +
 			`--?save-(temps|stats)|-ftime-trace|-fsave-optimization-record|-foptimization-record|-fproc-stat-report|` +
-			`-f(no-)?crash-diagnostics|-gen-reproducer|-fmodule-output)`),
+			`-f(no-)?crash-diagnostics|-gen-reproducer|-fmodule-output|-fthin-link-bitcode=)`),
 		separate: regexp.MustCompile(`^(` + clangOutputs + `)$`),
-		carriers: []string{"-mllvm"}, carried: llvmFlag,
-		logging: clangLogging, onProgram: clangOnProgram, asText: []string{"-S", "-emit-llvm"}, translates: true,
+		carriers: []string{"-mllvm", "-Xclang"},
+		carried:  regexp.MustCompile(llvmFlag.String() + `|^(` + clangOutputs + `)$`),
+		split:    splitQuoted,
+		logging:  clangLogging, onProgram: clangOnProgram, asText: []string{"-S", "-emit-llvm"}, translates: true,
 	}
 	rustc = &family{
 		outputs:  regexp.MustCompile(`^(-o|--out-dir|--emit|(-C|--codegen=)` + rustcOutputs + `)`),
 		separate: regexp.MustCompile(`^(-o|--out-dir|--emit)$`),
 		carriers: []string{"-C", "--codegen"}, carried: regexp.MustCompile(`^` + rustcOutputs),
+		split: splitLines,
 		logging: func(args []string, output string) []string {
 			flags := "-Cllvm-args=" + strings.Join(logFlags(args), " ")
 			return slices.Concat(args, []string{"-Ccodegen-units=1", flags, "--emit=llvm-ir", "-o", output})
@@ -82,8 +88,11 @@ func (f *family) withoutOutputs(args []string) (kept []string) {
 		switch {
 		case slices.Contains(f.carriers, arg) && i+1 < len(args):
 			i++
-			if !f.carried.MatchString(args[i]) {
+			switch {
+			case !f.carried.MatchString(args[i]):
 				kept = append(kept, arg, args[i])
+			case carriedSeparate.MatchString(args[i]) && i+1 < len(args) && args[i+1] == arg:
+				i += 2 // its value has a carrier of its own
 			}
 		case f.separate.MatchString(arg):
 			i++
@@ -120,7 +129,7 @@ func clangLogging(args []string, output string) []string {
 
 func withoutInput(c Compiler) []string {
 	args := slices.Clone(c.args)
-	if i := c.input(); i >= 0 {
+	for _, i := range slices.Backward(c.sources()) {
 		args = slices.Delete(args, i, i+1)
 	}
 	return slices.DeleteFunc(args, func(arg string) bool { return arg == "-" || arg == "-disable-output" })

@@ -140,7 +140,9 @@ func (f Filter) transform(ctx context.Context, input []byte, form string) (load.
 		return load.Input{}, Crashed{&timeline.Crash{Message: string(dir.hide([]byte(err.Error())))}}
 	}
 	output.Name = "output"
-	output.Data = dir.hide(output.Data)
+	if bytes.IndexByte(output.Data, 0) < 0 { // a binary must keep its length
+		output.Data = dir.hide(output.Data)
+	}
 	return output, nil
 }
 

@@ -1,6 +1,7 @@
 package external
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,16 +26,22 @@ var (
 
 // disassemble turns bitcode into text with the first llvm-dis that can read it.
 func disassemble(ctx context.Context, bitcode []byte) (Result, error) {
-	var result Result
-	err := errors.New("this is LLVM bitcode, and llvm-dis is not on PATH; install it (apt install llvm, " +
-		"brew install llvm), or turn it into text first: llvm-dis FILE -o - | cfgstep -")
+	var first error // an older version has less to say
 	for _, name := range versioned("llvm-dis") {
-		if err != nil && IsProgram(name) {
-			result, err = Tool{Names: []string{name}}.Run(ctx, Job{Args: []string{"-"}, Input: bitcode})
+		if !IsProgram(name) {
+			continue
 		}
+		result, err := Tool{Names: []string{name}}.Run(ctx, Job{Args: []string{"-"}, Input: bitcode})
+		if err == nil {
+			return result, nil
+		}
+		first = cmp.Or(first, err)
 	}
-	return result, err
+	return Result{}, cmp.Or(first, errNoDisassembler)
 }
+
+var errNoDisassembler = errors.New("this is LLVM bitcode, and llvm-dis is not on PATH; install it (apt install llvm, " +
+	"brew install llvm), or turn it into text first: llvm-dis FILE -o - | cfgstep -")
 
 // versioned returns the names under which distributions install a tool of LLVM.
 func versioned(tool string) []string {

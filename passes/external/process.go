@@ -61,9 +61,6 @@ func (s scratch) file(name string) string { return filepath.Join(string(s), name
 
 // hide takes the folder's name out of a text, so that two runs print the same.
 func (s scratch) hide(text []byte) []byte {
-	if bytes.IndexByte(text, 0) >= 0 {
-		return text
-	}
 	return bytes.ReplaceAll(text, []byte(string(s)+string(filepath.Separator)), nil)
 }
 
@@ -126,13 +123,21 @@ func (e ending) crash(messages []byte) *timeline.Crash {
 		return &timeline.Crash{Message: e.String()}
 	}
 	if c := load.CrashIn(messages); c != nil {
-		c.Line = 0 // the user has no log to look it up in
+		e.complete(c)
 		return c
 	}
 	if line := complaint(messages); line != "" {
 		return &timeline.Crash{Message: e.String() + ": " + line}
 	}
 	return &timeline.Crash{Message: e.String()}
+}
+
+// complete makes a crash that was read from messages the same, whichever shell ran the process, if any did.
+func (e ending) complete(c *timeline.Crash) {
+	c.Line = 0 // the user has no log to look it up in
+	if c.Unexplained && (e.signal != "" || e.timeout > 0) {
+		c.Message = e.String()
+	}
 }
 
 // complaint returns the first line that tells of an error, or else the last line.

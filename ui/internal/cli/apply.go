@@ -75,7 +75,7 @@ func (a *app) apply(ctx context.Context, files []string, output string, verify b
 		a.warn("the result declares merges, which only a SPIR-V target compiles; " +
 			"to run it with lli or clang, add the pass strip-merges")
 	}
-	return cmp.Or(a.write(file, data), failed)
+	return cmp.Or(a.write(file.File, data), failed)
 }
 
 // A targeted dialect has programs for several machines, of which only some know merge declarations.

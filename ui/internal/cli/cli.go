@@ -43,7 +43,8 @@ type app struct {
 	function, step, targetEnv string
 	structured, json          bool
 
-	compiler *external.Compiler // after --
+	compiler *external.Compiler  // after --
+	sources  []external.Compiler // its line for each source file, if it has several
 	stages   []stage
 	timeout  time.Duration
 	passes   []passes.Call // of the stages, once calls has read them

@@ -76,15 +76,30 @@ func (a *app) findCompiler(cmd *cobra.Command, args []string) error {
 		compiler.Timeout = a.timeout
 	}
 	a.compiler = &compiler
+	if each := compiler.Each(); len(each) > 1 {
+		a.sources = each
+	}
 	return nil
 }
 
 // isProgramFile reports whether a name is that of a program that cfgstep reads, even if it is executable.
 func isProgramFile(name string) bool { return load.FormOf(filepath.Ext(name)) != "" }
 
-// isCompiler reports whether some files stand for the command line after --.
-func (a *app) isCompiler(files []string) bool {
-	return a.compiler != nil && slices.Equal(files, []string{shell.Join(a.compiler.Words())})
+// compilerFor returns the command line that some files stand for: that after --,
+// or its part for one of several sources. It is nil if they are files.
+func (a *app) compilerFor(files []string) *external.Compiler {
+	if a.compiler == nil || len(files) != 1 {
+		return nil
+	}
+	if files[0] == shell.Join(a.compiler.Words()) {
+		return a.compiler
+	}
+	for _, c := range a.sources {
+		if files[0] == c.Source() {
+			return &c
+		}
+	}
+	return nil
 }
 
 // reportOptions returns what a report needs to know of this run.

@@ -133,7 +133,7 @@ func (f *fuzzer) save(name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	return f.writeFile(file, data)
+	return f.write(file, data)
 }
 
 func (f *fuzzer) writePrograms(ctx context.Context) error {

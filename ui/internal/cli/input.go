@@ -31,8 +31,8 @@ func (a *app) read(file string) (load.Input, error) {
 
 // open reads files as one timeline.
 func (a *app) open(ctx context.Context, files []string) (*timeline.Timeline, error) {
-	if a.isCompiler(files) {
-		return a.compiler.Run(ctx, files[0], load.Options{TargetEnv: a.targetEnv})
+	if compiler := a.compilerFor(files); compiler != nil {
+		return compiler.Run(ctx, files[0], load.Options{TargetEnv: a.targetEnv})
 	}
 	inputs := make([]load.Input, len(files))
 	for i, file := range files {

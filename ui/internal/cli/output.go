@@ -82,11 +82,12 @@ func (a *app) width() int {
 	return 0
 }
 
-// write saves an encoded program, or for - prints it: exactly, except to a
+// write saves a text, or for - prints it: exactly, except to a
 // terminal, where a string in it could hold escape sequences.
-func (a *app) write(output save.Program, text []byte) error {
+func (a *app) write(output save.File, text []byte) error {
 	if !output.IsPrinted() {
-		return a.writeFile(output.File, text)
+		_ = a.out.Flush() // the file may be /dev/stdout; Run reports the error
+		return output.Write(text)
 	}
 	if !isTerminal(a.stdout) {
 		_, err := a.out.Write(text)
@@ -96,10 +97,4 @@ func (a *app) write(output save.Program, text []byte) error {
 		a.print(theme.Text(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "), theme.Plain))
 	}
 	return nil
-}
-
-// writeFile writes after the results so far, since the file may be /dev/stdout.
-func (a *app) writeFile(file save.File, data []byte) error {
-	_ = a.out.Flush() // Run reports the error
-	return file.Write(data)
 }

@@ -156,7 +156,7 @@ func (a *app) writeProgram(m *ir.Module, output save.Program) error {
 	if err != nil {
 		return err
 	}
-	return a.write(output, data)
+	return a.write(output.File, data)
 }
 
 // A keeper shows progress, and saves the best result every second or so.

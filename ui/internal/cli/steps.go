@@ -17,6 +17,7 @@ import (
 	"github.com/cfgstep/cfgstep/samples"
 	"github.com/cfgstep/cfgstep/ui/internal/listing"
 	"github.com/cfgstep/cfgstep/ui/internal/report"
+	"github.com/cfgstep/cfgstep/ui/internal/save"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
@@ -64,7 +65,7 @@ runs its own passes unless -p gives others.`,
 	cmd.Flags().BoolVar(&flags.diff, "diff", false, "show what each step changed")
 	cmd.Flags().BoolVar(&flags.native, "native", false, "show code in the language's own syntax")
 	cmd.Flags().BoolVar(&flags.debug, "debug-info", false, "count debug information and names as changes")
-	cmd.Flags().StringVar(&flags.report, "report", "", "also write slides to a `file`: a page if it ends in .html, or else Markdown")
+	cmd.Flags().StringVar(&flags.report, "report", "", "also write slides to a `file`: a page if it ends in .html, or else Markdown; - prints them")
 	againstFlags(cmd)
 	a.jsonFlag(cmd)
 	a.asciiFlag(cmd)
@@ -72,6 +73,9 @@ runs its own passes unless -p gives others.`,
 }
 
 func (a *app) steps(ctx context.Context, files []string, flags stepsFlags) error {
+	if flags.report == save.Stdout && a.json {
+		return errors.New("--report - prints only the slides; name a file for them, or leave out --json")
+	}
 	t, err := a.timeline(ctx, files)
 	if err != nil {
 		return err
@@ -80,6 +84,9 @@ func (a *app) steps(ctx context.Context, files []string, flags stepsFlags) error
 		if err := a.writeSlides(ctx, t, files, flags); err != nil {
 			return err
 		}
+	}
+	if flags.report == save.Stdout {
+		return a.failures(t, t.Len()-1)
 	}
 	p := stepPrinter{app: a, t: t, known: checked{}}
 	for n := range t.Len() {
@@ -136,7 +143,7 @@ func (a *app) writeSlides(ctx context.Context, t *timeline.Timeline, files []str
 	if err != nil {
 		return err
 	}
-	return a.writeFile(file, text)
+	return a.write(file, text)
 }
 
 // stepDiff compares step n with its base.

@@ -11,8 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes"
+	"github.com/cfgstep/cfgstep/passes/external"
 	"github.com/cfgstep/cfgstep/passes/triage"
 	"github.com/cfgstep/cfgstep/ui/internal/report"
 	"github.com/cfgstep/cfgstep/ui/internal/save"
@@ -52,7 +54,7 @@ It searches for an input that shows the change, unless flags such as --arg or
 	}, true)
 	flags.input.register(cmd)
 	cmd.Flags().BoolVar(&flags.all, "all", false, "go on past a finding, and give each changed step its verdict")
-	cmd.Flags().StringVar(&flags.report, "report", "", "also write a `file`: Markdown to paste into an issue, or a page if it ends in .html")
+	cmd.Flags().StringVar(&flags.report, "report", "", "also write a `file`: Markdown to paste into an issue, or a page if it ends in .html; - prints it")
 	a.jsonFlag(cmd)
 	return cmd
 }
@@ -62,8 +64,14 @@ func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) er
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(files, isFolder) {
+	if a.sources != nil {
+		files = phrase.Each(a.sources, external.Compiler.Source)
+	}
+	if a.sources != nil || slices.ContainsFunc(files, isFolder) {
 		return a.triageFolders(ctx, files, flags, triage.Options{Func: a.function, Input: settings})
+	}
+	if flags.report == save.Stdout && (a.json || flags.all) {
+		return errors.New("--report - prints only the report; name a file for it, or leave out --json and --all")
 	}
 	t, err := a.timeline(ctx, files)
 	if err != nil {
@@ -88,6 +96,7 @@ func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) er
 	record := newTriageRecord(t, r, a.replay(files, a.passes, r))
 	strongest := r.Verdict
 	switch {
+	case reportFile.IsPrinted():
 	case flags.all && ctx.Err() == nil && len(triage.Judged(t)) > 0:
 		strongest, err = a.triageAll(ctx, files, t, r, opt)
 	case a.json:
@@ -113,7 +122,7 @@ func (a *app) triage(ctx context.Context, files []string, flags *triageFlags) er
 		text, err := report.Triage(ctx, t, r, record.Replay, reporting)
 		meter.clear()
 		if err == nil {
-			err = a.writeFile(reportFile, text)
+			err = a.write(reportFile, text)
 		}
 		if err != nil {
 			return err
@@ -191,8 +200,8 @@ func (a *app) replay(files []string, calls []passes.Call, r *triage.Result) stri
 	}
 	words := []string{"cfgstep", "triage"}
 	var compiler []string
-	if a.isCompiler(files) {
-		compiler = append([]string{"--"}, a.compiler.Words()...)
+	if c := a.compilerFor(files); c != nil {
+		compiler = append([]string{"--"}, c.Words()...)
 		files = nil
 	}
 	for _, file := range files {

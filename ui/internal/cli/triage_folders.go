@@ -37,7 +37,7 @@ var errOneStep = errors.New("there is nothing to compare")
 // triageFolders judges each file alone, on all cores. It prints each finding as it comes, and then a table.
 func (a *app) triageFolders(ctx context.Context, files []string, flags *triageFlags, opt triage.Options) error {
 	if flags.all || flags.report != "" {
-		return errors.New("--all and --report are for one timeline, not for a folder")
+		return errors.New("--all and --report are for one timeline, not for a folder or several sources")
 	}
 	calls, err := a.calls()
 	if err != nil {

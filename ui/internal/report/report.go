@@ -139,7 +139,7 @@ func (p *page) setting(ctx context.Context, t *timeline.Timeline, r *triage.Resu
 	var words []string
 	if compiler := t.Step(0).Source.Compiler; compiler != nil {
 		list.add("Command: %s", p.code(shell.Join(compiler)))
-		words = append(words, compiler[0])
+		words = append(words, compiler[:min(len(compiler), 2)]...) // the first may be ccache
 	}
 	if source := t.Step(r.Step).Source; source != nil && source.Bisect.Limit > 0 && r.Verdict > triage.Unknown {
 		list.add("The pass first runs with %s", p.code(fmt.Sprint("-opt-bisect-limit=", source.Bisect.Limit)))

@@ -20,10 +20,16 @@ type File struct {
 	stream bool
 }
 
+// Stdout is the path of a File that its caller prints.
+const Stdout = "-"
+
 var errReadOnly = errors.New("the file is read-only")
 
 // newFile checks what can be checked before the contents are made.
 func newFile(path string) (File, error) {
+	if path == Stdout {
+		return File{path: path, stream: true}, nil
+	}
 	f := File{path: path}
 	var err error
 	if f.target, err = followLinks(path); err != nil {
@@ -43,6 +49,9 @@ func newFile(path string) (File, error) {
 	}
 	return f, nil
 }
+
+// IsPrinted reports whether the path was Stdout, so that there is no file.
+func (f File) IsPrinted() bool { return f.path == Stdout }
 
 // IsStream reports whether the file is a device, a pipe or an open descriptor.
 // A second write to one adds to the first.

@@ -12,9 +12,6 @@ import (
 	"github.com/cfgstep/cfgstep/passes"
 )
 
-// Stdout is the path of a Program that its caller prints.
-const Stdout = "-"
-
 // A Program is a file that may take the program of a step, or a reduced one.
 type Program struct {
 	File
@@ -31,8 +28,8 @@ func (inputs Inputs) Program(path string, t *timeline.Timeline, n int) (Program,
 	}
 	formats := Formats(m, t.Step(n))
 	format, err := formatFor(path, formats, m.Dialect.Name())
-	if err != nil || path == Stdout {
-		return Program{File{path: path, stream: true}, format}, err
+	if err != nil {
+		return Program{}, err
 	}
 	if in, ok := inputs.at(path); ok {
 		if format, err = in.keptFormat(path, formats); err != nil {
@@ -54,9 +51,6 @@ func (p Program) EncodeAround(m *ir.Module, function string) ([]byte, error) {
 	}
 	return p.Encode(m)
 }
-
-// IsPrinted reports whether the path was Stdout, so that there is no file.
-func (p Program) IsPrinted() bool { return p.path == Stdout }
 
 // Formats returns the formats in which the program of a step can be written,
 // text first. For a language that is written only as it was read, they are

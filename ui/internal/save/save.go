@@ -72,7 +72,7 @@ func sourcesByFile(t *timeline.Timeline) map[string]timeline.Source {
 // at returns the input that path names, however either is spelled.
 func (inputs Inputs) at(path string) (input, bool) {
 	target, err := os.Stat(path)
-	if err != nil || !target.Mode().IsRegular() {
+	if path == Stdout || err != nil || !target.Mode().IsRegular() {
 		return input{}, false
 	}
 	for _, in := range inputs {
