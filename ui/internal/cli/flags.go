@@ -49,7 +49,7 @@ func complete(cmd *cobra.Command, flag string, choices ...string) {
 // stepFlag adds --step, which takes the numbers that the steps command lists.
 func (a *app) stepFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.step, "step", "", "a step's `number`, or a pass's name for its end")
-	cmd.PreRun = func(cmd *cobra.Command, files []string) {
+	cmd.PreRun = func(_ *cobra.Command, files []string) {
 		if a.step != "" {
 			a.defaultToSamplePasses(files)
 		}
