@@ -50,6 +50,7 @@ func (s *baseline) isWorthLocating(f Finding) bool {
 type trial struct {
 	w          *walk
 	name       string
+	internal   bool      // the entry is run although only the module calls it
 	base       *baseline // nil while the entry does not exist
 	last       *version  // the step before those that are left
 	effort     int
@@ -117,6 +118,7 @@ func (t *trial) skip(steps []member, why string) {
 func (t *trial) judge(steps []member, v *version) (done bool, err error) {
 	s, single := t.base, len(steps) == 1
 	e, exists := v.runner().Entry(t.name)
+	exists = exists && (t.internal || !e.Internal) // a compiler may change at will what the outside can no longer call
 	switch {
 	case s == nil && !exists:
 		return true, nil

@@ -217,10 +217,10 @@ func (w *walk) trials() (trials []*trial) {
 	const entriesAtUsualEffort = 500
 	var names []string
 	changed := 0
-	present := map[string]bool{}
+	internal := map[string]bool{} // of each name
 	for _, e := range w.entries(w.tip) {
 		names = append(names, e.Name)
-		present[e.Name] = true
+		internal[e.Name] = e.Internal
 		if s := w.baselines[e.Name]; s != nil && w.tip.changed(s.version, w.tip.reach(e)) {
 			changed++
 		}
@@ -228,13 +228,14 @@ func (w *walk) trials() (trials []*trial) {
 		w.hasStart = w.hasStart || isStart(e)
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.baselines)) {
-		if _, exists := w.tip.runner().Entry(name); !exists && !present[name] {
+		if _, exists := w.tip.runner().Entry(name); !exists {
 			names = append(names, name)
+			internal[name] = w.baselines[name].entry.Internal
 		}
 	}
 	for _, name := range names {
 		trials = append(trials, &trial{
-			w: w, name: name, base: w.baselines[name], last: w.judged,
+			w: w, name: name, internal: internal[name], base: w.baselines[name], last: w.judged,
 			effort:     w.effort / max(changed/entriesAtFullEffort, 1),
 			brief:      w.opt.Brief || changed > entriesAtUsualEffort,
 			keepsRuns:  len(names) <= entriesWithRuns,

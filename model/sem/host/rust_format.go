@@ -75,15 +75,21 @@ const bufferVtable = "the vtable of a buffer"
 const (
 	writeString = "write_str"
 	writeChar   = "write_char"
+	writeFormat = "write_fmt"
 )
 
 var bufferOps = map[string]Op{
 	writeString: func(c *Call) { c.writerOf(c.args[0]).write(c.bytes(c.args[1], c.size(2))) },
 	writeChar:   func(c *Call) { c.writerOf(c.args[0]).write(string(rune(c.args[1].Bits))) },
+	writeFormat: func(c *Call) {
+		f := c.writerOf(c.args[0])
+		f.expand(c.args[1], c.args[2])
+		f.report()
+	},
 }
 
 func bufferVariables() map[string]variable {
-	v := sem.Variable{Size: firstMethod + 2*8, Fill: sem.Zeroed, ReadOnly: true, Exported: true}
+	v := sem.Variable{Size: firstMethod + 3*8, Fill: sem.Zeroed, ReadOnly: true, Exported: true}
 	return map[string]variable{bufferVtable: {v, func(b *sem.Builder, address sem.Reg) {
 		method := func(name string, params ...sem.Scalar) sem.Reg {
 			return b.Synthetic(name, params, func(b *sem.Builder, x sem.Value) sem.Value {
@@ -92,6 +98,7 @@ func bufferVariables() map[string]variable {
 		}
 		b.Initialize(address, firstMethod, method(writeString, sem.Ptr, sem.Ptr, sem.I64))
 		b.Initialize(address, firstMethod+8, method(writeChar, sem.Ptr, sem.I32))
+		b.Initialize(address, firstMethod+16, method(writeFormat, sem.Ptr, sem.Ptr, sem.Ptr))
 	}}}
 }
 
