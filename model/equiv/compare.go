@@ -33,6 +33,7 @@ const (
 	volatileFact               // the volatile access index
 	freedFact                  // whether the region has been freed
 	interpolationFact          // of the region
+	modesFact                  // of the entry
 	inertFact                  // the calls without effects
 )
 
@@ -93,7 +94,7 @@ func (c *comparison) add(f fact, cells [2]sem.Cell, what string, values [2]strin
 		if cell.Approx == sem.MagnitudeApprox && f.kind == returnFact { // it is the sign that differs
 			approx = run.Approx
 		}
-		if side == 1 && c.strict && approx <= sem.NonFiniteApprox { // whatever the later program may do counts
+		if side == 1 && (c.strict || !d.concrete) && approx <= sem.NonFiniteApprox { // whatever the later program may do counts
 			approx = 0
 		}
 		d.laterThrough = run.Program.Approximation(approx)
@@ -169,10 +170,13 @@ func (c *comparison) finish() {
 		return
 	case after.End != interp.Finished:
 		c.addEnd(after.EndText(), false)
+		c.loadRace()
 		return
 	}
 	c.hazards()
 	c.interpolations()
+	c.modes()
+	defer c.loadRace()
 	lanes := min(len(before.Lanes), len(after.Lanes))
 	sameEnding := !c.strict || before.Lanes[0].Ending == after.Lanes[0].Ending
 	if sameEnding && (!c.strict || before.Lanes[0].Ending != interp.Exits || lanes > 1) {

@@ -24,7 +24,9 @@ type goal struct {
 // tries the cheap ways, for comparisons that have only gone one way and then for
 // the bounds of the others, and last the dear ways.
 func (h *search) guided() {
-	limit := h.spent + h.allowance(guidedSpend)
+	const inputsPerShare = 48
+	shares := 1 + h.routines[0].Variety/inputsPerShare // each way in is a program of its own
+	limit := h.spent + shares*h.allowance(guidedSpend)
 	var queues [3][]*attempt
 	for !h.over() {
 		for _, a := range h.attempts(limit) {
@@ -115,23 +117,29 @@ func (a *attempt) operands(p interp.Probe) (x, y uint64) {
 
 // try runs with the scalar set to v, and returns what the comparison then saw.
 func (a *attempt) try(v uint64) (x, y uint64, ok bool) {
+	p, ok := a.tryChange(func(in *interp.Input) { in.SetInEachLane(a.src, v, len(a.from.run.Lanes)) })
+	x, y = a.operands(p)
+	return x, y, ok
+}
+
+// tryChange runs with a change to the input, and returns the probe of the comparison.
+func (a *attempt) tryChange(change func(*interp.Input)) (p interp.Probe, ok bool) {
 	if a.done() {
-		return 0, 0, false
+		return p, false
 	}
 	in := a.from.run.Input.Clone()
-	in.SetInEachLane(a.src, v, len(a.from.run.Lanes))
+	change(in)
 	run := a.start(in)
 	if after := a.consider(run, false); a.from.side == 1 {
 		if run = after; run == nil {
-			return 0, 0, false
+			return p, false
 		}
 	}
 	i := slices.IndexFunc(run.Probes, func(p interp.Probe) bool { return p.Site == a.goal.site })
 	if i < 0 {
-		return 0, 0, false
+		return p, false
 	}
-	x, y = a.operands(run.Probes[i])
-	return x, y, true
+	return run.Probes[i], true
 }
 
 // hit tries v, and if that makes the operands equal, its neighbours.
@@ -147,6 +155,9 @@ func (a *attempt) hit(v uint64) bool {
 // solve tries the value that would do if the operands were linear in the
 // scalar, or were the scalar itself.
 func (a *attempt) solve() bool {
+	if a.isOnWord() && a.solveWord() {
+		return true
+	}
 	v := a.from.run.Input.Get(a.src)
 	x, y := a.operands(a.probe)
 	if s, own := a.probe.Scalar, a.src.Scalar; s.IsFloat() != own.IsFloat() {
@@ -156,6 +167,9 @@ func (a *attempt) solve() bool {
 		x, y, ok := a.try(own.Encode(at + 1))
 		return ok && a.hit(own.Encode(at-gap/(s.Decode(x)-s.Decode(y)-gap))) || a.hit(own.Encode(at-gap)) ||
 			a.hit(own.Encode(at+gap))
+	}
+	if a.isOnWord() && x == y { // only their upper limbs are apart
+		return false
 	}
 	if nextX, nextY, ok := a.try(v + 1); ok {
 		if steps, ok := divide(y-x, nextX-nextY-(x-y), a.probe.Scalar.Bits); ok && a.hit(v+steps) {
@@ -186,7 +200,7 @@ func divide(gap, slope uint64, width int) (n uint64, ok bool) {
 // persist tries the ways that take many runs: bisection, for operands that
 // grow with the scalar, and flipping each field, for those that pick out bits.
 func (a *attempt) persist() {
-	if a.probe.Scalar.IsFloat() {
+	if a.probe.Scalar.IsFloat() || a.isOnWord() && a.findField() {
 		return
 	}
 	v, width := a.from.run.Input.Get(a.src), a.src.Scalar.Bits

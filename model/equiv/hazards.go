@@ -1,6 +1,8 @@
 package equiv
 
 import (
+	"slices"
+
 	"github.com/cfgstep/cfgstep/model/interp"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
@@ -26,6 +28,50 @@ func (c *comparison) hazards() {
 	}
 }
 
+// hasNewLoadRace reports whether only the later run has a load that races under LLVM's rules.
+func (c *comparison) hasNewLoadRace() bool {
+	return c.runs[0].LoadRace == "" && c.runs[1].LoadRace != ""
+}
+
+// loadRace puts such a race first, if it has left a result undefined.
+func (c *comparison) loadRace() {
+	i := slices.IndexFunc(c.found, func(d difference) bool { return !d.concrete && d.firm() })
+	if i < 0 || !c.hasNewLoadRace() {
+		return
+	}
+	spoilt := c.found[:min(len(c.found), enough-1)]
+	c.found = nil
+	c.addEnd(c.runs[1].LoadRace, true)
+	c.found = append(c.found, spoilt...)
+}
+
+// storesFirst returns a comparison that shows the harm of a new race, or else c. A
+// load gives undef only if the store has come before it, so the lanes run in reverse.
+func (j *judge) storesFirst(c *comparison) *comparison {
+	if !c.hasNewLoadRace() {
+		return c
+	}
+	options := c.runs[0].Options
+	options.Backwards = true
+	before := j.run(0, c.runs[0].Input, options)
+	if !before.Usable() {
+		return c
+	}
+	again := j.pair(before, interp.Options{Backwards: true}, nil)
+	if len(again.found) == 0 || again.found[0].values[1] != again.runs[1].LoadRace {
+		return c
+	}
+	return again
+}
+
+// modes notes that the entry tells the stages around it something else.
+func (c *comparison) modes() {
+	texts := [2]string{c.runs[0].Routine.Modes, c.runs[1].Routine.Modes}
+	if texts[0] != texts[1] && texts[0] != "" && texts[1] != "" {
+		c.addText(fact{kind: modesFact}, [2]sem.Taint{}, "the list of execution modes", texts)
+	}
+}
+
 // excuseHazards blames each difference on a hazard of the earlier run, if it has one.
 // Many working shaders have a race, so that is blamed only for what the order of lanes changes.
 func (c *comparison) excuseHazards() {
@@ -37,6 +83,35 @@ func (c *comparison) excuseHazards() {
 			}
 		}
 	}
+}
+
+// excuseLayouts blames each difference on a stage's input or output that one version has split
+// into several. Those are matched by their first location, so the parts would seem to be others.
+func (c *comparison) excuseLayouts() {
+	programs := [2]*interp.Program{c.runs[0].Program, c.runs[1].Program}
+	if !isSplit(programs[0], programs[1]) && !isSplit(programs[1], programs[0]) {
+		return
+	}
+	for i, d := range c.found {
+		if d.firm() {
+			c.found[i].through = sem.Approximation{Kind: sem.Unmodelled, Subject: "a stage input or output that is split into several"}
+		}
+	}
+}
+
+// isSplit reports whether a variable that only parts has starts inside one that whole has.
+func isSplit(whole, parts *interp.Program) bool {
+	for name, part := range parts.Globals {
+		if part.Slots[0] == 0 || whole.Globals[name] != nil {
+			continue
+		}
+		for _, g := range whole.Globals {
+			if g.Observed == part.Observed && g.Slots[0] < part.Slots[0] && part.Slots[0] < g.Slots[1] {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // interpolations notes an input that the later run reads, and that is interpolated otherwise than before.

@@ -104,7 +104,7 @@ func (j *judge) pair(before *interp.Run, o interp.Options, watch map[fact]bool) 
 	o.Fuel = j.laterFuel(before)
 	o.Audit = before.Audit
 	o.FindsClashes = j.strict && len(before.Lanes) == 1
-	o.RacingLoadsAreUndef = j.strict && !before.LoadRaced
+	o.RacingLoadsAreUndef = j.strict && before.LoadRace == ""
 	c := &comparison{runs: [2]*interp.Run{before}, strict: j.strict, watch: watch}
 	if before.Exchanges > 0 && len(before.Lanes) == 1 && j.strict {
 		j.inLockstep(c, o)
@@ -144,6 +144,9 @@ func (j *judge) judge(before *interp.Run) (*interp.Run, *Witness) {
 		if len(c.found) == 0 && j.strict && before.Usable() {
 			c, later = retry(c)
 		}
+	}
+	if len(c.found) == 0 && before.Usable() {
+		c = j.storesFirst(c)
 	}
 	if len(c.found) > 0 && j.strict && !before.AuditClasses {
 		audited := j.run(0, before.Input, interp.Options{Fuel: before.Fuel + before.Ops, Audit: math.MaxInt,

@@ -23,7 +23,7 @@ const mutatedSpend = 400_000
 type mutation func(in *interp.Input)
 
 func (h *search) mutated() {
-	if !h.strict {
+	if !h.strict || h.routines[0].Program.Traits.FiniteFloats { // no stage hands a shader poison
 		return
 	}
 	h.sequences()

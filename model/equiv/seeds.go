@@ -37,6 +37,9 @@ func (h *search) seeded() {
 		if r.Lanes > sem.SubgroupSize && !r.Waits && !h.routines[1].Waits && h.seed%8 != 0 {
 			in.Lanes = sem.SubgroupSize
 		}
+		if r.Lanes > 0 && r.Program.Traits.FiniteFloats && h.seed%8 == 5 {
+			in.AddWorkgroup()
+		}
 		run, count := h.start(in), h.Outcome.Inputs
 		if run.End == interp.Exhausted && h.raiseFuel(run) {
 			run = h.start(in)

@@ -37,7 +37,10 @@ func (h *search) shrink(w *Witness) *Witness {
 	h.smallest(w.Input, spend, holds)
 	if !h.strict {
 		holds(last.padded())
+	}
+	if !h.strict || len(last.Runs[0].Lanes) > 1 {
 		last.Input = last.withoutIdleRegions()
+		last.Input = last.withoutLongGaps()
 	}
 	return last
 }
@@ -77,11 +80,37 @@ func (w *Witness) withoutIdleRegions() *interp.Input {
 		}
 	}
 	for at, word := range in.Words {
-		matters[at.Region] = matters[at.Region] || word.Bits != 0
+		matters[at.Region] = matters[at.Region] || !word.IsZero()
 	}
 	maps.DeleteFunc(in.Words, func(at interp.Place, _ interp.InputWord) bool {
 		return in.Seed == 0 && !matters[at.Region] && w.Runs[0].Routine.IsZeroByDefault(at.Region)
 	})
+	return in
+}
+
+// withoutLongGaps returns the input with only the last zero of each long run of them, if the others go without saying.
+func (w *Witness) withoutLongGaps() *interp.Input {
+	const long = 16
+	in := w.Input.Clone()
+	var gap []interp.Place
+	closeGap := func() {
+		if len(gap) > long && in.Seed == 0 && w.Runs[0].Routine.IsZeroByDefault(gap[0].Region) {
+			for _, at := range gap[:len(gap)-1] {
+				delete(in.Words, at)
+			}
+		}
+		gap = nil
+	}
+	for _, at := range w.Input.Places() {
+		isZero := in.Words[at].IsZero()
+		if !isZero || len(gap) > 0 && gap[0].Region != at.Region {
+			closeGap()
+		}
+		if isZero {
+			gap = append(gap, at)
+		}
+	}
+	closeGap()
 	return in
 }
 

@@ -62,6 +62,19 @@ func specializations(parameters []sem.Parameter, most int) (all []specialization
 	return all
 }
 
+// parametersOf returns the constants of the earlier program, with the values that either program suggests.
+func parametersOf(before, after *interp.Routine) []sem.Parameter {
+	all, later := before.Program.Parameters(), after.Program.Parameters()
+	for i, p := range all {
+		for _, q := range later {
+			if q.Name == p.Name && q.Scalar == p.Scalar {
+				all[i].Peers = append(all[i].Peers, q.Peers...)
+			}
+		}
+	}
+	return all
+}
+
 // specialized adds to the outcome at the defaults what other values of the earlier
 // program's constants show. Each choice of them is a small search of its own.
 func (s *Searcher) specialized(ctx context.Context, before, after *interp.Routine, o Outcome) Outcome {
@@ -71,7 +84,7 @@ func (s *Searcher) specialized(ctx context.Context, before, after *interp.Routin
 		small := &Searcher{Inputs: inputs, specialization: values, seed: interp.CountingSeeds}
 		return small.search(ctx, before.For(in), after.For(in))
 	}
-	for _, values := range specializations(before.Program.Parameters(), most*s.effort()) {
+	for _, values := range specializations(parametersOf(before, after), most*s.effort()) {
 		if o.Verdict == Differs || ctx.Err() != nil {
 			break
 		}

@@ -24,6 +24,7 @@ func (j *judge) tolerateRounding(c *comparison) {
 	if !before.Program.Traits.LooseFloats || !before.Usable() || !before.Arithmetic.Used && !after.Arithmetic.Used {
 		return
 	}
+	c.found = slices.DeleteFunc(c.found, difference.isFlushed)
 	for _, a := range nudges {
 		if len(c.found) == 0 || a.Nudge > toleratedNudge {
 			break
@@ -36,7 +37,7 @@ func (j *judge) tolerateRounding(c *comparison) {
 			varied, remains := remaining[d.fact]
 			switch {
 			case !d.isClose(): // a branch or a floor may have tipped
-				return d.firm() && (!remains || varied.bits[0] == d.bits[1])
+				return d.firm() && (!remains || d.concrete && varied.bits[0] == d.bits[1])
 			case !remains:
 				return true
 			}
@@ -47,10 +48,17 @@ func (j *judge) tolerateRounding(c *comparison) {
 	}
 }
 
-// isClose reports whether the values are floats that agree in their first three digits or decimals.
+// isFlushed reports whether the values come from denormal numbers, and are both next to zero.
+func (d difference) isFlushed() bool {
+	const tiny = 0x1p-100
+	isTiny := func(bits uint64) bool { return math.Abs(sem.F32.Decode(bits)) < tiny }
+	return d.through == sem.Denormals && d.scalar.Bits == 32 && d.concrete && isTiny(d.bits[0]) && isTiny(d.bits[1])
+}
+
+// isClose reports whether the values are floats that agree to within one step of a colour of 8 bits.
 func (d difference) isClose() bool {
 	if d.scalar != sem.F32 {
 		return d.kind.isNumeric() && !d.farApart()
 	}
-	return d.concrete && d.gap(d.bits[0], d.bits[1]) <= 0x1p-10*max(1, math.Abs(sem.F32.Decode(d.bits[0])))
+	return d.concrete && d.gap(d.bits[0], d.bits[1]) <= 0x1p-8*max(1, math.Abs(sem.F32.Decode(d.bits[0])))
 }

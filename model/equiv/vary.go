@@ -23,6 +23,7 @@ var rounding = sem.Approximation{Kind: sem.Rounding}
 func (j *judge) firmest(c *comparison, later interp.Options) difference {
 	before, after := c.runs[0], c.runs[1]
 	c.excuseHazards()
+	c.excuseLayouts()
 	if j.strict {
 		j.mirror(c, later)
 	}
@@ -59,9 +60,14 @@ func (j *judge) repeat(c *comparison, options [2]interp.Options) map[fact]differ
 	for _, d := range c.found {
 		watch[d.fact] = true
 	}
+	defer func(patient bool) { j.patient = patient }(j.patient)
+	j.patient = j.patient && c.runs[1].End != interp.Exhausted // that it is endless has been shown once
 	options[0].Fuel = j.laterFuel(c.runs[0])
 	options[0].Audit = c.runs[0].Audit
 	options[0].Chosen = c.runs[0].Chosen
+	for side, run := range c.runs {
+		options[side].Backwards = options[side].Backwards != run.Backwards
+	}
 	before := j.run(0, c.runs[0].Input, options[0])
 	if before.End != interp.Finished {
 		return nil
@@ -88,6 +94,8 @@ func (j *judge) vary(c *comparison, cause sem.Approximation, options [2]interp.O
 		varied, remains := remaining[d.fact]
 		change := max(d.gap(d.bits[0], varied.bits[0]), d.gap(d.bits[1], varied.bits[1]))
 		isSlight := d.kind.isNumeric() && cause == rounding && change < d.gap(d.bits[0], d.bits[1])/margin
+		// An undefined result has no bits that count, and neither has the place where fuel runs out.
+		isSlight = isSlight || cause == rounding && !d.concrete && !varied.concrete
 		if d.firm() && (!remains || varied.bits != d.bits && !isSlight) {
 			c.found[i].through = cause
 		}

@@ -14,7 +14,7 @@ import (
 func (run *Run) draw(src Source, fill sem.Fill) sem.SourceID {
 	in, region := run.Input, sem.HashText(src.Region)
 	first, last := src.Offset>>2, (src.Offset+int64(src.Scalar.Bytes())-1)>>2
-	draws := fill == sem.Given || in.Seed%4 == 3 && !run.Routine.Main
+	draws := fill == sem.Given || fill == sem.Preset && in.Seed%4 == 3 && !run.Routine.Main
 	var flags sem.Flags
 	for i := first; i <= last; i++ {
 		w, ok := in.Words[Place{src.Region, i}]
@@ -33,7 +33,7 @@ func (run *Run) draw(src Source, fill sem.Fill) sem.SourceID {
 	}
 	place := sem.Mix(region, uint64(src.Offset)<<8|uint64(flags))
 	run.Signature += sem.Mix(place, in.Get(src)&sem.Mask(src.Scalar.Bits))
-	if len(run.Sources) == math.MaxUint16 {
+	if len(run.Sources) == math.MaxUint16 || fill == sem.Optional {
 		return 0
 	}
 	run.Sources = append(run.Sources, src)
@@ -69,12 +69,22 @@ func (run *Run) drawBits(src Source, h uint64) (bits uint64) {
 		return uint64(drawBehaviour(run.Input.Seed, h))
 	case s.Kind == sem.Pointer:
 		return run.drawPointer(src, sem.Mix(h, 1))
+	case s == sem.I32 && run.holdsFloats(src.Region):
+		s = sem.F32
 	}
 	for shift := 0; shift < 32; shift += 8 * int(s.Bytes()) {
 		h = sem.Mix(h, 1)
 		bits |= run.drawScalar(s, h) & sem.Mask(s.Bits) << shift
 	}
 	return bits
+}
+
+// holdsFloats reports whether the seed fills the integers of a buffer with the bits of floats. Shaders
+// read floats so from raw buffers, and would take the usual small numbers for denormal ones.
+func (run *Run) holdsFloats(region string) bool {
+	seed, g := run.Input.Seed, run.Program.Globals[region]
+	isBuffer := run.Program.Traits.FiniteFloats && g != nil && g.Observed
+	return isBuffer && (seed%Styles == 3 || seed%Styles == 9) && sem.Mix(seed, sem.HashText(region))%3 != 0
 }
 
 // drawBehaviour lets the calls of one seed write alike, so that a run is likely
@@ -157,6 +167,8 @@ func drawFloat(style, h uint64) float64 {
 		return float64(h%4001)/4 - 500
 	case 8:
 		return float64(h%20001)/1000 - 10
+	case 10: // so small that long sums and powers stay finite
+		return float64(h%2001)/4000 - 0.25
 	}
 	return float64(1+h%1000) / 1000
 }

@@ -69,11 +69,27 @@ func splitBetween(waiter, other *lane) string {
 	case other.state != waiting:
 		return fmt.Sprintf(text, waiter.index, waiter.site(), other.index, "has ended")
 	case slices.EqualFunc(waiter.frames, other.frames, sameCall):
+		if !waiter.Program.Traits.HasPoison && !slices.EqualFunc(waiter.frames, other.frames, sameIteration) {
+			return fmt.Sprintf(text, waiter.index, waiter.site(), other.index, "came there in another iteration")
+		}
 		return ""
 	case sameCall(*waiter.top(), *other.top()):
 		return fmt.Sprintf(text, waiter.index, waiter.site(), other.index, "came there through another call")
 	}
 	return fmt.Sprintf(text, waiter.index, waiter.site(), other.index, other.site())
+}
+
+// sameIteration reports whether two calls at one place are in the same iteration of each loop around it.
+func sameIteration(f, g frame) bool {
+	if f.loops == nil {
+		return true
+	}
+	for loop := f.loops.around(f.fn.PositionAt(f.pc-1), false); loop != nil; loop = loop.parent {
+		if f.iterations[loop.index] != g.iterations[loop.index] {
+			return false
+		}
+	}
+	return true
 }
 
 // A resourceUse is the resource that the first lane used at one instance of an OpUniform.

@@ -101,13 +101,16 @@ func (m hostMachine) Throw() {
 
 func (m hostMachine) Decide(c sem.Cell) { m.l.decide(&c) }
 
-func (m hostMachine) Observe(site int32, x, y sem.Cell) {
-	m.l.observe(&sem.Instr{Op: sem.OpTest, Width: 8, Aux: site}, &x, &y)
+func (m hostMachine) Observe(site int32, s sem.Scalar, x, y sem.Cell) {
+	m.l.observe(&sem.Instr{Op: sem.OpTest, Width: uint16(s.Bits), Aux: site}, &x, &y)
 }
 
 func (m hostMachine) Fail(f sem.Fault) { m.l.fault(sem.Taint{}, f) }
 
 func (m hostMachine) Read(input string, offset int64, s sem.Scalar) sem.Cell {
+	if m.l.Program.Globals[input] == nil {
+		return m.l.readInput(Source{input, offset, s, MemoryRole})
+	}
 	return m.Load(m.Address(input), offset, s)
 }
 

@@ -57,6 +57,9 @@ func kindOf(s sem.Scalar) WordKind {
 	return IntWord
 }
 
+// IsZero reports whether the word is a plain number, and zero.
+func (w InputWord) IsZero() bool { return w.Bits == 0 && w.Flags == 0 && w.Kind != PointerWord }
+
 func (w InputWord) cell() sem.Cell {
 	if w.Flags&sem.Unstable != 0 {
 		return sem.UndefinedCell(32)
@@ -176,9 +179,12 @@ func (in *Input) Peek(name string, offset int64, s sem.Scalar) uint64 {
 }
 
 // Offer implements host.Input.
-func (in *Input) Offer(name string, s sem.Scalar, pick func(seed uint64) uint64) {
-	if _, has := in.Words[Place{name, 0}]; !has && in.Seed != 0 {
-		in.Set(Source{name, 0, s, MemoryRole}, pick(in.Seed))
+func (in *Input) Offer(name string, s sem.Scalar, pick func(seed uint64) []uint64) {
+	if _, has := in.Words[Place{name, 0}]; has || in.Seed == 0 {
+		return
+	}
+	for i, bits := range pick(in.Seed) {
+		in.Set(Source{name, int64(i) * int64(s.Bytes()), s, MemoryRole}, bits)
 	}
 }
 

@@ -217,7 +217,11 @@ func (l *lane) straight(f *frame) *sem.Instr {
 		switch in.Op {
 		case sem.OpTest:
 			in.Eval(r, mode)
-			l.observe(in, &r[in.A], &r[in.B])
+			if in.Width == 64 && l.Program.Traits.Contract {
+				l.observeWords(in, r)
+			} else {
+				l.observe(in, &r[in.A], &r[in.B])
+			}
 		case sem.OpLoad:
 			o, offset := l.checked(f, in)
 			r[in.Dst] = l.loadFrom(&r[in.A], o, offset, in.Scalar())
@@ -329,7 +333,7 @@ func (l *lane) effect(f *frame, in *sem.Instr) {
 	case sem.OpFence:
 		l.fence(sem.Spaces(in.Flags))
 	case sem.OpAtomic:
-		l.order.atomic = in.Flags != 0
+		l.order.scope = sem.AtomicScope(in.Flags)
 	case sem.OpUniform:
 		l.requireUniform(f, r[in.A])
 	case sem.OpDemote:

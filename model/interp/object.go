@@ -110,7 +110,7 @@ func (run *Run) Collisions(pointer uint64, random *rand.Rand) (values []uint64) 
 func (run *Run) Instance(g *sem.Global, name string) *Object {
 	o := &Object{header: header{
 		ID: g.ID, Global: g, Name: name, High: g.Size, align: fullyAligned, readOnly: g.ReadOnly,
-		input: g.Fill == sem.Given || g.Fill == sem.Preset && !run.constructing, zeroed: g.Fill != sem.Unset,
+		input: g.IsInput() && (g.Fill != sem.Preset || !run.constructing), zeroed: g.Fill != sem.Unset,
 		initial: run.Program.image(g),
 	}}
 	if g.Size == 0 {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/sem"
+	"github.com/cfgstep/cfgstep/model/sem/host"
 )
 
 // Parse returns the input that some settings describe.
@@ -70,6 +71,9 @@ func (r *Routine) parse(in *Input, name, value string) (err error) {
 	if p, ok := r.parameter(name); ok {
 		return in.parseParameter(p, value)
 	}
+	if spelt, ok := r.wordInput(name); ok {
+		return r.parseItem(in, Source{Region: spelt, Scalar: host.Word}, value)
+	}
 	switch position := argumentIndex(name); {
 	case name == SeedSetting:
 		if in.Seed, err = strconv.ParseUint(value, 10, 64); err != nil {
@@ -93,6 +97,14 @@ func (r *Routine) parse(in *Input, name, value string) (err error) {
 		return r.parseWords(in, name, items)
 	}
 	return nil
+}
+
+// wordInput is host.WordInput, if r is a contract.
+func (r *Routine) wordInput(name string) (spelt string, ok bool) {
+	if !r.Program.Traits.Contract {
+		return name, false
+	}
+	return host.WordInput(name)
 }
 
 func isPointerText(text string) bool {
@@ -148,10 +160,13 @@ func (in *Input) parseShape(name, value string) error {
 // Reads reports whether a setting of this name can mean anything to r.
 func (r *Routine) Reads(name string) bool {
 	general := []string{SeedSetting, LanesSetting, CallsSetting, failingSetting, changingSetting}
-	if slices.Contains(general, name) || strings.HasPrefix(name, "memory") {
+	if slices.Contains(general, name) || strings.HasPrefix(name, "memory") || name == WorkgroupsSetting && r.Lanes > 0 {
 		return true
 	}
 	if _, ok := r.parameter(name); ok {
+		return true
+	}
+	if _, ok := r.wordInput(name); ok {
 		return true
 	}
 	for _, suffix := range []string{lengthSuffix, sizeSuffix, constantSuffix} {

@@ -1,6 +1,10 @@
 package interp
 
-import "github.com/cfgstep/cfgstep/model/sem"
+import (
+	"github.com/holiman/uint256"
+
+	"github.com/cfgstep/cfgstep/model/sem"
+)
 
 // A Probe is the first time in a run that a comparison saw a value from the input.
 type Probe struct {
@@ -9,6 +13,7 @@ type Probe struct {
 	X, Y   uint64
 	Source sem.SourceID
 	Cases  *sem.SwitchTable // of a switch, which has no Y
+	Words  *[2]uint256.Int  // in a contract, the whole of X and Y
 }
 
 // Probed is set among a site's relations once the run has its probe.
@@ -22,13 +27,32 @@ func (run *Run) observe(in *sem.Instr, x, y *sem.Cell) {
 	}
 	if both := x.Join(y.Taint); both.IsExact() {
 		*seen |= Probed
-		run.Probes = append(run.Probes, Probe{in.Aux, in.Scalar(), x.Bits, y.Bits, both.Source, nil})
+		run.Probes = append(run.Probes, Probe{in.Aux, in.Scalar(), x.Bits, y.Bits, both.Source, nil, nil})
+	}
+}
+
+// observeWords is observe for a contract, whose tests name only the lowest cells of two words.
+func (run *Run) observeWords(in *sem.Instr, r []sem.Cell) {
+	var x, y uint256.Int
+	for i := range x {
+		x[i] = r[int(in.A)+i].Bits
+		y[i] = r[int(in.B)+i].Bits
+	}
+	order := x.Cmp(&y)
+	if sem.Relation(in.Flags)&sem.Signed != 0 && (x.Sign() < 0) != (y.Sign() < 0) {
+		order = -order
+	}
+	seen := &run.Relations[in.Aux]
+	*seen |= sem.Order(int64(order), 0)
+	if both := r[in.A].Join(r[in.B].Taint); *seen&Probed == 0 && both.Source != 0 && both.IsExact() {
+		*seen |= Probed
+		run.Probes = append(run.Probes, Probe{in.Aux, in.Scalar(), x[0], y[0], both.Source, nil, &[2]uint256.Int{x, y}})
 	}
 }
 
 func (run *Run) observeSwitch(in *sem.Instr, table *sem.SwitchTable, x *sem.Cell) {
 	if seen := &run.Relations[table.Site]; *seen&Probed == 0 && x.Source != 0 && x.IsExact() {
 		*seen |= Probed
-		run.Probes = append(run.Probes, Probe{table.Site, in.Scalar(), x.Bits, 0, x.Source, table})
+		run.Probes = append(run.Probes, Probe{table.Site, in.Scalar(), x.Bits, 0, x.Source, table, nil})
 	}
 }

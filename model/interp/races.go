@@ -17,7 +17,7 @@ import (
 //	                                │ f carries lane 0's clock at its fence
 //	lane 1:                      atomic f ─► fence ─► load x
 //
-// A run with one lane has none of this.
+// Nothing orders the accesses of different workgroups. A run with one lane has none of this.
 
 // A clock holds, for each lane, how many of its periods lie in the past. It is nil if none do.
 type clock []int32
@@ -41,27 +41,30 @@ func (c clock) joined(d clock) clock {
 type ordering struct {
 	period   int32 // how often it has published its clock
 	past     clock
-	released clock // its clock at its last fence
-	pending  clock // what its atomics have read, for its next fence
-	atomic   bool  // it is inside an atomic access
-	spoilt   bool  // the load in progress gives undef
+	released clock           // its clock at its last fence
+	pending  clock           // what its atomics have read, for its next fence
+	scope    sem.AtomicScope // of the atomic access in progress
+	spoilt   bool            // the load in progress gives undef
 }
 
 // A sharedAccess is a load or a store of some bytes of one word.
 type sharedAccess struct {
-	lane, period  int32
-	bytes         uint8 // a mask
-	store, atomic bool
-	value         uint64 // that is stored
-	fn            *sem.Func
-	pc            int32
+	lane, period int32
+	workgroup    uint8
+	bytes        uint8 // a mask
+	store        bool
+	scope        sem.AtomicScope
+	value        uint64 // that is stored
+	fn           *sem.Func
+	pc           int32
 }
 
 // A wordHistory holds the accesses to a word in one epoch.
 type wordHistory struct {
 	epoch    int32
 	accesses []sharedAccess
-	released clock // by the atomic stores to it
+	former   []sharedAccess // one of each kind from earlier epochs, if another workgroup follows
+	released clock          // by the atomic stores to it
 }
 
 // A raceDetector holds the accesses of one run.
@@ -79,7 +82,8 @@ func (l *lane) track(f *frame, in *sem.Instr, o *Object, offset int64) {
 	if !isShared(o) || o.readOnly || o.input && !o.Global.Observed || l.Hazards[DataRace] != "" {
 		return
 	}
-	a := sharedAccess{lane: int32(l.index), period: l.order.period, atomic: l.order.atomic, fn: f.fn, pc: f.pc - 1}
+	a := sharedAccess{lane: int32(l.index), period: l.order.period, workgroup: l.workgroup, scope: l.order.scope}
+	a.fn, a.pc = f.fn, f.pc-1
 	if in.Op == sem.OpStore {
 		a.store = true
 		a.value = sem.Mix(f.regs[in.B].Bits, uint64(offset))
@@ -93,10 +97,7 @@ func (l *lane) track(f *frame, in *sem.Instr, o *Object, offset int64) {
 
 func (l *lane) history(o *Object, word int64) *wordHistory {
 	const cost = 256
-	space, address := sem.WorkgroupSpace, sem.AddressOf(o.ID)+uint64(word)
-	if o.Global.Observed {
-		space = sem.DeviceSpace
-	}
+	space, address := spaceOf(o.Global), sem.AddressOf(o.ID)+uint64(word)
 	h := l.races.words[address]
 	if h == nil {
 		l.hold(cost)
@@ -104,22 +105,63 @@ func (l *lane) history(o *Object, word int64) *wordHistory {
 		l.races.words[address] = h
 	}
 	if epoch := l.races.epochs[space]; h.epoch != epoch {
+		if space != sem.WorkgroupSpace && l.Input.workgroups() > 1 {
+			h.retire()
+		}
 		h.epoch, h.accesses = epoch, h.accesses[:0]
 	}
 	return h
 }
 
+func spaceOf(g *sem.Global) sem.Spaces {
+	switch {
+	case g.Space != 0:
+		return g.Space
+	case g.Observed:
+		return sem.DeviceSpace
+	}
+	return sem.WorkgroupSpace
+}
+
+// retire keeps what the next workgroup needs of an epoch that has ended.
+func (h *wordHistory) retire() {
+	for _, a := range h.accesses {
+		if a.workgroup == 0 && !slices.ContainsFunc(h.former, a.isLike) {
+			h.former = append(h.former, a)
+		}
+	}
+}
+
+func (a sharedAccess) isLike(b sharedAccess) bool {
+	return a.store == b.store && a.scope == b.scope && a.bytes == b.bytes
+}
+
+// isAtomicWith reports whether each of two accesses is atomic in a scope that holds the other.
+func (a sharedAccess) isAtomicWith(b sharedAccess) bool {
+	switch narrower := max(a.scope, b.scope); {
+	case a.scope == sem.NotAtomic || b.scope == sem.NotAtomic:
+		return false
+	case a.workgroup != b.workgroup:
+		return narrower == sem.DeviceScope
+	default:
+		return narrower != sem.SubgroupScope || a.lane/sem.SubgroupSize == b.lane/sem.SubgroupSize
+	}
+}
+
 func (l *lane) trackWord(a sharedAccess, o *Object, word int64) {
 	const remembered = 3 // of each kind
 	h := l.history(o, word)
-	alike, last := 0, -1
-	for i, old := range h.accesses {
-		if l.racesWith(old, a) && !l.excuses(old, a) {
-			const text = "has a data race on word %d of %s: %s, and %s, with nothing to order them"
-			l.Hazards[DataRace] = fmt.Sprintf(text, word/4, variableText(o), old, a)
+	for _, old := range h.former {
+		if old.workgroup != a.workgroup && l.racesWith(old, a) && l.noteRace(old, a, o, word) {
 			return
 		}
-		if old.store == a.store && old.atomic == a.atomic && old.bytes == a.bytes {
+	}
+	alike, last := 0, -1
+	for i, old := range h.accesses {
+		if l.racesWith(old, a) && l.noteRace(old, a, o, word) {
+			return
+		}
+		if old.isLike(a) {
 			alike++
 			last = i
 			if old.lane == a.lane {
@@ -133,9 +175,10 @@ func (l *lane) trackWord(a sharedAccess, o *Object, word int64) {
 	}
 	h.accesses = append(h.accesses, a)
 	switch {
-	case a.atomic && a.store:
+	case a.scope == sem.NotAtomic:
+	case a.store:
 		h.released = h.released.joined(l.order.released)
-	case a.atomic:
+	default:
 		l.order.pending = l.order.pending.joined(h.released)
 	}
 }
@@ -144,9 +187,9 @@ func (l *lane) trackWord(a sharedAccess, o *Object, word int64) {
 // value do not.
 func (l *lane) racesWith(old, a sharedAccess) bool {
 	switch {
-	case old.lane == a.lane || old.bytes&a.bytes == 0 || old.atomic && a.atomic:
+	case old.bytes&a.bytes == 0 || old.isAtomicWith(a):
 		return false
-	case l.order.past != nil && old.period < l.order.past[old.lane]:
+	case old.workgroup == a.workgroup && (old.lane == a.lane || l.order.past != nil && old.period < l.order.past[old.lane]):
 		return false
 	case old.store && a.store:
 		return old.value != a.value
@@ -154,15 +197,22 @@ func (l *lane) racesWith(old, a sharedAccess) bool {
 	return old.store != a.store
 }
 
-// excuses reports whether a race is only a load's under LLVM's rules, which let a compiler add
-// one that is not used. Such a load gives undef, if all its bytes are raced for.
-func (l *lane) excuses(old, a sharedAccess) bool {
-	if old.store == a.store || !l.Program.Traits.HasPoison {
-		return false
+// noteRace records a race, and reports whether it is a hazard. LLVM's rules let a compiler add a
+// load that is not used. So there a load's race is none, and it gives undef if all its bytes are raced for.
+func (l *lane) noteRace(old, a sharedAccess, o *Object, word int64) bool {
+	describe := func() string {
+		const text = "has a data race on word %d of %s: %s, and %s, with nothing to order them"
+		return fmt.Sprintf(text, word/4, variableText(o), old, a)
 	}
-	l.LoadRaced = true
+	if old.store == a.store || !l.Program.Traits.HasPoison {
+		l.Hazards[DataRace] = describe()
+		return true
+	}
+	if l.LoadRace == "" {
+		l.LoadRace = describe()
+	}
 	l.order.spoilt = l.order.spoilt || l.RacingLoadsAreUndef && old.store && a.bytes&^old.bytes == 0
-	return true
+	return false
 }
 
 // spoil makes the result of a load undef, if a race has been excused for it.
@@ -178,8 +228,9 @@ func (a sharedAccess) String() string {
 	if a.store {
 		verb = "stores"
 	}
-	if a.atomic {
-		verb += " atomically"
+	verb += [...]string{"", " atomically", " atomically within its workgroup", " atomically within its subgroup"}[a.scope]
+	if a.workgroup > 0 {
+		verb = "of the next workgroup " + verb
 	}
 	return fmt.Sprintf("lane %d %s %s", a.lane, verb, siteText(a.fn, a.pc))
 }
@@ -217,7 +268,7 @@ func synchronize(lanes []*lane) {
 
 // passBarrier begins a new epoch of the spaces that a barrier orders.
 func (d *raceDetector) passBarrier(s sem.Spaces) {
-	for _, space := range []sem.Spaces{sem.WorkgroupSpace, sem.DeviceSpace} {
+	for _, space := range []sem.Spaces{sem.WorkgroupSpace, sem.DeviceSpace, sem.ImageSpace} {
 		if (s|d.fenced)&space != 0 {
 			d.epochs[space]++
 		}

@@ -64,21 +64,21 @@ type Run struct {
 	Program *Program
 	Input   *Input
 
-	End       End
-	Fault     sem.Fault // if the end is Undefined
-	Why       string    // it ended early, as a clause
-	Refused   *ir.Func  // in which it came to an instruction that has no meaning here
-	Guess     string    // the first choice that an undefined value made, or the first doubtful promise, as a clause
-	Choices   []bool    // the ways in which its branches on frozen values went, up to one more than MaxChoices
-	Breaches  []Breach
-	Hazards   [hazardCount]string // the first of each kind, as a predicate
-	LoadRaced bool                // under LLVM's rules, where that is no hazard
-	Unstable  UnstableUse
-	MayFail   bool         // other bits of undef may give it undefined behaviour
-	Steered   bool         // the input has had a say in its path, or in its undefined behaviour
-	Approx    sem.ApproxID // on which its path depends
-	Ops       int          // the fuel used
-	Memory    int          // the bytes of the host that it holds
+	End      End
+	Fault    sem.Fault // if the end is Undefined
+	Why      string    // it ended early, as a clause
+	Refused  *ir.Func  // in which it came to an instruction that has no meaning here
+	Guess    string    // the first choice that an undefined value made, or the first doubtful promise, as a clause
+	Choices  []bool    // the ways in which its branches on frozen values went, up to one more than MaxChoices
+	Breaches []Breach
+	Hazards  [hazardCount]string // the first of each kind, as a predicate
+	LoadRace string              // the first race of a load under LLVM's rules, where that is no hazard
+	Unstable UnstableUse
+	MayFail  bool         // other bits of undef may give it undefined behaviour
+	Steered  bool         // the input has had a say in its path, or in its undefined behaviour
+	Approx   sem.ApproxID // on which its path depends
+	Ops      int          // the fuel used
+	Memory   int          // the bytes of the host that it holds
 
 	// What can be observed of it.
 	Lanes    []Observations
@@ -105,6 +105,7 @@ type Run struct {
 	ctx          context.Context
 	arguments    map[string]sem.Type    // the inputs that are numbers, not memory
 	ordered      bool                   // lanes keep count of their iterations
+	workgroup    uint8                  // how many have run before the one in progress
 	races        *raceDetector          // nil if there is one lane
 	resources    map[uint64]resourceUse // by a hash of the position
 	shared       map[uint32]*Object
@@ -204,13 +205,13 @@ func (r *Routine) Execute(ctx context.Context, in *Input, options Options) (run 
 		Options: options, Routine: r, Program: p, Input: in,
 		Covered: make([]bool, p.EdgeCount), Relations: make([]sem.Relation, p.SiteCount),
 		ctx: ctx, arguments: start.Arguments, shared: map[uint32]*Object{}, ordered: count > 1 &&
-			(r.LeastLanes > 0 || options.tracing),
+			(r.LeastLanes > 0 || r.Waits || options.tracing),
 	}
 	if count > maxLanes {
 		run.End, run.Why = Unsupported, fmt.Sprintf("a workgroup may have at most %d lanes", maxLanes)
 		return run
 	}
-	if count > 1 {
+	if count*in.workgroups() > 1 {
 		run.races = &raceDetector{words: map[uint64]*wordHistory{}}
 		run.resources = map[uint64]resourceUse{}
 	}
@@ -242,5 +243,8 @@ func (r *Routine) Execute(ctx context.Context, in *Input, options Options) (run 
 		l.push(start.Start)
 	}
 	run.schedule(lanes)
+	if in.workgroups() > 1 {
+		run.nextWorkgroup(lanes, start.Start)
+	}
 	return run
 }

@@ -84,6 +84,9 @@ func (r *Routine) Settings(in *Input) []Setting {
 // regionText returns the words of one region, or nothing if they need no saying.
 func (r *Routine) regionText(in *Input, places []Place) string {
 	region := places[0].Region
+	if _, ok := r.wordInput(region); ok {
+		return r.argumentTexts(in, region, sem.Type{host.Word})[0]
+	}
 	own, isPointer := strings.CutSuffix(region, sem.PointerSuffix)
 	switch t := r.Arguments[region]; {
 	case strings.HasSuffix(region, behaviourSuffix):
@@ -149,12 +152,17 @@ func (b Behaviour) String() string {
 	return cmp.Or(strings.Join(names, ","), "returns")
 }
 
-// contractSettings writes calldata as bytes, however it was made, and leaves out zeros.
+// contractSettings writes calldata as bytes, however it was made, and wide numbers in hexadecimal. It leaves out zeros.
 func contractSettings(in *Input, settings []Setting) []Setting {
 	settings = slices.DeleteFunc(settings, func(s Setting) bool {
 		needless := in.Seed == 0 && !strings.HasPrefix(s.Name, "arg") && strings.Trim(s.Value, "0,") == ""
 		return needless || strings.HasPrefix(s.Name, host.CalldataInput)
 	})
+	for i, s := range settings {
+		if n, whole := parseWhole(s.Value); whole && n.BitLen() > 32 {
+			settings[i].Value = fmt.Sprintf("%#x", n)
+		}
+	}
 	return append(settings, Setting{host.CalldataInput, fmt.Sprintf("hex:%x", host.Calldata(in))})
 }
 

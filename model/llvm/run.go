@@ -109,7 +109,11 @@ func (s *semantics) findUsers() map[ir.Global][]ir.Global {
 	return users
 }
 
-func (*semantics) Traits() sem.Traits { return sem.Traits{NullIsInvalid: true, HasPoison: true} }
+func (s *semantics) Traits() sem.Traits {
+	return sem.Traits{
+		NullIsInvalid: true, HasPoison: true, FiniteFloats: s.isDXIL(), LooseFloats: s.isDXIL() && !s.hasPreciseFloats(),
+	}
+}
 
 var deviceTriple = regexp.MustCompile(`^(spir|dxil|amdgcn|r600|nvptx)`)
 

@@ -6,6 +6,8 @@ import (
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
+const widestWave = 64
+
 // amdgpuIntrinsic lowers an intrinsic of AMDGPU, given its name after llvm.
 func (l lowering) amdgpuIntrinsic(name string) (sem.Value, bool) {
 	name, ok := strings.CutPrefix(name, "amdgcn.")
@@ -39,6 +41,9 @@ func (l lowering) amdgpuIntrinsic(name string) (sem.Value, bool) {
 	case "writelane":
 		here := b.Compare(sem.Equal, l.at(1), b.SubgroupLane())
 		return sem.Each(len(l.arg(0)), func(i int) sem.Reg { return b.Select(here, l.arg(0)[i], l.arg(2)[i]) }), true
+	case "ds.bpermute": // it takes the offset of a lane in bytes
+		lane := b.Op(sem.And, b.Op(sem.LShr, l.at(0), b.Const(sem.I32, 2)), b.Const(sem.I32, widestWave-1))
+		return b.Converge("@llvm.amdgcn.ds.bpermute", l.arg(1)).Shuffle(lane), true
 	case "s.barrier", "s.barrier.wait":
 		b.Barrier()
 		return nil, true
@@ -59,7 +64,6 @@ func (l lowering) amdgpuIntrinsic(name string) (sem.Value, bool) {
 // waveBarrier makes a wave's lanes wait for each other. The back end puts one in place
 // of s.barrier if the workgroup is one wave, which is several subgroups here.
 func (l lowering) waveBarrier() {
-	const widestWave = 64
 	if _, most := l.flatSize(l.head(l.b.Func())); most <= widestWave {
 		l.b.Barrier()
 	} else {

@@ -17,6 +17,7 @@ const (
 	dxFraction                                  = 22
 	dxReverse, dxCountBits                      = 30, 31
 	dxFirstLow, dxFirstHigh, dxFirstSignedHigh  = 32, 33, 34
+	dxAddCarry, dxSubBorrow                     = 44, 45
 	dxFloatMad, dxSignedMad, dxUnsignedMad      = 46, 48, 49
 	dxSignedField, dxUnsignedField, dxSetField  = 51, 52, 53
 	dxDot2, dxDot3, dxDot4                      = 54, 55, 56
@@ -33,6 +34,8 @@ const (
 	dxFirstBitcast, dxLastBitcast               = 124, 129
 	dxToHalf, dxFromHalf                        = 130, 131
 	dxCountLanes, dxCountLanesBelow, dxIsHelper = 135, 136, 221
+	dxSignedDot4, dxUnsignedDot4                = 163, 164
+	dxBarrierByType, dxBarrierByHandle          = 244, 245
 )
 
 // dxilMath holds the opcodes that are a function of sem.Builder.Math.
@@ -46,6 +49,12 @@ var dxilMath = map[uint64]string{
 var dxilClasses = map[uint64]uint64{8: 0x3, 9: 0x204, 10: 0x1f8, 11: 0x108}
 
 var dxilExtremes = map[uint64]sem.Combiner{37: sem.SignedMax, 38: sem.SignedMin, 39: sem.Max, 40: sem.Min}
+
+// dxilInputs names the opcodes that read a system value of the stage.
+var dxilInputs = map[uint64]string{
+	90: "SV_SampleIndex", 91: "SV_Coverage", 92: "SV_InnerCoverage", 100: "SV_GSInstanceID",
+	107: "SV_OutputControlPointID", 108: "SV_PrimitiveID", 138: "SV_ViewID",
+}
 
 // A dxilCall is an operation being lowered. Its arguments are those after the opcode.
 type dxilCall struct {
@@ -66,6 +75,11 @@ func (l lowering) dxilOperation(in *ir.Instr, name string) (sem.Value, bool) {
 	for _, family := range []func() (sem.Value, bool){c.arithmetic, c.stage, c.wave, c.resource, c.texture} {
 		if v, ok := family(); ok {
 			return v, true
+		}
+	}
+	for i, v := range c.values { // or an operand that does not apply would make the result undefined
+		if !c.isGiven(i) {
+			c.values[i] = sem.Map(c.b.TypeOf(v), c.b.Zero)
 		}
 	}
 	return nil, false
@@ -117,6 +131,16 @@ func (c dxilCall) arithmetic() (sem.Value, bool) {
 	case dxDot2, dxDot3, dxDot4:
 		n := len(x) / 2
 		r = b.Fold(sem.FAdd, sem.Each(n, func(i int) sem.Reg { return b.Op(sem.FMul, x[i], x[n+i]) }))
+	case dxAddCarry:
+		sum := b.Op(sem.Add, x[0], x[1])
+		return sem.Value{sum, b.Compare(sem.Less, sum, x[0])}, true
+	case dxSubBorrow:
+		return sem.Value{b.Op(sem.Sub, x[0], x[1]), b.Compare(sem.Less, x[0], x[1])}, true
+	case dxSignedDot4, dxUnsignedDot4:
+		bytes := sem.Map(b.Bitcast(x[1:], slices.Repeat(sem.Type{sem.I8}, 8)), func(r sem.Reg) sem.Reg {
+			return b.Convert(r, sem.I32, c.opcode == dxSignedDot4)
+		})
+		r = b.Fold(sem.Add, append(sem.Each(4, func(i int) sem.Reg { return b.Op(sem.Mul, bytes[i], bytes[4+i]) }), x[0]))
 	case dxToHalf:
 		r = b.Retype(b.Convert(x[0], half, false), sem.Scalar{Bits: half.Bits})
 		exact := b.Compare(sem.Equal, b.Convert(b.Retype(r, half), sem.F32, false), x[0])
@@ -156,6 +180,10 @@ func (c dxilCall) bitField(x sem.Value) sem.Reg {
 // stage lowers what a shader gets from its stage, and what it gives back.
 func (c dxilCall) stage() (sem.Value, bool) {
 	b := c.b
+	if name, ok := dxilInputs[c.opcode]; ok {
+		v := sem.Variable{Name: "in." + name, PerLane: true, Fill: sem.Given, Flat: name != "SV_Coverage"}
+		return sem.Value{b.Load(addressOf(b, v), 0, c.result()[0])}, true
+	}
 	switch c.opcode {
 	case dxLoadInput:
 		return sem.Value{b.Load(c.component(inputSignature), 0, c.result()[0])}, true
@@ -176,7 +204,15 @@ func (c dxilCall) stage() (sem.Value, bool) {
 	case dxFlattenedID:
 		return sem.Value{b.Lane()}, true
 	case dxBarrier:
-		c.barrier(c.constant(0))
+		const waits, ordersDevice, ordersWorkgroup = 1, 2 | 4, 8
+		mode := c.constant(0)
+		c.barrier(mode&waits != 0, mode&ordersDevice != 0, mode&ordersWorkgroup != 0)
+	case dxBarrierByType:
+		const waits, ordersDevice, ordersWorkgroup = 1, 1, 2
+		c.barrier(c.constant(1)&waits != 0, c.constant(0)&ordersDevice != 0, c.constant(0)&ordersWorkgroup != 0)
+	case dxBarrierByHandle:
+		const waits = 1
+		c.barrier(c.constant(1)&waits != 0, true, false)
 	case dxDiscard:
 		b.DemoteIf(c.at(0))
 	case dxIsHelper:
@@ -195,10 +231,11 @@ func (c dxilCall) stage() (sem.Value, bool) {
 func (c dxilCall) component(signature int) sem.Reg {
 	const columnSize, rowSize, vertexSize = 4, 16, 512
 	b := c.b
-	name, isFlat := c.element(b.Func(), signature, c.constant(0))
+	name, interpolation := c.element(b.Func(), signature, c.constant(0))
 	v := sem.Variable{Name: "out." + name, PerLane: true, Observed: true}
 	if signature == inputSignature {
-		v = sem.Variable{Name: "in." + name, PerLane: true, Fill: sem.Given, Flat: isFlat}
+		v = sem.Variable{Name: "in." + name, PerLane: true, Fill: sem.Given}
+		v.Interpolation, v.Flat = interpolation, interpolation == flatInterpolation
 	}
 	address := b.Index(b.Index(addressOf(b, v), c.at(1), rowSize), c.at(2), columnSize)
 	if signature == inputSignature && c.isGiven(3) {
@@ -217,16 +254,15 @@ func (c dxilCall) isGiven(i int) bool {
 	return name != "undef" && name != "poison"
 }
 
-func (c dxilCall) barrier(mode uint64) {
-	const waits, ordersDevice, ordersWorkgroup = 1, 2 | 4, 8
+func (c dxilCall) barrier(waits, ordersDevice, ordersWorkgroup bool) {
 	var spaces sem.Spaces
-	if mode&ordersDevice != 0 {
+	if ordersDevice {
 		spaces |= sem.DeviceSpace
 	}
-	if mode&ordersWorkgroup != 0 {
+	if ordersWorkgroup {
 		spaces |= sem.WorkgroupSpace
 	}
-	if mode&waits != 0 {
+	if waits {
 		c.b.BarrierFor(spaces)
 	} else {
 		c.b.Fence(spaces)
@@ -255,7 +291,7 @@ func (c dxilCall) wave() (sem.Value, bool) {
 	case dxBallot:
 		r = meet().Ballot()
 	case dxReadLane:
-		r = meet().From(c.at(1))[0]
+		r = meet().Shuffle(c.at(1))[0]
 	case dxReadFirst:
 		g := meet()
 		r = g.From(g.First())[0]

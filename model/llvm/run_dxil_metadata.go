@@ -5,6 +5,7 @@ package llvm
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -67,7 +68,7 @@ func (s *semantics) numbered(list string, id uint64) record {
 
 // entryPoint returns the record of a function: itself, its name, its signatures, its resources and its properties.
 func (s *semantics) entryPoint(f *ir.Func) record {
-	if !strings.HasPrefix(s.triple, "dxil") {
+	if !s.isDXIL() {
 		return nil
 	}
 	for _, node := range s.record("!dx.entryPoints") {
@@ -99,14 +100,39 @@ const (
 	outputSignature
 )
 
+// interpolations names the modes of an element. The first is that of an output.
+var interpolations = []string{
+	"", flatInterpolation, "linear", "centroid", "noperspective", "noperspective centroid", "sample", "noperspective sample",
+}
+
+const flatInterpolation = "nointerpolation"
+
 // element names an element of a signature by its semantic, since a pass may renumber the ids.
-func (s *semantics) element(f *ir.Func, signature int, id uint64) (name string, isFlat bool) {
-	const constantInterpolation = 1
+func (s *semantics) element(f *ir.Func, signature int, id uint64) (name, interpolation string) {
 	r := s.numbered(s.record(s.entryPoint(f).at(2)).at(signature), id)
 	if r == nil {
-		return fmt.Sprint(id), false
+		return fmt.Sprint(id), ""
 	}
-	return fmt.Sprint(strings.Trim(r.at(1), `!"`), s.record(r.at(4)).integer(0)), r.integer(5) == constantInterpolation
+	return fmt.Sprint(strings.Trim(r.at(1), `!"`), s.record(r.at(4)).integer(0)), record(interpolations).at(int(uint8(r.integer(5))))
+}
+
+func (s *semantics) isDXIL() bool { return strings.HasPrefix(s.triple, "dxil") }
+
+// hasPreciseFloats reports whether DXIL forbids reordering some operation. It marks a call so, and arithmetic by leaving out fast.
+func (s *semantics) hasPreciseFloats() bool {
+	isPrecise := func(in *ir.Instr) bool {
+		f := formOf(in)
+		isArithmetic := slices.Contains([]string{"fadd", "fsub", "fmul", "fdiv"}, f.name)
+		return isArithmetic && f.flags&inexactMath == 0 || strings.Contains(f.text, "!dx.precise")
+	}
+	for _, f := range s.m.Funcs {
+		for b := range f.Blocks() {
+			if slices.ContainsFunc(b.Instrs, isPrecise) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // A resourceClass is one of the four lists of resources.
@@ -139,6 +165,7 @@ const (
 
 // A resource is what is known of a range of registers.
 type resource struct {
+	name         string // of its variable
 	class        resourceClass
 	space, first uint64
 	kind         resourceKind // 0 if it is not known

@@ -18,11 +18,13 @@ const (
 	dxSampleCompare, dxSampleCompareLevelZero           = 64, 65
 	dxTextureLoad, dxTextureStore                       = 66, 67
 	dxBufferLoad, dxBufferStore                         = 68, 69
+	dxUpdateCounter                                     = 70
 	dxDimensions, dxGather, dxGatherCompare             = 72, 73, 74
 	dxAtomic, dxCompareExchange, dxLevelOfDetail        = 78, 79, 81
 	dxRawLoad, dxRawStore                               = 139, 140
 	dxAnnotateHandle, dxHandleFromBinding               = 216, 217
-	dxHandleFromHeap                                    = 218
+	dxHandleFromHeap, dxSampleCompareLevel              = 218, 224
+	dxSampleCompareGrad, dxSampleCompareBias            = 254, 255
 )
 
 // dxilAtomics holds the operations of dxAtomic, as atomicrmw names them.
@@ -77,6 +79,7 @@ func (c dxilCall) bind(r resource, register sem.Reg) sem.Value {
 	b := c.b
 	v := sem.Buffer(r.space, r.first)
 	v.Name = []string{"t", "", "b", "s"}[r.class] + v.Name
+	r.name = v.Name
 	index := b.Op(sem.Sub, register, b.Const(sem.I32, r.first))
 	return c.made(r, c.selected(b.Index(addressOf(b, v), index, sem.ElementStride)))
 }
@@ -109,11 +112,12 @@ func (c dxilCall) resource() (sem.Value, bool) {
 	case dxHandleFromHeap:
 		heap := sem.Buffer(0, 0)
 		heap.Name = fmt.Sprint("heap", c.constant(1))
-		return c.made(resource{}, c.selected(b.Index(addressOf(b, heap), c.at(0), sem.ElementStride))), true
+		return c.made(resource{name: heap.Name}, c.selected(b.Index(addressOf(b, heap), c.at(0), sem.ElementStride))), true
 	case dxAnnotateHandle:
 		const writableBit = 12
 		basic, detail := known(c.arg(1)[0]), known(c.arg(1)[1])
 		return c.made(resource{
+			name:  c.handles().resources[c.args[2]].name,
 			class: resourceClass(basic >> writableBit & 1), kind: resourceKind(basic & 0xff),
 			stride: int64(detail), channels: int(min(max(detail>>8&0xff, 1), 4)),
 		}, c.at(0)), true
@@ -134,6 +138,10 @@ func (c dxilCall) resource() (sem.Value, bool) {
 			}
 		}
 		return nil, true
+	case dxUpdateCounter:
+		return sem.Value{c.updateCounter()}, true
+	case dxDimensions:
+		return c.bufferLength()
 	case dxAtomic:
 		return c.atomic(2, func(old sem.Reg) sem.Reg { return update(b, dxilAtomics[c.constant(1)], old, c.at(5)) }), true
 	case dxCompareExchange:
@@ -142,6 +150,33 @@ func (c dxilCall) resource() (sem.Value, bool) {
 		}), true
 	}
 	return nil, false
+}
+
+// updateCounter adds 1 or -1 to the counter of a buffer, and returns the lesser of its two values.
+func (c dxilCall) updateCounter() sem.Reg {
+	b := c.b
+	counters := addressOf(b, sem.Variable{Name: c.resourceAt().name + ".counter", Fill: sem.Given, Observed: true})
+	offset := b.Convert(b.Retype(c.at(0), sem.I64), sem.I32, false)
+	address := b.Index(counters, b.Op(sem.UDiv, offset, b.Const(sem.I32, sem.ElementStride)), 4)
+	var old, next sem.Reg
+	b.Atomically(func() {
+		old = b.Load(address, 0, sem.I32)
+		next = b.Op(sem.Add, old, b.Convert(c.at(1), sem.I32, true))
+		b.Store(address, 0, next)
+	})
+	return b.Select(isNegative(b, c.at(1)), next, old)
+}
+
+// bufferLength gives the number of elements of a buffer, or the bytes of a raw one.
+func (c dxilCall) bufferLength() (sem.Value, bool) {
+	r := c.resourceAt()
+	size := map[resourceKind]int64{typedBuffer: 4 * int64(r.channels), rawBuffer: 1, structuredBuffer: r.stride}[r.kind]
+	if size == 0 {
+		return nil, false
+	}
+	v := sem.Map(c.result(), c.b.Undef)
+	v[0] = c.b.Op(sem.UDiv, c.b.Length(c.at(0)), c.b.Const(sem.I32, uint64(size)))
+	return v, true
 }
 
 // place returns the address in a buffer that two arguments give, and how many scalars may be accessed there.
@@ -204,13 +239,16 @@ func (c dxilCall) image(texel sem.Scalar) (sem.Image, bool) {
 	r := c.resourceAt()
 	im, ok := textureShapes[r.kind]
 	im.Handle, im.Texel, im.Channels = c.b.Retype(c.at(0), sem.I64), texel, r.channels
+	im.Writable, im.Robust = r.class == writableClass, true
 	return im, ok
 }
 
 // texture lowers the operations on a texture.
 func (c dxilCall) texture() (sem.Value, bool) {
-	if c.opcode < dxSample || c.opcode > dxTextureStore &&
-		!slices.Contains([]uint64{dxDimensions, dxGather, dxGatherCompare, dxLevelOfDetail}, c.opcode) {
+	later := []uint64{
+		dxDimensions, dxGather, dxGatherCompare, dxLevelOfDetail, dxSampleCompareLevel, dxSampleCompareGrad, dxSampleCompareBias,
+	}
+	if c.opcode < dxSample || c.opcode > dxTextureStore && !slices.Contains(later, c.opcode) {
 		return nil, false
 	}
 	b := c.b
@@ -231,9 +269,9 @@ func (c dxilCall) texture() (sem.Value, bool) {
 	case dxTextureLoad:
 		copy(v, c.fetch(im))
 	case dxDimensions:
-		v[3] = b.Const(sem.I32, sem.ImageLevels)
+		v[3] = b.Levels(im)
 		if c.isMultisampled() {
-			v[3] = b.Const(sem.I32, sem.ImageSamples)
+			v[3] = b.Samples(im)
 		}
 		copy(v, b.Extent(im, c.orZero(1)))
 	case dxLevelOfDetail:
@@ -267,7 +305,7 @@ func (c dxilCall) fetch(im sem.Image) sem.Value {
 		level, sample = sample, level
 	}
 	coordinate := sem.Each(3, func(i int) sem.Reg { return b.Op(sem.Add, c.orZero(2+i), c.orZero(5+i)) })
-	if c.resourceAt().class == writableClass {
+	if im.Writable {
 		return b.ReadTexel(im, coordinate, sample)
 	}
 	return b.Fetch(im, coordinate, level, sample)
@@ -292,6 +330,14 @@ func (c dxilCall) lookup(im sem.Image) sem.Lookup {
 		at.Gradients = [2]sem.Value{c.run(rest, directions), c.run(rest+3, directions)}
 	case dxSampleCompare:
 		at.Reference = c.arg(rest)
+	case dxSampleCompareBias:
+		at.Reference, at.Bias = c.arg(rest), c.arg(rest+1)
+	case dxSampleCompareGrad:
+		at.Reference = c.arg(rest)
+		at.Gradients = [2]sem.Value{c.run(rest+1, directions), c.run(rest+4, directions)}
+	case dxSampleCompareLevel:
+		at.Reference, at.Level = c.arg(rest), c.arg(rest+1)
+		return at
 	case dxSampleCompareLevelZero, dxGatherCompare:
 		at.Reference, at.Level = c.arg(rest), sem.Value{c.b.Zero(sem.F32)}
 		return at

@@ -145,7 +145,10 @@ func (s *semantics) describe(name string, def *ir.Instr, pointer *typ) sem.Varia
 	v.Observed = !isInternal(f) && !v.ReadOnly && pointer.n != workgroupSpace
 	v.Exported = !isInternal(f) && !v.PerLane && (v.Observed || !strings.Contains(f.text, "unnamed_addr"))
 	if len(def.Args) == 0 {
-		if !s.pieced && !s.isForDevice() && isWhole(f.typ) { // its definition need be no larger and no better aligned
+		switch {
+		case s.isForDevice() && pointer.n == workgroupSpace: // as dxc declares groupshared memory
+			v.Fill = sem.Unset
+		case !s.pieced && !s.isForDevice() && isWhole(f.typ): // its definition need be no larger and no better aligned
 			v.Size, v.Align = s.shape(f.typ).size, writtenAlign(f)
 		}
 		return v

@@ -315,7 +315,7 @@ func (l lowering) waveIntrinsic(name string) (sem.Value, bool) {
 		g := meet()
 		return g.From(g.First()), true
 	case "readlane":
-		return meet().From(l.at(1)), true
+		return meet().Shuffle(l.at(1)), true
 	case "ballot":
 		r = meet().Ballot()
 	case "active.countbits":

@@ -63,7 +63,7 @@ func (l lowering) library(symbol string, outside func() sem.Value) (sem.Value, b
 		return sem.Each(len(own), func(i int) sem.Reg { return b.Select(applies, own[i], other[i]) }), true
 	}
 	if f.Compares {
-		return b.HostComparing(name, args, l.result()), true
+		return b.HostComparing(name, args, l.result(), host.SteeredBytes), true
 	}
 	return b.Host(name, "", args, l.result()), true
 }

@@ -66,9 +66,12 @@ const (
 
 var magnitude = Approximation{Unmodelled, "the size of a result of strcmp or memcmp"}
 
+// Denormals is that of a float that a device may flush to zero, or whose operand it may.
+var Denormals = Approximation{Unmodelled, "the flushing of denormal numbers"}
+
 var fixedApproximations = []Approximation{
 	{}, {Kind: ObjectAddress}, magnitude, {Kind: NonFinite}, magnitude,
-	{Unmodelled, "the flushing of denormal numbers"}, {Unmodelled, "one of many things that are not modelled"},
+	Denormals, {Unmodelled, "one of many things that are not modelled"},
 }
 
 // ApproxID returns the number of an approximation.

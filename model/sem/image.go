@@ -11,11 +11,18 @@ import "slices"
 // PatternInput names the input that picks the content of all images.
 const PatternInput = "images"
 
-// ImageLevels is how many levels of detail each image has.
-const ImageLevels = 6
+// The bits of a pattern. With none, images are small and hold numbers well within 0 to 1.
+const (
+	ClippedPattern = 1 << iota // some regions are exactly 0 or 1
+	widePattern                // floats go from -4 to 12, and integers fill their bits
+	largePattern               // images that are only read are larger, with more levels and samples
+)
 
-// ImageSamples is how many samples each texel of a multisampled image has.
-const ImageSamples = 2
+// What a small image has, and by how many bits a large one has more.
+const (
+	fewLevels, fewSamples = 6, 2
+	moreSize, moreSamples = 4, 2
+)
 
 // An Image is an image in use.
 type Image struct {
@@ -26,6 +33,8 @@ type Image struct {
 	Multisampled bool
 	Texel        Scalar // the type of a channel
 	Channels     int    // that its memory holds, if it may be written
+	Writable     bool
+	Robust       bool // a read outside it gives zeros
 }
 
 // A Lookup says where an image is sampled. A part that is nil is not given.
@@ -47,7 +56,7 @@ func (im Image) directions() int { return im.Axes + int(flag(im.Cube)) }
 func (im Image) room(axis int) uint64 {
 	switch {
 	case im.Axes == 2 && !im.Cube && !im.Arrayed && !im.Multisampled:
-		return 256
+		return 256 - 64*uint64(axis)
 	case axis == 0 && im.Axes == 1:
 		return 2048
 	case axis >= min(im.Axes, 2):
@@ -56,6 +65,33 @@ func (im Image) room(axis int) uint64 {
 		return 32
 	}
 	return 64 >> axis
+}
+
+func (b *Builder) pattern() Reg {
+	address, _ := b.Address(Variable{Name: PatternInput, Fill: Given})
+	return b.Load(address, 0, I32)
+}
+
+func (b *Builder) hasPattern(bit uint64) Reg {
+	return b.Compare(Unequal, b.Op(And, b.pattern(), b.Const(I32, bit)), b.Zero(I32))
+}
+
+// ifLarge returns n if an image is large, and else 0.
+func (b *Builder) ifLarge(im Image, n uint64) Reg {
+	if im.Writable {
+		return b.Zero(I32)
+	}
+	return b.Select(b.hasPattern(largePattern), b.Const(I32, n), b.Zero(I32))
+}
+
+// Levels returns how many levels of detail an image has.
+func (b *Builder) Levels(im Image) Reg {
+	return b.Op(Add, b.Const(I32, fewLevels), b.ifLarge(im, moreSize))
+}
+
+// Samples returns how many samples each texel of a multisampled image has.
+func (b *Builder) Samples(im Image) Reg {
+	return b.Op(Shl, b.Const(I32, fewSamples), b.ifLarge(im, moreSamples))
 }
 
 // Extent returns the size of a level along each axis, and then the number of layers if it has them.
@@ -67,6 +103,7 @@ func (b *Builder) Extent(im Image, level Reg) Value {
 		size := b.Op(Sub, b.Const(I32, im.room(axis)), less)
 		switch {
 		case axis < im.Axes:
+			size = b.Op(Shl, size, b.ifLarge(im, moreSize))
 			return b.Combine(Max, b.Op(LShr, size, b.Convert(level, I32, false)), one)
 		case im.Cube:
 			return b.Const(I32, cubes)
@@ -106,7 +143,8 @@ func (b *Builder) LevelOf(name string, im Image, at Lookup) (clamped, level Reg)
 	if at.MinLevel != nil {
 		clamped = b.Math("fmax", clamped, b.floats(at.MinLevel)[0])
 	}
-	return b.Math("fmin", clamped, b.Like(level, ImageLevels-1)), level
+	last := b.Convert(b.Op(Sub, b.Levels(im), b.Const(I32, 1)), F32, false)
+	return b.Math("fmin", clamped, last), level
 }
 
 // Sample returns the four channels of an image at a place.
@@ -141,26 +179,50 @@ func (b *Builder) content(im Image, at Lookup, level Reg, shift Value) Value {
 	if im.Arrayed {
 		layer = b.Math("fmax", b.Math("roundeven", b.Convert(at.Coordinate[im.directions()], F32, true)), zero)
 	}
-	if len(shift) > 0 {
-		size := b.floats(b.Extent(im, b.Zero(I32)))
-		for i, texels := range shift {
-			place[i] = b.Op(FAdd, place[i], b.Op(FDiv, texels, size[i]))
+	if slices.ContainsFunc(shift, func(r Reg) bool { return !b.isZero(r) }) {
+		for i, size := range b.sizeBetween(im, level)[:len(shift)] {
+			place[i] = b.Op(FAdd, place[i], b.Op(FDiv, shift[i], size))
 		}
 	}
-	return b.channels(im, at.Sampler, append(append(place, layer, level), b.floats(at.Reference)...))
+	point := append(place, layer, level)
+	if len(at.Reference) > 0 { // the share of the texels that pass
+		return b.waves(im, at.Sampler, append(point, b.floats(at.Reference)...))
+	}
+	return b.channels(im, at.Sampler, point)
 }
 
-// channels asks the host for the content at a point that has any number of coordinates.
-func (b *Builder) channels(im Image, sampler, point Value) Value {
-	const integers = 16
-	pattern, _ := b.Address(Variable{Name: PatternInput, Fill: Given})
-	identity := Value{b.Load(pattern, 0, I32), im.Handle, b.Zero(I64)}
+// sizeBetween returns the extent at a level that need not be whole, as floats.
+func (b *Builder) sizeBetween(im Image, level Reg) Value {
+	level = b.Math("fmax", level, b.Zero(F32))
+	whole := b.Math("floor", level)
+	index, part := b.Convert(whole, I32, false), b.Op(FSub, level, whole)
+	size, next := b.floats(b.Extent(im, index)), b.floats(b.Extent(im, b.Op(Add, index, b.Const(I32, 1))))
+	return Each(len(size), func(i int) Reg { return b.Op(FAdd, size[i], b.Op(FMul, part, b.Op(FSub, next[i], size[i]))) })
+}
+
+// waves asks the host for four floats from 0 to 1, at a point that has any number of coordinates.
+func (b *Builder) waves(im Image, sampler, point Value) Value {
+	identity := Value{b.pattern(), im.Handle, b.Zero(I64)}
 	copy(identity[2:], sampler)
-	return Map(b.Host("image.content", "", append(identity, point...), Type{F64, F64, F64, F64}), func(r Reg) Reg {
+	t := im.Texel
+	if !t.IsFloat() {
+		t = F32
+	}
+	v := b.Host("image.content", "", append(identity, point...), Type{F64, F64, F64, F64})
+	return Map(v, func(r Reg) Reg { return b.Convert(r, t, false) })
+}
+
+// channels returns the content at such a point, in the range of the pattern.
+func (b *Builder) channels(im Image, sampler, point Value) Value {
+	const span, least, scatter = 16, -4, 0x9E3779B1
+	isWide := b.hasPattern(widePattern)
+	return Map(b.waves(im, sampler, point), func(r Reg) Reg {
+		stretched := b.Op(FMul, r, b.Like(r, span))
 		if im.Texel.IsFloat() {
-			return b.Convert(r, im.Texel, false)
+			return b.Select(isWide, b.Op(FAdd, stretched, b.Like(r, least)), r)
 		}
-		return b.Freeze(b.Convert(b.Op(FMul, r, b.Like(r, integers)), im.Texel, false))
+		n := b.Freeze(b.Convert(stretched, im.Texel, false))
+		return b.Select(isWide, b.Op(Mul, n, b.Const(im.Texel, scatter)), n)
 	})
 }
 
@@ -174,24 +236,35 @@ func (b *Builder) locate(im Image, coordinate Value, level, sample Reg) (_ Value
 	case im.Cube:
 		extent = append(extent, b.Const(I32, faces))
 	}
-	limits := slices.Concat(extent, Value{b.Const(I32, ImageLevels), b.Const(I32, ImageSamples)})
+	limits := slices.Concat(extent, Value{b.Levels(im), b.Samples(im)})
 	all := Map(append(coordinate[:len(extent):len(extent)], level, sample), func(r Reg) Reg {
 		return b.Convert(r, I32, true)
 	})
 	return all, b.Fold(Or, Each(len(all), func(i int) Reg { return b.Compare(Greater|Equal, all[i], limits[i]) }))
 }
 
-// Fetch returns the four channels of a texel of an image that is only read. Outside it they are undefined.
+// Fetch returns the four channels of a texel of an image that is only read.
 func (b *Builder) Fetch(im Image, coordinate Value, level, sample Reg) Value {
 	all, outside := b.locate(im, coordinate, level, sample)
 	point := Map(b.floats(all), func(r Reg) Reg { return b.Op(FMul, r, b.Like(r, 0.125)) })
-	return Map(b.channels(im, nil, point), func(r Reg) Reg { return b.UndefIf(outside, r) })
+	return b.unlessOutside(im, outside, b.channels(im, nil, point))
+}
+
+// unlessOutside returns the channels of a texel. Outside the image they are undefined, or zeros if it is robust.
+func (b *Builder) unlessOutside(im Image, outside Reg, v Value) Value {
+	return Map(v, func(r Reg) Reg {
+		if im.Robust {
+			return b.Select(outside, b.Zero(im.Texel), r)
+		}
+		return b.UndefIf(outside, r)
+	})
 }
 
 // TexelAddress returns where a texel of an image that may be written lies, and whether it is outside
 // the image. If so, the address is one at which nothing is observed.
 func (b *Builder) TexelAddress(im Image, coordinate Value, sample Reg) (address, outside Reg) {
 	const largestTexel = 32
+	im.Writable = true
 	all, outside := b.locate(im, coordinate, b.Zero(I32), sample)
 	address = b.Retype(im.Handle, Ptr)
 	stride := int64(im.Channels) * int64(im.Texel.Bytes())
@@ -211,7 +284,7 @@ func (b *Builder) ReadTexel(im Image, coordinate Value, sample Reg) Value {
 	for i := range im.Channels {
 		v[i] = b.Load(address, int64(i)*int64(im.Texel.Bytes()), im.Texel)
 	}
-	return Map(v, func(r Reg) Reg { return b.UndefIf(outside, r) })
+	return b.unlessOutside(im, outside, v)
 }
 
 // WriteTexel stores the channels that an image has. Outside it, it does nothing.

@@ -87,7 +87,7 @@ const (
 	OpConverge    // Func.Convergences[Aux]
 	OpBarrier     // wait for the other lanes of the workgroup; Flags is the Spaces that it orders
 	OpFence       // release and acquire; Flags is the Spaces that the next barrier orders
-	OpAtomic      // the accesses from now on are atomic if Flags is set, or else plain
+	OpAtomic      // the accesses from now on are atomic in the AtomicScope that Flags holds
 	OpUniform     // the lanes that come here together have the same resource in A
 	OpDemote      // the lane is a helper from now on, if A holds
 	OpIsDemoted   // whether it is one

@@ -1,5 +1,7 @@
 package sem
 
+import "strings"
+
 // This file holds the operations that order the accesses of different lanes.
 // Two accesses to one byte race unless both read, both are atomic, or these
 // operations put one before the other.
@@ -10,8 +12,31 @@ type Spaces uint8
 // The spaces.
 const (
 	WorkgroupSpace Spaces = 1 << iota // variables that the outside does not see
-	DeviceSpace                       // buffers and images
-	AllSpaces      = WorkgroupSpace | DeviceSpace
+	DeviceSpace                       // those that it does, such as buffers
+	ImageSpace                        // images, if the language orders them apart
+	AllSpaces      = WorkgroupSpace | DeviceSpace | ImageSpace
+)
+
+// String lists the spaces.
+func (s Spaces) String() string {
+	var names []string
+	for i, name := range []string{"workgroup", "device", "image"} {
+		if s>>i&1 != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+// An AtomicScope is the lanes among which an access is atomic.
+type AtomicScope uint8
+
+// The scopes, from the widest.
+const (
+	NotAtomic AtomicScope = iota
+	DeviceScope
+	WorkgroupScope
+	SubgroupScope
 )
 
 // Barrier is BarrierFor all memory.
@@ -34,8 +59,11 @@ func (b *Builder) SubgroupBarrier(name string) {
 func (b *Builder) Fence(s Spaces) { b.emit(Instr{Op: OpFence, Flags: uint8(s)}) }
 
 // Atomically builds loads and stores that are one relaxed atomic access.
-func (b *Builder) Atomically(build func()) {
-	b.emit(Instr{Op: OpAtomic, Flags: 1})
+func (b *Builder) Atomically(build func()) { b.AtomicallyIn(DeviceScope, build) }
+
+// AtomicallyIn is Atomically for the lanes of a scope. To the others, the accesses are plain ones.
+func (b *Builder) AtomicallyIn(s AtomicScope, build func()) {
+	b.emit(Instr{Op: OpAtomic, Flags: uint8(s)})
 	build()
 	b.emit(Instr{Op: OpAtomic})
 	b.fn.lanes = max(b.fn.lanes, QuadSize)

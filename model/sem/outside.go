@@ -125,9 +125,8 @@ func (b *Builder) Host(name, data string, args Value, result Type) Value {
 	return v
 }
 
-// HostComparing is Host for an operation that compares bytes, one after another.
-func (b *Builder) HostComparing(name string, args Value, result Type) Value {
-	const steered = 16
+// HostComparing is Host for an operation that compares things. A search can steer so many of its comparisons.
+func (b *Builder) HostComparing(name string, args Value, result Type, steered int) Value {
 	v := b.Host(name, "", args, result)
 	call := &b.fn.Hosts[len(b.fn.Hosts)-1]
 	for range steered {

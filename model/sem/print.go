@@ -170,12 +170,14 @@ func (p printer) detail(in *Instr) string {
 		return fmt.Sprint("at ", in.Aux, " align ", 1<<in.Flags)
 	case OpAlloca, OpIsAligned:
 		return fmt.Sprint("align ", int64(1)<<in.Aux)
-	case OpLifetime, OpPresets, OpAtomic:
+	case OpAtomic:
+		return [...]string{"end", "start", "start workgroup", "start subgroup"}[in.Flags]
+	case OpLifetime, OpPresets:
 		return [...]string{"end", "start"}[in.Flags]
 	case OpOutside:
 		return fmt.Sprintf("(%s)", fn.Outsides[in.Aux].Name)
 	case OpBarrier, OpFence:
-		return [...]string{"", "workgroup", "device", "workgroup device"}[in.Flags]
+		return Spaces(in.Flags).String()
 	case OpMalloc:
 		return [...]string{"", "zeroed"}[in.Flags]
 	case OpHalt:

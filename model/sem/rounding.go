@@ -61,7 +61,8 @@ func (mode *Arithmetic) float(in *Instr, x, y, z Cell) Cell {
 		exact = exact || math.FMA(a, b, -result) == 0 && (result != 0 || a == 0 || b == 0)
 	case FDiv:
 		result = a / b
-		exact = exact || math.FMA(result, b, -a) == 0
+		fraction, _ := math.Frexp(math.Abs(b)) // a shader may multiply by the reciprocal, which only a power of 2 has exactly
+		exact = exact || math.FMA(result, b, -a) == 0 && (!mode.Finite || fraction == 0.5)
 	default:
 		f := &mathFunctions[in.Aux]
 		result = f.eval(a, b, s.Decode(z.Bits))
@@ -112,6 +113,8 @@ func (mode *Arithmetic) round(s Scalar, rules Strictness, x float64, exact bool)
 		out.Approx = NonFiniteApprox
 	case rules&FlushesSign != 0 && s.isSubnormal(out.Bits):
 		out.Undef = out.Bits
+	case rules&FlushesResults != 0 && s.isSubnormal(out.Bits) && mode.Finite: // a shader may branch on it
+		out.Approx = denormalApprox
 	case rules&FlushesResults != 0 && s.isSubnormal(out.Bits):
 		out.Undef = magnitude
 	}

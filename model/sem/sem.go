@@ -77,6 +77,7 @@ type Entry struct {
 	Main      bool   // a whole program starts here, once, with its globals as they were initialized
 	Variety   int    // how many inputs it takes to try each of its ways in, if that is more than usual
 	Lanes     int    // in its workgroup; 0 if it has none
+	Modes     string // what it tells the stages around it, if the language says. Versions must agree
 
 	Constructors []*ir.Func // that run before it, or when the program ends
 }

@@ -64,11 +64,14 @@ func (b *Builder) Position(size [3]int, axis int) (local, global Reg) {
 	return local, b.Op(Add, b.Op(Mul, b.Workgroup(axis), length), local)
 }
 
-// Workgroup returns where the workgroup lies along an axis. It is an input,
+// WorkgroupInput names the input that says where the workgroup lies.
+const WorkgroupInput = "WorkgroupId"
+
+// Workgroup returns where the workgroup lies along an axis. It is an input of 31 bits,
 // and 0 unless that says otherwise.
 func (b *Builder) Workgroup(axis int) Reg {
-	address, _ := b.Address(Variable{Name: "WorkgroupId", Fill: Preset, Ambient: true})
-	return b.Load(address, 4*int64(axis), I32)
+	address, _ := b.Address(Variable{Name: WorkgroupInput, Fill: Preset, Ambient: true})
+	return b.Op(And, b.Load(address, 4*int64(axis), I32), b.Const(I32, Mask(31)))
 }
 
 func (g *Group) has(mask Reg, lane int) Reg {
@@ -84,6 +87,16 @@ func (g *Group) From(lane Reg) Value {
 		all := Map(g.values[:], func(v Value) Reg { return v[i] })
 		return g.b.Extract(all, lane, g.b.Undef(g.b.Scalar(all[0])))
 	})
+}
+
+// Shuffle is From for a lane that the program names. Many shaders count on larger
+// subgroups than these, so a lane that only those have gives a stand-in.
+func (g *Group) Shuffle(lane Reg) Value {
+	const largest = 128
+	b := g.b
+	isBeyond := b.Op(And, b.Compare(Greater|Equal, lane, b.Like(lane, SubgroupSize)), b.Compare(Less, lane, b.Like(lane, largest)))
+	v := g.From(b.Select(isBeyond, b.Op(URem, lane, b.Like(lane, SubgroupSize)), lane))
+	return Map(v, func(r Reg) Reg { return b.OpenIf(isBeyond, r, "a subgroup of more than 8 lanes") })
 }
 
 // Ballot returns the mask of the lanes whose operand is true.

@@ -33,10 +33,11 @@ type Fill uint8
 
 // The fills.
 const (
-	Unset  Fill = iota // undefined bits
-	Zeroed             // zeros
-	Given              // the input of the variable's name
-	Preset             // zeros; an input may replace these and the initial values
+	Unset    Fill = iota // undefined bits
+	Zeroed               // zeros
+	Given                // the input of the variable's name
+	Preset               // zeros; an input may replace these and the initial values
+	Optional             // zeros; a user may replace these, and no search does
 )
 
 // A Variable is memory that lasts for a whole run.
@@ -48,7 +49,10 @@ type Variable struct {
 	Flat    bool // it is an input of each lane, but the same throughout a quad
 	// Interpolation says how a fragment's input is worked out. Versions that read it must agree.
 	Interpolation string
-	Observed      bool // what is written to it is a result
+	// Slots is the range of the components that it takes in its stage's inputs or outputs, at four to a location.
+	Slots         [2]int64
+	Space         Spaces // whose barriers order it; if 0, the device's if it is observed, or else the workgroup's
+	Observed      bool   // what is written to it is a result
 	ReadOnly      bool
 	Ambient       bool          // it stands for a register of the device, which no promise about memory covers
 	Exported      bool          // the outside knows it by its name

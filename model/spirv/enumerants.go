@@ -53,12 +53,15 @@ const (
 	modeLocalSizeID          = 38
 	modeMaximallyReconverges = 6023
 
-	scopeSubgroup = 3
+	scopeWorkgroup  = 2
+	scopeSubgroup   = 3
+	scopeInvocation = 4
 
 	orderAcquire   = 0x02 | 0x08 | 0x10 // the memory semantics that acquire
 	orderRelease   = 0x04 | 0x08 | 0x10
-	orderWorkgroup = 0x100
-	orderDevice    = 0x40 | 0x200 | 0x400 | 0x800 // buffers, counters and images
+	orderWorkgroup = 0x100 | 0x1000       // and outputs
+	orderDevice    = 0x40 | 0x200 | 0x400 // buffers and counters
+	orderImage     = 0x800
 
 	groupInclusive = 1
 	groupExclusive = 2

@@ -23,7 +23,8 @@ type semantics struct {
 
 	constants     *sem.Builder // works out the lengths of arrays and the size of a workgroup
 	specialized   map[string]uint64
-	indexesImages bool // the module has an array of images or samplers
+	models        []string // see stages
+	indexesImages bool     // the module has an array of images or samplers
 
 	annotations sem.Annotations // once they have been asked for
 }
@@ -106,6 +107,7 @@ func (s *semantics) Entries() (entries []sem.Entry) {
 		if f := s.funcs[globalAt(d.Args, 1)]; opcodeOf(d.Instr) == opEntryPoint && f != nil {
 			model, size := enumName(kindExecutionModel, literalAt(d.Args, 0)), s.workgroup(f)
 			e := sem.Entry{Name: stringAt(d.Args[2:]), Func: f, Signature: s.signature(f), Stage: true}
+			e.Modes = s.modesOf(f)
 			e.Lanes = max(size[0]*size[1]*size[2], 0)
 			if started[f] = true; taken[e.Name] {
 				e.Name += " (" + model + ")"
@@ -158,56 +160,13 @@ func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 	}
 	var args sem.Value
 	for i, p := range e.Func.Params {
-		args = append(args, b.Argument(i, s.Type(e.Func.Values[p].Type))...)
+		t := e.Func.Values[p].Type
+		args = append(args, b.Argument(i, s.Type(t))...)
+		if class, _ := pointerOf(s.m, t); class == storageWorkgroup && e.Stage { // the host gives only its size
+			args[len(args)-1], _ = b.Address(sem.Variable{Name: sem.ArgumentName(i) + "#local"})
+		}
 	}
 	return b.Call(e.Func, args, s.Type(e.Func.Result))
-}
-
-// computed reports whether a built-in follows from the lane, rather than being an input.
-func (s *semantics) computed(name string) bool {
-	return strings.HasPrefix(name, "Subgroup") && name != "SubgroupMaxSize" || slices.Contains(laneIDs, name) ||
-		name == "NumSubgroups" || s.d.physical && (strings.HasSuffix(name, "WorkgroupSize") || name == kernelGroupID)
-}
-
-// laneIDs are the built-ins that tell the lanes of a workgroup apart.
-var laneIDs = []string{"LocalInvocationId", "GlobalInvocationId", "LocalInvocationIndex", "GlobalLinearId"}
-
-// flatBuiltIns are the same throughout a primitive.
-var flatBuiltIns = []string{"PrimitiveId", "FrontFacing", "Layer", "ViewportIndex", "ViewIndex", "SampleId"}
-
-// kernelGroupID is computed in a kernel, where it may be wider than the input of its name.
-const kernelGroupID = "WorkgroupId"
-
-func builtIn(b *sem.Builder, name string, size [3]int) sem.Value {
-	number := func(n int) sem.Reg { return b.Const(sem.I32, uint64(n)) }
-	size = [3]int{max(size[0], 1), max(size[1], 1), max(size[2], 1)}
-	switch name {
-	case "LocalInvocationId":
-		return sem.Each(3, func(axis int) sem.Reg { local, _ := b.Position(size, axis); return local })
-	case "GlobalInvocationId":
-		return sem.Each(3, func(axis int) sem.Reg { _, global := b.Position(size, axis); return global })
-	case "LocalInvocationIndex":
-		return sem.Value{b.Lane()}
-	case "GlobalLinearId":
-		_, global := b.Position([3]int{size[0] * size[1] * size[2]}, 0)
-		return sem.Value{global}
-	case kernelGroupID:
-		return sem.Each(3, b.Workgroup)
-	case "WorkgroupSize", "EnqueuedWorkgroupSize":
-		return sem.Map(size[:], number)
-	case "NumSubgroups":
-		return sem.Value{number((size[0]*size[1]*size[2] + sem.SubgroupSize - 1) / sem.SubgroupSize)}
-	case "SubgroupSize":
-		return sem.Value{number(sem.SubgroupSize)}
-	case "SubgroupId":
-		return sem.Value{b.Op(sem.UDiv, b.Lane(), number(sem.SubgroupSize))}
-	case "SubgroupLocalInvocationId":
-		return sem.Value{b.SubgroupLane()}
-	}
-	below, own := b.Below(), b.Op(sem.Shl, number(1), b.SubgroupLane())
-	above := b.Op(sem.Xor, b.Op(sem.Or, below, own), number(1<<sem.SubgroupSize-1))
-	parts := map[string]sem.Value{"Eq": {own}, "Ge": {own, above}, "Gt": {above}, "Le": {below, own}, "Lt": {below}}
-	return sem.Value{b.Fold(sem.Or, parts[name[len("Subgroup"):][:2]]), number(0), number(0), number(0)}
 }
 
 func (s *semantics) Constant(b *sem.Builder, g ir.Global) sem.Value {
@@ -265,16 +224,12 @@ func (s *semantics) variable(b *sem.Builder, g ir.Global) sem.Reg {
 		v = sem.Variable{Name: fmt.Sprintf("%s#%d", s.m.Globals[g].Name, g), Size: s.shape(t).size}
 		v.PerLane = class != storageWorkgroup && (!s.d.physical || class == storagePrivate || class == storageFunction)
 	}
+	v.Slots = s.slots(g, t)
 	address, fresh := b.Address(v)
 	if fresh && initializer != ir.NoGlobal {
 		value := b.Operand(initializer.Operand())
 		for i, offset := range s.offsets(t, matrixLayout{}) {
 			b.Initialize(address, offset, value[i])
-		}
-	}
-	if fresh && v.Name == "NumWorkgroups" && v.Fill == sem.Preset {
-		for axis := range int64(3) {
-			b.Initialize(address, 4*axis, b.Const(sem.I32, 1))
 		}
 	}
 	return address
@@ -290,16 +245,22 @@ func (s *semantics) describe(g ir.Global, class uint32, t ir.Global) sem.Variabl
 	case class == storagePrivate || class == storageWorkgroup || class == storageFunction:
 		return sem.Variable{}
 	case bound:
-		return sem.Buffer(uint64(set), uint64(binding))
+		v := sem.Buffer(uint64(set), uint64(binding))
+		if class == storageUniformConstant {
+			v.Space = sem.ImageSpace
+		}
+		return v
+	case class == storageOutput && s.isOnly(patchStage, "MeshEXT", "MeshNV"):
+		return sem.Variable{Name: "out." + place, Observed: true, Space: sem.WorkgroupSpace}
 	case class == storageOutput:
 		return sem.Variable{Name: "out." + place, PerLane: true, Observed: true}
-	case class == storageInput && s.computed(place):
+	case class == storageInput && s.computed(s.builtIn(g)):
 		return sem.Variable{Name: "own " + place, PerLane: true}
-	case class == storageInput && !s.d.physical && (place == "WorkgroupId" || place == "NumWorkgroups"):
-		return sem.Variable{Name: place, Fill: sem.Preset}
+	case class == storageInput && (place == helperBuiltIn || place == "GlobalOffset"):
+		return sem.Variable{Name: place, Fill: sem.Optional, PerLane: true}
 	case class == storageInput:
-		v := sem.Variable{Name: place, Fill: sem.Given, PerLane: !s.d.physical}
-		if s.hasFragments() {
+		v := sem.Variable{Name: place, Fill: sem.Given, PerLane: !s.d.physical && !s.isOnly(patchStage)}
+		if slices.Contains(s.stages(), "Fragment") {
 			v.Interpolation = s.interpolation(g, t)
 			v.Flat = v.Interpolation == "Flat" || slices.Contains(flatBuiltIns, place)
 		}
@@ -327,13 +288,6 @@ func (s *semantics) interpolation(g, t ir.Global) string {
 		}
 	}
 	return cmp.Or(strings.Join(names, " "), "smooth")
-}
-
-// hasFragments reports whether the module has a fragment shader.
-func (s *semantics) hasFragments() bool {
-	return slices.ContainsFunc(s.m.Decls, func(d ir.Decl) bool {
-		return opcodeOf(d.Instr) == opEntryPoint && enumName(kindExecutionModel, literalAt(d.Args, 0)) == "Fragment"
-	})
 }
 
 // place names an input or an output by its built-in or its location, or those

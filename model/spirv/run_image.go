@@ -13,7 +13,6 @@ type imageUse struct {
 	lowering
 	image    sem.Image
 	format   string
-	isMemory bool                 // it is a storage image
 	operands map[string]sem.Value // by the name of their bit among the image operands
 }
 
@@ -35,11 +34,11 @@ func (l lowering) useImage() (u imageUse, ok bool) {
 	}
 	dim := enumName(kindDim, literalAt(def.Args, 1))
 	u = imageUse{lowering: l, format: enumName(kindImageFormat, literalAt(def.Args, 6))}
-	u.isMemory = literalAt(def.Args, 5) == storage && dim != "SubpassData"
 	u.image = sem.Image{
 		Handle: l.b.Retype(l.at(0), sem.I64), Axes: imageAxes[dim], Cube: dim == "Cube",
 		Arrayed: literalAt(def.Args, 3) == 1, Multisampled: literalAt(def.Args, 4) == 1,
 		Texel: l.Type(globalAt(def.Args, 0))[0], Channels: channelsOf(u.format),
+		Writable: literalAt(def.Args, 5) == storage && dim != "SubpassData",
 	}
 	return u, u.image.Axes > 0
 }
@@ -116,12 +115,12 @@ func (u *imageUse) access(name string) sem.Value {
 	case "QuerySize":
 		return b.Extent(im, b.Zero(sem.I32))
 	case "QuerySizeLod":
-		outside := b.Compare(greater|equal, u.at(1), b.Like(u.at(1), sem.ImageLevels))
+		outside := b.Compare(greater|equal, b.Convert(u.at(1), sem.I32, true), b.Levels(im))
 		return sem.Map(b.Extent(im, u.at(1)), func(r reg) reg { return b.UndefIf(outside, r) })
 	case "QueryLevels":
-		return sem.Value{b.Const(sem.I32, sem.ImageLevels)}
+		return sem.Value{b.Levels(im)}
 	case "QuerySamples":
-		return sem.Value{b.Const(sem.I32, sem.ImageSamples)}
+		return sem.Value{b.Samples(im)}
 	case "QueryLod":
 		clamped, level := b.LevelOf(u.op.name, im, sem.Lookup{Coordinate: u.arg(1)})
 		return sem.Value{clamped, level}
@@ -132,7 +131,7 @@ func (u *imageUse) access(name string) sem.Value {
 		b.WriteTexel(im, u.texel(), u.integer("Sample"), u.normalized(u.arg(2)))
 		return nil
 	case "Read", "Fetch":
-		if u.isMemory {
+		if im.Writable {
 			return u.normalized(b.ReadTexel(im, u.texel(), u.integer("Sample")))
 		}
 		return b.Fetch(im, u.texel(), u.integer("Lod"), u.integer("Sample"))
@@ -202,7 +201,7 @@ func (l lowering) fragment() (sem.Value, bool) {
 		b.Demote()
 		return nil, true
 	case l.op.code == opIsHelperInvocationEXT:
-		address, _ := b.Address(sem.Variable{Name: helperBuiltIn, Fill: sem.Given, PerLane: true})
+		address, _ := b.Address(sem.Variable{Name: helperBuiltIn, Fill: sem.Optional, PerLane: true})
 		return sem.Value{b.Op(sem.Or, b.Load(address, 0, sem.Bool), b.IsDemoted())}, true
 	case l.op.class != classDerivative:
 		return nil, false

@@ -63,7 +63,7 @@ func (l lowering) lower() sem.Value {
 	if f := componentwise(l.op.code); f != nil && !l.onHandles() {
 		return l.each(f)
 	}
-	families := []func() (sem.Value, bool){l.composite, l.arithmetic, l.conversion, l.control, l.fragment, l.image}
+	families := []func() (sem.Value, bool){l.composite, l.arithmetic, l.conversion, l.control, l.fragment, l.image, l.ray}
 	for _, family := range families {
 		if v, ok := family(); ok {
 			return v
@@ -255,6 +255,8 @@ func (l lowering) control() (sem.Value, bool) {
 	case opControlBarrier:
 		if scope, _ := b.Known(l.at(0)); scope == scopeSubgroup {
 			b.SubgroupBarrier(l.op.name)
+		} else if l.isOnly(patchStage) { // it orders the outputs, whatever it says
+			b.BarrierFor(l.spaces(2) | sem.WorkgroupSpace)
 		} else {
 			b.BarrierFor(l.spaces(2))
 		}
@@ -303,8 +305,10 @@ func (l lowering) extended() sem.Value {
 		if v := l.glsl(inst.name); v != nil {
 			return v
 		}
-	case set.name == "OpenCL.std" && sem.IsMath(inst.name, len(l.args)) && inst.name != "ldexp":
-		return l.each(mathFunc(inst.name))
+	case set.name == "OpenCL.std":
+		if v, ok := l.openCL(inst.name); ok {
+			return v
+		}
 	}
 	return l.opaque(inst.name)
 }

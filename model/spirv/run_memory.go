@@ -321,7 +321,7 @@ func (l lowering) chain(t ir.Global, base int, result []ir.Value) sem.Value {
 // spaces returns the memory that an operand of memory semantics orders.
 func (l lowering) spaces(i int) (s sem.Spaces) {
 	bits, known := l.b.Known(l.at(i))
-	if !known || l.d.physical && bits&(orderWorkgroup|orderDevice) != 0 { // a kernel's argument may point to either
+	if !known {
 		return sem.AllSpaces
 	}
 	if bits&orderWorkgroup != 0 {
@@ -330,7 +330,21 @@ func (l lowering) spaces(i int) (s sem.Spaces) {
 	if bits&orderDevice != 0 {
 		s |= sem.DeviceSpace
 	}
+	if bits&orderImage != 0 {
+		s |= sem.ImageSpace
+	}
 	return s
+}
+
+// scope returns the lanes that an operand of scope takes in.
+func (l lowering) scope(i int) sem.AtomicScope {
+	switch scope, _ := l.b.Known(l.at(i)); scope {
+	case scopeWorkgroup:
+		return sem.WorkgroupScope
+	case scopeSubgroup, scopeInvocation:
+		return sem.SubgroupScope
+	}
+	return sem.DeviceScope
 }
 
 // atomic lowers an atomic instruction, with the fences that its semantics imply.
@@ -340,7 +354,7 @@ func (l lowering) atomic() (old sem.Value) {
 	if order&orderRelease != 0 {
 		b.Fence(l.spaces(2))
 	}
-	b.Atomically(func() { old = l.update(address) })
+	b.AtomicallyIn(l.scope(1), func() { old = l.update(address) })
 	if order&orderAcquire != 0 {
 		b.Fence(l.spaces(2))
 	}

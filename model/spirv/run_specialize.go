@@ -64,7 +64,10 @@ func (s *semantics) numbersIn(in *ir.Instr, scalar sem.Scalar) (numbers []uint64
 	if code == opBitcast && scalar == sem.I32 { // it stands for a float
 		return []uint64{sem.F32.Encode(0.75)}
 	}
-	if relations[code] == 0 && in.Kind != ir.Switch {
+	if slices.Contains([]opcode{opSDiv, opSRem, opSMod, opShiftRightArithmetic, opSConvert}, code) {
+		return []uint64{sem.Mask(scalar.Bits) - 2} // -3, where the sign counts
+	}
+	if relations[code] == 0 && code != opBitwiseAnd && code != opExtInst && in.Kind != ir.Switch {
 		return nil
 	}
 	for i := range in.Args {
@@ -98,6 +101,10 @@ func (s *semantics) workgroup(f *ir.Func) (size [3]int) {
 		switch mode := literalAt(d.Args, 1); opcodeOf(d.Instr) {
 		case opExecutionMode, opExecutionModeId:
 			if globalAt(d.Args, 0) == f.Global && (mode == modeLocalSize || mode == modeLocalSizeID) {
+				set(d.Args[2:])
+			}
+			if globalAt(d.Args, 0) == f.Global && enumName(kindExecutionMode, mode) == "OutputVertices" && s.isOnly(patchStage) {
+				size = [3]int{1, 1, 1}
 				set(d.Args[2:])
 			}
 		case opConstantComposite, opSpecConstantComposite:

@@ -92,12 +92,15 @@ func (l lowering) shuffle(name string) sem.Value {
 		lane = b.Op(sem.Sub, own, lane)
 	case "ShuffleDown":
 		lane = b.Op(sem.Add, own, lane)
+		if delta, known := b.Known(l.at(1)); known && delta < sem.SubgroupSize { // the last lanes of any subgroup get nothing
+			return b.Converge(l.op.name, l.arg(0)).From(lane)
+		}
 	case "QuadBroadcast":
 		lane = b.Op(sem.Or, b.Op(sem.And, own, b.Like(own, -4)), lane)
 	case "QuadSwap":
 		lane = b.Op(sem.Xor, own, b.Op(sem.Add, lane, b.Like(own, 1)))
 	}
-	return b.Converge(l.op.name, l.arg(0)).From(lane)
+	return b.Converge(l.op.name, l.arg(0)).Shuffle(lane)
 }
 
 // ballotBits lowers the instructions that read a ballot, for which no lanes meet.

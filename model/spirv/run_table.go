@@ -38,15 +38,17 @@ var modelledModes = strings.Fields(`
 	QuadDerivativesKHR RequireFullQuadsKHR RoundingModeRTE DenormPreserve DenormFlushToZero SignedZeroInfNanPreserve
 	ContractionOff FPFastMathDefault`)
 
-// inertModes steer the stages around the shader, or are hints.
-var inertModes = strings.Fields(`
-	Invocations SpacingEqual SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw PointMode Xfb
+// stageModes steer the stages around the shader, so versions must agree on them.
+var stageModes = strings.Fields(`
+	Invocations SpacingEqual SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw PointMode
 	PixelCenterInteger OriginUpperLeft OriginLowerLeft EarlyFragmentTests PostDepthCoverage EarlyAndLateFragmentTestsAMD
-	DepthReplacing DepthGreater DepthLess DepthUnchanged StencilRefReplacingEXT
 	InputPoints InputLines InputLinesAdjacency Triangles InputTrianglesAdjacency Quads Isolines
-	OutputVertices OutputPoints OutputLineStrip OutputTriangleStrip OutputLinesEXT OutputTrianglesEXT
-	PixelInterlockOrderedEXT PixelInterlockUnorderedEXT SampleInterlockOrderedEXT SampleInterlockUnorderedEXT
-	OutputPrimitivesEXT LocalSizeHint LocalSizeHintId VecTypeHint`)
+	OutputVertices OutputPoints OutputLineStrip OutputTriangleStrip OutputLinesEXT OutputTrianglesEXT OutputPrimitivesEXT
+	PixelInterlockOrderedEXT PixelInterlockUnorderedEXT SampleInterlockOrderedEXT SampleInterlockUnorderedEXT`)
+
+// inertModes have no effect on the results of a run: those above, and hints.
+var inertModes = slices.Concat(stageModes, strings.Fields(`
+	Xfb DepthReplacing DepthGreater DepthLess DepthUnchanged StencilRefReplacingEXT LocalSizeHint LocalSizeHintId VecTypeHint`))
 
 // noteDecoration remembers a decoration of an id if the tables lack it.
 func (s *semantics) noteDecoration(id uint32, d decoration) {

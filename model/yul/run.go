@@ -11,7 +11,7 @@ import (
 	"github.com/cfgstep/cfgstep/model/sem/host"
 )
 
-var wordScalar = sem.Scalar{Kind: sem.Int, Bits: 8 * wordSize}
+var wordScalar = host.Word
 
 // semantics runs the code of an object as one call of a contract.
 type semantics struct {
@@ -38,7 +38,7 @@ func (*semantics) Type(t ir.Global) sem.Type {
 // optimizer is free to change. In a file of one contract, the code that serves
 // calls is main, whatever number solc has put in its name.
 func (s *semantics) Entries() (entries []sem.Entry) {
-	const inputsPerSelector = 14
+	const inputsPerSelector = 21
 	roles := s.program.roles()
 	var internal []sem.Entry
 	for _, f := range s.m.Funcs {
@@ -139,7 +139,11 @@ func (s *semantics) builtin(b *sem.Builder, builtin *Builtin, x sem.Value) sem.V
 	case "difficulty":
 		name = "prevrandao"
 	case "call", "callcode", "delegatecall", "staticcall":
-		x = x[1:] // the gas, which an optimizer changes
+		b.Host(host.EVMAllow, "", x[:1], nil)
+		x = x[1:]
+	}
+	if host.MayAlias(name) {
+		return b.HostComparing(host.EVM+name, x, words(builtin.Out), host.RecentStores)
 	}
 	if host.Lookup(host.EVM+name) != nil {
 		return b.Host(host.EVM+name, string(builtin.Fixed), x, words(builtin.Out))

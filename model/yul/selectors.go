@@ -3,9 +3,9 @@ package yul
 import "github.com/cfgstep/cfgstep/model/ir"
 
 // selectorsOf returns the numbers that an object may dispatch on, if it takes
-// the first four bytes of a word, and then 0.
+// the first four bytes of a word or reads the words after them, and then 0.
 func (s *semantics) selectorsOf(o *Object) (selectors []uint64) {
-	const shift, leastLikely = 224, 1 << 16
+	const selectorSize, shift, leastLikely = 4, 224, 1 << 16
 	dispatches, seen := false, map[uint64]bool{}
 	for _, fn := range o.Funcs {
 		for b := range fn.Func.Blocks() {
@@ -17,6 +17,7 @@ func (s *semantics) selectorsOf(o *Object) (selectors []uint64) {
 					}
 					n := l.Value.Uint64()
 					dispatches = dispatches || in.Op == builtinNamed("shr") && n == shift || in.Op == builtinNamed("div") && l.Value.BitLen() == shift+1
+					dispatches = dispatches || in.Op == builtinNamed("calldataload") && n%wordSize == selectorSize
 					if (in.Kind == ir.Switch || in.Op == builtinNamed("eq")) && l.Value.LtUint64(1<<32) && n >= leastLikely && !seen[n] {
 						seen[n], selectors = true, append(selectors, n)
 					}

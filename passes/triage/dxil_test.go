@@ -78,6 +78,9 @@ func TestDXILOperations(t *testing.T) {
 		"%x = call i32 @.wavePrefixOp.i32(i32 121, i32 %id, i8 0, i8 0)":                       "0, 0, 1, 3",
 		"%x = call i32 @.wavePrefixOp(i32 136, i1 %odd)":                                       "0, 0, 1, 1",
 		"%x = call i32 @.quadOp.i32(i32 123, i32 %id, i8 1)":                                   "2, 3, 0, 1",
+		"%x = call i32 @.dot4AddPacked.i32(i32 163, i32 9, i32 %id, i32 255)":                  "9, 8, 7, 6",
+		"%x = call i32 @.dot4AddPacked.i32(i32 164, i32 9, i32 %id, i32 255)":                  "9, 264, 519, 774",
+		"%x = call i32 @.bufferUpdateCounter(i32 70, %H %u, i8 1)":                             "0, 1, 2, 3",
 		"%q = fmul float %f, %f; %y = call float @.unary.f32(i32 85, float %q)" + whole:        "1, 1, 5, 5",
 		"%q = fmul float %f, %f; %y = call float @.unary.f32(i32 84, float %q)" + whole:        "4, 4, 4, 4",
 		"%y = call float @.dot2.f32(i32 54, float %f, float 2.0, float 3.0, float %f)" + whole: "0, 5, 10, 15",
@@ -137,6 +140,11 @@ func TestDXILVerdicts(t *testing.T) {
 			"call void @.barrier(i32 80, i32 {{9|8}});" +
 			"%q = getelementptr [4 x i32], [4 x i32] addrspace(3)* @shared, i32 0, i32 0; %x = load i32, i32 addrspace(3)* %q;" +
 			"KEEP", "differs"},
+		{"%p = getelementptr [4 x i32], [4 x i32] addrspace(3)* @shared, i32 0, i32 %id; store i32 %id, i32 addrspace(3)* %p;" +
+			"call void {{@.barrier(i32 80, i32 9)|@.barrierByMemoryType(i32 244, i32 2, i32 3)}};" +
+			"%q = getelementptr [4 x i32], [4 x i32] addrspace(3)* @shared, i32 0, i32 1; %x = load i32, i32 addrspace(3)* %q;" +
+			"KEEP", "same"},
+		{"%c = call i32 @.coverage.i32(i32 91); %x = and i32 %c, {{1|2}}; KEEP", "differs"},
 		{"%x = call i32 @.atomicBinOp.i32(i32 78, %H %u, i32 {{0|3}}, i32 0, i32 0, i32 undef, i32 1)", "differs"},
 		{"%r = call %I @.bufferLoad.i32(i32 68, %H %u, i32 %id, i32 0); %v = extractvalue %I %r, 0;" +
 			"%x = {{add i32 %v, %v|shl i32 %v, 2}}; KEEP", "differs"},

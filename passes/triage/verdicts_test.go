@@ -27,18 +27,17 @@ func variants(text string) (pair [2]string) {
 // Each case in testdata starts with a line of == and then parts of its summary,
 // between dots. A witness must give the same verdict again from its text.
 func TestVerdicts(t *testing.T) {
-	for _, path := range []string{"testdata/verdicts.ll.txt", "testdata/library.ll.txt", "testdata/verdicts.glsl.txt"} {
-		for _, c := range strings.Split(string(peertest.Read(t, path)), "\n== ")[1:] {
+	asWritten := func(_ *testing.T, text string) string { return text }
+	for name, build := range map[string]func(*testing.T, string) string{
+		"verdicts.ll": asWritten, "library.ll": asWritten, "contracts.yul": asWritten,
+		"verdicts.glsl": compile, "stages.glsl": compileStage, "kernels.cl": compileKernel,
+	} {
+		for _, c := range strings.Split(string(peertest.Read(t, "testdata/"+name+".txt")), "\n== ")[1:] {
 			want, text, _ := strings.Cut(c, "\n")
 			t.Run(want, func(t *testing.T) {
 				t.Parallel()
 				pair := variants(text)
-				for side := range pair {
-					if strings.Contains(path, "glsl") {
-						pair[side] = compile(t, pair[side])
-					}
-				}
-				tl := open(t, pair[:]...)
+				tl := open(t, build(t, pair[0]), build(t, pair[1]))
 				r := search(t, tl)
 				for part := range strings.SplitSeq(want, " … ") {
 					if !strings.Contains(r.Summary(), part) {
@@ -57,25 +56,43 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-const computeHead = `#version 450
+const shaderHead = `#version 460
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_EXT_maximal_reconvergence : require
 #extension GL_EXT_demote_to_helper_invocation : require
 #extension GL_EXT_nonuniform_qualifier : require
-layout(binding = 0) buffer Buf { uint w[]; };
 `
 
+// compile gives a shader the buffer w.
 func compile(t *testing.T, text string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "a.frag")
-	if strings.Contains(text, "local_size") {
-		path = strings.TrimSuffix(path, "frag") + "comp"
+	return compileStage(t, "layout(binding = 0) buffer Buf { uint w[]; };\n"+text)
+}
+
+func compileStage(t *testing.T, text string) string {
+	t.Helper()
+	stage := "frag"
+	if _, rest, found := strings.Cut(text, "shader_stage("); found {
+		stage, _, _ = strings.Cut(rest, ")")
+	} else if strings.Contains(text, "local_size") {
+		stage = "comp"
 	}
-	if err := os.WriteFile(path, []byte(computeHead+text), 0o600); err != nil {
+	path := filepath.Join(t.TempDir(), "a."+stage)
+	if err := os.WriteFile(path, []byte(shaderHead+text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return string(peertest.GLSL(t, path))
+}
+
+func compileKernel(t *testing.T, text string) string {
+	t.Helper()
+	flags := "--target=spirv64 -O1 -fintegrated-objemitter -c"
+	if strings.Contains(text, "amdgcn") {
+		flags = "--target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -O2 -S -emit-llvm"
+	}
+	return string(peertest.Run(t, []byte(text), "clang", strings.Fields(flags+" -cl-std=CL2.0 -x cl - -o -")...))
 }
 
 func TestMaximalReconvergenceIsNamed(t *testing.T) {

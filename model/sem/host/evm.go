@@ -9,7 +9,10 @@ import (
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
-const wordSize = 32
+const (
+	wordSize    = 32
+	addressBits = 160
+)
 
 // maxMemory is more than the gas of a block can pay for.
 const maxMemory = 16 << 20
@@ -24,6 +27,11 @@ type evm struct {
 	storage, transient           *store
 	logs                         []Report
 	operands                     []uint256.Int // scratch
+
+	inputs map[string]datum // the words that have been read from outside
+	lists  map[string]bool  // the lists of them that the user has given
+
+	recent [len(accesses)][RecentStores]sem.Cell // see observeAliases
 
 	calls         int
 	mayHaveLogged int // the last call in which the callee may have logged

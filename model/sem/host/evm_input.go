@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/binary"
+	"fmt"
 	"hash/fnv"
 	"maps"
 	"slices"
@@ -14,24 +15,24 @@ import (
 // The inputs of a run, besides its environment.
 const (
 	CalldataInput = "calldata"
-	storageInput  = "storage" // a word for each slot
+	storageInput  = "storage" // a list of 32 bits for each slot, which only a user gives
 	chainInput    = "chain"   // a word for each question about other accounts, blocks, the linker and what callees stored
 	repliesInput  = "replies" // for each call of another contract, whether it fails and what it returns
 
 	shapesInput  = "replies.shapes"  // for each call, how many words it returns, and how many bytes before them
-	dataInput    = "replies.data"    // all that is returned but the first word
+	dataInput    = "replies.data"    // the bytes that are returned and fill no word
 	effectsInput = "replies.effects" // for each call, what else the callee does
 
 	// Unless the user gives calldata, it is made of these, so that a search
 	// finds selectors and arguments as numbers. A selector of 0 is left out.
 	selectorInput = "calldata.selector"
-	countInput    = "calldata.count"
-	wordsInput    = "calldata.words"
+	sizeInput     = "calldata.size" // the bytes after the selector
 )
 
 // environment gives the width of each builtin whose value is an input of its name.
 var environment = map[string]int{
-	"address": 160, "origin": 160, "caller": 160, "coinbase": 160, "callvalue": 256, "gasprice": 256, "timestamp": 256, "number": 256,
+	"address": addressBits, "origin": addressBits, "caller": addressBits, "coinbase": addressBits,
+	"callvalue": 256, "gasprice": 256, "timestamp": 256, "number": 256,
 	"prevrandao": 256, "gaslimit": 256, "chainid": 256, "basefee": 256, "blobbasefee": 256, "slotnum": 256,
 }
 
@@ -39,7 +40,7 @@ var environment = map[string]int{
 func DeclareEVMInputs(b *sem.Builder) {
 	for _, name := range []string{
 		CalldataInput, storageInput, chainInput, repliesInput, shapesInput, dataInput, effectsInput,
-		selectorInput, countInput, wordsInput,
+		selectorInput, sizeInput,
 	} {
 		b.Address(sem.Variable{Name: name, Fill: sem.Given})
 	}
@@ -55,18 +56,6 @@ func (vm *evm) input(name string, offset int64, s sem.Scalar) uint64 {
 	return x.Bits
 }
 
-// setting returns an argument, or a value of the environment. A seed gives only its low 64 bits.
-func (vm *evm) setting(name string) (z uint256.Int) {
-	if name == "callvalue" { // most functions refuse any but 0
-		vm.Input().Offer(name, sem.I64, func(seed uint64) uint64 { return seed % 7 / 6 * seed })
-	}
-	z[0] = vm.input(name, 0, sem.I64)
-	for i := 1; i < len(z); i++ {
-		z[i] = vm.Input().Peek(name, 8*int64(i), sem.I64)
-	}
-	return z
-}
-
 // ask returns what the world outside says to a question.
 func (vm *evm) ask(question string, about []byte) uint256.Int {
 	return uint256.Int{vm.input(chainInput, 4*wordFor(append([]byte(question), about...)), sem.I32)}
@@ -80,19 +69,10 @@ func wordFor(key []byte) int64 {
 	return int64(h.Sum64() % places)
 }
 
-// makeCalldata gives add each part of the calldata that a search has made up.
-func makeCalldata(read func(name string, offset int64, s sem.Scalar) uint64, add func(part []byte, isSelector bool)) {
-	const mostWords = 32
-	for i := range int64(min(read(countInput, 0, sem.I32), mostWords)) {
-		z := uint256.Int{read(wordsInput, 8*i, sem.I64)}
-		part := z.ExtendSign(&z, uint256.NewInt(7)).Bytes32()
-		add(part[:], false)
-	}
-	// It is read last, so that the first word of calldata is traced to it.
-	if selector := read(selectorInput, 0, sem.I32); selector != 0 {
-		add(binary.BigEndian.AppendUint32(nil, uint32(selector)), true)
-	}
-}
+// mostCalldata is how many bytes a search puts after the selector.
+const mostCalldata = 32 * wordSize
+
+func calldataWord(i int) string { return fmt.Sprint(CalldataInput, ".word", i) }
 
 // readCalldata has seeds take the selectors in turn.
 func (vm *evm) readCalldata(selectors []uint64) {
@@ -101,25 +81,23 @@ func (vm *evm) readCalldata(selectors []uint64) {
 		return
 	}
 	n := uint64(len(selectors))
-	vm.Input().Offer(selectorInput, sem.I32, func(seed uint64) uint64 { return selectors[(seed-1)%n] })
-	vm.Input().Offer(countInput, sem.I32, func(seed uint64) uint64 { return [...]uint64{8, 4, 0, 12, 1, 8, 2}[(seed/n+seed%n)%7] })
-	var rest buffer
-	makeCalldata(func(name string, offset int64, s sem.Scalar) uint64 {
-		vm.taken.Taint = sem.Taint{}
-		bits := vm.input(name, offset, s)
-		if name == countInput {
-			vm.calldata.length = vm.taken.Taint
-		}
-		return bits
-	}, func(part []byte, isSelector bool) {
-		if isSelector {
-			vm.calldata.add(part, vm.taken.Taint)
-		} else {
-			rest.add(part, vm.taken.Taint)
-		}
+	vm.Input().Offer(selectorInput, sem.I32, func(seed uint64) []uint64 { return []uint64{selectors[(seed-1)%n]} })
+	vm.Input().Offer(sizeInput, sem.I32, func(seed uint64) []uint64 {
+		return []uint64{wordSize * [...]uint64{8, 4, 0, 12, 1, 8, 2}[(seed/n+seed%n)%7]}
 	})
+	size := vm.Read(sizeInput, 0, sem.I32)
+	var rest buffer
+	for left := int(min(size.Bits, mostCalldata)); left > 0; left -= wordSize {
+		d := vm.wordInput(calldataWord(len(rest.bytes) / wordSize))
+		rest.add(d.value.PaddedBytes(wordSize)[:min(left, wordSize)], d.taint)
+	}
+	// It is read last, so that the first word of calldata is traced to it.
+	if selector := vm.Read(selectorInput, 0, sem.I32); selector.Bits != 0 {
+		vm.calldata.add(binary.BigEndian.AppendUint32(nil, uint32(selector.Bits)), selector.Taint)
+	}
 	vm.calldata.bytes = append(vm.calldata.bytes, rest.bytes...)
 	vm.calldata.taints = append(vm.calldata.taints, rest.taints...)
+	vm.calldata.length = size.Taint
 }
 
 // Calldata returns the calldata of an input, however it was made.
@@ -128,12 +106,13 @@ func Calldata(in Input) []byte {
 	if given {
 		return data
 	}
-	makeCalldata(in.Peek, func(part []byte, isSelector bool) {
-		if isSelector {
-			data = append(part, data...)
-		} else {
-			data = append(data, part...)
-		}
-	})
+	if selector := in.Peek(selectorInput, 0, sem.I32); selector != 0 {
+		data = binary.BigEndian.AppendUint32(data, uint32(selector))
+	}
+	size := int(min(in.Peek(sizeInput, 0, sem.I32), mostCalldata))
+	for at := 0; at < size; at += wordSize {
+		word := peekWord(in, calldataWord(at/wordSize))
+		data = append(data, word.PaddedBytes(wordSize)[:min(size-at, wordSize)]...)
+	}
 	return data
 }

@@ -16,6 +16,7 @@ const (
 	EVMStart    = EVM + "start"    // takes the likely selectors; its data is the contract's image
 	EVMArgument = EVM + "argument" // gives the input that its data names
 	EVMCommit   = EVM + "commit"
+	EVMAllow    = EVM + "allow" // takes the gas that the next call gets
 )
 
 // A query is a builtin that gives a word, and an effect one that gives nothing.
@@ -40,8 +41,11 @@ func evmOps() map[string]Op {
 
 func startEVM(c *Call) {
 	c.evm = &evm{
-		Call: c, image: c.site.Data, writers: map[int]*Site{},
+		Call: c, image: c.site.Data, writers: map[int]*Site{}, inputs: map[string]datum{}, lists: map[string]bool{},
 		storage: newStore(storageKind), transient: newStore(transientKind),
+	}
+	for _, list := range []string{storageInput, repliesInput} {
+		_, c.evm.lists[list] = c.Input().Written(list)
 	}
 	selectors := make([]uint64, len(c.args))
 	for i, arg := range c.args {
@@ -62,6 +66,9 @@ func (do query) run(c *Call) {
 func (c *Call) contract() *evm {
 	c.evm.Call = c
 	c.evm.loaded = nil
+	if len(c.site.Sites) > 0 {
+		c.evm.observeAliases()
+	}
 	return c.evm
 }
 
@@ -125,6 +132,7 @@ var queries = map[string]query{
 
 var effects = map[string]effect{
 	"commit":       func(vm *evm, _ []uint256.Int) { vm.commit() },
+	"allow":        func(vm *evm, x []uint256.Int) { vm.allow(&x[0]) },
 	"setimmutable": func(vm *evm, x []uint256.Int) { vm.setImmutable(vm.site.Data, &x[1]) },
 
 	"log0": (*evm).log, "log1": (*evm).log, "log2": (*evm).log, "log3": (*evm).log, "log4": (*evm).log,

@@ -81,7 +81,8 @@ func (vm *evm) receive() (first uint256.Int) {
 	if words < 2 { // so that an input of zeros gives one word
 		words = 1 - words
 	}
-	size := int(min(wordSize*words+take(shapesInput, 8*call+4, choice), maxReply))
+	extra := int32(take(shapesInput, 8*call+4, choice)) // if it is negative, the data is so much shorter
+	size := int(max(min(wordSize*int64(words)+int64(extra), maxReply), 0))
 	vm.Spend(size/8, size)
 	vm.returndata = buffer{length: vm.taken.Taint}
 	place := func(part int) int64 { return 4 * wordFor(fmt.Append(nil, call, part)) }
@@ -89,15 +90,26 @@ func (vm *evm) receive() (first uint256.Int) {
 		part := binary.BigEndian.AppendUint32(nil, uint32(take(dataInput, place(-left), sem.I32)))
 		vm.returndata.add(part[max(4-left, 0):], vm.taken.Taint)
 	}
-	first[0] = take(repliesInput, 8*call+4, sem.I32)
+	name := func(i int) string { return fmt.Sprintf("reply%d.word%d", vm.calls, i) }
+	vm.taken.Taint = sem.Taint{}
+	first = vm.settingOr(name(0), repliesInput, 2*call+1)
 	for i := range size / wordSize {
 		word := first
 		if i > 0 {
-			word[0] = take(dataInput, place(i), sem.I32)
+			vm.taken.Taint = sem.Taint{}
+			word = vm.setting(name(i))
 		}
 		vm.returndata.add(word.PaddedBytes(wordSize), vm.taken.Taint)
 	}
 	return first
+}
+
+// allow reports the gas of the next call. It is apart from the rest, since it often rests on what is left.
+func (vm *evm) allow(gas *uint256.Int) {
+	key := fmt.Sprint(vm.calls + 1)
+	vm.Report(Report{
+		Kind: "the gas of call", Key: key, Text: gas.Hex(), Taint: vm.taken.Taint, Origin: vm.origin(), Unlisted: true,
+	})
 }
 
 // call takes the arguments that follow the gas.
@@ -123,7 +135,7 @@ func (vm *evm) create(x []uint256.Int) uint256.Int {
 		return uint256.Int{}
 	}
 	vm.returndata = buffer{}
-	return *reply.AddUint64(&reply, 1)
+	return *account(reply.AddUint64(&reply, 1))
 }
 
 // Bytecode is what a run makes up about the code of objects.

@@ -44,8 +44,8 @@ func (s *store) overwrite(call int, taint sem.Taint) {
 	s.since, s.taint = call, taint
 }
 
-// initial returns what a slot holds until the contract writes it. The slots of
-// mappings and arrays share the words of the input that come after the small ones.
+// initial returns what a slot holds until the contract writes it. In the list of all
+// storage, the slots of mappings and arrays share the words that come after the small ones.
 func (vm *evm) initial(s *store, slot *uint256.Int) uint256.Int {
 	const small = 1 << 16
 	switch {
@@ -53,13 +53,13 @@ func (vm *evm) initial(s *store, slot *uint256.Int) uint256.Int {
 		vm.depend(s.taint)
 		return vm.ask(fmt.Sprint(s.kind, s.since), slot.Bytes())
 	case s.kind == transientKind:
-		return uint256.Int{}
+		return vm.setting(s.kind + "." + slot.Hex())
 	}
 	index := int64(slot.Uint64())
 	if !slot.LtUint64(small) {
 		index = small + wordFor(slot.Bytes())
 	}
-	return uint256.Int{vm.input(storageInput, 4*index, sem.I32)}
+	return vm.settingOr(s.kind+"."+slot.Hex(), storageInput, index)
 }
 
 func (vm *evm) get(s *store, slot *uint256.Int) uint256.Int {

@@ -85,12 +85,12 @@ type Machine interface {
 	Exit(name string, types sem.Type, args ...sem.Cell)
 	// Decide says that what the operation does depends on a value, as a branch would.
 	Decide(c sem.Cell)
-	// Observe says that it compares two bytes at a site.
-	Observe(site int32, x, y sem.Cell)
+	// Observe says that it compares two integers at a site.
+	Observe(site int32, s sem.Scalar, x, y sem.Cell)
 	// Fail says that the program has undefined behaviour. It does not return if the fault is fatal.
 	Fail(f sem.Fault)
 
-	// Read takes a scalar of up to 64 bits from an input that has been declared.
+	// Read takes a scalar of up to 64 bits from an input.
 	Read(input string, offset int64, s sem.Scalar) sem.Cell
 	Input() Input
 	ApproxID(a sem.Approximation) sem.ApproxID
@@ -114,9 +114,9 @@ type Machine interface {
 type Input interface {
 	// Peek returns a scalar of up to 64 bits. What no run has drawn yet is zero.
 	Peek(name string, offset int64, s sem.Scalar) uint64
-	// Offer gives a seeded input a likely scalar, which pick makes of the seed,
+	// Offer gives a seeded input some likely scalars, which pick makes of the seed,
 	// unless it has one already.
-	Offer(name string, s sem.Scalar, pick func(seed uint64) uint64)
+	Offer(name string, s sem.Scalar, pick func(seed uint64) []uint64)
 	// Written returns the bytes of an input, if the user wrote it out.
 	Written(name string) ([]byte, bool)
 }

@@ -10,7 +10,7 @@ var images = map[string]Op{"image.content": imageContent}
 
 // imageContent takes a pattern, an image, a sampler and the floats of a point, and gives
 // a number from 0 to 1 for each channel. It is the sum of two plane waves, whose
-// directions and phases are hashes. In odd patterns it is cut off at both ends, so that
+// directions and phases are hashes. In a clipped pattern it is cut off at both ends, so that
 // some regions are exactly 0 or 1.
 func imageContent(c *Call) {
 	const waves, identities = 2, 3
@@ -20,7 +20,7 @@ func imageContent(c *Call) {
 		h = sem.Mix(h, 1)
 		return float64(h>>40) / (1 << 24)
 	}
-	amplitude := [...]float64{0.24, 0.6}[pattern%2]
+	amplitude := [...]float64{0.24, 0.6}[pattern&sem.ClippedPattern]
 	for channel := range c.results {
 		sum := 0.5
 		for range waves {

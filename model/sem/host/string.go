@@ -96,7 +96,7 @@ const compareMemory = "compare memory"
 // memcmp does not use its pointers unless it compares any bytes.
 func memcmp(b *sem.Builder, x sem.Value) (order sem.Reg) {
 	isEmpty := b.Compare(sem.Equal, x[2], b.Like(x[2], 0))
-	b.If(b.Not(isEmpty), func() { order = b.HostComparing(compareMemory, x, sem.Type{sem.I32})[0] })
+	b.If(b.Not(isEmpty), func() { order = b.HostComparing(compareMemory, x, sem.Type{sem.I32}, SteeredBytes)[0] })
 	return b.Select(isEmpty, b.Zero(sem.I32), order)
 }
 
@@ -199,10 +199,13 @@ func (c *Call) soughtAt(start sem.Cell, offset int64, want byte) byte {
 	return c.byteAt(start, offset)
 }
 
+// SteeredBytes is how many bytes of a comparison of strings a search can steer.
+const SteeredBytes = 16
+
 // observe lets a search steer one of the first comparisons that the operation makes.
 func (c *Call) observe(index int64, x, y sem.Cell) {
 	if index < int64(len(c.site.Sites)) {
-		c.Observe(c.site.Sites[index], x, y)
+		c.Observe(c.site.Sites[index], sem.I8, x, y)
 	}
 }
 
