@@ -184,7 +184,7 @@ func (b *Builder) content(im Image, at Lookup, level Reg, shift Value) Value {
 			place[i] = b.Op(FAdd, place[i], b.Op(FDiv, shift[i], size))
 		}
 	}
-	point := append(place, layer, level)
+	point := slices.Concat(place, Value{layer, level})
 	if len(at.Reference) > 0 { // the share of the texels that pass
 		return b.waves(im, at.Sampler, append(point, b.floats(at.Reference)...))
 	}
