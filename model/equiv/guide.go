@@ -15,9 +15,11 @@ type seedInput struct {
 }
 
 // A goal is to make the operands of a comparison equal, or a switch take a case.
+// A helper's comparison is a goal for each of its callers, since a fault may lie in any of them.
 type goal struct {
-	site  int32
-	value uint64
+	site    int32
+	value   uint64
+	callers uint64 // see interp.Probe
 }
 
 // guided makes inputs for the outcomes that comparisons have not had. It first
@@ -77,11 +79,11 @@ func (h *search) attempts(limit int) (all []*attempt) {
 
 func goalsOf(p interp.Probe) []goal {
 	if p.Cases == nil {
-		return []goal{{site: p.Site}}
+		return []goal{{site: p.Site, callers: p.Callers}}
 	}
 	goals := make([]goal, len(p.Cases.Values))
 	for i, v := range p.Cases.Values {
-		goals[i] = goal{p.Site, v}
+		goals[i] = goal{site: p.Site, value: v}
 	}
 	return goals
 }
@@ -101,7 +103,8 @@ func (a *attempt) met() bool {
 	if a.probe.Cases != nil {
 		return r.edges[a.probe.Cases.IDs[a.goal.value]]
 	}
-	return r.relations[a.goal.site]&(sem.Equal|sem.Unequal) == sem.Equal|sem.Unequal
+	const bothWays = sem.Equal | sem.Unequal
+	return r.relations[a.goal.site]&bothWays == bothWays && (a.goal.callers == 0 || r.called[a.goal]&sem.Equal != 0)
 }
 
 // done reports whether the goal is met, or the search must end.

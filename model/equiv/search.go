@@ -85,6 +85,7 @@ type search struct {
 type reach struct {
 	edges     []bool
 	relations []sem.Relation
+	called    map[goal]sem.Relation // what the probes in helpers have seen
 	tries     map[goal]int
 }
 
@@ -96,7 +97,8 @@ func (s *Searcher) newSearch(ctx context.Context, before, after *interp.Routine)
 	h.fuel = max(searchFuel+8*before.Size, s.raisedFuel)
 	for side, r := range h.routines {
 		h.reached[side] = reach{
-			make([]bool, r.Program.EdgeCount), make([]sem.Relation, r.Program.SiteCount), map[goal]int{},
+			edges: make([]bool, r.Program.EdgeCount), relations: make([]sem.Relation, r.Program.SiteCount),
+			called: map[goal]sem.Relation{}, tries: map[goal]int{},
 		}
 	}
 	return h
@@ -366,7 +368,15 @@ func (h *search) note(side int, run *interp.Run) (fresh bool) {
 		fresh = fresh || rel&^r.relations[i] != 0
 		r.relations[i] |= rel
 	}
-	if fresh {
+	hasNewCaller := false
+	for i := range run.Probes {
+		if p := &run.Probes[i]; p.Callers != 0 {
+			g := goal{site: p.Site, callers: p.Callers}
+			hasNewCaller = hasNewCaller || r.called[g] == 0
+			r.called[g] |= p.Relation()
+		}
+	}
+	if fresh || hasNewCaller {
 		h.seeds = append(h.seeds, seedInput{side, run})
 	}
 	return fresh

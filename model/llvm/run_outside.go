@@ -52,6 +52,7 @@ func (l lowering) callOutside(in *ir.Instr, g ir.Global) sem.Value {
 	o := l.outside(spell('@', def.Symbol), own)
 	o.Contract = *o.Contract.With(new(l.contractOf(declared, all, l.types)))
 	o.Known = all.unseen || own.allocates || all.allocates || knownToCompilers.MatchString(def.Name)
+	o.Known = o.Known || def.Name == "free" // whatever its declaration says
 	o.MustEnd = o.MustEnd || all.mustProgress
 	if o.Contract.Promise&hiddenMemory == sem.NoHiddenRead { // to repeat it changes nothing
 		o.Known = true
