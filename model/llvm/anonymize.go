@@ -2,12 +2,12 @@ package llvm
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/internal/redact"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // Anonymize keeps keywords, numbers that cannot be text, and the names and
@@ -52,7 +52,7 @@ func onlyInforms(in *ir.Instr) bool {
 	}
 }
 
-var oldLabelComment = regexp.MustCompile(`\n` + oldLabel + `\d+`)
+var oldLabelComment = lazy.Regexp(`\n` + oldLabel + `\d+`)
 
 // withoutComments returns the layout of the gap between two tokens.
 func withoutComments(gap string) string {
@@ -61,7 +61,7 @@ func withoutComments(gap string) string {
 		return strings.Repeat(" ", min(len(gap), 1))
 	}
 	indent := strings.Repeat(" ", len(gap)-lastLine-1)
-	if label := oldLabelComment.FindString(gap); label != "" {
+	if label := oldLabelComment().FindString(gap); label != "" {
 		return "\n" + label + "\n" + indent
 	}
 	if strings.Contains(gap, "\n\n") {
@@ -138,10 +138,10 @@ func (a *anonymizer) rename(sigil byte, s ir.Symbol, prefix string) string {
 func (a *anonymizer) global(s ir.Symbol) string {
 	switch {
 	case strings.HasPrefix(s.Name, "llvm."): // LLVM corrects the types in an intrinsic's name as it reads
-		s.Name = mangledStruct.ReplaceAllStringFunc(s.Name, func(types string) string {
+		s.Name = mangledStruct().ReplaceAllStringFunc(s.Name, func(types string) string {
 			return a.numbered(types, ".s")
 		})
-	case !harmlessGlobal.MatchString(s.Name):
+	case !harmlessGlobal().MatchString(s.Name):
 		return a.rename('@', s, "g")
 	}
 	return spell('@', s)
@@ -175,7 +175,7 @@ func (a *anonymizer) string() string {
 	return quoted(a.numbered(quoted(s), "s"))
 }
 
-var constraintName = regexp.MustCompile(`\{[^}]*\}|[A-Za-z_]{5,}`)
+var constraintName = lazy.Regexp(`\{[^}]*\}|[A-Za-z_]{5,}`)
 
 // inlineAssembly takes the instructions and the constraints of an asm, and keeps
 // only the constraints, which must fit the call's type.
@@ -188,8 +188,8 @@ func (a *anonymizer) inlineAssembly() string {
 	if a.tok.kind != tString { // in an instruction that is not known, the word may mean anything
 		return words[0]
 	}
-	constraints := constraintName.ReplaceAllStringFunc(contents(a.tok), func(name string) string {
-		if register.MatchString(name) {
+	constraints := constraintName().ReplaceAllStringFunc(contents(a.tok), func(name string) string {
+		if register().MatchString(name) {
 			return name
 		}
 		return "{" + a.numbered(name, "r") + "}"
@@ -201,7 +201,7 @@ func (a *anonymizer) inlineAssembly() string {
 func knownTriple(triple string) string {
 	parts := strings.Split(triple, "-")
 	for i, part := range parts {
-		if !triplePart.MatchString(part) {
+		if !triplePart().MatchString(part) {
 			parts[i] = "unknown"
 		}
 	}

@@ -4,9 +4,10 @@ package llvm
 // LLVM or by a target, so none of it can come from a user's program.
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // harmlessMetadata are the kinds of attachment, and the named metadata, that
@@ -54,10 +55,10 @@ var harmlessStrings = wordSet(`true false none all any A G P llvm.metadata
 
 var (
 	// harmlessPhrases are the known strings with blanks in them.
-	harmlessPhrases = regexp.MustCompile(`^((PIC|PIE) Level|Code Model)$`)
+	harmlessPhrases = lazy.Regexp(`^((PIC|PIE) Level|Code Model)$`)
 
 	// loopProperty matches the strings of !llvm.loop.
-	loopProperty = regexp.MustCompile(`^llvm\.loop([._](mustprogress|unroll|and|jam|vectorize|` +
+	loopProperty = lazy.Regexp(`^llvm\.loop([._](mustprogress|unroll|and|jam|vectorize|` +
 		`interleave|distribute|licm|` +
 		`versioning|pipeline|peeled|isvectorized|parallel|accesses|disable|enable|full|count|width|runtime|predicate|` +
 		`scalable|nonforced|followup|all|vectorized|epilogue|unrolled|remainder|unswitch|partial|estimated|trip))+$`)
@@ -66,7 +67,7 @@ var (
 	targetAttributes = wordSet("target-cpu tune-cpu target-features")
 
 	// triplePart matches the architectures, vendors, systems and environments of target triples.
-	triplePart = regexp.MustCompile(`^(x86_64h?|i[3-6]86|aarch64(_be|_32)?|arm64(e|ec|_32)?|` +
+	triplePart = lazy.Regexp(`^(x86_64h?|i[3-6]86|aarch64(_be|_32)?|arm64(e|ec|_32)?|` +
 		`(arm|thumb)(eb)?(v[\d.]+[a-z]{0,2}(\.main|\.base)?)?|` +
 		`(riscv|wasm|nvptx|spir|spirv|loongarch)(32|64)?|(powerpc|ppc)(64)?(le)?|` +
 		`mips(64)?(el)?|sparc(v9)?|s390x|amdgcn|r600|dxil|` +
@@ -77,22 +78,22 @@ var (
 		`(gnu|musl|android)?(eabi(hf)?)?|msvc|elf|macho|simulator|compute|vertex|pixel|library)v?[\d.]*$`)
 
 	// register matches what may stand in braces among the constraints of inline assembly.
-	register = regexp.MustCompile(`^\{(memory|dirflag|fpsr|fpcr|e?flags|cc|@cc[a-z]{1,3}|lr|vcc|exec|` +
+	register = lazy.Regexp(`^\{(memory|dirflag|fpsr|fpcr|e?flags|cc|@cc[a-z]{1,3}|lr|vcc|exec|` +
 		`[re]?([a-d][xlh]|[sd]i|[sb]p)|st(\(\d\))?|([xyz]?mm|\$?[a-z])\d{1,3}[bwd]?)\}$`)
 
 	// harmlessGlobal matches the names that mean something to a compiler. A SPIR-V
 	// built-in counts if only built-in types are mangled into its name.
-	harmlessGlobal = regexp.MustCompile(`^(main|__(gxx|gcc|objc)_personality_(v0|sj0|seh0)|__gxx_wasm_personality_v0|` +
+	harmlessGlobal = lazy.Regexp(`^(main|__(gxx|gcc|objc)_personality_(v0|sj0|seh0)|__gxx_wasm_personality_v0|` +
 		`__CxxFrameHandler3|__C_specific_handler|_except_handler[34]|rust_eh_personality|ProcessCLRException|` +
 		`dx\.op\.[a-zA-Z\d]+(\.[if]\d+)?|(_Z\d+)?__spirv_[A-Za-z_]+((Dv\d+_|U3AS\d|S\d_)[a-zPKDS_]*)*)$`)
 
 	// mangledStruct matches the end of an intrinsic's name, from a part that names a struct.
-	mangledStruct = regexp.MustCompile(`\.([^.]*[\d_])?s_.*|\.t(dx|spirv)\..*[\d_]s_.*`)
+	mangledStruct = lazy.Regexp(`\.([^.]*[\d_])?s_.*|\.t(dx|spirv)\..*[\d_]s_.*`)
 )
 
 // isHarmless reports whether a string is a known word or number, or a list of them.
 func isHarmless(s string) bool {
-	if s == "" || harmlessPhrases.MatchString(s) || loopProperty.MatchString(s) {
+	if s == "" || harmlessPhrases().MatchString(s) || loopProperty().MatchString(s) {
 		return true
 	}
 	for word := range strings.SplitSeq(s, ",") {

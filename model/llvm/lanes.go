@@ -1,11 +1,11 @@
 package llvm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 var (
@@ -17,16 +17,16 @@ var maskOps = map[string]ir.MaskOp{
 	"if": ir.MaskIf, "else": ir.MaskElse, "if.break": ir.MaskBreak, "loop": ir.MaskLoop, "end.cf": ir.MaskEnd,
 }
 
-var secondField = regexp.MustCompile(`, *1 *(,|$)`)
+var secondField = lazy.Regexp(`, *1 *(,|$)`)
 
 func (*dialect) MaskOp(m *ir.Module, _ *ir.Func, in *ir.Instr) (ir.MaskOp, ir.Operand) {
 	switch form := formOf(in); {
 	case form.class == callOp && len(in.Args) > 1:
 		if name, ok := strings.CutPrefix(callee(m, in.Args), "llvm.amdgcn."); ok {
-			return maskOps[typeSuffix.ReplaceAllString(name, "")], in.Args[1]
+			return maskOps[typeSuffix().ReplaceAllString(name, "")], in.Args[1]
 		}
 	case form.name == "extractvalue" && len(in.Args) == 1:
-		if secondField.MatchString(form.text) {
+		if secondField().MatchString(form.text) {
 			return ir.MaskSaved, in.Args[0]
 		}
 		return ir.MaskFlag, in.Args[0]
@@ -37,19 +37,19 @@ func (*dialect) MaskOp(m *ir.Module, _ *ir.Func, in *ir.Instr) (ir.MaskOp, ir.Op
 // The built-ins of devices whose result is the same in all lanes of a subgroup, and those whose result is
 // not. The result of any other differs only if an operand does.
 var (
-	uniformBuiltIns = regexp.MustCompile(`^(llvm\.amdgcn\.(readfirstlane|readlane|ballot|[if]cmp|if\.break|wave\.reduce)|` +
+	uniformBuiltIns = lazy.Regexp(`^(llvm\.amdgcn\.(readfirstlane|readlane|ballot|[if]cmp|if\.break|wave\.reduce)|` +
 		`llvm\.(spv|dx)\.wave\.(all|any|active|ballot|reduce|get\.lane\.count)|llvm\.nvvm\.(vote|redux)|` +
 		`dx\.op\.wave(Any|All|Active|ReadLaneFirst|GetLaneCount))`)
-	varyingBuiltIns = regexp.MustCompile(`(?i)^(llvm\.amdgcn\.(.*(atomic|dpp|permlane|mfma|wmma)|workitem|mbcnt|interp|` +
+	varyingBuiltIns = lazy.Regexp(`(?i)^(llvm\.amdgcn\.(.*(atomic|dpp|permlane|mfma|wmma)|workitem|mbcnt|interp|` +
 		`l?ds\.|writelane|live\.mask|ps\.live|inverse\.ballot|(if|else|loop)\b)|llvm\.r600\.read\.tidig|` +
 		`llvm\.nvvm\.(.*(\.tid\.|\.lane|atomic)|shfl)|` +
 		`(llvm\.(spv|dx)|dx\.op)\..*(thread\.?id|lane\.?index|first\.?lane|prefix|atomic|counter|input|eval|coverage|` +
 		`sampleIndex|primitive|instance|location|controlPoint|helper|match|quad|ray|invocation|attribute))`)
-	builtInFamilies = regexp.MustCompile(`^(llvm|dx\.op)\.`)
+	builtInFamilies = lazy.Regexp(`^(llvm|dx\.op)\.`)
 	// workgroupQueries matches the functions of OpenCL and SPIR-V that ask about the workgroup or the dispatch.
-	workgroupQueries = regexp.MustCompile(`get_(group_id|(global|local)_size|num_groups|work_dim|global_offset)|` +
+	workgroupQueries = lazy.Regexp(`get_(group_id|(global|local)_size|num_groups|work_dim|global_offset)|` +
 		`__spirv_BuiltIn(Workgroup|NumWorkgroups|GlobalSize|GlobalOffset)`)
-	laneVariables = regexp.MustCompile(`^__spirv_BuiltIn.*(Invocation|LinearId)`)
+	laneVariables = lazy.Regexp(`^__spirv_BuiltIn.*(Invocation|LinearId)`)
 )
 
 // perLaneSpaces lists, by the start of a triple, the address spaces in which one address is another place in each lane.
@@ -60,7 +60,7 @@ var perLaneSpaces = map[string][]uint64{
 // Variation follows LLVM's own analysis for AMDGPU, and so takes private memory to differ there.
 // Without a device's triple, only built-ins make lanes differ.
 func (d *dialect) Variation(m *ir.Module, f *ir.Func) *ir.Variation {
-	device := deviceTriple.FindString(tripleOf(m))
+	device := deviceTriple().FindString(tripleOf(m))
 	v := &ir.Variation{FollowsVariables: device != "amdgcn"}
 	v.IsUndefined = func(o ir.Operand) bool { return defOf(m, o).name == "undef" || defOf(m, o).name == "poison" }
 	head := defOf(m, f.Global.Operand())
@@ -97,10 +97,10 @@ func (d *dialect) Variation(m *ir.Module, f *ir.Func) *ir.Variation {
 }
 
 func spreadOfCall(name string, onDevice bool) ir.Spread {
-	switch isBuiltIn := builtInFamilies.MatchString(name); {
-	case isBuiltIn && uniformBuiltIns.MatchString(name):
+	switch isBuiltIn := builtInFamilies().MatchString(name); {
+	case isBuiltIn && uniformBuiltIns().MatchString(name):
 		return ir.Uniform
-	case isBuiltIn && varyingBuiltIns.MatchString(name), !isBuiltIn && onDevice && !workgroupQueries.MatchString(name):
+	case isBuiltIn && varyingBuiltIns().MatchString(name), !isBuiltIn && onDevice && !workgroupQueries().MatchString(name):
 		return ir.Varying
 	}
 	return ir.AsOperands
@@ -114,7 +114,7 @@ func readsOwnValue(m *ir.Module, f *ir.Func, in *ir.Instr, perLane []uint64) boo
 	case "load":
 		address := typeOf(m, m.TypeOf(f, in.Args[0]))
 		return !address.is(pointerType) || slices.Contains(perLane, address.n) ||
-			laneVariables.MatchString(callee(m, in.Args))
+			laneVariables().MatchString(callee(m, in.Args))
 	}
 	return false
 }

@@ -3,13 +3,13 @@ package llvm
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/sem/host"
 )
@@ -115,11 +115,11 @@ func (s *semantics) Traits() sem.Traits {
 	}
 }
 
-var deviceTriple = regexp.MustCompile(`^(spir|dxil|amdgcn|r600|nvptx)`)
+var deviceTriple = lazy.Regexp(`^(spir|dxil|amdgcn|r600|nvptx)`)
 
 // isForDevice reports whether the module is for a GPU. Its outside functions are
 // then built-ins, and its floats keep the rules of shaders.
-func (s *semantics) isForDevice() bool { return deviceTriple.MatchString(s.triple) }
+func (s *semantics) isForDevice() bool { return deviceTriple().MatchString(s.triple) }
 
 func isInternal(f *form) bool { return f.linkage == "internal" || f.linkage == "private" }
 
@@ -135,7 +135,7 @@ func (s *semantics) factsOfFunc(f *ir.Func) *callFacts {
 	return s.factsOf(s.head(f), s.d.info(f).alone)
 }
 
-var numThreads = regexp.MustCompile(`"hlsl.numthreads"="(\d{1,4}),(\d{1,4}),(\d{1,4})"`)
+var numThreads = lazy.Regexp(`"hlsl.numthreads"="(\d{1,4}),(\d{1,4}),(\d{1,4})"`)
 
 // Entries lists the functions with a body. A pass may empty an inline function
 // once nothing calls it, so that is judged through its callers, if there are any.
@@ -245,7 +245,7 @@ func (s *semantics) workgroupOf(head *form) []string {
 	if !strings.Contains(text, "hlsl.numthreads") {
 		return nil
 	}
-	return numThreads.FindStringSubmatch(text)
+	return numThreads().FindStringSubmatch(text)
 }
 
 func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {

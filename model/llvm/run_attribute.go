@@ -101,7 +101,7 @@ func (s *semantics) factsOf(f *form, alone bool) *callFacts {
 		}
 	}
 	for _, a := range parseAttributes(f.before.in(f)) {
-		if conventions.MatchString(a.name) && a.name != "ccc" {
+		if conventions().MatchString(a.name) && a.name != "ccc" {
 			facts.convention = a.name + a.value
 		}
 	}

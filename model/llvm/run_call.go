@@ -1,11 +1,11 @@
 package llvm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/sem/host"
 )
@@ -21,7 +21,7 @@ func (l lowering) call(in *ir.Instr) sem.Value {
 		b.Rely(unmodelled("the attribute " + facts.unknown))
 	}
 	l.t = l.f.typ.elems[0]
-	l.readArguments(declared, hasBody, isMemoryIntrinsic.MatchString(name))
+	l.readArguments(declared, hasBody, isMemoryIntrinsic().MatchString(name))
 	l.bundles(in, name == "llvm.assume")
 	var v sem.Value
 	b.Classed(l.meta.class, func() {
@@ -57,7 +57,7 @@ func (s *semantics) stripCasts(o ir.Operand) ir.Operand {
 	return o
 }
 
-var isMemoryIntrinsic = regexp.MustCompile(`^llvm\.mem(cpy|move|set)\.`)
+var isMemoryIntrinsic = lazy.Regexp(`^llvm\.mem(cpy|move|set)\.`)
 
 // readArguments fills in the arguments as the call site's attributes make them.
 // The alignment of an argument of memcpy and its kin counts only if it moves any bytes.
@@ -134,13 +134,13 @@ func (l lowering) indirect(target sem.Reg, facts *callFacts) sem.Value {
 	return b.CallAddress(target, l.passed(), l.result(), o)
 }
 
-var clauseWord = regexp.MustCompile(`\b(catch|filter|cleanup)\b`)
+var clauseWord = lazy.Regexp(`\b(catch|filter|cleanup)\b`)
 
 func (l lowering) landingPad() sem.Value {
 	var clauses []string
 	var types sem.Value
 	next := 0
-	for _, word := range clauseWord.FindAllString(l.f.text[:l.f.attached], -1) {
+	for _, word := range clauseWord().FindAllString(l.f.text[:l.f.attached], -1) {
 		switch word {
 		case "cleanup":
 			clauses = append(clauses, host.CleanupClause)

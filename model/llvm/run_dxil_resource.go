@@ -5,10 +5,10 @@ package llvm
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -36,7 +36,7 @@ type handles struct {
 	extracted map[ir.Operand]uint64 // for each value, a mask of the fields that are used
 }
 
-var extractedField = regexp.MustCompile(`, *(\d+) *(,|$)`)
+var extractedField = lazy.Regexp(`, *(\d+) *(,|$)`)
 
 func (c dxilCall) handles() *handles {
 	if c.body.handles != nil {
@@ -47,7 +47,7 @@ func (c dxilCall) handles() *handles {
 		for _, in := range b.Instrs {
 			fields := ^uint64(0)
 			if f := formOf(in); f.name == "extractvalue" {
-				if index := extractedField.FindStringSubmatch(f.text); index != nil {
+				if index := extractedField().FindStringSubmatch(f.text); index != nil {
 					fields = 1 << uint64(number(index[1]))
 				}
 			}

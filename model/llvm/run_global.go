@@ -5,10 +5,10 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
-	"regexp"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/sem/host"
 )
@@ -116,7 +116,7 @@ func (s *semantics) address(b *sem.Builder, g ir.Global) sem.Value {
 	case "define", "declare":
 		v.Func, v.Size = s.funcs[g], 1
 		v.Exported = !isDiscardable(f)
-		v.Mergeable = f.name == "define" && addressIsOpen.MatchString(f.text)
+		v.Mergeable = f.name == "define" && addressIsOpen().MatchString(f.text)
 	case "global", "constant":
 		v = s.describe(v.Name, def.Def, typeOf(s.m, def.Type))
 	default:
@@ -133,7 +133,7 @@ func (s *semantics) address(b *sem.Builder, g ir.Global) sem.Value {
 	return sem.Value{address}
 }
 
-var addressIsOpen = regexp.MustCompile(`\bunnamed_addr\b|^define (internal|private) .*\blocal_unnamed_addr\b`)
+var addressIsOpen = lazy.Regexp(`\bunnamed_addr\b|^define (internal|private) .*\blocal_unnamed_addr\b`)
 
 // The address spaces of devices.
 const workgroupSpace, privateSpace = 3, 10

@@ -2,20 +2,20 @@ package llvm
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/sem/host"
 )
 
 // typeSuffix matches the part of an intrinsic's name that spells its types.
-var typeSuffix = regexp.MustCompile(`\.((nx)?v\d+|[ifpa]\d|bf16|s_|sl_|tspirv\.|tdx\.).*$`)
+var typeSuffix = lazy.Regexp(`\.((nx)?v\d+|[ifpa]\d|bf16|s_|sl_|tspirv\.|tdx\.).*$`)
 
 // intrinsic lowers an intrinsic that we know exactly, given its name after llvm.
 func (l lowering) intrinsic(name string) (sem.Value, bool) {
-	name = typeSuffix.ReplaceAllString(strings.Replace(name, "reduce.v2.", "reduce.", 1), "")
+	name = typeSuffix().ReplaceAllString(strings.Replace(name, "reduce.v2.", "reduce.", 1), "")
 	if isExtended(l.t) {
 		return l.extendedIntrinsic(name)
 	}

@@ -8,11 +8,11 @@ package llvm
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -34,8 +34,8 @@ func isKernel(head *form) bool {
 }
 
 var (
-	flatSizeText     = regexp.MustCompile(`"amdgpu-flat-work-group-size"="(\d{1,4}), *(\d{1,4})"`)
-	requiredSizeText = regexp.MustCompile(`!reqd_work_group_size +(!\d+|!\{[^}]*\})`)
+	flatSizeText     = lazy.Regexp(`"amdgpu-flat-work-group-size"="(\d{1,4}), *(\d{1,4})"`)
+	requiredSizeText = lazy.Regexp(`!reqd_work_group_size +(!\d+|!\{[^}]*\})`)
 )
 
 // flatSize returns the least and the most lanes that the workgroup of a function may have.
@@ -45,7 +45,7 @@ func (s *semantics) flatSize(head *form) (least, most int) {
 	for _, name := range head.groups {
 		texts = append(texts, s.groups[name])
 	}
-	if flat := flatSizeText.FindStringSubmatch(strings.Join(texts, " ")); flat != nil {
+	if flat := flatSizeText().FindStringSubmatch(strings.Join(texts, " ")); flat != nil {
 		return int(number(flat[1])), int(number(flat[2]))
 	}
 	return 1, limit
@@ -58,7 +58,7 @@ func (s *semantics) kernelSize(f *ir.Func) (size [3]int, sure bool) {
 	text := head.text
 	least, most := s.flatSize(head)
 	var sizes [][3]int
-	if required := requiredSizeText.FindStringSubmatch(text); required != nil {
+	if required := requiredSizeText().FindStringSubmatch(text); required != nil {
 		nodes := required[1:]
 		if s.d.info(f).alone {
 			nodes = append(nodes, slices.Sorted(maps.Keys(s.nodes()))...)
@@ -73,7 +73,7 @@ func (s *semantics) kernelSize(f *ir.Func) (size [3]int, sure bool) {
 			return sizes[0], len(sizes) == 1
 		}
 	}
-	return [3]int{max(min(usualLanes, most), least, 1), 1, 1}, !requiredSizeText.MatchString(text)
+	return [3]int{max(min(usualLanes, most), least, 1), 1, 1}, !requiredSizeText().MatchString(text)
 }
 
 // lanesOf returns how many lanes run a function for AMDGPU: a workgroup
@@ -137,7 +137,7 @@ func (s *semantics) fillKernargSegment(b *sem.Builder, f *ir.Func, args sem.Valu
 	const legacyHeader = 36 // precedes the arguments unless the triple names a system
 	head, segment := s.head(f), addressOf(b, kernargSegment)
 	start := int64(legacyHeader)
-	if systemWithoutHeader.MatchString(s.triple) {
+	if systemWithoutHeader().MatchString(s.triple) {
 		start = 0
 	}
 	var offset int64
@@ -169,7 +169,7 @@ func (l lowering) loadsKernelArgument() bool {
 		isKernel(l.head(l.b.Func()))
 }
 
-var systemWithoutHeader = regexp.MustCompile(`amdhsa|amdpal|mesa3d`)
+var systemWithoutHeader = lazy.Regexp(`amdhsa|amdpal|mesa3d`)
 
 // storeArgument stores a value, and leaves its padding as it is: the back end loads whole words.
 func (s *semantics) storeArgument(b *sem.Builder, place sem.Reg, t *typ, v sem.Value) {

@@ -1,15 +1,15 @@
 package llvm
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 	"github.com/cfgstep/cfgstep/model/sem/host"
 )
 
 // knownToCompilers matches the library functions whose calls a pass may drop, fold or rewrite.
-var knownToCompilers = regexp.MustCompile(`^(llvm\.|_Z[nd][wal]|__cxa_|__\w+_chk$|__(sin|cos|exp|log|pow)\w*$|` +
+var knownToCompilers = lazy.Regexp(`^(llvm\.|_Z[nd][wal]|__cxa_|__\w+_chk$|__(sin|cos|exp|log|pow)\w*$|` +
 	`(str|stp|mem|wcs|wmem|bcmp|bcopy|bzero|ato|ffs|fls)[a-z0-9]*$|(isdigit|isascii|toascii)$|` +
 	`v?(f|s|sn)?i?printf$|f?put[a-z_]+$|fwrite|\w*alloc$|\w*memalign$|l*(round|rint)[fl]?$|l*abs$|nan[fl]?$|` +
 	`(a?(sin|cos|tan)h?|atan2|sincos|exp(2|10|m1)?|log(2|10|1p|b)?|ilogb|pow|sqrt|cbrt|erfc?|cabs|fabs|f?modf?|frexp|ldexp|scalbl?n|` +

@@ -2,9 +2,9 @@ package llvm
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -42,7 +42,7 @@ func (l lowering) store(a sem.Access, address sem.Reg, t *typ, v sem.Value) {
 	}
 }
 
-var alignText = regexp.MustCompile(`, *align (\d+)`)
+var alignText = lazy.Regexp(`, *align (\d+)`)
 
 // writtenAlign returns the alignment that an instruction or a variable states, or 0.
 func writtenAlign(f *form) int64 {
@@ -50,7 +50,7 @@ func writtenAlign(f *form) int64 {
 	if at < 0 {
 		return 0
 	}
-	match := alignText.FindStringSubmatch(f.text[max(at-2, 0):])
+	match := alignText().FindStringSubmatch(f.text[max(at-2, 0):])
 	if match == nil {
 		return 0
 	}
@@ -72,14 +72,14 @@ func (l lowering) noteVolatile(kind sem.VolatileKind, t *typ, v sem.Value) {
 	}
 }
 
-var orderingWord = regexp.MustCompile(`\b(acquire|release|acq_rel|seq_cst)\b`)
+var orderingWord = lazy.Regexp(`\b(acquire|release|acq_rel|seq_cst)\b`)
 
 // orderedMemory is memory, with what an atomic access or a fence means to the other lanes of a device.
 func (l lowering) orderedMemory() (v sem.Value) {
 	if !l.isForDevice() || !l.has(atomic) && l.f.name != "atomicrmw" && l.f.name != "cmpxchg" && l.f.name != "fence" {
 		return l.memory()
 	}
-	orders := orderingWord.MatchString(l.f.text)
+	orders := orderingWord().MatchString(l.f.text)
 	if orders {
 		l.b.Fence(sem.AllSpaces)
 	}

@@ -1,9 +1,9 @@
 package llvm
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -18,8 +18,8 @@ type attachments struct {
 }
 
 var (
-	attachmentText = regexp.MustCompile(`, *(![\w.\-]+) +(!\d+|!\{[^}]*\})?`)
-	nodeItem       = regexp.MustCompile(`!"(?:[^"])*"|!\d+|i\d+ +-?\d+|@[\w.$\-]+`)
+	attachmentText = lazy.Regexp(`, *(![\w.\-]+) +(!\d+|!\{[^}]*\})?`)
+	nodeItem       = lazy.Regexp(`!"(?:[^"])*"|!\d+|i\d+ +-?\d+|@[\w.$\-]+`)
 )
 
 // attachmentsOf reads the metadata of an instruction. alone says that it was
@@ -33,7 +33,7 @@ func (s *semantics) attachmentsOf(f *form, alone bool) *attachments {
 	s.attached[key] = a
 	var class sem.AccessClass
 	var classKey string
-	for _, match := range attachmentText.FindAllStringSubmatch(f.text[f.attached:], -1) {
+	for _, match := range attachmentText().FindAllStringSubmatch(f.text[f.attached:], -1) {
 		kind, node := match[1], match[2]
 		if !modelledMetadata[kind] {
 			if !isKnownMetadata(kind) {
@@ -127,7 +127,7 @@ func (s *semantics) items(node string) []string {
 	if !strings.HasPrefix(node, "!{") {
 		node = s.nodes()[node]
 	}
-	return nodeItem.FindAllString(node, -1)
+	return nodeItem().FindAllString(node, -1)
 }
 
 func isNode(item string) bool { return len(item) > 1 && item[0] == '!' && isDigit(item[1]) }

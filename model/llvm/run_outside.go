@@ -2,11 +2,11 @@ package llvm
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -51,7 +51,7 @@ func (l lowering) callOutside(in *ir.Instr, g ir.Global) sem.Value {
 	own, all := l.factsOf(l.f, l.body.alone), l.factsOf(declared, false)
 	o := l.outside(spell('@', def.Symbol), own)
 	o.Contract = *o.Contract.With(new(l.contractOf(declared, all, l.types)))
-	o.Known = all.unseen || own.allocates || all.allocates || knownToCompilers.MatchString(def.Name)
+	o.Known = all.unseen || own.allocates || all.allocates || knownToCompilers().MatchString(def.Name)
 	o.Known = o.Known || def.Name == "free" // whatever its declaration says
 	o.MustEnd = o.MustEnd || all.mustProgress
 	if o.Contract.Promise&hiddenMemory == sem.NoHiddenRead { // to repeat it changes nothing
@@ -113,7 +113,7 @@ func (l lowering) callOutside(in *ir.Instr, g ir.Global) sem.Value {
 func (l lowering) fromLibrary(name string, v sem.Value) sem.Value {
 	b := l.b
 	hasPointer := slices.ContainsFunc(l.types, func(t *typ) bool { return t.is(pointerType) })
-	if l.target.bigEndian && hasPointer && !usesOnlyBytes.MatchString(name) {
+	if l.target.bigEndian && hasPointer && !usesOnlyBytes().MatchString(name) {
 		b.Rely(bigEndian)
 	}
 	if name == "malloc" || name == "calloc" {
@@ -123,7 +123,7 @@ func (l lowering) fromLibrary(name string, v sem.Value) sem.Value {
 }
 
 // usesOnlyBytes matches library functions to which the byte order of the target does not matter.
-var usesOnlyBytes = regexp.MustCompile(`^(mem\w+|bcmp|strn?(len|cmp|cpy|cat)|strr?chr|puts|printf|free|realloc)$`)
+var usesOnlyBytes = lazy.Regexp(`^(mem\w+|bcmp|strn?(len|cmp|cpy|cat)|strr?chr|puts|printf|free|realloc)$`)
 
 // sizeFactors returns the arguments that an allocsize names, or nil if they make no sense.
 func (l lowering) sizeFactors(params []string) (factors sem.Value) {

@@ -1,9 +1,9 @@
 package llvm
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -66,13 +66,13 @@ var inertAttributes = wordSet(`
 	"patchable-function-entry" "function-inline-cost" "function-inline-cost-multiplier"
 	"inline-remark" "warn-stack-size" "zero-call-used-regs"`)
 
-var inertFamilies = regexp.MustCompile(`^(sanitize_|"no-builtin-|"hlsl\.|"amdgpu-|"dx\.|"instrument-function-)`)
+var inertFamilies = lazy.Regexp(`^(sanitize_|"no-builtin-|"hlsl\.|"amdgpu-|"dx\.|"instrument-function-)`)
 
 // conventions matches the calling conventions.
-var conventions = regexp.MustCompile(`^(\w*cc|spir_\w+|ptx_\w+|amdgpu_\w+|\w+_pcs)$`)
+var conventions = lazy.Regexp(`^(\w*cc|spir_\w+|ptx_\w+|amdgpu_\w+|\w+_pcs)$`)
 
 func hasNoEffect(attribute string) bool {
-	return inertAttributes[attribute] || inertFamilies.MatchString(attribute) || conventions.MatchString(attribute)
+	return inertAttributes[attribute] || inertFamilies().MatchString(attribute) || conventions().MatchString(attribute)
 }
 
 // modelledMetadata are read in run_metadata.go.

@@ -2,9 +2,9 @@ package llvm
 
 import (
 	"math"
-	"regexp"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -23,7 +23,7 @@ type valueFacts struct {
 }
 
 var (
-	integerText = regexp.MustCompile(`(?:^|[ (,])(-?\d+|true|false)`)
+	integerText = lazy.Regexp(`(?:^|[ (,])(-?\d+|true|false)`)
 
 	floatClasses = map[string]uint64{
 		"snan": 1, "qnan": 2, "nan": 3, "ninf": 4, "nnorm": 8, "nsub": 16, "nzero": 32, "pzero": 64, "psub": 128,
@@ -33,7 +33,7 @@ var (
 )
 
 func integersIn(text string) (all []string) {
-	for _, match := range integerText.FindAllStringSubmatch(text, -1) {
+	for _, match := range integerText().FindAllStringSubmatch(text, -1) {
 		all = append(all, strings.NewReplacer("true", "1", "false", "0").Replace(match[1]))
 	}
 	return all

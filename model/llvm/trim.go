@@ -1,12 +1,12 @@
 package llvm
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // WritesEdits is true.
@@ -32,10 +32,10 @@ func (d *dialect) Trimmings() []func(*ir.Module) ir.Trimming {
 }
 
 // attributesComment is how LLVM repeats a function's attributes, which a trimming may make untrue.
-var attributesComment = regexp.MustCompile(`(?m)^; Function Attrs: .*\n`)
+var attributesComment = lazy.Regexp(`(?m)^; Function Attrs: .*\n`)
 
 func readSwept(text []byte) (*ir.Module, error) {
-	m, err := Read(attributesComment.ReplaceAll(text, nil), Options{})
+	m, err := Read(attributesComment().ReplaceAll(text, nil), Options{})
 	if err != nil {
 		return nil, err
 	}

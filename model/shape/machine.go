@@ -3,11 +3,11 @@ package shape
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // The words that start the first and the last line of a function of machine IR.
@@ -168,7 +168,7 @@ func (machineDialect) Forms() []string                         { return nil }
 func (machineDialect) Builder(*ir.Editor) ir.Builder           { return nil }
 
 // unstated matches an implicit operand, or the registers that a call preserves, with the comma before it.
-var unstated = regexp.MustCompile(
+var unstated = lazy.Regexp(
 	`,? (implicit(-def)?( (dead|killed|undef|internal|early-clobber|renamable))* [$%][\w.:]+(\(tied-def \d+\))?` +
 		`|<regmask[^>]*>)`)
 
@@ -178,7 +178,7 @@ func (d machineDialect) Brief(m *ir.Module, f *ir.Func, in *ir.Instr) string {
 	if !strings.Contains(text, " implicit") && !strings.Contains(text, " <regmask") {
 		return text
 	}
-	return unstated.ReplaceAllString(text, "")
+	return unstated().ReplaceAllString(text, "")
 }
 
 func (machineDialect) Write(*ir.Module, string) ([]byte, error) {

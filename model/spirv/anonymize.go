@@ -4,19 +4,19 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/internal/redact"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 var (
 	// registeredExtension matches the names of extensions under a vendor's tag.
-	registeredExtension = regexp.MustCompile(`^SPV_(KHR|EXT|AMDX?|NVX?|INTEL|ALTERA|ARM|QCOM|GOOGLE|HUAWEI|VALVE)_\w+$`)
+	registeredExtension = lazy.Regexp(`^SPV_(KHR|EXT|AMDX?|NVX?|INTEL|ALTERA|ARM|QCOM|GOOGLE|HUAWEI|VALVE)_\w+$`)
 	// builtInName matches the names by which a kernel imports built-in variables.
-	builtInName = regexp.MustCompile(`^__spirv_BuiltIn(\w+)$`)
+	builtInName = lazy.Regexp(`^__spirv_BuiltIn(\w+)$`)
 )
 
 // Anonymize drops debug and non-semantic instructions and decorations that are
@@ -129,11 +129,11 @@ func (a *anonymizer) string(s string) string {
 func (a *anonymizer) isHarmless(s string) bool {
 	switch a.op.code {
 	case opExtension, opConditionalExtensionINTEL:
-		return registeredExtension.MatchString(s)
+		return registeredExtension().MatchString(s)
 	case opExtInstImport:
 		return lookupSet(s).instrs != nil
 	}
-	parts := builtInName.FindStringSubmatch(s)
+	parts := builtInName().FindStringSubmatch(s)
 	return s == "" || parts != nil && kindBuiltIn.enum().named(parts[1]) != nil
 }
 

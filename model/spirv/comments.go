@@ -1,15 +1,14 @@
 package spirv
 
 import (
-	"regexp"
-
 	"github.com/cfgstep/cfgstep/model/internal/comments"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // derivedComment matches the comments in which spirv-dis restates the binary:
 // its header, and the offsets of instructions. An edit would make them wrong.
-var derivedComment = regexp.MustCompile(
+var derivedComment = lazy.Regexp(
 	`^; *(SPIR-V|Version: 1\.\d+|Generator: .*; \d+|(Bound|Schema): \d+|0x[0-9a-f]{8}) *$`)
 
 // commentsByFunction divides the comments of a text, so that those of a function
@@ -21,7 +20,7 @@ func commentsByFunction(m *ir.Module, list []comments.Comment) map[ir.Global][]c
 	owned := map[ir.Global][]comments.Comment{}
 	take := func(owner ir.Global, lastLine int32) {
 		for len(list) > 0 && list[0].Line <= lastLine {
-			if !derivedComment.MatchString(list[0].Text) {
+			if !derivedComment().MatchString(list[0].Text) {
 				owned[owner] = append(owned[owner], list[0])
 			}
 			list = list[1:]

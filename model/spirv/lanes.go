@@ -1,24 +1,24 @@
 package spirv
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 var _ ir.Lanes = (*dialect)(nil)
 
 var (
 	// uniformBuiltIns are the same in all lanes of a subgroup.
-	uniformBuiltIns = regexp.MustCompile(`^(Num\w+|Workgroup(Id|Size)|EnqueuedWorkgroupSize|Global(Size|Offset)|WorkDim|` +
+	uniformBuiltIns = lazy.Regexp(`^(Num\w+|Workgroup(Id|Size)|EnqueuedWorkgroupSize|Global(Size|Offset)|WorkDim|` +
 		`Subgroup(Id|Size|MaxSize)|Base(Vertex|Instance)|DrawIndex|DeviceIndex|LaunchSize\w+)$`)
 	// agreeingOps give all lanes one result.
-	agreeingOps = regexp.MustCompile(`^Op(Group(NonUniform)?(All|Any|AllEqual|Ballot|Broadcast|BroadcastFirst)|` +
+	agreeingOps = lazy.Regexp(`^Op(Group(NonUniform)?(All|Any|AllEqual|Ballot|Broadcast|BroadcastFirst)|` +
 		`Subgroup(Ballot|FirstInvocation|ReadInvocation|All|Any|AllEqual)KHR)$`)
-	reducingOps = regexp.MustCompile(`^OpGroup(NonUniform)?([IFSU](Add|Mul|Min|Max)|(Bitwise|Logical)(And|Or|Xor)|BallotBitCount)$`)
+	reducingOps = lazy.Regexp(`^OpGroup(NonUniform)?([IFSU](Add|Mul|Min|Max)|(Bitwise|Logical)(And|Or|Xor)|BallotBitCount)$`)
 	// sharedReads give lanes with the same operands the same result, though they are not pure.
-	sharedReads = regexp.MustCompile(`^Op(Image|DPd|Fwidth|Variable|GroupNonUniform(Shuffle|Quad|Ballot[BF]))`)
+	sharedReads = lazy.Regexp(`^Op(Image|DPd|Fwidth|Variable|GroupNonUniform(Shuffle|Quad|Ballot[BF]))`)
 )
 
 // Variation takes the inputs of a stage to differ, and so the arguments of a function
@@ -30,7 +30,7 @@ func (d *dialect) Variation(m *ir.Module, f *ir.Func) *ir.Variation {
 	shared := map[uint32]bool{} // by id: the inputs that all lanes have alike
 	for id, mark := range decorations(m) {
 		if mark.op.code == opDecorate && literalAt(mark.args, 0) == decorationBuiltIn {
-			shared[id] = uniformBuiltIns.MatchString(enumName(kindBuiltIn, literalAt(mark.args, 1)))
+			shared[id] = uniformBuiltIns().MatchString(enumName(kindBuiltIn, literalAt(mark.args, 1)))
 		}
 	}
 	isShared := func(o ir.Operand) bool {
@@ -72,10 +72,10 @@ func spreadOf(in *ir.Instr) ir.Spread {
 		return ir.AsOperands
 	}
 	switch name := infoOf(in).name; {
-	case agreeingOps.MatchString(name), reducingOps.MatchString(name) && literalAt(in.Args, 1) == reduce:
+	case agreeingOps().MatchString(name), reducingOps().MatchString(name) && literalAt(in.Args, 1) == reduce:
 		return ir.Uniform
-	case reducingOps.MatchString(name):
-	case in.Effect == ir.Debug || sharedReads.MatchString(name):
+	case reducingOps().MatchString(name):
+	case in.Effect == ir.Debug || sharedReads().MatchString(name):
 		return ir.AsOperands
 	}
 	return ir.Varying

@@ -1,10 +1,10 @@
 package yul
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // WritesEdits is false, so Yul is made smaller only by Trimmings.
@@ -27,9 +27,9 @@ func (*Program) Trimmings() []func(*ir.Module) ir.Trimming {
 	}
 }
 
-var blankLine = regexp.MustCompile(`(?m)^[ \t\r]*\n`)
+var blankLine = lazy.Regexp(`(?m)^[ \t\r]*\n`)
 
-func readTrimmed(text []byte) (*ir.Module, error) { return Read(blankLine.ReplaceAll(text, nil), 0) }
+func readTrimmed(text []byte) (*ir.Module, error) { return Read(blankLine().ReplaceAll(text, nil), 0) }
 
 // A span is the bytes of a piece of syntax.
 type span struct{ from, to int }

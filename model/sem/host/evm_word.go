@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
-	"regexp"
 	"strings"
 
 	"github.com/holiman/uint256"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -19,13 +19,13 @@ import (
 // Word is the type of such an input.
 var Word = sem.Scalar{Kind: sem.Int, Bits: 8 * wordSize}
 
-var replyWordName = regexp.MustCompile(`^reply[1-9]\d*\.word(0|[1-9]\d*)$`)
+var replyWordName = lazy.Regexp(`^reply[1-9]\d*\.word(0|[1-9]\d*)$`)
 
 // WordInput reports whether a name is that of a slot or of a word of a reply, and spells it as a run does.
 func WordInput(name string) (spelt string, ok bool) {
 	kind, key, _ := strings.Cut(name, ".")
 	if kind != storageKind && kind != transientKind {
-		return name, replyWordName.MatchString(name)
+		return name, replyWordName().MatchString(name)
 	}
 	slot, ok := new(big.Int).SetString(key, 0)
 	if !ok || slot.Sign() < 0 || slot.BitLen() > Word.Bits {

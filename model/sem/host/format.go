@@ -3,10 +3,10 @@ package host
 import (
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -57,7 +57,7 @@ type conversion struct {
 
 func (v *conversion) has(flag string) bool { return strings.Contains(v.flags, flag) }
 
-var directive = regexp.MustCompile(`^%([-+ #0']*)(\*|\d*)(\.\*|\.\d*|)(hh|ll|[hlqjztL]|)([%diuxXocspfFeEgGaA])`)
+var directive = lazy.Regexp(`^%([-+ #0']*)(\*|\d*)(\.\*|\.\d*|)(hh|ll|[hlqjztL]|)([%diuxXocspfFeEgGaA])`)
 
 // format returns what printf prints.
 func (c *Call) format(pointer sem.Cell, next arguments) string {
@@ -69,7 +69,7 @@ func (c *Call) format(pointer sem.Cell, next arguments) string {
 			return out.String()
 		}
 		rest = rest[len(plain):]
-		match := directive.FindStringSubmatch(rest)
+		match := directive().FindStringSubmatch(rest)
 		if match == nil {
 			c.Refuse(c.site.Name + " cannot print " + strconv.Quote(rest[:min(len(rest), 4)]))
 		}

@@ -8,6 +8,7 @@ package host
 import (
 	"maps"
 	"strings"
+	"sync"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
@@ -19,7 +20,11 @@ type Op func(c *Call)
 // table holds every operation by name.
 var table = map[string]Op{}
 
-func init() {
+// tablesFilled puts that work off until a program is run.
+var tablesFilled sync.Once
+
+func fillTables() {
+	addLibrary()
 	for _, family := range []map[string]Op{exceptions, images, extendedOps, supportOps, bufferOps, evmOps()} {
 		maps.Copy(table, family)
 	}
@@ -49,7 +54,10 @@ var supportOps = map[string]Op{
 }
 
 // Lookup returns the operation of a name, or nil.
-func Lookup(name string) Op { return table[name] }
+func Lookup(name string) Op {
+	tablesFilled.Do(fillTables)
+	return table[name]
+}
 
 // A Machine is the lane on which an operation runs.
 type Machine interface {
@@ -182,7 +190,7 @@ type Call struct {
 
 // Run carries out the operation of a site on the registers of a call.
 func (s *State) Run(m Machine, fn *sem.Func, site *sem.HostCall, r []sem.Cell) {
-	op := table[site.Name]
+	op := Lookup(site.Name)
 	if op == nil {
 		m.Refuse("there is no operation " + site.Name)
 	}

@@ -81,7 +81,8 @@ type rows map[string]Function
 
 var library = map[string]Function{}
 
-func init() {
+// addLibrary fills library, and adds its operations and variables to their tables.
+func addLibrary() {
 	for _, family := range []rows{
 		stringRows, ctypeRows(), stdlibRows, stdioRows, mathRows(),
 		exceptionRows, cxxRows, standardRows(), containerRows, cxxStringRows(), streamRows(),
@@ -115,6 +116,7 @@ func init() {
 // none unless the types of a call fit its signature.
 func Library(symbol string, args, result sem.Type, pointerBits int) (name string, f Function, ok bool) {
 	name = unmangled(symbol)
+	tablesFilled.Do(fillTables)
 	f, ok = library[name]
 	returns, takes, _ := strings.Cut(f.Signature, ":")
 	takes, isVariadic := strings.CutSuffix(takes, ".")
@@ -180,6 +182,7 @@ func init() {
 
 // Variable returns the address of a variable that a library defines, if it has one of that name.
 func Variable(b *sem.Builder, name string) (sem.Reg, bool) {
+	tablesFilled.Do(fillTables)
 	if _, ok := variables[name]; !ok {
 		return 0, false
 	}

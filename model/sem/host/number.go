@@ -3,10 +3,10 @@ package host
 import (
 	"math"
 	"math/bits"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -72,14 +72,14 @@ func (c *Call) readInteger(text sem.Cell, base uint64, isSigned bool) (r reading
 	return r
 }
 
-var floatSyntax = regexp.MustCompile(`^[-+]?(?:inf(?:inity)?|nan|` +
+var floatSyntax = lazy.Regexp(`^[-+]?(?:inf(?:inity)?|nan|` +
 	`(0x(?:[\da-f]+\.?[\da-f]*|\.[\da-f]+))(p[-+]?\d+)?|(\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)`)
 
 func (c *Call) readFloat(text sem.Cell, s sem.Scalar) (r reading) {
 	start := c.skipSpace(text)
 	text = plus(text, start)
 	word := c.bytes(text, c.span(text, "0123456789+-.abcdefinptxyABCDEFINPTXY", true))
-	match := floatSyntax.FindStringSubmatch(strings.ToLower(word))
+	match := floatSyntax().FindStringSubmatch(strings.ToLower(word))
 	if match == nil {
 		return r
 	}

@@ -1,10 +1,10 @@
 package host
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/sem"
 )
 
@@ -27,7 +27,7 @@ var rustRows = rows{
 }
 
 // rustSymbol finds the parts of a function's name in a symbol that has the hash of a compiler's version.
-var rustSymbol = regexp.MustCompile(strings.Join([]string{
+var rustSymbol = lazy.Regexp(strings.Join([]string{
 	`^_R\w+7___rustc\d+_(__rust_\w+)$`,
 	`^_(?:R|ZN)\w*3std2rt19(lang_start_internal)`,
 	`^_R[Ntv]+Cs\w+_3std2io5(stdio)\d_(_e?print)$`,
@@ -39,7 +39,7 @@ var rustSymbol = regexp.MustCompile(strings.Join([]string{
 
 // unmangled returns the name that a symbol has in the table.
 func unmangled(symbol string) string {
-	match := rustSymbol.FindStringSubmatch(symbol)
+	match := rustSymbol().FindStringSubmatch(symbol)
 	if match == nil {
 		return symbol
 	}

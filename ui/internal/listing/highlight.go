@@ -1,17 +1,17 @@
 package listing
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/diff"
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/ui/internal/theme"
 )
 
 // A token is a string, a name or number with its sigil, or any one character.
-var token = regexp.MustCompile(`(?s)[%@]?"[^"]*"|[%@!#]?[\pL\pN_.$-]+|\s+|.`)
+var token = lazy.Regexp(`(?s)[%@]?"[^"]*"|[%@!#]?[\pL\pN_.$-]+|\s+|.`)
 
 // A tokenKey is what a token is compared by: the symbol that it names, or else
 // its text.
@@ -106,7 +106,7 @@ func highlight(lines [2]theme.Line, known [2]symbolIDs) [2]theme.Line {
 	var keys [2][]tokenKey
 	for s, line := range lines {
 		for _, span := range line {
-			for _, text := range token.FindAllString(span.Text, -1) {
+			for _, text := range token().FindAllString(span.Text, -1) {
 				key := tokenKey{symbol: known[s][spelling(text)]}
 				if key.symbol == 0 {
 					key.text = text
