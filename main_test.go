@@ -32,7 +32,7 @@ func mayImport(from, to string) bool {
 	case to == "passes":
 		return layer(from) > layer(to) || from == "passes/align" || strings.HasSuffix(from, "test")
 	case within(from, "model/sem"):
-		return to == "model/ir" || to == "model/flow" || to == "model/sem"
+		return to == "model/ir" || to == "model/flow" || to == "model/sem" || to == "model/lazy"
 	case from == "model/interp":
 		return to == "model/ir" || to == "model/flow" || within(to, "model/sem")
 	case from == "model/ir":
