@@ -215,8 +215,8 @@ func (l *lane) offsetInBounds(in *sem.Instr, x, y *sem.Cell) sem.Cell {
 // castAddress runs an OpCastAddress. A program that has an address as a number can align it by hand.
 func (l *lane) castAddress(c sem.Cell, toPointer bool) sem.Cell {
 	if c.Approx != 0 || c.Bits >= sem.AddressOf(sem.FirstVariable) {
-		if index, ok := l.unnamedIndex(sem.ObjectOf(c.Bits)); ok && l.unnamed[index] != nil {
-			l.unnamed[index].align = fullyAligned
+		if slot, _ := l.unnamedSlot(sem.ObjectOf(c.Bits)); slot != nil && *slot != nil {
+			(*slot).align = fullyAligned
 		} else if l.Program.ByID[sem.ObjectOf(c.Bits)] != nil {
 			l.object(sem.ObjectOf(c.Bits)).align = fullyAligned
 		}

@@ -152,8 +152,8 @@ func (p *Program) image(g *sem.Global) *bytes {
 
 // Object returns the live object with an id, as the first lane sees it, or nil.
 func (run *Run) Object(id uint32) *Object {
-	if index, ok := run.unnamedIndex(id); ok {
-		return run.unnamed[index]
+	if slot, _ := run.unnamedSlot(id); slot != nil {
+		return *slot
 	}
 	if o := run.shared[id]; o != nil {
 		return o
@@ -237,20 +237,36 @@ func (run *Run) instantiate(g *sem.Global, name string) *Object {
 	return o
 }
 
-// unnamedIndex returns the place in Run.unnamed of a local or a block that the run has made.
-func (run *Run) unnamedIndex(id uint32) (index uint32, ok bool) {
+// A series is a kind of unnamed object. Each is numbered by itself, so that a
+// block keeps its address when a pass adds or removes locals.
+type series uint32
+
+const (
+	localSeries series = iota
+	heapSeries
+	outsideSeries // the blocks that outside calls return
+	seriesCount
+)
+
+// unnamedSlot returns the place in Run.unnamed of an object that the run has made, or else nil.
+func (run *Run) unnamedSlot(id uint32) (slot **Object, s series) {
 	distance := id - sem.FirstUnnamed
 	if run.Mirrored {
 		distance = sem.LastUnnamed - id
 	}
-	return distance / idStride, distance%idStride == 0 && distance/idStride < uint32(len(run.unnamed))
+	number := distance / idStride
+	s, index := series(number)%seriesCount, number/uint32(seriesCount)
+	if distance%idStride != 0 || index >= uint32(len(run.unnamed[s])) {
+		return nil, s
+	}
+	return &run.unnamed[s][index], s
 }
 
 // allocate makes an unnamed object. Its id is never used again.
-func (l *lane) allocate(size int64, align uint8) (*Object, sem.Cell) {
+func (l *lane) allocate(s series, size int64, align uint8) (*Object, sem.Cell) {
 	const slot = 8
 	l.hold(pageCost + slot)
-	distance := idStride * uint32(len(l.unnamed))
+	distance := idStride * uint32(seriesCount*series(len(l.unnamed[s]))+s)
 	id := sem.FirstUnnamed + distance
 	if l.Mirrored {
 		id = sem.LastUnnamed - distance
@@ -263,14 +279,13 @@ func (l *lane) allocate(size int64, align uint8) (*Object, sem.Cell) {
 	}
 	o.header = header{ID: id, High: size, align: align, born: l.calls}
 	o.held = &l.Memory
-	l.unnamed = append(l.unnamed, o)
-	l.onHeap = append(l.onHeap, false)
+	l.unnamed[s] = append(l.unnamed[s], o)
 	return o, sem.Cell{Bits: sem.AddressOf(id), Taint: sem.Taint{Approx: sem.AddressApprox}}
 }
 
 // allocateLocal makes an object that lasts until the function returns.
 func (l *lane) allocateLocal(size int64, align uint8, dead bool) sem.Cell {
-	o, address := l.allocate(size, align)
+	o, address := l.allocate(localSeries, size, align)
 	o.depth = int32(len(l.frames))
 	o.dead, o.watched = dead, dead
 	l.locals = append(l.locals, o)
@@ -282,9 +297,8 @@ const mallocAlign = 4
 
 func (l *lane) allocateHeap(size int64, align uint8, zeroed bool) sem.Cell {
 	l.spend(slowCost)
-	o, address := l.allocate(size, align)
+	o, address := l.allocate(heapSeries, size, align)
 	o.zeroed = zeroed
-	l.onHeap[len(l.onHeap)-1] = true
 	if size >= unsized {
 		o.oversized, o.High = true, 0
 	}
@@ -302,8 +316,8 @@ func (l *lane) refuseOversized(o *Object) {
 
 // IsBlock reports whether an id is that of a block of the heap, which may have been freed.
 func (run *Run) IsBlock(id uint32) bool {
-	index, ok := run.unnamedIndex(id)
-	return ok && run.onHeap[index]
+	slot, s := run.unnamedSlot(id)
+	return slot != nil && s == heapSeries
 }
 
 // failingSetting names the input that says which call of malloc or calloc fails, from 1.
@@ -330,8 +344,8 @@ func (l *lane) allocationFails() sem.Cell {
 
 // release ends the life of an unnamed object.
 func (l *lane) release(o *Object) {
-	index, _ := l.unnamedIndex(o.ID)
-	l.unnamed[index] = nil
+	slot, _ := l.unnamedSlot(o.ID)
+	*slot = nil
 	o.forget()
 	o.ID = 0
 	l.Memory -= pageCost

@@ -91,6 +91,7 @@ func (l *lane) outside(f *frame, site *sem.OutsideCall) {
 			l.Approx = max(l.Approx, l.Program.ApproxID(missing))
 		}
 	}
+	x.believe(x.Args, func(c *sem.Contract) uint64 { return c.DefinedArguments })
 	l.spend(slowCost + len(site.Args))
 	l.LastOutside = site.Name
 	var reply *Reply
@@ -109,6 +110,21 @@ func (l *lane) outside(f *frame, site *sem.OutsideCall) {
 	}
 	l.Steered = l.Steered || len(l.Breaches) == 0
 	x.carryOut(f.regs, reply)
+}
+
+// believe discards an input that breaks what only the partner's declaration says of
+// defined values. A version checks what its own says.
+func (x *Exchange) believe(values []sem.Cell, promised func(c *sem.Contract) uint64) {
+	l := x.l
+	if l.Partner == nil {
+		return
+	}
+	learnt := promised(l.Partner.Declared(x.Site.Name)) &^ promised(l.Program.Declared(x.Site.Name))
+	for i, c := range values {
+		if learnt>>i&1 != 0 && !c.IsDefined() {
+			l.breach(c.Taint, sem.UndefinedOperand)
+		}
+	}
 }
 
 // behaviour reads from the input what a call does.
@@ -404,6 +420,7 @@ func (x *Exchange) carryOut(regs []sem.Cell, r *Reply) {
 		l.fail(sem.Taint{}, sem.ReturnsAfterAll, "")
 	default:
 		x.giveResults(regs, r)
+		x.believe(gather(regs, x.Site.Results), func(c *sem.Contract) uint64 { return c.DefinedResults })
 	}
 }
 
@@ -443,7 +460,7 @@ func (x *Exchange) giveResults(regs []sem.Cell, r *Reply) {
 			case s.Kind != sem.Pointer || c.Bits == 0 || !c.IsDefined():
 			case x.Contract.Promise.Has(sem.FreshResult) || x.Site.SizeFactors != nil:
 				var o *Object
-				o, c = l.allocate(x.resultSize(regs), fullyAligned)
+				o, c = l.allocate(outsideSeries, x.resultSize(regs), fullyAligned)
 				o.layers = []layer{{0, o.High, r.Region + ".block", 0}}
 			case c.Bits == SameAsArgument && r.Returns >= 0:
 				c = x.Args[r.Returns]

@@ -110,11 +110,10 @@ type Run struct {
 	resources    map[uint64]resourceUse // by a hash of the position
 	shared       map[uint32]*Object
 	narrowed     []uint32
-	unnamed      []*Object // in the order in which they were made; nil once gone
-	onHeap       []bool    // which of them are blocks
-	allocations  uint64    // that could have failed
-	failing      uint64    // the number of the one that fails, from 1; 0 for none
-	calls        uint32    // how many have begun
+	unnamed      [seriesCount][]*Object // in the order in which they were made; nil once gone
+	allocations  uint64                 // that could have failed
+	failing      uint64                 // the number of the one that fails, from 1; 0 for none
+	calls        uint32                 // how many have begun
 	auditing     bool
 	bases        []*basis // by tag, from 1
 	constructing bool

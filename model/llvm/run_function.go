@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"math"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -59,7 +60,21 @@ func (s *semantics) Declared(name string) sem.Contract {
 		return sem.Contract{}
 	}
 	head := s.head(f)
-	return s.contractOf(head, s.factsOf(head, false), head.typ.elems[1:])
+	params := head.typ.elems[1:]
+	c := s.contractOf(head, s.factsOf(head, false), params)
+	if s.valueFactsOf(head.before.in(head)).noUndef {
+		c.DefinedResults = math.MaxUint64
+	}
+	cell := 0
+	for i, t := range params {
+		for _, scalar := range s.scalars(t) {
+			if s.paramFacts(head, i).noUndef {
+				c.DefinedArguments |= sem.Mask(scalar.Limbs()) << cell
+			}
+			cell += scalar.Limbs()
+		}
+	}
+	return c
 }
 
 func (s *semantics) Enter(b *sem.Builder, params []sem.Value) (sem.Contract, []sem.Value) {

@@ -50,6 +50,9 @@ func (p Promise) Has(q Promise) bool { return p&q == q }
 type Contract struct {
 	Promise Promise
 	Params  []ParamContract // by cell; it may be shorter than the parameters
+
+	// Of a declaration, a bit for each cell that is never undef or poison.
+	DefinedArguments, DefinedResults uint64
 }
 
 // A ParamContract holds the promises about a pointer parameter.
@@ -72,7 +75,7 @@ func (c *Contract) With(d *Contract) *Contract {
 	if d.Promise == 0 && len(d.Params) == 0 {
 		return c
 	}
-	both := &Contract{c.Promise | d.Promise, make([]ParamContract, max(len(c.Params), len(d.Params)))}
+	both := &Contract{Promise: c.Promise | d.Promise, Params: make([]ParamContract, max(len(c.Params), len(d.Params)))}
 	for i := range both.Params {
 		x, y := c.Param(i), d.Param(i)
 		if x.Initializes == nil {
