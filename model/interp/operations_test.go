@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -71,7 +72,11 @@ func wantAsLLI(t *testing.T, text []byte) {
 }
 
 func TestCProgramsAgreeWithLLI(t *testing.T) {
-	for _, path := range []string{"testdata/scalars.c", "testdata/memory.c"} {
+	paths := []string{"testdata/scalars.c", "testdata/memory.c"}
+	if runtime.GOARCH == "amd64" {
+		paths = append(paths, "testdata/x86.c")
+	}
+	for _, path := range paths {
 		for _, level := range []string{"-O2", "-O0", "-O3"}[:peertest.Scale(1, 3)] {
 			t.Run(path+level, func(t *testing.T) {
 				t.Parallel()

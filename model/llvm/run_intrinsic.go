@@ -28,7 +28,7 @@ func (l lowering) intrinsic(name string) (sem.Value, bool) {
 	}
 	for _, family := range []func(string) (sem.Value, bool){
 		l.floatIntrinsic, l.numberIntrinsic, l.vectorIntrinsic, l.mixedIntrinsic, l.hint,
-		l.amdgpuIntrinsic, l.shaderIntrinsic, l.waveIntrinsic,
+		l.x86Intrinsic, l.amdgpuIntrinsic, l.shaderIntrinsic, l.waveIntrinsic,
 	} {
 		if v, ok := family(name); ok {
 			return v, true

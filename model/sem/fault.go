@@ -69,7 +69,7 @@ var faultClauses = [...]string{
 	Misaligned:         "an address has less alignment than it claims",
 	NotDereferenceable: "a pointer that must be dereferenceable is not",
 	ValueOutOfRange:    "a value is one that its attributes or metadata rule out",
-	OverlappingCopy:    "the ranges of a memcpy overlap",
+	OverlappingCopy:    "the ranges of a memcpy, or of a copy of a string, overlap",
 	ReturnsAnother:     "a function does not return the argument that it promised to",
 	ForbiddenRead:      "it reads memory that it promised not to read",
 	ForbiddenWrite:     "it writes memory that it promised not to write",

@@ -186,6 +186,7 @@ type Call struct {
 	args    []sem.Cell
 	results []sem.Cell
 	taken   sem.Cell
+	texts   [][2]uint64 // the addresses at which each C string that it has read starts and ends
 }
 
 // Run carries out the operation of a site on the registers of a call.
@@ -202,7 +203,7 @@ func (s *State) Run(m Machine, fn *sem.Func, site *sem.HostCall, r []sem.Cell) {
 	c.Machine = m
 	c.site = site
 	c.taken = sem.Cell{}
-	c.args = c.args[:0]
+	c.args, c.texts = c.args[:0], c.texts[:0]
 	for _, reg := range site.Args {
 		arg := r[reg]
 		c.args = append(c.args, arg)

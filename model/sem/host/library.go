@@ -237,6 +237,7 @@ func (c *Call) textUpTo(pointer sem.Cell, most int64) string {
 		}
 		s = append(s, char)
 	}
+	c.texts = append(c.texts, [2]uint64{pointer.Bits, pointer.Bits + uint64(min(int64(len(s))+1, most))})
 	return string(s)
 }
 

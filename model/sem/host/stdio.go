@@ -2,6 +2,7 @@ package host
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/sem"
@@ -103,8 +104,15 @@ func snprintf(from argumentSource) func(*Call) int64 {
 // writeUpTo writes as much of a string as fits in the buffer of the first argument, and returns its whole length.
 func (c *Call) writeUpTo(room int64, text string) int64 {
 	n := int64(len(text))
-	if room > 0 {
-		c.write(c.args[0], text[:min(n, room-1)]+"\x00")
+	if room == 0 {
+		return n
 	}
+	text = text[:min(n, room-1)] + "\x00"
+	start := c.args[0].Bits
+	overlaps := func(read [2]uint64) bool { return read[0] < start+uint64(len(text)) && start < read[1] }
+	if slices.ContainsFunc(c.texts, overlaps) {
+		c.Fail(sem.OverlappingCopy)
+	}
+	c.write(c.args[0], text)
 	return n
 }

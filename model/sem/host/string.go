@@ -123,11 +123,15 @@ func (c *Call) copyText(to, from sem.Cell, most int64) sem.Cell {
 	return plus(to, n)
 }
 
-func (c *Call) stpcpy() sem.Cell {
-	end := c.copyText(c.args[0], c.args[1], math.MaxInt64)
-	c.write(end, "\x00")
-	return end
+// copyWhole is copyText for all of a string, with its end.
+func (c *Call) copyWhole(to, from sem.Cell) sem.Cell {
+	n := c.length(from)
+	c.Decide(c.taken)
+	c.CopyDisjoint(to, from, n+1)
+	return plus(to, n)
 }
+
+func (c *Call) stpcpy() sem.Cell { return c.copyWhole(c.args[0], c.args[1]) }
 
 func (c *Call) strcpy() sem.Cell {
 	c.stpcpy()
@@ -146,15 +150,17 @@ func (c *Call) strncpy() sem.Cell {
 	return c.args[0]
 }
 
-func (c *Call) appendText(most int64) sem.Cell {
-	end := plus(c.args[0], c.length(c.args[0]))
-	c.write(c.copyText(end, c.args[1], most), "\x00")
+
+func (c *Call) strcat() sem.Cell {
+	c.copyWhole(plus(c.args[0], c.length(c.args[0])), c.args[1])
 	return c.args[0]
 }
 
-func (c *Call) strcat() sem.Cell { return c.appendText(math.MaxInt64) }
-
-func (c *Call) strncat() sem.Cell { return c.appendText(c.size(2)) }
+func (c *Call) strncat() sem.Cell {
+	end := plus(c.args[0], c.length(c.args[0]))
+	c.write(c.copyText(end, c.args[1], c.size(2)), "\x00")
+	return c.args[0]
+}
 
 func (c *Call) memccpy() sem.Cell {
 	n := c.size(3)
