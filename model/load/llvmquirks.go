@@ -28,3 +28,7 @@ func isAnalysis(pass string) bool {
 	return pass == "verify" ||
 		strings.HasPrefix(pass, "RequireAnalysisPass<") || strings.HasPrefix(pass, "InvalidateAnalysisPass<")
 }
+
+// instrumenter matches the passes that add checks, counters or calls to a runtime.
+var instrumenter = pattern(`^(\w*(Sanitizer(Coverage)?|Profiler|Instrumenter)Pass|BoundsCheckingPass|` +
+	`PGOInstrumentationGen|InstrProfiling(LoweringPass)?|(post-inline-)?ee-instrument|safe-stack)$`)

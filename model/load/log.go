@@ -75,6 +75,7 @@ func logTimeline(file string, entries []entry, program func(n int) (key int, par
 	for n := range entries {
 		e := &entries[n]
 		e.File = file
+		e.Instruments = e.changed && instrumenter().MatchString(e.pass)
 		addCaveat(&e.Source, e.suspectsSentence(entries))
 		if e.Damage != "" && e.Crash == nil {
 			addCaveat(&e.Source, strings.ToUpper(e.Damage[:1])+e.Damage[1:]+".")

@@ -88,6 +88,8 @@ type Source struct {
 	// Hidden marks a pass whose result the log does not show. The step has the
 	// program as last seen, and is Changed only if the log says so.
 	Hidden bool
+	// Instruments marks a pass whose job is to add behaviour, as a sanitizer's or a profiler's is.
+	Instruments bool
 	// Damage says, as a clause, how the log is cut off or garbled at this step.
 	// It is empty if the log is whole.
 	Damage string

@@ -66,6 +66,15 @@ func (w *walk) noteLooseEnds(first int) {
 		w.findings = append(w.findings, Finding{Verdict: Unknown, Step: first, Before: first, Why: why})
 		return
 	}
+	w.noteUnjudged()
+	if len(w.unread) > 0 && w.only == 0 {
+		why := "its result cannot be read, nor can any later one"
+		w.findings = append(w.findings, w.unknownAt(w.unread[0], w.last.step, why))
+	}
+}
+
+// noteUnjudged adds a finding for each entry with a change that could not be run.
+func (w *walk) noteUnjudged() {
 	for _, name := range slices.Sorted(maps.Keys(w.baselines)) {
 		switch s := w.baselines[name]; {
 		case s.blocked != nil:
@@ -75,10 +84,6 @@ func (w *walk) noteLooseEnds(first int) {
 			f.Function = s.entry.Func.Name
 			w.findings = append(w.findings, f)
 		}
-	}
-	if len(w.unread) > 0 && w.only == 0 {
-		why := "its result cannot be read, nor can any later one"
-		w.findings = append(w.findings, w.unknownAt(w.unread[0], w.last.step, why))
 	}
 }
 

@@ -47,6 +47,21 @@ func TestCrashesAndDamageAreWeighed(t *testing.T) {
 	}
 }
 
+func TestInstrumentationIsNoFaultAndHidesNone(t *testing.T) {
+	const sanitizer = "ThreadSanitizerPass"
+	start := after("A", addsOne)
+	for log, want := range map[string]string{
+		start + after("B", addsOneToo) + after(sanitizer, addsTwo):    "same",
+		start + after("B", addsTwo) + after(sanitizer, addsOne):       "differs at step 2, B",
+		start + after(sanitizer, addsTwo) + after("C", addsOne):       "differs at step 3, C",
+		start + after("B", addsOneToo) + after(sanitizer, usesItself): "invalid at step 3, " + sanitizer,
+	} {
+		if got := search(t, open(t, log)).Summary(); !strings.HasPrefix(got, want) {
+			t.Errorf("got %s, want %s, for\n%s", got, want, log)
+		}
+	}
+}
+
 func TestAllGoesOnAndComparesWithTheLastValidStep(t *testing.T) {
 	line := open(t, after("A", addsOne)+after("B", usesItself)+after("C", addsOneToo)+after("D", addsOneToo)+
 		after("E", usesItself)+after("F", addsTwo)+crashReport)

@@ -146,6 +146,11 @@ func (w *walk) visit(v *version) error {
 		}
 		return nil
 	}
+	if source != nil && source.Instruments && w.last != nil {
+		if err := w.startAfresh(v.step); err != nil {
+			return err
+		}
+	}
 	step := v.step
 	w.group = append(w.group, member{step, w.unread, sync.OnceValue(func() *version { return load(w.t, step) })})
 	previous := w.tip
@@ -162,6 +167,15 @@ func (w *walk) visit(v *version) error {
 	if differs {
 		return w.judgeGroup()
 	}
+	return err
+}
+
+// startAfresh ends all comparisons before a step that is meant to change behaviour. Later steps are compared with it.
+func (w *walk) startAfresh(step int) error {
+	err := w.judgeGroup()
+	w.noteUnjudged()
+	clear(w.baselines)
+	w.skip(step, "it adds instrumentation, which is meant to change what the program does")
 	return err
 }
 
