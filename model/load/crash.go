@@ -57,11 +57,15 @@ var crashSigns = []crashSign{
 	// Shells, make, cargo, lit, ctest and Windows, on a child that a signal ended.
 	{pattern(`(?i)^(\S+: (line \d+:)?|\[\d+\][+-]?|\S+ \*\*\* \[.*\])? *(\d+ +)?` +
 		`(segmentation fault|abort(ed| trap)?|illegal (hardware )?instruction|bus error|killed|` +
-		`floating point exception|trace/(breakpoint|bpt) trap|trace trap|iot instruction)` +
+		`terminated|floating point exception|trace/(breakpoint|bpt) trap|trace trap|iot instruction)` +
 		`(: \d+)?( +\(core dumped\))?( *$|  |\t)`), false, death},
 	{pattern(`^\S+: line \d+: +\d+ [A-Z][a-z]+ [a-z ]+ \S|^\S+: +\d+ Segmentation fault`), false, death},
-	{pattern(`\(signal: \d+, SIG[A-Z]+|terminated by signal SIG|\*\*\*Exception: |^Exception Code: 0x`), false, death},
-	{pattern(`^(# )?error: command failed with exit status: (-\d+|13[2-9])$`), false, death},
+	{pattern(`\(signal: \d+, SIG[A-Z]+|\*\*\*Exception: |^Exception Code: 0x`), false, death},
+	// Debuggers, emulators and other parents. After a quote or a bar, the words would be those of quoted code.
+	{pattern(`^[^"|]*((terminated by|killed by|received|action of|target) signal (SIG[A-Z]+|\d+)|died with <Signals\.|` +
+		`dumped core|core dumped|stop reason = (EXC_BAD|signal SIG))`), false, death},
+	// A shell passes a signal on as 128 plus its number, and Windows has codes of its own.
+	{pattern(`(?i)^[^"|]*(\] Error|exit(ed with)? (code|status):?) (13[2-9]|-\d+|0xC0000\w{3}|322122\d{4})\.?$`), false, death},
 }
 
 var (

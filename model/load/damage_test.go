@@ -48,6 +48,8 @@ var prefixes = []func(int) string{
 	stamped("01-02 15:04:05.000  4711  4712 W stderr  : "), stamped("2006-01-02 15:04:05,000 - INFO - "),
 	func(n int) string { return fmt.Sprintf("[%9.6f] ", float64(n)/7) },
 	func(n int) string { return fmt.Sprintf("#8 %.4g ", float64(n)/7) },
+	func(n int) string { return fmt.Sprintf("[%08x] ", uint32(n)*2654435761) },
+	func(n int) string { return []string{"INFO ", "WARN ", "DEBUG "}[n%3] },
 	counted("%d: "), counted("%d:"), counted("%6d\t"), counted("[%d/9999] "), counted("%4d | "), counted("a.log:%d:"),
 	fixed("> "), fixed("> > "), fixed(">"), fixed("# | "), fixed("12: "), fixed("# "), fixed("// "), fixed("; "), fixed("+"),
 	fixed("  "), fixed("\t"), fixed("stderr "), fixed("remote: "), fixed("web_1  | "), fixed("│ "), fixed("1>"),
@@ -237,6 +239,35 @@ func TestALogOfLLCThatStopsBeforeItsLastFunctionIsDoneIsCutOff(t *testing.T) {
 		"*** IR Dump After Prepare (codegenprepare) *** (function: f)\n" + module
 	if isDamaged(open(t, "a.log", []byte(filtered))) {
 		t.Error("a log that follows only f seems cut off")
+	}
+}
+
+func TestADeathIsKnownByWhatAnyParentPrints(t *testing.T) {
+	const log = "; *** IR Dump After SROAPass on f ***\ndefine void @f() {\n  ret void\n}\n"
+	for line, want := range map[string]bool{
+		"Error: Process completed with exit code 139.":                      true,
+		"make: *** [Makefile:3: a.o] Error 134":                             true,
+		"# error: command failed with exit status: -11":                     true,
+		"Process finished with exit code 0xC0000005":                        true,
+		"Command terminated by signal 11":                                   true,
+		"fish: Job 1, 'opt' terminated by signal SIGSEGV":                   true,
+		"timeout: the monitored command dumped core":                        true,
+		"Program received signal SIGSEGV, Segmentation fault.":              true,
+		"* thread #1, stop reason = EXC_BAD_ACCESS (code=1)":                true,
+		"CalledProcessError: Command 'opt' died with <Signals.SIGSEGV: 11>": true,
+		"==12== Process terminating with default action of signal 11":       true,
+		"Terminated": true,
+
+		"Error: Process completed with exit code 1.": false,
+		"make: *** [Makefile:3: a.o] Error 2":        false,
+		"compilation terminated.":                    false,
+		"    3 |   // core dumped":                   false,
+		`  OpName %1 "core dumped"`:                  false,
+	} {
+		steps := open(t, "a.log", []byte(log+line+"\n"))
+		if got := steps.Step(steps.Len()-1).Source.Crash != nil; got != want {
+			t.Errorf("%q: crash is %v, want %v", line, got, want)
+		}
 	}
 }
 

@@ -141,10 +141,25 @@ func (p *linePrefix) cut(line []byte) (rest []byte, ok bool) {
 
 // allows reports whether a token may stand where the example has want.
 func (p *linePrefix) allows(want, token []byte) bool {
-	if !isWordByte(want[0]) || isLetter(want[0]) && !p.namesVary {
-		return bytes.Equal(want, token)
+	switch {
+	case bytes.Equal(want, token):
+		return true
+	case !isWordByte(want[0]) || !isWordByte(token[0]):
+		return false
+	case isHash(want) && isHash(token), isInCapitals(want) && isInCapitals(token):
+		return true
 	}
-	return isWordByte(token[0]) && isLetter(token[0]) == isLetter(want[0])
+	return isLetter(token[0]) == isLetter(want[0]) && (p.namesVary || !isLetter(want[0]))
+}
+
+// isHash reports whether a word may be the id of a thread or a container, which starts with a digit or a letter by chance.
+func isHash(word []byte) bool {
+	return len(word) >= 6 && len(bytes.Trim(word, "0123456789abcdefABCDEF")) == 0
+}
+
+// isInCapitals reports whether a word may be a level of severity. No opcode of IR is spelled so.
+func isInCapitals(word []byte) bool {
+	return len(word) >= 3 && !slices.ContainsFunc(word, func(c byte) bool { return c < 'A' || c > 'Z' })
 }
 
 // strip returns text without its prefixes. A line that has none stays as it is.
