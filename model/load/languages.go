@@ -77,6 +77,15 @@ func FormOf(extension string) string {
 	return ""
 }
 
+// otherSourceExtensions are those of source code whose language they do not settle, or that only a compiler after -- reads.
+var otherSourceExtensions = []string{".h", ".hh", ".hxx", ".inc", ".m", ".mm", ".cu", ".hip", ".glsl", ".rs", ".sol"}
+
+// IsSourceExtension reports whether files with this extension hold source code, which cfgstep never writes.
+func IsSourceExtension(extension string) bool {
+	return sourceExtensions[extension] != 0 || slices.Contains(shaderStages, extension) ||
+		slices.Contains(otherSourceExtensions, extension)
+}
+
 // PromisesProgram reports whether a file with this extension can only be a
 // program, so that it is an error if it is in no known format.
 func PromisesProgram(extension string) bool {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -95,6 +96,10 @@ func (c Compiler) log(ctx context.Context, dir scratch) (*load.Condensed, ending
 
 // withoutLog returns the error for a compiler that printed no dump.
 func (c Compiler) withoutLog(end ending, messages []byte) error {
+	stopsEarly := func(arg string) bool { return slices.Contains([]string{"-E", "-M", "-MM", "-fsyntax-only"}, arg) }
+	if i := slices.IndexFunc(c.args, stopsEarly); i >= 0 && !end.failed() {
+		return fmt.Errorf("with %s, %s stops before its first pass; leave that flag out", c.args[i], c.program)
+	}
 	if !end.failed() {
 		return fmt.Errorf("%s ran no pass on any function; give it a flag such as -O2", c.program)
 	}

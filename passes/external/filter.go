@@ -41,8 +41,10 @@ var (
 
 var (
 	usesOutput = regexp.MustCompile(`\$\{?2`)
-	// needsBinary matches a line that starts with one of the tools that read no SPIR-V text.
-	needsBinary = regexp.MustCompile(`^\s*(\S*/)?spirv-(opt|val|dis|cross|link|lint|remap)\b`)
+	lostOutput = regexp.MustCompile(`\s-o\s*("")?\s*$`)
+	quoted     = regexp.MustCompile(`\\.|'[^']*'|"(\\.|[^"\\])*"`)
+	// needsBinary matches a line that starts with one of the tools that read no SPIR-V text, or with a wrapper around one.
+	needsBinary = regexp.MustCompile(`^\s*((env|nice|time|timeout|valgrind|-\S+|\d\S*|\w+=\S*)\s+)*(\S*/)?spirv-(opt|val|dis|cross|link|lint|remap)\b`)
 )
 
 // Form returns the form in which the line is given m. That is held, the form of
@@ -60,14 +62,56 @@ func (f Filter) Form(m *ir.Module, held string) string {
 
 // Placed returns the line with its input in place.
 func (f Filter) Placed() string {
-	if usesArguments.MatchString(f.Line) || runtime.GOOS == "windows" {
+	if usesArguments.MatchString(f.expanded()) || runtime.GOOS == "windows" {
 		return f.Line
 	}
-	return strings.TrimSpace(f.Line) + ` "$1"`
+	line := strings.TrimSpace(f.Line)
+	if i := firstPipe(line); i >= 0 {
+		return strings.TrimSpace(line[:i]) + ` "$1" ` + line[i:]
+	}
+	return line + ` "$1"`
+}
+
+// expanded returns the line without what single quotes hide from the shell, such as awk's $1.
+func (f Filter) expanded() string {
+	return quoted.ReplaceAllStringFunc(f.Line, func(text string) string {
+		if text[0] == '\'' {
+			return ""
+		}
+		return text
+	})
+}
+
+// firstPipe returns the index of the first | that joins two commands of a line, or -1.
+func firstPipe(line string) int {
+	bare := quoted.ReplaceAllStringFunc(line, func(text string) string { return strings.Repeat("_", len(text)) })
+	depth := 0
+	for i, c := range strings.ReplaceAll(bare, "||", "__") {
+		switch {
+		case c == '(':
+			depth++
+		case c == ')':
+			depth--
+		case c == '|' && depth == 0:
+			return i
+		}
+	}
+	return -1
+}
+
+// Check returns an error for a line whose "$1" and "$2" the user's own shell has already replaced by nothing.
+func (f Filter) Check() error {
+	switch {
+	case strings.TrimSpace(f.Line) == "":
+		return errors.New("the command is empty")
+	case lostOutput.MatchString(f.Line) && !usesArguments.MatchString(f.Line):
+		return errors.New(`-o names no file; put the command in single quotes, so that your shell leaves "$1" and "$2" in it`)
+	}
+	return nil
 }
 
 // WritesFile reports whether the line names "$2".
-func (f Filter) WritesFile() bool { return usesOutput.MatchString(f.Line) }
+func (f Filter) WritesFile() bool { return usesOutput.MatchString(f.expanded()) }
 
 // Run returns what the line makes of m, and the form in which it wrote that. It
 // returns m itself if the program is the same. held is as for Form.

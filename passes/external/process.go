@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -140,12 +141,14 @@ func (e ending) complete(c *timeline.Crash) {
 	}
 }
 
-// complaint returns the first line that tells of an error, or else the last line.
+var complains = regexp.MustCompile(`(?i)error|unknown command line argument|too many positional arguments`)
+
+// complaint returns the first line that tells of an error or of an unknown flag, or else the last line.
 func complaint(messages []byte) string {
 	last := ""
 	for line := range strings.Lines(string(messages)) {
 		line = fmt.Sprintf("%.400s", strings.TrimSpace(line))
-		if strings.Contains(strings.ToLower(line), "error") {
+		if complains.MatchString(line) {
 			return line
 		}
 		last = cmp.Or(line, last)

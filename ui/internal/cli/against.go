@@ -98,6 +98,8 @@ func (a *app) stepsAgainst(ctx context.Context, files []string, req *align.Reque
 	if err != nil {
 		return err
 	}
+	a.warnOfLog(own, own.Len()-1)
+	a.warnOfLog(other, other.Len()-1)
 	ownFailure, otherFailure := a.failures(own, own.Len()-1), a.failures(other, other.Len()-1)
 	if ownFailure != nil {
 		return ownFailure

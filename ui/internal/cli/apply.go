@@ -48,11 +48,11 @@ func (a *app) apply(ctx context.Context, files []string, output string, verify b
 	if err != nil {
 		return err
 	}
+	a.warnOfLog(t, n)
 	failed := a.failures(t, n)
 	changed := slices.ContainsFunc(t.Spans(), func(s timeline.Span) bool { return s.Changed })
 	compiled := !slices.Equal(save.Extensions(save.Formats(m, t.Step(n))), m.Dialect.Forms())
-	crashed := t.Step(n).Failed && t.Step(n).Func == ""
-	if crashed || failed != nil && !changed && !compiled {
+	if ownCrash(t, n) != nil || failed != nil && !changed && !compiled {
 		return failed
 	}
 	var data []byte

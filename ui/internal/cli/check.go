@@ -46,6 +46,7 @@ type checkJob struct {
 	problems []problemRecord
 	failures []error
 	crash    *timeline.Step // of a command that was run
+	warning  string         // that a log is not whole
 	err      error
 	hasFunc  bool // the one that --func names, if any
 }
@@ -77,7 +78,7 @@ func (a *app) check(ctx context.Context, files []string) error {
 	defer meter.clear()
 	for i, job := range jobs {
 		meter.await(job.done, fmt.Sprintf("checking %d of %d: %s", i+1, len(jobs), job.file))
-		if len(job.problems)+len(job.failures) > 0 || job.crash != nil || job.err != nil || i == len(jobs)-1 {
+		if len(job.problems)+len(job.failures) > 0 || job.crash != nil || job.warning != "" || job.err != nil || i == len(jobs)-1 {
 			meter.clear()
 		}
 		if err := ctx.Err(); err != nil {
@@ -125,9 +126,8 @@ func (a *app) checkFile(ctx context.Context, job *checkJob, calls []passes.Call)
 		return err
 	}
 	job.steps = t.Len()
-	if last := t.Step(t.Len() - 1); last.Failed && last.Func == "" {
-		job.crash = last
-	}
+	job.crash = ownCrash(t, t.Len()-1)
+	job.warning = logWarning(t, t.Len()-1)
 	known := checked{}
 	var sources *source.Map
 	for _, span := range t.Spans() {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -67,6 +68,9 @@ func (a *app) findCompiler(cmd *cobra.Command, args []string) error {
 		if external.IsProgram(words[0]) && len(words) > 1 && !isProgramFile(words[0]) {
 			return fmt.Errorf("after --, cfgstep knows %s; run %s with --exec", external.KnownCompilers, words[0])
 		}
+		if _, isLine := external.ParseCompiler(strings.Fields(words[0])); isLine && !exists(words[0]) {
+			return errors.New("after --, give the compiler's command line without quotes around it")
+		}
 		return nil
 	}
 	if f, isFile := a.stdin.(*os.File); !isFile || !isTerminal(f) {
@@ -80,6 +84,11 @@ func (a *app) findCompiler(cmd *cobra.Command, args []string) error {
 		a.sources = each
 	}
 	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // isProgramFile reports whether a name is that of a program that cfgstep reads, even if it is executable.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -109,7 +110,7 @@ func (f *fuzzer) prepare(cmd *cobra.Command) error {
 		return errors.New("--count must be at least 1")
 	case f.timeout <= 0:
 		return errors.New("--timeout must be more than 0")
-	case f.folder == "" || f.folder == save.Stdout || err == nil && !info.IsDir():
+	case f.folder == "" || f.folder == save.Stdout || err == nil && !info.IsDir() || errors.Is(err, syscall.ENOTDIR):
 		return fmt.Errorf("-o must name a folder, and %q does not", f.folder)
 	}
 	// A shader without merge declarations is of use to no command but a structurizer.
@@ -129,7 +130,7 @@ func (f *fuzzer) save(name string, data []byte) error {
 	if err := os.MkdirAll(f.folder, 0o777); err != nil {
 		return err
 	}
-	file, err := save.Inputs(nil).Report(filepath.Join(f.folder, name))
+	file, err := save.Generated(filepath.Join(f.folder, name))
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
@@ -99,18 +101,59 @@ func (a *app) chosen(t *timeline.Timeline) (int, *ir.Module, error) {
 	return n, m, err
 }
 
-// failures names each function that a pass could not handle up to step last.
-// It returns finding if there was one.
+// ownCrash returns the step, up to last, at which a program that cfgstep ran has crashed, or nil.
+func ownCrash(t *timeline.Timeline, last int) *timeline.Step {
+	ranCompiler := t.Step(0).Source.Compiler != nil
+	for n := range last + 1 {
+		if s := t.Step(n); s.Failed && s.Func == "" || ranCompiler && s.Source != nil && s.Source.Crash != nil {
+			return s
+		}
+	}
+	return nil
+}
+
+func crashText(s *timeline.Step) string {
+	if s.Failed {
+		return s.Pass + " crashes: " + s.Reason
+	}
+	return cmp.Or(s.Source.Crash.Pass, "the compiler") + " crashes: " + s.Source.Crash.Message
+}
+
+// logWarning says why a log does not show a whole run up to step last, or returns "".
+func logWarning(t *timeline.Timeline, last int) string {
+	own := ownCrash(t, last)
+	for n := range last + 1 {
+		switch s := t.Step(n); {
+		case s.Source == nil || s == own:
+		case s.Source.Crash != nil:
+			return fmt.Sprintf("%s: warning: at step %d, %s", s.Source.File, n, crashText(s))
+		case s.Source.Damage != "" && own == nil:
+			return fmt.Sprintf("%s: warning: %s", s.Source.File, s.Source.Damage)
+		}
+	}
+	return ""
+}
+
+// warnOfLog prints the logWarning, for a command whose output would not show it.
+func (a *app) warnOfLog(t *timeline.Timeline, last int) {
+	if warning := logWarning(t, last); warning != "" {
+		a.warn("%s", warning)
+	}
+}
+
+// failures names each function that a pass could not handle up to step last, and
+// a program that crashed when cfgstep ran it. It returns finding if there was one.
 func (a *app) failures(t *timeline.Timeline, last int) error {
 	var result error
 	for n := range last + 1 {
-		if s := t.Step(n); s.Failed && s.Func == "" {
-			a.warn("%s crashes: %s", s.Pass, s.Reason)
-			result = finding
-		} else if s.Failed {
+		if s := t.Step(n); s.Failed && s.Func != "" {
 			a.warn("%s cannot handle %s: %s", s.Pass, s.Func, s.Reason)
 			result = finding
 		}
+	}
+	if s := ownCrash(t, last); s != nil {
+		a.warn("%s", crashText(s))
+		result = finding
 	}
 	return result
 }

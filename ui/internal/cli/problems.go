@@ -108,7 +108,11 @@ func (s *checkSummary) report(a *app, job *checkJob) error {
 	}
 	if job.crash != nil {
 		s.errors++
-		a.warn("%s: %s crashes: %s", job.file, job.crash.Pass, job.crash.Reason)
+		a.warn("%s: %s", job.file, crashText(job.crash))
+	}
+	if job.warning != "" {
+		s.warnings++
+		a.warn("%s", job.warning)
 	}
 	if len(job.failures) > 0 {
 		s.unreadable++

@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"errors"
-	"strings"
-
 	"github.com/cfgstep/cfgstep/passes"
 	"github.com/cfgstep/cfgstep/passes/external"
 )
@@ -24,8 +21,8 @@ func (f stageFlag) String() string { return "" }
 func (f stageFlag) Type() string   { return "string" }
 
 func (f stageFlag) Set(text string) error {
-	if f.isExec && strings.TrimSpace(text) == "" {
-		return errors.New("the command is empty")
+	if err := (external.Filter{Line: text}).Check(); f.isExec && err != nil {
+		return err
 	}
 	*f.stages = append(*f.stages, stage{f.isExec, text})
 	return nil

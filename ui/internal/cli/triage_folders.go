@@ -32,7 +32,11 @@ type fileVerdict struct {
 	refusal string // of one of our passes
 }
 
-var errOneStep = errors.New("there is nothing to compare")
+// These are reasons to pass over a file.
+var (
+	errOneStep   = errors.New("there is nothing to compare")
+	errLacksFunc = errors.New("it lacks the function that --func names")
+)
 
 // triageFolders judges each file alone, on all cores. It prints each finding as it comes, and then a table.
 func (a *app) triageFolders(ctx context.Context, files []string, flags *triageFlags, opt triage.Options) error {
@@ -86,6 +90,9 @@ func (a *app) triageFile(
 	if err != nil {
 		return err
 	}
+	if opt.Func, err = t.FindFunc(opt.Func); err != nil {
+		return errLacksFunc
+	}
 	if t, err = passes.Run(ctx, t, calls, passes.Options{Func: opt.Func}); err != nil {
 		return err
 	}
@@ -122,7 +129,7 @@ type tallyRow struct {
 func (t *verdictTally) add(a *app, job *checkJob, v *fileVerdict) error {
 	isOther := errors.Is(job.err, load.ErrUnknownFormat) && !load.PromisesProgram(filepath.Ext(job.file))
 	switch {
-	case job.inFolder && isOther || errors.Is(job.err, errOneStep):
+	case job.inFolder && isOther || errors.Is(job.err, errOneStep) || errors.Is(job.err, errLacksFunc):
 		t.skipped++
 		return nil
 	case job.err != nil:
@@ -154,6 +161,9 @@ func (t *verdictTally) add(a *app, job *checkJob, v *fileVerdict) error {
 
 func (t *verdictTally) finish(a *app) error {
 	if len(t.rows) == 0 && t.unreadable == 0 {
+		if a.function != "" {
+			return fmt.Errorf("no file has a function %q and a pass to judge", a.function)
+		}
 		return errors.New("there is nothing to compare: give a folder of logs, or passes with -p or --exec")
 	}
 	slices.SortStableFunc(t.rows, func(x, y tallyRow) int { return cmp.Compare(y.verdict, x.verdict) })

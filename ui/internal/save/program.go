@@ -32,9 +32,12 @@ func (inputs Inputs) Program(path string, t *timeline.Timeline, n int) (Program,
 		return Program{}, err
 	}
 	if in, ok := inputs.at(path); ok {
-		if format, err = in.keptFormat(path, formats); err != nil {
-			return Program{}, err
-		}
+		format, err = in.keptFormat(path, formats)
+	} else if load.IsSourceExtension(filepath.Ext(path)) {
+		err = refuseToReplace(path, "source code, which "+m.Dialect.Name()+" must not replace")
+	}
+	if err != nil {
+		return Program{}, err
 	}
 	file, err := newFile(path)
 	return Program{file, format}, err

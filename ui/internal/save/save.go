@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/samples"
 )
@@ -37,7 +39,18 @@ func InputsOf(t *timeline.Timeline, files []string, stdin io.Reader) Inputs {
 		source := sources[name]
 		inputs = append(inputs, input{origin{stat, source.Content}, name, source.Form})
 	}
-	return inputs.Sparing(t.Step(0).Source.MadeFrom)
+	return inputs.Sparing(t.Step(0).Source.MadeFrom).Sparing(wordsOfCommands(t))
+}
+
+// wordsOfCommands returns the words of the commands that ran as passes. Some name their scripts and data.
+func wordsOfCommands(t *timeline.Timeline) (words []string) {
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\n\"'=;&|<()", r) }
+	for _, span := range t.Spans() {
+		if source := t.Step(span.Last).Source; source != nil {
+			words = append(words, strings.FieldsFunc(source.Command, separates)...)
+		}
+	}
+	return words
 }
 
 // Sparing returns the inputs with more files, which no output may replace.
@@ -97,5 +110,22 @@ func (inputs Inputs) Report(path string) (File, error) {
 	if in, ok := inputs.at(path); ok {
 		return File{}, in.refuse(path, "which a report must not replace")
 	}
+	if extension := filepath.Ext(path); load.IsSourceExtension(extension) || load.FormOf(extension) != "" {
+		if err := refuseToReplace(path, "code, which a report must not replace"); err != nil {
+			return File{}, err
+		}
+	}
 	return newFile(path)
 }
+
+// refuseToReplace returns an error if path is a file with something in it. A slip
+// on the command line may name code that is no input, or that one only includes.
+func refuseToReplace(path, holds string) error {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: it holds %s; pick another name", path, holds)
+}
+
+// Generated returns the file at path, for a command that reads none and picks the name itself.
+func Generated(path string) (File, error) { return newFile(path) }
