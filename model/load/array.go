@@ -27,7 +27,7 @@ const spirvHeader = 20
 // arraysIn returns each list of numbers that starts as a SPIR-V binary does.
 // A list opens the text, or follows a brace or a bracket.
 func arraysIn(e excerpt) []array {
-	partsOfMagic := []string{"7230203", "119734787", "0x23", "0X23", "35,"}
+	partsOfMagic := []string{"7230203", "723_0203", "119734787", "0x23", "0X23", "35,"}
 	mayHaveMagic := slices.ContainsFunc(partsOfMagic, func(part string) bool { return contains(e.text, part) })
 	if !mayHaveMagic || isBinary(e.text) {
 		return nil
@@ -56,6 +56,9 @@ func arraysIn(e excerpt) []array {
 	return arrays
 }
 
+// integerSuffix matches those of C and of Rust.
+var integerSuffix = pattern(`^([uUlL]+|u8|u32)$`)
+
 // scanNumbers reads a list from the number that s has just scanned, and returns
 // it with the token that ends it. It is of bytes if its first number is a byte.
 func scanNumbers(s *scanner.Scanner) (data []byte, end rune) {
@@ -63,9 +66,9 @@ func scanNumbers(s *scanner.Scanner) (data []byte, end rune) {
 	for token := rune(scanner.Int); ; token = s.Scan() {
 		switch {
 		case token == ',':
-		case token == scanner.Ident && strings.Trim(s.TokenText(), "uUlL") == "": // a suffix
+		case token == scanner.Ident && integerSuffix().MatchString(s.TokenText()):
 		case token == scanner.Int:
-			n, err := strconv.ParseUint(s.TokenText(), 0, bits)
+			n, err := strconv.ParseUint(strings.TrimSuffix(s.TokenText(), "_"), 0, bits)
 			if err != nil {
 				return data, token
 			}

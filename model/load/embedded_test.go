@@ -26,7 +26,16 @@ func TestListingsAreATimeline(t *testing.T) {
 		graph  = "digraph picture { a -> b }\n"
 		cut    = "define void @cut() {\n  br label\n}\n"
 	)
+	margin := func(margin, text string) string {
+		return margin + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+margin) + "\n"
+	}
 	for text, want := range map[string]string{
+		fence("", first) + margin("> ", fence("", cut)):                   "first a.md:11",
+		fence("", first) + "\n" + margin("    ", cut) + "So.\n":           "first a.md:10",
+		"1. Do\n\n" + margin("    ", fence("", first)+fence("", second)):  "first second",
+		fence("", first) + "<p><pre><code>\n" + cut + "</code></pre>\n":   "first a.md:10",
+		"<pre>\ndigraph picture { a -&gt; b }</pre>\n" + fence("", first): "picture first",
+
 		fence("llvm", first) + fence("", second):                            "first second",
 		fence("", first) + fence("", "$ opt -S a.ll\n"+second):              "first second",
 		fence("", first) + fence("", graph) + fence("", second):             "first second picture",
@@ -83,6 +92,7 @@ func TestShadersInArrays(t *testing.T) {
 		"static const int sizes[2] = {1, 2};\nunsigned code[] = { /* magic */ " + words("%du, // word\n") + "};",
 		"unsigned char a_spv[] = {\n" + octets("0x%02x, ") + "};\nunsigned int a_spv_len = 1;\n",
 		"const CODE: &[u8] = &[" + octets("%d, ") + "];",
+		"const CODE: [u32; 9] = [0x0723_0203_u32, " + strings.TrimPrefix(words("%#xu32, "), "0x7230203u32, ") + "];",
 		octets("0x%02x, "),
 	} {
 		got := open(t, "a.h", []byte(text))

@@ -138,11 +138,21 @@ func isGlslangListing(data []byte) bool {
 	return hasPrefix(bytes.TrimSpace(data), "// Module Version ")
 }
 
+// compiledElsewhere says, by extension, what to do with source code for which there is no front end.
+var compiledElsewhere = map[string]string{
+	".rs":  "this is Rust; give its compiler's command line: cfgstep -- rustc -O --crate-type=lib FILE",
+	".cu":  "this is CUDA; give its compiler's command line: cfgstep -- clang -O2 --cuda-device-only FILE",
+	".sol": "this is Solidity; compile it to Yul first: solc --ir FILE | cfgstep -",
+}
+
 // unknownFormat returns the error for data in which locate found nothing.
-func unknownFormat(data []byte) error {
+func unknownFormat(data []byte, extension string) error {
 	start := bytes.TrimSpace(data)
 	if len(start) == 0 {
 		return unknown{errorf("the input is empty")}
+	}
+	if advice := compiledElsewhere[extension]; advice != "" {
+		return unknown{errorf("%s", advice)}
 	}
 	var names []string
 	for _, l := range languages {

@@ -111,7 +111,7 @@ func openText(ctx context.Context, name string, data []byte, opt Options) (*time
 		}
 		failure = err
 	}
-	blocks := codeBlocks(data)
+	blocks := codeBlocks(data, extension)
 	listings := listingsIn(blocks)
 	switch {
 	case len(listings) > 0 && (listings[0].source == 0 || !found.log):
@@ -119,7 +119,7 @@ func openText(ctx context.Context, name string, data []byte, opt Options) (*time
 	case failure != nil:
 		return nil, failure
 	case !ok:
-		return nil, unknownFormat(data)
+		return nil, unknownFormat(data, extension)
 	}
 	return found.open(ctx, name, opt)
 }

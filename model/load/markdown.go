@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -13,41 +12,6 @@ import (
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
-
-// A codeBlock is the contents of one of Markdown's fenced code blocks.
-type codeBlock struct {
-	excerpt
-	tag string // the first word after the opening fence, in lower case
-}
-
-// codeBlocks returns the fenced blocks of data. One that is not closed runs to the end.
-func codeBlocks(data []byte) []codeBlock {
-	if !contains(data, "```") && !contains(data, "~~~") {
-		return nil
-	}
-	var blocks []codeBlock
-	var fence []byte // that opened the last block, until it is closed
-	for rest := (excerpt{text: data}); len(rest.text) > 0; {
-		line, next := cutLine(rest.text)
-		line = bytes.TrimSpace(line)
-		switch {
-		case fence == nil && (hasPrefix(line, "```") || hasPrefix(line, "~~~")):
-			info := bytes.TrimLeft(line, string(line[:1]))
-			if bytes.ContainsAny(info, "`~^") { // inline code, or a compiler's underline
-				break
-			}
-			fence = before(line, info)
-			tag, _, _ := strings.Cut(strings.ToLower(string(bytes.TrimSpace(info))), " ")
-			blocks = append(blocks, codeBlock{excerpt{next, rest.skip + 1}, tag})
-		case fence != nil && bytes.HasPrefix(line, fence) && !contains(line, "^"):
-			last := &blocks[len(blocks)-1]
-			last.text = before(last.text, rest.text)
-			fence = nil
-		}
-		rest = excerpt{next, rest.skip + 1}
-	}
-	return blocks
-}
 
 // A listing is a code block in a known format.
 type listing struct {
@@ -152,6 +116,6 @@ func blocksLeftOut(blocks []codeBlock, read []listing) string {
 		return ""
 	}
 	lines := phrase.Series(others, 6, func(b codeBlock) string { return strconv.Itoa(b.skip) })
-	return fmt.Sprintf("Not read: the fenced %s at %s %s.",
+	return fmt.Sprintf("Not read: the code %s at %s %s.",
 		phrase.Noun(len(others), "block"), phrase.Noun(len(others), "line"), lines)
 }

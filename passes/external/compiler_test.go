@@ -30,6 +30,14 @@ func TestACompilersOutputsAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestClangStopsBeforeAnAssemblerOfPTX(t *testing.T) {
+	for flag, want := range map[string]string{"--cuda-device-only": "-S", "--target=nvptx64": "-S", "nvptx.c": "-c"} {
+		if got := clangLogging([]string{flag}, "out"); got[2] != want {
+			t.Errorf("%s gives %q", flag, got)
+		}
+	}
+}
+
 // inFolderWith makes a folder with some files the current one.
 func inFolderWith(t *testing.T, files map[string]string) {
 	t.Chdir(t.TempDir())

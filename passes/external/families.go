@@ -116,9 +116,15 @@ func llvmLogging(args []string, output string) []string {
 	return slices.Concat(args, logFlags(args), []string{"-o", output})
 }
 
+var picksPTX = regexp.MustCompile(`^(--cuda-device-only$|(--target=)?nvptx(64)?(-|$))`)
+
 func clangLogging(args []string, output string) []string {
 	logging := slices.Concat([]string{"-fno-discard-value-names"}, args)
-	if !slices.Contains(args, "-S") {
+	switch {
+	case slices.Contains(args, "-S"):
+	case slices.ContainsFunc(args, picksPTX.MatchString): // its assembler is no part of LLVM, and may be missing
+		logging = append(logging, "-S")
+	default:
 		logging = append(logging, "-c")
 	}
 	for _, flag := range logFlags(args) {

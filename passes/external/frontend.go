@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/load"
@@ -88,16 +89,21 @@ func compileC(ctx context.Context, source load.Source, job Job) (Result, error) 
 }
 
 // compileGLSL compiles for the environment that the user named, or else for the
-// oldest Vulkan that has all that the shader uses.
+// oldest Vulkan that has all that the shader uses. The last try lets one that was
+// written for OpenGL have loose uniforms, and no bindings or locations.
 func compileGLSL(ctx context.Context, source load.Source, job Job) (Result, error) {
-	environments := []string{"vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"}
+	var targets [][]string
+	for _, env := range []string{"vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"} {
+		targets = append(targets, glslangTarget(env))
+	}
+	targets = append(targets, append(glslangTarget("vulkan1.3"), "-R", "--amb", "--aml"))
 	if source.TargetEnv != "" {
-		environments = []string{source.TargetEnv}
+		targets = [][]string{glslangTarget(source.TargetEnv)}
 	}
 	var result Result
 	var err error
-	for _, env := range environments {
-		job.Args = append(glslangTarget(env), "--stdin", "-S", source.Stage)
+	for _, target := range targets {
+		job.Args = slices.Concat(target, []string{"--stdin", "-S", source.Stage})
 		if source.Lines {
 			job.Args = append(job.Args, "-g")
 		}

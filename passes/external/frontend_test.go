@@ -69,12 +69,14 @@ func TestShadersGetTheVersionThatTheyNeed(t *testing.T) {
 			"layout(local_size_x = 4) in;\nvoid main() { subgroupElect(); }\n"
 		ray = "#version 460\n#extension GL_EXT_ray_tracing : require\n" +
 			"layout(location = 0) rayPayloadInEXT vec3 p;\nvoid main() { p = vec3(0); }\n"
+		openGL = "#version 330 core\nuniform float u;\nuniform sampler2D s;\nin vec2 p;\nout vec4 c;\n" +
+			"void main() { c = texture(s, p) * u; }\n"
 	)
 	for _, c := range []struct {
 		text, env string
 		minor     byte // of SPIR-V's version
 	}{
-		{shader, "", 0}, {subgroup, "", 3}, {ray, "", 5},
+		{shader, "", 0}, {subgroup, "", 3}, {ray, "", 5}, {openGL, "", 6},
 		{shader, "vulkan1.3", 6}, {shader, "spv1.4", 4}, {ray, "vulkan1.1spv1.4", 4}, {shader, "opengl4.5", 0},
 	} {
 		m, err := compile(t, "<stdin>", c.text, c.env)

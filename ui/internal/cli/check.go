@@ -46,7 +46,7 @@ type checkJob struct {
 	problems []problemRecord
 	failures []error
 	crash    *timeline.Step // of a command that was run
-	warning  string         // that a log is not whole
+	warning  string         // that there was less to check than the user may think
 	err      error
 	hasFunc  bool // the one that --func names, if any
 }
@@ -143,6 +143,9 @@ func (a *app) checkFile(ctx context.Context, job *checkJob, calls []passes.Call)
 				job.problems = append(job.problems, newProblemRecord(t, span, sources, f, p))
 			}
 		}
+	}
+	if !job.hasFunc && !job.inFolder && a.function == "" && job.failures == nil {
+		job.warning = cmp.Or(job.warning, job.file+": warning: it has no function with a body")
 	}
 	return nil
 }

@@ -114,8 +114,12 @@ func (a *app) show(ctx context.Context, files []string, flags showFlags) error {
 		return err
 	}
 	funcs := a.functions(m)
-	if len(funcs) == 0 {
-		a.warn("step %d has no such function with a body", n)
+	switch {
+	case len(funcs) > 0:
+	case a.function != "":
+		a.warn("at step %d, the function %s has no body", n, a.function)
+	default:
+		a.warn("step %d has no function with a body", n)
 	}
 	at := scene.Point{Steps: t, Step: n}
 	if flags.view == "focus" && len(funcs) > 0 {
