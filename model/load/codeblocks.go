@@ -42,7 +42,7 @@ func codeBlocks(data []byte, extension string) []codeBlock {
 			rest = body
 		}
 		if block.text != nil {
-			blocks = append(blocks, block)
+			blocks = append(blocks, block.documents()...)
 		}
 		afterBlank = isBlank(line)
 	}
@@ -50,6 +50,32 @@ func codeBlocks(data []byte, extension string) []codeBlock {
 		return nil
 	}
 	return blocks
+}
+
+var hereDocument = pattern(`^[^;#]*\s<<-?\s*['"]?([A-Z][A-Z_0-9]*)['"]?(\s+[>|].*)?$`)
+
+// documents returns the here-documents of a block that is a shell script, as
+// in the report of triage. If it has none, it returns the block.
+func (b codeBlock) documents() (documents []codeBlock) {
+	for rest := b.excerpt; contains(rest.text, "<<"); {
+		_, rest = cutAtLine(rest, func(line []byte) bool { return contains(line, "<<") })
+		line, next := cutLine(rest.text)
+		rest = excerpt{next, rest.skip + 1}
+		found := hereDocument().FindSubmatch(line)
+		if found == nil {
+			continue
+		}
+		document, after := cutAtLine(rest, func(line []byte) bool { return bytes.Equal(bytes.TrimSpace(line), found[1]) })
+		if len(after.text) == 0 { // nothing closes it, so that was a shift
+			break
+		}
+		documents = append(documents, codeBlock{excerpt: document})
+		rest = after
+	}
+	if documents == nil {
+		return []codeBlock{b}
+	}
+	return documents
 }
 
 // openingFence returns the fence that a line starts with, or nil, and its tag.

@@ -36,13 +36,16 @@ func TestListingsAreATimeline(t *testing.T) {
 		fence("", first) + "<p><pre><code>\n" + cut + "</code></pre>\n":   "first a.md:10",
 		"<pre>\ndigraph picture { a -&gt; b }</pre>\n" + fence("", first): "picture first",
 
-		fence("llvm", first) + fence("", second):                            "first second",
-		fence("", first) + fence("", "$ opt -S a.ll\n"+second):              "first second",
-		fence("", first) + fence("", graph) + fence("", second):             "first second picture",
-		fence("c", "int f() {}\n") + fence("", first) + fence("sh", "ls\n"): "first",
-		fence("", first) + fence("", cut):                                   "first a.md:11",
-		fence("llvm", cut) + fence("dot", graph):                            "picture a.md:5",
-		fence("", graph) + fence("js", "{ let x = 1 }\n"):                   "picture",
+		fence("sh", "cat > a.ll <<'EOF'\n"+first+"EOF\ncat <<END >b.ll\n"+second+"END\nopt a.ll\n"): "first second",
+
+		fence("", first) + fence("diff", "  a:\n-   br label %b\n+   ret void\n"): "first",
+		fence("llvm", first) + fence("", second):                                  "first second",
+		fence("", first) + fence("", "$ opt -S a.ll\n"+second):                    "first second",
+		fence("", first) + fence("", graph) + fence("", second):                   "first second picture",
+		fence("c", "int f() {}\n") + fence("", first) + fence("sh", "ls\n"):       "first",
+		fence("", first) + fence("", cut):                                         "first a.md:11",
+		fence("llvm", cut) + fence("dot", graph):                                  "picture a.md:5",
+		fence("", graph) + fence("js", "{ let x = 1 }\n"):                         "picture",
 	} {
 		steps := open(t, "a.md", []byte(text))
 		var got []string

@@ -29,6 +29,7 @@ func listingsIn(blocks []codeBlock) []listing {
 		found, ok := locate(block.excerpt, "."+block.tag)
 		switch {
 		case !ok:
+		case block.tag == "diff" && !found.log: // it mixes two programs
 		case found.source != 0:
 			sources = append(sources, listing{find: found, block: block})
 		default:

@@ -47,6 +47,9 @@ func (c Compiler) run(ctx context.Context, name string, opt load.Options) (*time
 	if err != nil {
 		return nil, err
 	}
+	if m, err := t.At(0); err == nil && len(m.Funcs) == 0 && c.Source() == "" && !end.failed() {
+		return nil, fmt.Errorf("%s got no function to compile; name its input file on the line", c.program)
+	}
 	t.Step(0).Source.Compiler = c.words
 	t.Step(0).Source.MadeFrom = c.files()
 	t.Step(0).Reason = "The program before the first pass of " + name + "."

@@ -51,6 +51,13 @@ func TestFrontEndsAndTheirErrors(t *testing.T) {
 	}
 }
 
+func TestALineWithoutAnInputSaysSo(t *testing.T) {
+	c, _ := external.ParseCompiler([]string{peertest.Tool(t, "opt"), "-O1"})
+	if _, err := c.Run(t.Context(), "opt", load.Options{}); err == nil || !strings.Contains(err.Error(), "name its input") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestCKeepsItsNames(t *testing.T) {
 	peertest.Tool(t, "clang")
 	m, err := compile(t, "a.c", "int main(void) { goto mid; mid: return 0; }", "")

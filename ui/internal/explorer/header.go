@@ -23,7 +23,11 @@ func header(v *viewer.Viewer, width int) theme.Line {
 	if width < 110 {
 		name = nil
 	}
-	origin := filepath.Base(s.Steps.Step(s.Steps.Origin(s.Last)).Source.File)
+	source := s.Steps.Step(s.Steps.Origin(s.Last)).Source
+	if source.Command != "" { // its output has no file
+		source = s.Steps.Step(0).Source
+	}
+	origin := filepath.Base(source.File)
 	file := widget.Tail(theme.Text(origin, theme.Plain), max(width/3, 24))
 	function := theme.Text(s.Func, theme.Strong).Clip(32)
 	if side := v.Side(); side != nil && side.Func.Partial {

@@ -1,6 +1,7 @@
 package explorer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -47,7 +48,9 @@ func (w *workspace) open(req session.Request) {
 func (w *workspace) runPasses(t *timeline.Timeline, calls []passes.Call, use func(*timeline.Timeline)) {
 	only := w.session().Only()
 	run := func(ctx context.Context, report func(string)) (*timeline.Timeline, error) {
-		progress := func(pass, function string) { report(fmt.Sprintf("running %s on %s", pass, function)) }
+		progress := func(pass, function string) {
+			report(fmt.Sprintf("running %s on %s", pass, cmp.Or(function, "the module")))
+		}
 		return passes.Run(ctx, t, calls, passes.Options{Func: only, Progress: progress})
 	}
 	console.Start(w.console, &w.loading, "running "+calls[0].String(), run, func(t *timeline.Timeline) {
