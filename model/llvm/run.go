@@ -30,9 +30,10 @@ type semantics struct {
 	weak    []sem.Parameter   // of the symbols that have been lowered
 
 	// These read the whole module, once for all forks.
-	nodes func() map[string]string
-	users func() map[ir.Global][]ir.Global
-	named func() map[string]*ir.Func
+	nodes    func() map[string]string
+	users    func() map[ir.Global][]ir.Global
+	named    func() map[string]*ir.Func
+	settings func() []sem.Setting
 
 	// What has been read so far.
 	shapes    map[*typ]*shape
@@ -59,6 +60,7 @@ func (d *dialect) Semantics(m *ir.Module) sem.Semantics {
 	s.nodes = sync.OnceValue(s.readNodes)
 	s.users = sync.OnceValue(s.findUsers)
 	s.named = sync.OnceValue(s.indexFuncs)
+	s.settings = sync.OnceValue(s.settingsOfModule)
 	for _, f := range m.Funcs {
 		s.funcs[f.Global] = f
 		s.pieced = s.pieced || d.info(f).alone
@@ -206,9 +208,7 @@ func (s *semantics) callbacks() map[ir.Global]bool {
 		}
 	}
 	for _, decl := range s.m.Decls {
-		f := formOf(decl.Instr)
-		isVariable := f.name == "global" || f.name == "constant" || f.name == "alias"
-		if isVariable && f.linkage != "appending" {
+		if f := formOf(decl.Instr); isVariable(f) && f.linkage != "appending" {
 			take(decl.Args)
 		}
 	}
@@ -252,9 +252,12 @@ func (s *semantics) Start(b *sem.Builder, e sem.Entry) sem.Value {
 	if bits := s.target.pointerBits(0); bits != 32 && bits != 64 {
 		b.Rely(unmodelled(fmt.Sprintf("a data layout with pointers of %d bits", bits)))
 	}
-	if e.Main && len(e.Constructors) > 0 {
+	if len(e.Constructors) > 0 {
 		for _, f := range s.listed("llvm.global_dtors") {
-			b.Host(host.AtExit, "", b.Operand(f.Global.Operand()), sem.Type{sem.I32})
+			address := b.Operand(f.Global.Operand()) // no run of a library calls it, but a proof follows it
+			if e.Main {
+				b.Host(host.AtExit, "", address, sem.Type{sem.I32})
+			}
 		}
 	}
 	if b.IsFirstCall() && len(e.Constructors) > 0 {

@@ -74,6 +74,9 @@ func (l lowering) each(f func(x []sem.Reg) sem.Reg) sem.Value {
 }
 
 func (l lowering) opaque(op sem.Opaque) sem.Value {
+	if l.f.class == callOp {
+		op.Detail = l.detailOfCall()
+	}
 	return l.b.Opaque(op, l.all(), l.result())
 }
 
@@ -98,6 +101,8 @@ func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 		return b.Goto(in.Targets[0], l.meta.constrain(b, v)...)
 	case l.f.class == callOp && in.Kind == ir.Indirect:
 		return b.Goto(in.Targets[0], l.call(in)...)
+	case s.isMadeUp(in):
+		return b.MakeUp(func() sem.Value { return l.meta.constrain(b, l.call(in)) })
 	case l.f.class == callOp:
 		return l.meta.constrain(b, l.call(in))
 	case l.f.name == "indirectbr":

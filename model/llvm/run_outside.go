@@ -13,6 +13,7 @@ import (
 // outside describes a call to the outside, as far as the call site does.
 func (l lowering) outside(name string, facts *callFacts) sem.Outside {
 	o := sem.Outside{Name: name, Contract: l.siteContract(facts), MustEnd: facts.unseen || facts.mustProgress}
+	o.Detail = l.detailOfCall()
 	if facts.unseen {
 		o.Assumed |= sem.NoUnwind
 	}

@@ -9,6 +9,8 @@ type Opaque struct {
 	Event     bool // it has an effect, so that its place among events and its arguments are results
 	Removable bool // a compiler may know enough of it to drop or replace the event
 	Stateful  bool // its result also depends on how many events came before
+	// Detail tells it from others of its name, in ways that only a proof takes into account.
+	Detail string
 }
 
 // An OpaqueCall is one use of an Opaque.
@@ -76,6 +78,8 @@ type Outside struct {
 	Indirect bool
 	// SizeFactors, if not nil, say that it returns a new block of their product in bytes.
 	SizeFactors Value
+	// Detail says how it is called, in ways that only a proof takes into account.
+	Detail string
 }
 
 // An OutsideCall is one use of an Outside.

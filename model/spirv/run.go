@@ -26,7 +26,8 @@ type semantics struct {
 	models        []string // see stages
 	indexesImages bool     // the module has an array of images or samplers
 
-	annotations sem.Annotations // once they have been asked for
+	annotated *decorated           // once a proof has asked
+	ownNames  map[ir.Global]string // see ownName
 }
 
 // A target is a decoration of an id, or of a member of it.
@@ -221,7 +222,7 @@ func (s *semantics) variable(b *sem.Builder, g ir.Global) sem.Reg {
 		t, initializer = initializer, globalAt(def.Args, 2)
 	}
 	if v.Name == "" || initializer != ir.NoGlobal && class != storageOutput {
-		v = sem.Variable{Name: fmt.Sprintf("%s#%d", s.m.Globals[g].Name, g), Size: s.shape(t).size}
+		v = sem.Variable{Name: s.ownName(g), Size: s.shape(t).size}
 		v.PerLane = class != storageWorkgroup && (!s.d.physical || class == storagePrivate || class == storageFunction)
 	}
 	v.Slots = s.slots(g, t)
@@ -233,6 +234,23 @@ func (s *semantics) variable(b *sem.Builder, g ir.Global) sem.Reg {
 		}
 	}
 	return address
+}
+
+// ownName names a variable that only the module can see. Namesakes are numbered in file order,
+// so that the name outlasts a change to other declarations.
+func (s *semantics) ownName(g ir.Global) string {
+	if s.ownNames == nil {
+		s.ownNames = map[ir.Global]string{}
+		counts := map[string]int{}
+		for _, d := range s.m.Decls {
+			if code := opcodeOf(d.Instr); d.Defines != ir.NoGlobal && (code == opVariable || code == opUntypedVariableKHR) {
+				name := s.m.Globals[d.Defines].Name
+				counts[name]++
+				s.ownNames[d.Defines] = fmt.Sprint(name, "#", counts[name])
+			}
+		}
+	}
+	return cmp.Or(s.ownNames[g], s.m.Globals[g].String()+"#")
 }
 
 // describe says how the outside knows a variable. It gives no name to one that

@@ -50,13 +50,17 @@ var stageModes = strings.Fields(`
 var inertModes = slices.Concat(stageModes, strings.Fields(`
 	Xfb DepthReplacing DepthGreater DepthLess DepthUnchanged StencilRefReplacingEXT LocalSizeHint LocalSizeHintId VecTypeHint`))
 
+// name returns what a decoration of an id or of a member is called.
+func (d decoration) name() string {
+	if containsAny(d.op.name, "Member") {
+		return enumName(kindDecoration, literalAt(d.args, 1))
+	}
+	return enumName(kindDecoration, d.kind())
+}
+
 // noteDecoration remembers a decoration of an id if the tables lack it.
 func (s *semantics) noteDecoration(id uint32, d decoration) {
-	kind := d.kind()
-	if containsAny(d.op.name, "Member") {
-		kind = literalAt(d.args, 1)
-	}
-	name := enumName(kindDecoration, kind)
+	name := d.name()
 	if name == "FuncParamAttr" {
 		name = enumName(kindFunctionParameterAttribute, literalAt(d.args, 1))
 	}

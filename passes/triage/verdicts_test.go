@@ -3,10 +3,14 @@ package triage_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/cfgstep/cfgstep/model/equiv/proof"
 	"github.com/cfgstep/cfgstep/model/peertest"
+	"github.com/cfgstep/cfgstep/model/sem"
+	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/triage"
 )
 
@@ -47,6 +51,9 @@ func TestVerdicts(t *testing.T) {
 				if r.Witness == nil {
 					return
 				}
+				if r.Verdict != triage.Reconvergence && isProvedAlone(t, tl) { // a proof is about one lane
+					t.Error("the prover passes it, if no run comes first")
+				}
 				again, err := triage.Search(t.Context(), tl, triage.Options{Func: r.Function, Input: r.Witness.Input})
 				if err != nil || again.Summary() != r.Summary() {
 					t.Errorf("%s\nbut on %v: %+v (%v)", r.Summary(), r.Witness.Input, again, err)
@@ -54,6 +61,27 @@ func TestVerdicts(t *testing.T) {
 			})
 		}
 	}
+}
+
+// isProvedAlone reports whether the prover passes each entry of a pair.
+func isProvedAlone(t *testing.T, tl *timeline.Timeline) bool {
+	t.Helper()
+	var programs [2]*sem.Program
+	for side := range programs {
+		m, err := tl.At(side)
+		if err == nil {
+			programs[side], err = sem.NewProgram(m)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	const gates = 200_000
+	prover := proof.New(programs[0], programs[1], gates)
+	return !slices.ContainsFunc(programs[0].Entries(), func(e sem.Entry) bool {
+		later, exists := programs[1].Entry(e.Name)
+		return !e.Internal && (!exists || prover.Prove(t.Context(), programs[0].Lower(e), programs[1].Lower(later), nil).Failure != nil)
+	})
 }
 
 const shaderHead = `#version 460

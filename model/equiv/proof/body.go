@@ -17,6 +17,7 @@ type body struct {
 	scalars []sem.Scalar        // by register
 	written []bool              // by register: it is no constant
 	locals  map[sem.Reg]sem.Reg // the address of the local that a register stands for a part of
+	finite  map[ir.BlockID]bool // see finiteBlocks
 }
 
 type block struct {

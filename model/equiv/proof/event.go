@@ -36,7 +36,7 @@ func (s *simulation) meet(x, y *operation) *Failure {
 	}
 	for i, r := range x.writes {
 		name := symbol{kind: resultSymbol, n: [2]int64{int64(s.events), int64(i)}}
-		v := s.leaf(name, anyOf(s.bodies[earlier].scalars[r]))
+		v := s.unknown(name, s.bodies[earlier].scalars[r])
 		s.set(earlier, r, v)
 		s.set(later, y.writes[i], v)
 	}
@@ -90,8 +90,10 @@ func (s *simulation) promiseOf(o *operation) sem.Promise {
 func (p *pairing) compareEvents(x, y *operation) (Reason, string) {
 	f, g := p.funcs[earlier], p.funcs[later]
 	switch {
-	case x.Op == sem.OpUnsupported || y.Op == sem.OpUnsupported:
-		return NotModelled, ""
+	case x.Op == sem.OpUnsupported:
+		return NotModelled, textAt(p.programs[earlier], f, x.pc)
+	case y.Op == sem.OpUnsupported:
+		return NotModelled, textAt(p.programs[later], g, y.pc)
 	case x.Op == sem.OpRely && !isUnshown(x.approximation):
 		return NotModelled, x.approximation.String()
 	case y.Op == sem.OpRely && x.approximation != y.approximation:
@@ -175,7 +177,7 @@ func (p *pairing) compareOutsides(a, b sem.OutsideCall) (Reason, string) {
 
 func (p *pairing) compareCalls(a, b sem.CallSite) (Reason, string) {
 	callees := [2]*sem.Func{a.Callee, b.Callee}
-	if (a.Callee == nil) != (b.Callee == nil) || a.Callee != nil && a.Callee.Source.Name != b.Callee.Source.Name {
+	if (a.Callee == nil) != (b.Callee == nil) || a.Callee != nil && !p.mayBeOne(a.Callee, b.Callee) {
 		return EffectsDiffer, ""
 	}
 	promised := &a.Contract
@@ -196,6 +198,11 @@ func (p *pairing) compareCalls(a, b sem.CallSite) (Reason, string) {
 		p.callees = append(p.callees, callees)
 	}
 	return NoReason, ""
+}
+
+// mayBeOne reports whether two callees are worth pairing: they have one name, or the earlier's is gone.
+func (p *pairing) mayBeOne(x, y *sem.Func) bool {
+	return x.Source.Name == y.Source.Name || p.programs[later].Module.FuncNamed(x.Source.Name) < 0
 }
 
 // implies reports whether one contract promises all that another does.

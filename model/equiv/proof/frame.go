@@ -32,9 +32,9 @@ var otherFields = func() (indices []int) {
 
 func (p *pairing) compareFrames() *Failure {
 	f, g := p.funcs[earlier], p.funcs[later]
-	for _, fn := range p.funcs {
+	for side, fn := range p.funcs {
 		if i := slices.IndexFunc(fn.Code, func(in sem.Instr) bool { return !isKnown[in.Op] }); i >= 0 {
-			return p.failureOf(NotModelled, "")
+			return p.failureOf(NotModelled, textAt(p.programs[side], fn, int32(i)))
 		}
 		if fn.FoldsAddresses {
 			return p.failureOf(NotModelled, "a constant that is computed from an address")
@@ -73,14 +73,29 @@ var isKnown = func() (known [256]bool) {
 }()
 
 func (p *pairing) compareAnnotations() *Failure {
-	x := p.programs[earlier].Annotations(p.funcs[earlier].Source)
-	y := p.programs[later].Annotations(p.funcs[later].Source)
+	for side, fn := range p.funcs {
+		p.annotations[side] = p.programs[side].Annotations(fn.Source)
+	}
+	x, y := &p.annotations[earlier], &p.annotations[later]
 	isShared := p.funcs[earlier].Source == p.funcs[later].Source // our passes share what they leave alone
 	if unmodelled := cmp.Or(x.Unmodelled, y.Unmodelled); unmodelled != "" && !isShared {
 		return p.failureOf(NotModelled, unmodelled)
 	}
-	if slices.ContainsFunc(y.Promises, func(promise string) bool { return !slices.Contains(x.Promises, promise) }) {
+	slices.Sort(x.Promises)
+	for _, promise := range y.Promises {
+		if _, kept := slices.BinarySearch(x.Promises, promise); !kept {
+			return p.failureOf(AddsPromise, promise)
+		}
+	}
+	if len(x.Settings) != len(y.Settings) { // they are in two languages
 		return p.failureOf(GlobalDiffers, "")
+	}
+	for i, setting := range x.Settings {
+		if setting.Unshown || y.Settings[i].Unshown {
+			p.assumed |= UnshownIsUnchanged
+		} else if setting != y.Settings[i] {
+			return p.failureOf(SettingDiffers, setting.Subject)
+		}
 	}
 	p.nullIsNoObject = x.NullIsNoObject
 	if x.Specialized {
@@ -92,7 +107,7 @@ func (p *pairing) compareAnnotations() *Failure {
 // isOrdered reports whether no access to memory may be dropped, added or moved.
 func (p *pairing) isOrdered() bool {
 	isVolatile := func(in sem.Instr) bool { return in.Op == sem.OpVolatile }
-	return slices.ContainsFunc(p.funcs[earlier].Code, isVolatile) ||
+	return p.annotations[earlier].Volatile || slices.ContainsFunc(p.funcs[earlier].Code, isVolatile) ||
 		slices.ContainsFunc(p.funcs[later].Code, isVolatile)
 }
 
@@ -171,12 +186,12 @@ func (p *pairing) areIdentical() bool {
 	sameCell := func(x, y sem.Cell) bool { return x == y && isExact(p.programs[later], y) }
 	alike := len(f.Code) == len(g.Code) && slices.Equal(f.Params, g.Params) && slices.Equal(f.Scalars, g.Scalars) &&
 		slices.EqualFunc(f.Template, g.Template, sameCell) && slices.EqualFunc(f.Edges, g.Edges, sameEdge) &&
-		maps.Equal(f.Settable, g.Settable) &&
+		maps.Equal(f.Settable, g.Settable) && slices.Equal(p.finiteStarts(earlier), p.finiteStarts(later)) &&
 		slices.Equal(f.Handlers, g.Handlers) && slices.EqualFunc(f.Positions, g.Positions, samePosition)
 	for n := 0; alike && n < len(f.Positions); n++ {
 		x, _ := markAt(p.programs[earlier], f, n)
 		y, _ := markAt(p.programs[later], g, n)
-		alike = x.remark == y.remark && slices.Equal(x.reads, y.reads)
+		alike = x.remark == y.remark && slices.Equal(x.reads, y.reads) && slices.Equal(x.writes, y.writes)
 	}
 	for pc := 0; alike && pc < len(f.Code); pc++ {
 		alike = p.areIdenticalAt(int32(pc))

@@ -1,7 +1,9 @@
 package proof
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/sem"
@@ -19,6 +21,18 @@ func instructionAt(fn *sem.Func, at sem.Position) *ir.Instr {
 		return nil
 	}
 	return instrs[at.Index]
+}
+
+// textAt returns the start of the instruction that an operation came from, or nothing.
+func textAt(p *sem.Program, fn *sem.Func, pc int32) string {
+	if !fn.HasBlocks() {
+		return ""
+	}
+	in := instructionAt(fn, fn.PositionAt(pc))
+	if in == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.80s", strings.TrimSpace(p.Module.Dialect.Text(p.Module, fn.Source, in)))
 }
 
 // operandsOf returns the cells of each operand of an instruction, which may be nil.
@@ -40,16 +54,22 @@ func operandsOf(fn *sem.Func, in *ir.Instr) (cells []sem.Reg) {
 
 // markAt returns the event that stands for the remark on the nth position, which has no text if there is none.
 // For an instruction whose meaning is made up, that takes its operands and gives its results.
-func markAt(p *sem.Program, fn *sem.Func, n int) (mark operation, madeUp bool) {
+func markAt(p *sem.Program, fn *sem.Func, n int) (mark operation, kind sem.RemarkKind) {
 	in := instructionAt(fn, fn.Positions[n])
 	isPrologue := n == 0 // which has the position of the first instruction
 	if in == nil || isPrologue {
-		return mark, false
+		return mark, kind
 	}
-	remark := p.Remark(in)
+	remark := p.Remark(fn.Source, in)
 	mark = operation{role: event, pc: fn.Positions[n].PC, remark: remark.Text, converges: in.Effect == ir.Convergent}
-	if !remark.MadeUp {
-		return mark, false
+	if remark.Text == "" || remark.Kind == sem.Ordered {
+		return mark, remark.Kind
+	}
+	for _, v := range in.Results {
+		mark.writes = append(mark.writes, fn.Cells(fn.Values[v])...)
+	}
+	if remark.Kind == sem.Variant {
+		return mark, remark.Kind
 	}
 	mark.reads = operandsOf(fn, in)
 	for _, o := range in.Args {
@@ -57,33 +77,61 @@ func markAt(p *sem.Program, fn *sem.Func, n int) (mark operation, madeUp bool) {
 			mark.remark += " " + p.Module.Dialect.GlobalText(p.Module, g)
 		}
 	}
-	for _, v := range in.Results {
-		mark.writes = append(mark.writes, fn.Cells(fn.Values[v])...)
-	}
-	return mark, true
+	return mark, remark.Kind
 }
 
-// remarks returns the events that go before the operation at each pc, and the operations that they replace.
-// An instruction that is not replaced stands between two, so that no access can move past it.
+// remarks returns what goes before the operation at each pc, and the operations that are replaced:
+//
+//	made up     one event stands for all its operations
+//	variant     each result then goes through an unknown function
+//	ordered     it stands between two events, so that no access can move past it
+//
+// One that cannot be treated as it asks is taken to be ordered.
 func (b *body) remarks() (marks map[int32][]operation, replaced []bool) {
 	marks, replaced = map[int32][]operation{}, make([]bool, len(b.Code))
 	for n := range len(b.Positions) - 1 {
-		mark, madeUp := markAt(b.program, b.Func, n)
+		mark, kind := markAt(b.program, b.Func, n)
 		if mark.remark == "" {
 			continue
 		}
 		end := b.Positions[n+1].PC
-		marks[mark.pc] = append(marks[mark.pc], mark)
 		isRefusal := func(in sem.Instr) bool { return in.Op == sem.OpUnsupported }
-		if !madeUp || slices.ContainsFunc(b.Code[mark.pc:end], isRefusal) {
+		switch {
+		case kind == sem.MadeUp && !slices.ContainsFunc(b.Code[mark.pc:end], isRefusal):
+			marks[mark.pc] = append(marks[mark.pc], mark)
+			for pc := mark.pc; pc < end; pc++ {
+				replaced[pc] = true
+			}
+		case kind == sem.Variant && b.setsAll(mark.pc, end, mark.writes):
+			for _, r := range mark.writes {
+				marks[end] = append(marks[end], b.varied(r, &mark))
+			}
+		default:
+			mark.writes = nil
+			marks[mark.pc] = append(marks[mark.pc], mark)
 			marks[end] = append(marks[end], mark)
-			continue
-		}
-		for pc := mark.pc; pc < end; pc++ {
-			replaced[pc] = true
 		}
 	}
 	return marks, replaced
+}
+
+// setsAll reports whether the operations from one pc up to another set each of some registers.
+func (b *body) setsAll(from, to int32, regs []sem.Reg) bool {
+	set := map[sem.Reg]bool{}
+	for pc := from; pc < to; pc++ {
+		for _, r := range operationAt(b.program, b.Func, pc).writes {
+			set[r] = true
+		}
+	}
+	return !slices.ContainsFunc(regs, func(r sem.Reg) bool { return !set[r] })
+}
+
+// varied returns an operation that puts a register through the function that a remark names.
+func (b *body) varied(r sem.Reg, mark *operation) operation {
+	o := operation{role: pure, pc: mark.pc, reads: []sem.Reg{r}, writes: []sem.Reg{r}}
+	o.Instr = sem.Instr{Op: sem.OpApproximate, Width: uint16(min(b.scalars[r].Bits, 64)), Dst: r, A: r}
+	o.approximation = sem.Approximation{Kind: sem.Unmodelled, Subject: mark.remark}
+	return o
 }
 
 // noteInputs finds the instructions that take several operations, and only compute from their operands.

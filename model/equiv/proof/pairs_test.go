@@ -1,6 +1,8 @@
 package proof_test
 
 import (
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -38,6 +40,27 @@ func TestRightEditsAreProvedAndWrongOnesAreNot(t *testing.T) {
 		}
 	}
 	t.Run("z3", func(t *testing.T) { recheck(t, sampled(claims, peertest.Scale(500, 100_000))) })
+}
+
+// The rules of LLVM that runs are tested on are a test of the prover too, since it shares their lowering.
+func TestNoBrokenRuleOfLLVMIsProved(t *testing.T) {
+	paths, err := filepath.Glob("../testdata/*.ll.txt")
+	if err != nil || len(paths) == 0 {
+		t.Fatal("there are no cases: ", err)
+	}
+	change := regexp.MustCompile(`(?s)\{\{(.*?)\|(.*?)\}\}`)
+	for _, path := range paths {
+		for _, text := range strings.Split(string(peertest.Read(t, path)), "\n== ")[1:] {
+			head, text, _ := strings.Cut(text, "\n")
+			verdicts, title, _ := strings.Cut(head, ": ")
+			texts := [2][]byte{[]byte(change.ReplaceAllString(text, "$1")), []byte(change.ReplaceAllString(text, "$2"))}
+			for side, verdict := range strings.Split(verdicts, ", ") {
+				if verdict != "same" && prove(t, ends(t, timelineOf(t, texts[side], texts[1-side])), nil) == "" {
+					t.Errorf("%s: change %d is proved, and should be %s", title, side+1, verdict)
+				}
+			}
+		}
+	}
 }
 
 func version(text string, side int) string {

@@ -19,6 +19,7 @@ type path struct {
 	epoch   int    // how many of them may have changed memory
 	touched []span // what the earlier has accessed in this epoch
 	due     bool   // the earlier has come to a block that calls for a cut
+	spins   bool   // or to the header of a loop that need not end
 	delays  int    // how many blocks it has entered since
 }
 
@@ -59,6 +60,14 @@ func (s *simulation) restore(to snapshot) {
 func (s *simulation) set(side int, r sem.Reg, v value) {
 	s.changes = append(s.changes, change{side, r, s.regs[side][r]})
 	s.regs[side][r] = v
+}
+
+// unknown returns any value of a type that may come from outside a function.
+func (s *simulation) unknown(name symbol, scalar sem.Scalar) value {
+	if s.programs[earlier].Traits.Contract { // the EVM has no undefined words
+		return s.leaf(name, sort{width: min(scalar.Bits, 64), pointer: scalar.Kind == sem.Pointer})
+	}
+	return s.leaf(name, anyOf(scalar))
 }
 
 // get returns what a register holds. If that is not known, the proof is lost.

@@ -60,6 +60,7 @@ type pairing struct {
 	assumed Assumptions
 	dead    [2][]int32
 
+	annotations    [2]sem.Annotations
 	restrictsReads bool // the later function promises not to read something
 	nullIsNoObject bool
 }
@@ -146,6 +147,7 @@ func (p *pairing) simulate(ctx context.Context, taken []bool) (failure *Failure)
 	var bodies [2]*body
 	for side, fn := range p.funcs {
 		bodies[side] = newBody(p.programs[side], fn, p.isOrdered())
+		bodies[side].finite = p.finiteBlocks(side)
 		if !bodies[side].findLive(limit) {
 			return p.failureOf(TooLarge, "")
 		}

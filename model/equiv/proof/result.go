@@ -43,18 +43,22 @@ type Reason uint8
 
 // The reasons.
 const (
-	NoReason       Reason = iota
-	ValueDiffers          // the subject is a value
-	BranchDiffers         // the subject is what the later function branches on
-	MemoryDiffers         // in what has been stored
-	EffectsDiffer         // the next calls, returns or other effects are not alike
-	MayBeUndefined        // the later function, on account of the subject
-	MayNotEnd             // the later function
-	LoopDropped           // the earlier function may loop for ever where the later does not
-	NewPromise            // by the later program
-	GlobalDiffers         // the subject is a variable, or nothing for an annotation
-	NotModelled           // the subject
-	TooLarge              // for the budget
+	NoReason         Reason = iota
+	ValueDiffers            // the subject is a value
+	BranchDiffers           // the subject is what the later function branches on
+	MemoryDiffers           // in what has been stored
+	EffectsDiffer           // the next calls, returns or other effects are not alike
+	MayBeUndefined          // the later function, on account of the subject
+	MayBeUnreachable        // the later function may come to a block that says it cannot
+	NewAccess               // by the later function, through the subject
+	MayNotEnd               // the later function
+	LoopDropped             // the earlier function may loop for ever where the later does not
+	NewPromise              // by the later program
+	AddsPromise             // which is the subject
+	SettingDiffers          // which is the subject
+	GlobalDiffers           // the subject is a variable, or nothing for an annotation
+	NotModelled             // the subject
+	TooLarge                // for the budget
 )
 
 // A Failure says where a proof stops. It does not say that the programs differ.
@@ -75,17 +79,21 @@ func (f *Failure) Clause() string {
 		return fmt.Sprintf(format, f.Subject)
 	}
 	text := [...]string{
-		ValueDiffers:   subject("%s", "a value") + " may differ",
-		BranchDiffers:  "the branch" + subject(" on %s", "") + " may go another way",
-		MemoryDiffers:  "what is stored may differ",
-		EffectsDiffer:  "the next effect may differ",
-		MayBeUndefined: "the later version may have undefined behaviour" + subject(" through %s", ""),
-		MayNotEnd:      "the later version may loop for ever",
-		LoopDropped:    "a loop that may not end is gone",
-		NewPromise:     "the later version makes a new promise" + subject(" about %s", ""),
-		GlobalDiffers:  subject("the variable %s", "a declaration or an annotation") + " has changed",
-		NotModelled:    "proofs do not model " + subject("%s", "an operation"),
-		TooLarge:       "a proof would take too long",
+		ValueDiffers:     subject("%s", "a value") + " may differ",
+		BranchDiffers:    "the branch" + subject(" on %s", "") + " may go another way",
+		MemoryDiffers:    "what is stored may differ",
+		EffectsDiffer:    "the next effect may differ",
+		MayBeUndefined:   "the later version may have undefined behaviour" + subject(" through %s", ""),
+		MayBeUnreachable: "the later version may reach a place that it marks as unreachable",
+		NewAccess:        "the later version accesses memory" + subject(" through %s", "") + " where the earlier may not, or promises more of it",
+		AddsPromise:      "the later version adds " + f.Subject,
+		SettingDiffers:   f.Subject + " has changed",
+		MayNotEnd:        "the later version may loop for ever",
+		LoopDropped:      "a loop that may not end is gone",
+		NewPromise:       "the later version makes a new promise" + subject(" about %s", ""),
+		GlobalDiffers:    subject("the variable %s", "a declaration or an annotation") + " has changed",
+		NotModelled:      "proofs do not model " + subject("%s", "an operation"),
+		TooLarge:         "a proof would take too long",
 	}[f.Reason]
 	if f.RanOut && f.Reason != TooLarge {
 		text += ", and a query was too hard for the solver"

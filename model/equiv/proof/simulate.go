@@ -99,7 +99,7 @@ func (s *simulation) begin() {
 			s.set(side, r, s.constant(side, r))
 		}
 		for i, r := range b.Params {
-			s.set(side, r, s.leaf(symbol{kind: parameterSymbol, n: [2]int64{int64(i)}}, anyOf(b.scalars[r])))
+			s.set(side, r, s.unknown(symbol{kind: parameterSymbol, n: [2]int64{int64(i)}}, b.scalars[r]))
 		}
 	}
 }
@@ -184,6 +184,7 @@ func (s *simulation) enter() *Failure {
 	const patience, most, longestUnrolling = 3, 8, 100
 	b := &s.bodies[earlier].blocks[s.sides[earlier].block]
 	s.due = s.due || b.isHeader || b.isJoin() && s.strategy != inLoops
+	s.spins = s.spins || b.isHeader && !s.isFinite(earlier)
 	if s.strategy == nowhere && s.sides[earlier].blocks > longestUnrolling {
 		return s.failure(TooLarge, "")
 	}
@@ -193,6 +194,9 @@ func (s *simulation) enter() *Failure {
 	here := s.save()
 	s.catchUp()
 	if s.sides[later].index == 0 && s.storesAgree(false) {
+		if s.spins && s.isFinite(later) {
+			return s.fail(AddsPromise, "mustprogress to a loop, as clang does without -fno-finite-loops")
+		}
 		values, lost := s.liveValues()
 		if lost < 0 || s.strategy == atJoins || s.delays >= patience {
 			s.arrive(values, lost)
@@ -216,7 +220,7 @@ func (s *simulation) follow(want *operation) *Failure {
 			return s.meet(want, o)
 		}
 		if !s.step(later, o) {
-			return s.fail(MayBeUndefined, s.bodies[later].nameOf(o.A))
+			return s.fail(reasonAgainst(o), s.bodies[later].nameOf(o.A))
 		}
 		s.checkLimit()
 	}
@@ -228,11 +232,22 @@ func (s *simulation) follow(want *operation) *Failure {
 		return s.fail(MayNotEnd, "")
 	}
 	failure := s.fork(later, exits, func() *Failure { return s.follow(want) })
-	if failure != nil && len(exits) > 1 && failure != s.from.lost && failure.Reason == EffectsDiffer {
+	if failure != nil && len(exits) > 1 && failure != s.from.lost && (failure.Reason == EffectsDiffer || failure.Reason == MayBeUnreachable) {
 		failure.Reason, failure.Subject = BranchDiffers, s.bodies[later].nameOf(o.A)
 		failure.Blocks[later] = s.bodies[later].blockOf(o.pc)
 	}
 	return failure
+}
+
+// reasonAgainst says why an operation of the later function could not be shown to be safe.
+func reasonAgainst(o *operation) Reason {
+	switch {
+	case o.role == access:
+		return NewAccess
+	case o.Op == sem.OpFailIf && sem.Fault(o.Aux) == sem.ReachesUnreachable:
+		return MayBeUnreachable
+	}
+	return MayBeUndefined
 }
 
 // hasLooped reports whether the later function has gone much further since the cut than it need.
