@@ -23,6 +23,7 @@ type language struct {
 	pair func(m *ir.Module, text []byte, linesBefore int) [][]byte
 
 	unlisted        bool // left out of the list of what can be read
+	verbatim        bool // it is written as it was read, but for a compiler's other output around it
 	sharedExtension bool // files of other kinds have its extensions too
 }
 
@@ -31,7 +32,7 @@ var languages = []language{
 	{name: "SPIR-V", extensions: []string{".spv"}, sniff: spirv.IsBinary, read: readSPIRV},
 	{name: "SPIR-V", extensions: []string{".spvasm"}, sniff: spirv.IsText, read: readSPIRV},
 	{name: "LLVM IR", extensions: []string{".ll"}, sniff: llvm.IsText, read: readLLVM, pair: llvm.Pair},
-	{name: "Yul", extensions: []string{".yul"}, sniff: yul.IsText, read: readYul},
+	{name: "Yul", extensions: []string{".yul"}, sniff: yul.IsText, read: readYul, verbatim: true},
 	{
 		name: "DOT", extensions: []string{".dot", ".gv"}, sniff: shape.IsDOT, read: readDOT,
 		sharedExtension: true,
@@ -94,11 +95,16 @@ func PromisesProgram(extension string) bool {
 	})
 }
 
-// formOf returns the language's form, if the program that starts t can be written in it.
-func (l *language) formOf(t *timeline.Timeline) string {
+// formOf returns the language's form, if the program that starts t can be written in it with no loss of text.
+func (l *language) formOf(t *timeline.Timeline, text []byte) string {
 	m, err := t.At(0)
 	if err != nil || len(l.extensions) == 0 || !slices.Contains(m.Dialect.Forms(), l.extensions[0]) {
 		return ""
+	}
+	if l.verbatim {
+		if written, err := m.Dialect.Write(m, l.extensions[0]); err != nil || !bytes.Equal(written, text) {
+			return ""
+		}
 	}
 	return l.extensions[0]
 }

@@ -104,7 +104,7 @@ func openText(ctx context.Context, name string, data []byte, opt Options) (*time
 	if isProgram || found.source != 0 && sourceExtensions[extension] != 0 {
 		t, err := found.open(ctx, name, opt)
 		if err == nil && isProgram && t.Step(0).Source.Caveat == "" { // nothing was left out
-			t.Step(0).Source.Form = found.language.formOf(t)
+			t.Step(0).Source.Form = found.language.formOf(t, found.text)
 		}
 		if err == nil || !isProgram {
 			return t, err
