@@ -17,8 +17,10 @@ var _ sem.Annotator = (*semantics)(nil)
 var (
 	// unrunPromises are the attributes that promise something which no run of one thread can break.
 	unrunPromises = wordSet(`mustprogress nosync nocallback nocreateundeforpoison`)
+	// constraints are the attributes of a value that every call site checks.
+	constraints = wordSet(`noundef nonnull align dereferenceable dereferenceable_or_null range nofpclass`)
 	// abiAttributes say how a value is passed.
-	abiAttributes = wordSet(`zeroext signext noext inreg nest byval byref sret inalloca preallocated alignstack
+	abiAttributes = wordSet(`zeroext signext noext inreg nest byval byref sret inalloca preallocated alignstack elementtype
 		swiftself swiftasync swifterror`)
 	// replaceable holds the linkages with which the linker may take another definition that does something else.
 	replaceable = wordSet(`weak linkonce common`)
@@ -29,10 +31,16 @@ func (s *semantics) Annotations(f *ir.Func) (a sem.Annotations) {
 		return sem.Annotations{Settings: s.settings()}
 	}
 	a.Settings = s.settingsOfFunc(f)
-	a.Promises = unrun(s.factsOfFunc(f), "")
+	for _, attribute := range parseAttributes(s.factsOfFunc(f).text) {
+		if unrunPromises[attribute.name] {
+			a.Promises = append(a.Promises, attribute.name)
+		}
+	}
 	for b := range f.Blocks() {
 		for _, in := range b.Instrs {
-			if formOf(in).class == callOp && in.Effect != ir.Debug {
+			if formOf(in).name == "callbr" {
+				a.Unmodelled = "the jumps of assembly"
+			} else if formOf(in).class == callOp && in.Effect != ir.Debug {
 				a.Promises = append(a.Promises, s.promisesOfCall(f, in)...)
 			}
 		}
@@ -64,27 +72,33 @@ func (s *semantics) Annotations(f *ir.Func) (a sem.Annotations) {
 	return a
 }
 
-// unrun returns the unrunPromises among some attributes, each followed by a text.
-func unrun(facts *callFacts, suffix string) (promises []string) {
-	for _, a := range parseAttributes(facts.text) {
-		if unrunPromises[a.name] {
-			promises = append(promises, a.name+suffix)
+// promisesOfCall returns the attributes of a call, and of the declaration that it calls, that no operation
+// may stand for. A callee without a body may be lowered to its usual meaning, whatever is promised of it.
+func (s *semantics) promisesOfCall(f *ir.Func, in *ir.Instr) (promises []string) {
+	name, declared := callee(s.m, in.Args), defOf(s.m, in.Args[0])
+	isBuiltIn := declared.name == "declare" && !strings.HasPrefix(name, "llvm.")
+	add := func(from *form, attributes, place string) {
+		for _, a := range parseAttributes(attributes) {
+			isBuiltIn = isBuiltIn && a.name != "nobuiltin"
+			isModelled := declared.name != "declare" || from != declared && constraints[a.name]
+			if unrunPromises[a.name] || !isModelled && a.name[0] != '#' && !hasNoEffect(a.name) {
+				promises = append(promises, strings.TrimSuffix(a.String()+" to "+place+"a call of "+name, " of "))
+			}
 		}
 	}
-	return promises
-}
-
-// promisesOfCall returns the unrunPromises of a call, and of the declaration that it calls.
-// Those of an intrinsic are LLVM's own.
-func (s *semantics) promisesOfCall(f *ir.Func, in *ir.Instr) []string {
-	name := callee(s.m, in.Args)
-	if strings.HasPrefix(name, "llvm.") {
-		return nil
+	addAll := func(from *form, alone bool) {
+		add(from, s.factsOf(from, alone).text, "")
+		add(from, from.before.in(from), "the result of ")
+		for i, p := range from.params {
+			add(from, p.attributes.in(from), fmt.Sprint("argument ", i+1, " of "))
+		}
 	}
-	suffix := strings.TrimSuffix(" to a call of "+name, " of ")
-	promises := unrun(s.factsOf(formOf(in), s.d.info(f).alone), suffix)
-	if declared := defOf(s.m, in.Args[0]); declared.name == "declare" {
-		promises = append(promises, unrun(s.factsOf(declared, false), suffix)...)
+	if isBuiltIn { // the attributes of an intrinsic are LLVM's own
+		addAll(declared, false)
+	}
+	addAll(formOf(in), s.d.info(f).alone)
+	if isBuiltIn {
+		promises = append(promises, "a call of "+name+" without nobuiltin")
 	}
 	return promises
 }
@@ -107,7 +121,7 @@ func (s *semantics) settingsOfFunc(f *ir.Func) []sem.Setting {
 	head, facts := s.head(f), s.factsOfFunc(f)
 	var modes, quoted, linked []string
 	for _, a := range parseAttributes(facts.text) {
-		if a.name == "convergent" || a.name == "naked" || strings.Contains(a.name, "denormal") {
+		if a.name == "convergent" || a.name == "naked" || a.name == "vscale_range" || strings.Contains(a.name, "denormal") {
 			modes = append(modes, fmt.Sprint(a))
 		} else if a.name[0] == '"' {
 			quoted = append(quoted, fmt.Sprint(a))
@@ -117,7 +131,7 @@ func (s *semantics) settingsOfFunc(f *ir.Func) []sem.Setting {
 		linked = append(linked, f.Name)
 	}
 	for _, in := range f.Head { // its personality, and the data before its code
-		linked = append(linked, s.constantsOf(in)...)
+		linked = append(linked, s.constantsOf(in.Args)...)
 	}
 	return []sem.Setting{
 		{Subject: "the way that it is called", Text: abiOf(head)},
@@ -128,8 +142,8 @@ func (s *semantics) settingsOfFunc(f *ir.Func) []sem.Setting {
 }
 
 // constantsOf returns the text of each operand that is a constant.
-func (s *semantics) constantsOf(in *ir.Instr) (texts []string) {
-	for _, o := range in.Args {
+func (s *semantics) constantsOf(args []ir.Operand) (texts []string) {
+	for _, o := range args {
 		if g, ok := o.Global(); ok {
 			texts = append(texts, s.d.GlobalText(s.m, g))
 		}
@@ -157,6 +171,19 @@ func abiOf(f *form) string {
 // detailOfCall returns what tells a call from others of the same callee and arguments.
 func (l lowering) detailOfCall() string {
 	detail, isConvergent := abiOf(l.f), l.has(convergent)
+	if strings.HasPrefix(l.f.text, "musttail") {
+		detail += " musttail"
+	}
+	for _, o := range l.args {
+		if typeOf(l.m, l.m.TypeOf(l.b.Func(), o)).is(metadataType) {
+			detail += l.spelt(defOf(l.m, o).text, map[string]uint64{})
+		}
+	}
+	for _, bundle := range l.f.bundles {
+		if bundle.tag == "kcfi" {
+			detail += fmt.Sprint(l.constantsOf(l.args[1+len(l.f.params):]))
+		}
+	}
 	if len(l.args) > 0 {
 		switch declared := defOf(l.m, l.args[0]); declared.name {
 		case "asm":
@@ -172,24 +199,31 @@ func (l lowering) detailOfCall() string {
 	return detail
 }
 
-var threadLocalText = lazy.Regexp(`\bthread_local\b`)
+var (
+	threadLocalText = lazy.Regexp(`\bthread_local\b`)
+	unnamedText     = lazy.Regexp(`\b(local_)?unnamed_addr `)
+)
 
 // settingsOfModule returns what the outside can use without calling a function, and what a device is told.
 func (s *semantics) settingsOfModule() []sem.Setting {
 	var roots []ir.Global
 	var assembly, variables, metadata []string
+	var layout string
 	for _, decl := range s.m.Decls {
 		switch f := formOf(decl.Instr); {
 		case strings.HasPrefix(f.text, "module asm"):
 			assembly = append(assembly, f.text)
+		case strings.HasPrefix(f.text, "target datalayout"):
+			layout = f.text
 		case f.name == "metadata" && strings.HasPrefix(f.text, "!dx."):
 			name, _, _ := strings.Cut(f.text, " ")
-			metadata = append(metadata, fmt.Sprint(name, s.digestOfNode(name, map[string]uint64{})))
+			metadata = append(metadata, name+s.spelt(s.nodes()[name], map[string]uint64{}))
 		case isVariable(f) && threadLocalText().MatchString(f.text):
 			variables = append(variables, s.m.Globals[decl.Defines].Name)
 			fallthrough
 		case isVariable(f):
-			if len(decl.Args) > 0 && !isDiscardable(f) && f.linkage != "appending" {
+			isFound := !isDiscardable(f) || strings.Contains(f.text, " section ")
+			if len(decl.Args) > 0 && isFound && f.linkage != "appending" {
 				roots = append(roots, decl.Defines)
 			}
 		}
@@ -202,12 +236,13 @@ func (s *semantics) settingsOfModule() []sem.Setting {
 	}
 	for _, g := range closure(roots, initializer) {
 		if def := s.m.Globals[g].Def; isVariable(formOf(def)) {
-			f := formOf(def)
-			variables = append(variables, fmt.Sprint(s.m.Globals[g].Name, f.name, replaceable[f.linkage], s.constantsOf(def)))
+			text, _, _ := strings.Cut(unnamedText().ReplaceAllString(formOf(def).text, ""), ", !")
+			variables = append(variables, fmt.Sprint(s.m.Globals[g].Name, text, s.constantsOf(def.Args)))
 		}
 	}
 	slices.Sort(variables)
 	return []sem.Setting{
+		{Subject: "the data layout", Text: layout, Unshown: layout == ""},
 		{Subject: "the assembly of the module", Text: fmt.Sprint(assembly), Unshown: s.pieced},
 		{Subject: "an exported or thread-local variable", Text: fmt.Sprint(variables), Unshown: s.pieced},
 		{Subject: "the metadata of the shader", Text: fmt.Sprint(metadata), Unshown: s.pieced},
@@ -220,13 +255,13 @@ func isVariable(f *form) bool {
 
 var nodeName = lazy.Regexp(`!\d+`)
 
-// digestOfNode hashes a node with all that it names, whatever their numbers are.
-func (s *semantics) digestOfNode(name string, known map[string]uint64) uint64 {
-	if _, ok := known[name]; !ok {
-		known[name] = 0 // for a cycle
-		known[name] = sem.HashText(nodeName().ReplaceAllStringFunc(s.nodes()[name], func(inner string) string {
-			return fmt.Sprint(s.digestOfNode(inner, known))
-		}))
-	}
-	return known[name]
+// spelt returns some metadata with a hash of each node in place of its number.
+func (s *semantics) spelt(text string, hashes map[string]uint64) string {
+	return nodeName().ReplaceAllStringFunc(text, func(name string) string {
+		if _, ok := hashes[name]; !ok {
+			hashes[name] = 0 // for a cycle
+			hashes[name] = sem.HashText(s.spelt(s.nodes()[name], hashes))
+		}
+		return fmt.Sprint(hashes[name])
+	})
 }

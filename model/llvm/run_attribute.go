@@ -10,6 +10,13 @@ import (
 // An attribute is a keyword or a string, with what follows it in parentheses or after an equals sign.
 type attribute struct{ name, value string }
 
+func (a attribute) String() string {
+	if a.value == "" {
+		return a.name
+	}
+	return a.name + "(" + a.value + ")"
+}
+
 func parseAttributes(text string) (all []attribute) {
 	l := lexer{src: text}
 	for l.next(); l.tok.kind != tEnd && l.tok.kind != tBad && l.tok.kind != tMeta && l.tok.kind != '{'; {

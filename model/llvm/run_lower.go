@@ -101,6 +101,8 @@ func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 		return b.Goto(in.Targets[0], l.meta.constrain(b, v)...)
 	case l.f.class == callOp && in.Kind == ir.Indirect:
 		return b.Goto(in.Targets[0], l.call(in)...)
+	case l.f.name == "cmpxchg" && s.isMadeUp(in):
+		return b.MakeUp(l.lower)
 	case s.isMadeUp(in):
 		return b.MakeUp(func() sem.Value { return l.meta.constrain(b, l.call(in)) })
 	case l.f.class == callOp:

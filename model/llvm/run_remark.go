@@ -19,40 +19,69 @@ var (
 		`dx\.op\.(wave|quad|sample|texture|getDimensions|calculateLOD|barrier|atomic|annotateHandle))`)
 	// variantCallees matches those that are lowered like another operation on floats, and need not give just its result.
 	variantCallees = lazy.Regexp(`^llvm\.(m(in|ax)imumnum|powi|fmuladd|arithmetic\.fence|amdgcn)\.`)
-	debugLocation  = lazy.Regexp(`, *!dbg !\d+`)
+	// incidentals matches what is no part of an instruction's meaning, or differs from dump to dump.
+	incidentals = lazy.Regexp(`, *!dbg !\d+|^tail | #\d+`)
 )
 
 func (s *semantics) isMadeUp(in *ir.Instr) bool {
-	return formOf(in).class == callOp && in.Kind == ir.Plain && madeUpCallees().MatchString(callee(s.m, in.Args))
+	f := formOf(in)
+	if f.class != callOp || in.Kind != ir.Plain {
+		return f.name == "cmpxchg" && strings.Contains(f.text, " weak ") // it never fails for no reason
+	}
+	name := callee(s.m, in.Args)
+	return madeUpCallees().MatchString(name) || s.maySetErrno(in, name)
+}
+
+// maySetErrno reports whether a call is of a library function on floats that has not promised to write nothing.
+func (s *semantics) maySetErrno(in *ir.Instr, name string) bool {
+	f, declared := formOf(in), defOf(s.m, in.Args[0])
+	if declared.name != "declare" || f.typ == nil || !f.typ.elems[0].is(floatType) || strings.HasPrefix(name, "llvm.") {
+		return false
+	}
+	return !s.factsOf(declared, false).promise.Has(sem.NoWrites) && knownToCompilers().MatchString(name)
 }
 
 func (s *semantics) Remark(fn *ir.Func, in *ir.Instr) sem.Remark {
 	f := formOf(in)
 	plain, _, _ := strings.Cut(f.text, ", !")
 	switch {
+	case s.isMadeUp(in):
+		text := incidentals().ReplaceAllString(f.text, "")
+		if f.class == callOp {
+			text += callee(s.m, in.Args)
+		}
+		return sem.Remark{Kind: sem.MadeUp, Text: text}
 	case f.name == "fence" || f.name == "cmpxchg" || f.name == "atomicrmw" || f.flags&atomic != 0:
 		return sem.Remark{Kind: sem.Ordered, Text: plain}
-	case s.isMadeUp(in):
-		return sem.Remark{Kind: sem.MadeUp, Text: debugLocation().ReplaceAllString(f.text, "") + callee(s.m, in.Args)}
-	case f.name == "addrspacecast":
+	case f.name == "addrspacecast" && f.typ.scalar().n != 0: // it promises where the pointer leads
 		return sem.Remark{Kind: sem.Variant, Text: plain}
-	case len(in.Results) == 0 || f.name == "select" || f.name == "fneg":
+	case f.flags&inBounds != 0 && s.isForDevice() && slices.ContainsFunc(in.Args[1:], s.mayBeNonzero):
+		return sem.Remark{Kind: sem.Variant, Text: "inbounds"}
+	case len(in.Results) == 0 || len(in.Args) == 0:
 		return sem.Remark{}
 	}
-	t := typeOf(s.m, fn.Values[in.Results[0]].Type)
-	if f.flags&fastMath == 0 && (t == nil || !t.scalar().is(floatType)) || f.name == "fcmp" {
+	t, operand := typeOf(s.m, fn.Values[in.Results[0]].Type), typeOf(s.m, s.m.TypeOf(fn, in.Args[0]))
+	isWide := func(t *typ) bool { return t != nil && t.scalar().is(floatType) && t.scalar().n > 64 }
+	unmodelled := inexactMath | noSignedZeros
+	switch {
+	case f.flags&fastMath == 0 && (t == nil || !t.scalar().is(floatType)):
+		return sem.Remark{}
+	case f.class == callOp || isWide(t) || isWide(operand):
+		unmodelled = fastMath
+	case f.name == "select" || f.name == "fneg" || f.name == "fcmp": // they do not round
 		return sem.Remark{}
 	}
-	return sem.Remark{Kind: sem.Variant, Text: strings.Join(s.liberties(fn, in, t), " ")}
+	return sem.Remark{Kind: sem.Variant, Text: strings.Join(s.liberties(fn, in, unmodelled), " ")}
 }
 
-// liberties returns what lets an instruction that gives a t stray from its operations.
-func (s *semantics) liberties(fn *ir.Func, in *ir.Instr, t *typ) (words []string) {
+func (s *semantics) mayBeNonzero(o ir.Operand) bool {
+	bits, isInt := s.d.Int(s.m, o)
+	return !isInt || bits != 0
+}
+
+// liberties returns what lets an instruction stray from its operations, of its flags only some.
+func (s *semantics) liberties(fn *ir.Func, in *ir.Instr, unmodelled flags) (words []string) {
 	f := formOf(in)
-	unmodelled := inexactMath | noSignedZeros
-	if f.class == callOp || t != nil && t.scalar().n > 64 {
-		unmodelled = fastMath
-	}
 	for word := range strings.FieldsSeq(f.text[:f.attached]) {
 		if flagWords[word]&unmodelled != 0 {
 			words = append(words, word)

@@ -28,7 +28,7 @@ const (
 	// as with the size of an image. Its results have registers of their own.
 	MadeUp
 	// Variant says that its results may differ from those of another instruction
-	// with the same operations, as they do in precision.
+	// with the same operations, as they do in precision. Unless they are constant, they have registers of their own.
 	Variant
 )
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cfgstep/cfgstep/model/ir"
 	"github.com/cfgstep/cfgstep/model/lazy"
@@ -166,6 +167,15 @@ func isMadeUp(in *ir.Instr) bool {
 		return in.Kind == ir.Plain
 	}
 	return false
+}
+
+var decorationRelaxed = sync.OnceValue(func() uint32 { return kindDecoration.enum().named("RelaxedPrecision").value })
+
+func (s *semantics) isRelaxed(f *ir.Func, in *ir.Instr) bool {
+	return slices.ContainsFunc(in.Results, func(v ir.Value) bool {
+		_, ok := s.marks[target{f.Values[v].Num, decorationRelaxed(), whole}]
+		return ok
+	})
 }
 
 // variantNames matches the extended instructions that are lowered like another, and need not give just its result.

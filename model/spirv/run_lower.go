@@ -53,7 +53,7 @@ func (s *semantics) Lower(b *sem.Builder, in *ir.Instr) sem.Value {
 	if v, ok := l.memory(in.Results); ok {
 		return v
 	}
-	if isMadeUp(in) {
+	if isMadeUp(in) || l.op.class == classComposite && s.isRelaxed(b.Func(), in) { // see sem.Variant
 		return b.MakeUp(l.lower)
 	}
 	return l.lower()

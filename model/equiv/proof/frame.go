@@ -146,8 +146,8 @@ func (p *pairing) compareVariables() *Failure {
 		add(c)
 	}
 	for ; len(work) > 0; work = work[1:] {
-		g, old := work[0], p.programs[earlier].ByID[work[0].ID]
-		if old == nil || !p.sameVariable(old, g) {
+		g, old := work[0], p.twinOf(work[0])
+		if old == nil || slices.ContainsFunc(g.Initial, func(i sem.Initializer) bool { return p.isRenamed(i.Cell) }) {
 			return p.failureOf(GlobalDiffers, g.Name)
 		}
 		approximation := program.Approximation(g.Approx)
@@ -168,8 +168,42 @@ func (p *pairing) compareVariables() *Failure {
 	return nil
 }
 
+// twinOf returns the earlier variable that a later one is, or nil. A constant that the outside cannot name
+// is known by its contents, since a compiler numbers strings in the order in which it meets them.
+func (p *pairing) twinOf(g *sem.Global) *sem.Global {
+	variables := p.programs[earlier].ByID
+	if id, ok := p.twins[later][g.ID]; ok {
+		return variables[id]
+	}
+	fits := func(id uint32) bool {
+		return variables[id] != nil && p.twins[earlier][id] == 0 && p.sameVariable(variables[id], g)
+	}
+	ids := []uint32{g.ID}
+	if isAnonymous(g) && !fits(g.ID) {
+		ids = slices.Sorted(maps.Keys(variables))
+		p.work += len(ids)
+	}
+	i := slices.IndexFunc(ids, fits)
+	if i < 0 {
+		return nil
+	}
+	p.twins[later][g.ID], p.twins[earlier][ids[i]] = ids[i], g.ID
+	return variables[ids[i]]
+}
+
+func isAnonymous(g *sem.Global) bool { return g.ReadOnly && !g.IsNamed() }
+
+// isRenamed reports whether a constant of the later program points into a variable that had another id, or none.
+func (p *pairing) isRenamed(c sem.Cell) bool {
+	g := p.programs[later].VariableAt(c)
+	return g != nil && (p.twinOf(g) == nil || p.twinOf(g).ID != g.ID)
+}
+
 func (p *pairing) sameVariable(x, y *sem.Global) bool {
 	a, b := x.Variable, y.Variable
+	if isAnonymous(x) {
+		a.Name = b.Name
+	}
 	a.Func, b.Func = nil, nil
 	alike := (x.Callee == nil) == (y.Callee == nil) && x.FoldsAddresses == y.FoldsAddresses &&
 		p.programs[earlier].Approximation(x.Approx) == p.programs[later].Approximation(y.Approx)
@@ -183,7 +217,7 @@ func (p *pairing) areIdentical() bool {
 		return x.PC == y.PC && slices.Equal(x.Src, y.Src) && slices.Equal(x.Dst, y.Dst)
 	}
 	samePosition := func(x, y sem.Position) bool { return x.PC == y.PC }
-	sameCell := func(x, y sem.Cell) bool { return x == y && isExact(p.programs[later], y) }
+	sameCell := func(x, y sem.Cell) bool { return x == y && isExact(p.programs[later], y) && !p.isRenamed(y) }
 	alike := len(f.Code) == len(g.Code) && slices.Equal(f.Params, g.Params) && slices.Equal(f.Scalars, g.Scalars) &&
 		slices.EqualFunc(f.Template, g.Template, sameCell) && slices.EqualFunc(f.Edges, g.Edges, sameEdge) &&
 		maps.Equal(f.Settable, g.Settable) && slices.Equal(p.finiteStarts(earlier), p.finiteStarts(later)) &&

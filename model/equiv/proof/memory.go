@@ -66,9 +66,9 @@ func (s *simulation) allocate(side int, o *operation) value {
 }
 
 // initialValue returns what a load of a constant variable gives, or no value.
-func (s *simulation) initialValue(side int, bytes span, kind sort) value {
+func (s *simulation) initialValue(bytes span, kind sort) value {
 	id, _ := s.Value(bytes.origin) // 0 is no variable
-	g := s.programs[side].ByID[uint32(id)]
+	g := s.programs[earlier].ByID[uint32(id)]
 	if g == nil || !g.ReadOnly || g.IsInput() || g.Approx != 0 || g.FoldsAddresses || bytes.base != s.addressOf(g) {
 		return value{}
 	}
@@ -86,7 +86,7 @@ func (s *simulation) initialValue(side int, bytes span, kind sort) value {
 		return value{}
 	}
 	initial := g.Initial[at]
-	v, shift := s.valueOf(side, initial.Cell, initial.Scalar.Bits), 8*int(bytes.from-initial.Offset)
+	v, shift := s.valueOf(earlier, initial.Cell, initial.Scalar.Bits), 8*int(bytes.from-initial.Offset)
 	switch {
 	case shift == 0 && anyOf(initial.Scalar) == kind:
 		return v
@@ -198,7 +198,7 @@ func (s *simulation) access(side int, o *operation) bool {
 	p, kind := &s.sides[side], anyOf(o.Scalar())
 	p.work = append(p.work, work{o.Op, bytes.base})
 	if o.Op == sem.OpLoad {
-		v := s.initialValue(side, bytes, kind)
+		v := s.initialValue(bytes, kind)
 		if v.bits == smt.None {
 			v = s.load(p.stores, bytes, kind)
 		}

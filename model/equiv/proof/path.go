@@ -113,6 +113,9 @@ func (s *simulation) valueOf(side int, cell sem.Cell, width int) value {
 		v = s.undef(width)
 		v.bits = s.Or(known, s.And(v.bits, s.Const(width, cell.Undef)))
 	case g != nil:
+		if side == later {
+			g = s.twinOf(g) // compareVariables has found it
+		}
 		v.bits = s.Add(s.addressOf(g), s.Const(64, uint64(sem.OffsetOf(cell.Bits))))
 		v.origin = s.Const(originWidth, uint64(g.ID))
 	}

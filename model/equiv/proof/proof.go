@@ -24,9 +24,10 @@ type Prover struct {
 	programs           [2]*sem.Program
 	pairings           map[[2]*sem.Func]*pairing
 	classes            classMap
-	budget, deadBudget *smt.Budget // for the queries of proofs, and for those about edges that may be dead
-	gates              int         // that they began with
-	work               int         // so far
+	twins              [2]map[uint32]uint32 // for each side, the other's id of a variable
+	budget, deadBudget *smt.Budget          // for the queries of proofs, and for those about edges that may be dead
+	gates              int                  // that they began with
+	work               int                  // so far
 }
 
 // New returns a Prover for two programs, whose queries may have so many gates in all.
@@ -35,6 +36,7 @@ func New(before, after *sem.Program, gates int) *Prover {
 		programs:   [2]*sem.Program{before, after},
 		pairings:   map[[2]*sem.Func]*pairing{},
 		gates:      gates,
+		twins:      [2]map[uint32]uint32{{}, {}},
 		classes:    classMap{{}, {}},
 		budget:     smt.NewBudget(gates - gates/16),
 		deadBudget: smt.NewBudget(gates / 16),
