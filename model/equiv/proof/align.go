@@ -34,6 +34,11 @@ func (s *simulation) steers(side int, o *operation, reduce func(smt.Term) smt.Te
 		t, _ := s.Positive(reduce(s.get(side, r).bits))
 		return t
 	}
+	// In its first rounds a counter is constant too. Its bound tells it from a selector, but not from a search among cases.
+	rel := sem.Relation(o.Flags) & sem.Unequal
+	if o.Op == sem.OpCompare && s.strategy != atJoins && (rel == sem.Less || rel == sem.Greater) {
+		return false
+	}
 	switch o.Op {
 	case sem.And, sem.Or, sem.Xor, sem.OpCompare, sem.OpSelect, sem.OpZeroExtend:
 		result := plain(o.Dst)
