@@ -76,10 +76,8 @@ func (s *semantics) Annotations(f *ir.Func) (a sem.Annotations) {
 // may stand for. A callee without a body may be lowered to its usual meaning, whatever is promised of it.
 func (s *semantics) promisesOfCall(f *ir.Func, in *ir.Instr) (promises []string) {
 	name, declared := callee(s.m, in.Args), defOf(s.m, in.Args[0])
-	isBuiltIn := declared.name == "declare" && !strings.HasPrefix(name, "llvm.")
 	add := func(from *form, attributes, place string) {
 		for _, a := range parseAttributes(attributes) {
-			isBuiltIn = isBuiltIn && a.name != "nobuiltin"
 			isModelled := declared.name != "declare" || from != declared && constraints[a.name]
 			if unrunPromises[a.name] || !isModelled && a.name[0] != '#' && !hasNoEffect(a.name) {
 				promises = append(promises, strings.TrimSuffix(a.String()+" to "+place+"a call of "+name, " of "))
@@ -93,13 +91,10 @@ func (s *semantics) promisesOfCall(f *ir.Func, in *ir.Instr) (promises []string)
 			add(from, p.attributes.in(from), fmt.Sprint("argument ", i+1, " of "))
 		}
 	}
-	if isBuiltIn { // the attributes of an intrinsic are LLVM's own
+	if declared.name == "declare" && !strings.HasPrefix(name, "llvm.") { // the attributes of an intrinsic are LLVM's own
 		addAll(declared, false)
 	}
 	addAll(formOf(in), s.d.info(f).alone)
-	if isBuiltIn {
-		promises = append(promises, "a call of "+name+" without nobuiltin")
-	}
 	return promises
 }
 

@@ -53,6 +53,8 @@ func (s *semantics) Remark(fn *ir.Func, in *ir.Instr) sem.Remark {
 		return sem.Remark{Kind: sem.MadeUp, Text: text}
 	case f.name == "fence" || f.name == "cmpxchg" || f.name == "atomicrmw" || f.flags&atomic != 0:
 		return sem.Remark{Kind: sem.Ordered, Text: plain}
+	case f.class == callOp && s.isNoBuiltIn(fn, in):
+		return sem.Remark{Kind: sem.Ordered, Text: "nobuiltin"}
 	case f.name == "addrspacecast" && f.typ.scalar().n != 0: // it promises where the pointer leads
 		return sem.Remark{Kind: sem.Variant, Text: plain}
 	case f.flags&inBounds != 0 && s.isForDevice() && slices.ContainsFunc(in.Args[1:], s.mayBeNonzero):
@@ -72,6 +74,15 @@ func (s *semantics) Remark(fn *ir.Func, in *ir.Instr) sem.Remark {
 		return sem.Remark{}
 	}
 	return sem.Remark{Kind: sem.Variant, Text: strings.Join(s.liberties(fn, in, unmodelled), " ")}
+}
+
+// isNoBuiltIn reports whether a call need not do what the library function of its name does.
+func (s *semantics) isNoBuiltIn(fn *ir.Func, in *ir.Instr) bool {
+	words := strings.Fields(s.factsOf(formOf(in), s.d.info(fn).alone).text)
+	if declared := defOf(s.m, in.Args[0]); declared.name == "declare" {
+		words = append(words, strings.Fields(s.factsOf(declared, false).text)...)
+	}
+	return slices.Contains(words, "nobuiltin") && !slices.Contains(words, "builtin")
 }
 
 func (s *semantics) mayBeNonzero(o ir.Operand) bool {

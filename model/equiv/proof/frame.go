@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/cfgstep/cfgstep/model/sem"
 )
@@ -169,7 +170,7 @@ func (p *pairing) compareVariables() *Failure {
 }
 
 // twinOf returns the earlier variable that a later one is, or nil. A constant that the outside cannot name
-// is known by its contents, since a compiler numbers strings in the order in which it meets them.
+// is known by its contents and not by its number, since a compiler numbers strings in the order in which it meets them.
 func (p *pairing) twinOf(g *sem.Global) *sem.Global {
 	variables := p.programs[earlier].ByID
 	if id, ok := p.twins[later][g.ID]; ok {
@@ -202,7 +203,8 @@ func (p *pairing) isRenamed(c sem.Cell) bool {
 func (p *pairing) sameVariable(x, y *sem.Global) bool {
 	a, b := x.Variable, y.Variable
 	if isAnonymous(x) {
-		a.Name = b.Name
+		const numbering = ".0123456789"
+		a.Name, b.Name = strings.TrimRight(a.Name, numbering), strings.TrimRight(b.Name, numbering)
 	}
 	a.Func, b.Func = nil, nil
 	alike := (x.Callee == nil) == (y.Callee == nil) && x.FoldsAddresses == y.FoldsAddresses &&
