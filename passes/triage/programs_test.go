@@ -86,6 +86,9 @@ func runMain(t *testing.T, module []byte) *interp.Run {
 func TestLogsOfPrograms(t *testing.T) {
 	same, compared := 0, 0
 	ordinaryPrograms(t, []string{"base64.c", "lists.cpp"}, func(t *testing.T, i int, path string) {
+		if filepath.Base(path) == "json.cpp" {
+			i = 0 // with the other settings, clang writes gigabytes
+		}
 		clang := "clang"
 		if i%3 == 1 {
 			clang = "clang-14"
