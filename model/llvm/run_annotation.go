@@ -72,29 +72,35 @@ func (s *semantics) Annotations(f *ir.Func) (a sem.Annotations) {
 	return a
 }
 
-// promisesOfCall returns the attributes of a call, and of the declaration that it calls, that no operation
-// may stand for. A callee without a body may be lowered to its usual meaning, whatever is promised of it.
-func (s *semantics) promisesOfCall(f *ir.Func, in *ir.Instr) (promises []string) {
+// promisesOfCall returns the attributes of a call, and of the declaration that it calls, that no operation may stand for.
+func (s *semantics) promisesOfCall(f *ir.Func, in *ir.Instr) []string {
 	name, declared := callee(s.m, in.Args), defOf(s.m, in.Args[0])
-	add := func(from *form, attributes, place string) {
+	promises := s.unchecked(formOf(in), s.d.info(f).alone, declared)
+	if declared.name == "declare" && !strings.HasPrefix(name, "llvm.") { // the attributes of an intrinsic are LLVM's own
+		promises = append(promises, s.unchecked(declared, false, declared)...)
+	}
+	for i := range promises {
+		promises[i] = strings.TrimSuffix(promises[i]+" in a call of "+name, " of ")
+	}
+	return promises
+}
+
+// unchecked returns those attributes of a call or of its callee. One without a body
+// may be lowered to its usual meaning, whatever is promised of it.
+func (s *semantics) unchecked(f *form, alone bool, callee *form) (promises []string) {
+	add := func(attributes, place string) {
 		for _, a := range parseAttributes(attributes) {
-			isModelled := declared.name != "declare" || from != declared && constraints[a.name]
+			isModelled := callee.name != "declare" || f != callee && constraints[a.name]
 			if unrunPromises[a.name] || !isModelled && a.name[0] != '#' && !hasNoEffect(a.name) {
-				promises = append(promises, strings.TrimSuffix(a.String()+" to "+place+"a call of "+name, " of "))
+				promises = append(promises, a.String()+place)
 			}
 		}
 	}
-	addAll := func(from *form, alone bool) {
-		add(from, s.factsOf(from, alone).text, "")
-		add(from, from.before.in(from), "the result of ")
-		for i, p := range from.params {
-			add(from, p.attributes.in(from), fmt.Sprint("argument ", i+1, " of "))
-		}
+	add(s.factsOf(f, alone).text, "")
+	add(f.before.in(f), " to the result")
+	for i, p := range f.params {
+		add(p.attributes.in(f), fmt.Sprint(" to argument ", i+1))
 	}
-	if declared.name == "declare" && !strings.HasPrefix(name, "llvm.") { // the attributes of an intrinsic are LLVM's own
-		addAll(declared, false)
-	}
-	addAll(formOf(in), s.d.info(f).alone)
 	return promises
 }
 
@@ -124,6 +130,9 @@ func (s *semantics) settingsOfFunc(f *ir.Func) []sem.Setting {
 	}
 	if replaceable[head.linkage] {
 		linked = append(linked, f.Name)
+	}
+	if slices.Contains(strings.Fields(head.text), "hidden") {
+		linked = append(linked, "hidden")
 	}
 	for _, in := range f.Head { // its personality, and the data before its code
 		linked = append(linked, s.constantsOf(in.Args)...)
@@ -166,6 +175,13 @@ func abiOf(f *form) string {
 // detailOfCall returns what tells a call from others of the same callee and arguments.
 func (l lowering) detailOfCall() string {
 	detail, isConvergent := abiOf(l.f), l.has(convergent)
+	for i, t := range l.types {
+		if copied := byval(l.f, i); copied != nil {
+			detail += fmt.Sprint(i, l.shape(copied).size)
+		} else if t.is(pointerType) {
+			detail += fmt.Sprint(i, t.n) // its address space
+		}
+	}
 	if strings.HasPrefix(l.f.text, "musttail") {
 		detail += " musttail"
 	}
@@ -237,6 +253,7 @@ func (s *semantics) settingsOfModule() []sem.Setting {
 	}
 	slices.Sort(variables)
 	return []sem.Setting{
+		{Subject: "the target", Text: s.triple, Unshown: s.triple == ""},
 		{Subject: "the data layout", Text: layout, Unshown: layout == ""},
 		{Subject: "the assembly of the module", Text: fmt.Sprint(assembly), Unshown: s.pieced},
 		{Subject: "an exported or thread-local variable", Text: fmt.Sprint(variables), Unshown: s.pieced},

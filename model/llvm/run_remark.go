@@ -3,6 +3,7 @@ package llvm
 // This file names the instructions that mean more than their operations do. See sem.Remark.
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,11 +15,11 @@ import (
 var (
 	// madeUpCallees matches the intrinsics that a run simplifies: it chooses the size of a wave and what
 	// a texture holds, and leaves out what only a compiler or a device heeds.
-	madeUpCallees = lazy.Regexp(`^(llvm\.(sideeffect|ubsantrap|invariant\.|(launder|strip)\.invariant|(spv|dx)\.wave\.|` +
+	madeUpCallees = lazy.Regexp(`^(llvm\.(sideeffect|ubsantrap|arithmetic\.fence|invariant\.|(launder|strip)\.invariant|(spv|dx)\.wave\.|` +
 		`amdgcn\.(ballot|read(first)?lane|writelane|mbcnt|ds\.bpermute|wave\.barrier|s\.barrier|s\.waitcnt))|` +
 		`dx\.op\.(wave|quad|sample|texture|getDimensions|calculateLOD|barrier|atomic|annotateHandle))`)
 	// variantCallees matches those that are lowered like another operation on floats, and need not give just its result.
-	variantCallees = lazy.Regexp(`^llvm\.(m(in|ax)imumnum|powi|fmuladd|arithmetic\.fence|amdgcn)\.`)
+	variantCallees = lazy.Regexp(`^llvm\.(m(in|ax)imumnum|powi|fmuladd|amdgcn)\.`)
 	// incidentals matches what is no part of an instruction's meaning, or differs from dump to dump.
 	incidentals = lazy.Regexp(`, *!dbg !\d+|^tail | #\d+`)
 )
@@ -44,17 +45,18 @@ func (s *semantics) maySetErrno(in *ir.Instr, name string) bool {
 func (s *semantics) Remark(fn *ir.Func, in *ir.Instr) sem.Remark {
 	f := formOf(in)
 	plain, _, _ := strings.Cut(f.text, ", !")
+	peculiar := s.peculiarities(fn, in)
 	switch {
 	case s.isMadeUp(in):
 		text := incidentals().ReplaceAllString(f.text, "")
 		if f.class == callOp {
 			text += callee(s.m, in.Args)
 		}
-		return sem.Remark{Kind: sem.MadeUp, Text: text}
+		return sem.Remark{Kind: sem.MadeUp, Text: fmt.Sprint(text, peculiar)}
 	case f.name == "fence" || f.name == "cmpxchg" || f.name == "atomicrmw" || f.flags&atomic != 0:
 		return sem.Remark{Kind: sem.Ordered, Text: plain}
-	case f.class == callOp && s.isNoBuiltIn(fn, in):
-		return sem.Remark{Kind: sem.Ordered, Text: "nobuiltin"}
+	case len(peculiar) > 0:
+		return sem.Remark{Kind: sem.Ordered, Text: fmt.Sprint(peculiar, s.liberties(fn, in, fastMath))}
 	case f.name == "addrspacecast" && f.typ.scalar().n != 0: // it promises where the pointer leads
 		return sem.Remark{Kind: sem.Variant, Text: plain}
 	case f.flags&inBounds != 0 && s.isForDevice() && slices.ContainsFunc(in.Args[1:], s.mayBeNonzero):
@@ -76,13 +78,28 @@ func (s *semantics) Remark(fn *ir.Func, in *ir.Instr) sem.Remark {
 	return sem.Remark{Kind: sem.Variant, Text: strings.Join(s.liberties(fn, in, unmodelled), " ")}
 }
 
-// isNoBuiltIn reports whether a call need not do what the library function of its name does.
-func (s *semantics) isNoBuiltIn(fn *ir.Func, in *ir.Instr) bool {
-	words := strings.Fields(s.factsOf(formOf(in), s.d.info(fn).alone).text)
-	if declared := defOf(s.m, in.Args[0]); declared.name == "declare" {
-		words = append(words, strings.Fields(s.factsOf(declared, false).text)...)
+// peculiarities returns what a call says that its operations may not. It leaves out
+// nounwind, which clang puts on most calls, so that a pass may drop those freely.
+func (s *semantics) peculiarities(fn *ir.Func, in *ir.Instr) []string {
+	f, alone := formOf(in), s.d.info(fn).alone
+	if f.class != callOp {
+		return nil
 	}
-	return slices.Contains(words, "nobuiltin") && !slices.Contains(words, "builtin")
+	declared := defOf(s.m, in.Args[0])
+	found := slices.DeleteFunc(s.unchecked(f, alone, declared), func(word string) bool { return word == "nounwind" })
+	words := strings.Fields(s.factsOf(f, alone).text)
+	switch declared.name {
+	case "declare":
+		words = append(words, strings.Fields(s.factsOf(declared, false).text)...)
+	case "define":
+		if abiOf(f) != abiOf(declared) {
+			found = append(found, abiOf(f))
+		}
+	}
+	if slices.Contains(words, "nobuiltin") && !slices.Contains(words, "builtin") {
+		found = append(found, "nobuiltin")
+	}
+	return found
 }
 
 func (s *semantics) mayBeNonzero(o ir.Operand) bool {

@@ -203,9 +203,11 @@ func (s *semantics) remarkOnEffect(f *ir.Func, in *ir.Instr) sem.Remark {
 		}
 		args = args[first:]
 	case opExtInst:
-		inst := s.d.sets[s.m.Globals[globalAt(args, 0)].Num].numbered(literalAt(args, 1))
-		if inst != nil && variantNames().MatchString(inst.name) {
-			return sem.Remark{Kind: sem.Variant, Text: inst.name}
+		if set := globalAt(args, 0); set != ir.NoGlobal {
+			inst := s.d.sets[s.m.Globals[set].Num].numbered(literalAt(args, 1))
+			if inst != nil && variantNames().MatchString(inst.name) {
+				return sem.Remark{Kind: sem.Variant, Text: inst.name}
+			}
 		}
 		return sem.Remark{Kind: sem.Variant}
 	default:
