@@ -3,11 +3,13 @@ package load
 import (
 	"bytes"
 	"slices"
+
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 var (
-	numberedAddress = pattern(`blockaddress\(@("[^"]*"|[^,"]+), (%\d+)\)`)
-	listedLabel     = pattern(`label (%"[^"]*"|%[^,\]]+)`)
+	numberedAddress = lazy.Regexp(`blockaddress\(@("[^"]*"|[^,"]+), (%\d+)\)`)
+	listedLabel     = lazy.Regexp(`label (%"[^"]*"|%[^,\]]+)`)
 )
 
 // unknownLabel stands for a block that the log gives no way to find.

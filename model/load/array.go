@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/scanner"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/spirv"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
@@ -57,7 +58,7 @@ func arraysIn(e excerpt) []array {
 }
 
 // integerSuffix matches those of C and of Rust.
-var integerSuffix = pattern(`^([uUlL]+|u8|u32)$`)
+var integerSuffix = lazy.Regexp(`^([uUlL]+|u8|u32)$`)
 
 // scanNumbers reads a list from the number that s has just scanned, and returns
 // it with the token that ends it. It is of bytes if its first number is a byte.

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"html"
 	"strings"
+
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // A codeBlock is the contents of one of Markdown's code blocks.
@@ -12,7 +14,7 @@ type codeBlock struct {
 	tag string // the first word after the opening fence, in lower case
 }
 
-var preTag = pattern(`<pre\b[^>]*>(<code\b[^>]*>)?$`)
+var preTag = lazy.Regexp(`<pre\b[^>]*>(<code\b[^>]*>)?$`)
 
 // codeBlocks returns the blocks of data that stand in fences or in <pre>. Programs
 // and logs indent lines too, so an indented block counts only beside one of
@@ -52,7 +54,7 @@ func codeBlocks(data []byte, extension string) []codeBlock {
 	return blocks
 }
 
-var hereDocument = pattern(`^[^;#]*\s<<-?\s*['"]?([A-Z][A-Z_0-9]*)['"]?(\s+[>|].*)?$`)
+var hereDocument = lazy.Regexp(`^[^;#]*\s<<-?\s*['"]?([A-Z][A-Z_0-9]*)['"]?(\s+[>|].*)?$`)
 
 // documents returns the here-documents of a block that is a shell script, as
 // in the report of triage. If it has none, it returns the block.

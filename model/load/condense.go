@@ -22,12 +22,13 @@ import (
 	"strings"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
 var (
-	bisectLine  = pattern(`^BISECT: (?:NOT )?running pass \((\d+)\) (\S+)`)
-	machineHead = pattern(`^# Machine code for function (.*?): `)
+	bisectLine  = lazy.Regexp(`^BISECT: (?:NOT )?running pass \((\d+)\) (\S+)`)
+	machineHead = lazy.Regexp(`^# Machine code for function (.*?): `)
 )
 
 // A Condensed is a compiler's log without its repetitions.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/llvm"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
@@ -45,39 +46,39 @@ const (
 )
 
 var crashSigns = []crashSign{
-	{pattern(`^(rustc-)?LLVM ERROR: |^fatal error: error in backend: |^UNREACHABLE executed`), true, cause},
-	{pattern(`^error: internal compiler error|^thread '(rustc|opt |lto |coordinator).* panicked at `), true, cause},
-	{pattern(`^error: rustc interrupted by SIG`), true, cause},
-	{pattern(`^\S*(opt|llc|clang|rustc|dxc)\S*: .*: Assertion .* failed`), true, cause},
-	{pattern(`^\S+: .*: Assertion .* failed|^Assertion failed[:!]|^==\d+== ?ERROR: \w+Sanitizer`), false, cause},
-	{pattern(`^terminate called |^libc\+\+abi: terminating|^\*\*\* .* \*\*\*: terminated`), false, cause},
-	{pattern(`^(free|malloc|realloc|munmap_chunk)\(\): |^double free or |^corrupted (size|double)`), false, cause},
-	{pattern(`^Stack dump:|^PLEASE submit a bug report |^error: the compiler unexpectedly panicked`), true, request},
-	{pattern(`^\S+: error: (unable to execute command: |.* command failed due to signal)`), true, death},
+	{lazy.Regexp(`^(rustc-)?LLVM ERROR: |^fatal error: error in backend: |^UNREACHABLE executed`), true, cause},
+	{lazy.Regexp(`^error: internal compiler error|^thread '(rustc|opt |lto |coordinator).* panicked at `), true, cause},
+	{lazy.Regexp(`^error: rustc interrupted by SIG`), true, cause},
+	{lazy.Regexp(`^\S*(opt|llc|clang|rustc|dxc)\S*: .*: Assertion .* failed`), true, cause},
+	{lazy.Regexp(`^\S+: .*: Assertion .* failed|^Assertion failed[:!]|^==\d+== ?ERROR: \w+Sanitizer`), false, cause},
+	{lazy.Regexp(`^terminate called |^libc\+\+abi: terminating|^\*\*\* .* \*\*\*: terminated`), false, cause},
+	{lazy.Regexp(`^(free|malloc|realloc|munmap_chunk)\(\): |^double free or |^corrupted (size|double)`), false, cause},
+	{lazy.Regexp(`^Stack dump:|^PLEASE submit a bug report |^error: the compiler unexpectedly panicked`), true, request},
+	{lazy.Regexp(`^\S+: error: (unable to execute command: |.* command failed due to signal)`), true, death},
 	// Shells, make, cargo, lit, ctest and Windows, on a child that a signal ended.
-	{pattern(`(?i)^(\S+: (line \d+:)?|\[\d+\][+-]?|\S+ \*\*\* \[.*\])? *(\d+ +)?` +
+	{lazy.Regexp(`(?i)^(\S+: (line \d+:)?|\[\d+\][+-]?|\S+ \*\*\* \[.*\])? *(\d+ +)?` +
 		`(segmentation fault|abort(ed| trap)?|illegal (hardware )?instruction|bus error|killed|` +
 		`terminated|floating point exception|trace/(breakpoint|bpt) trap|trace trap|iot instruction)` +
 		`(: \d+)?( +\(core dumped\))?( *$|  |\t)`), false, death},
-	{pattern(`^\S+: line \d+: +\d+ [A-Z][a-z]+ [a-z ]+ \S|^\S+: +\d+ Segmentation fault`), false, death},
-	{pattern(`\(signal: \d+, SIG[A-Z]+|\*\*\*Exception: |^Exception Code: 0x`), false, death},
+	{lazy.Regexp(`^\S+: line \d+: +\d+ [A-Z][a-z]+ [a-z ]+ \S|^\S+: +\d+ Segmentation fault`), false, death},
+	{lazy.Regexp(`\(signal: \d+, SIG[A-Z]+|\*\*\*Exception: |^Exception Code: 0x`), false, death},
 	// Debuggers, emulators and other parents. After a quote or a bar, the words would be those of quoted code.
-	{pattern(`^[^"|]*((terminated by|killed by|received|action of|target) signal (SIG[A-Z]+|\d+)|died with <Signals\.|` +
+	{lazy.Regexp(`^[^"|]*((terminated by|killed by|received|action of|target) signal (SIG[A-Z]+|\d+)|died with <Signals\.|` +
 		`dumped core|core dumped|stop reason = (EXC_BAD|signal SIG))`), false, death},
 	// A shell passes a signal on as 128 plus its number, and Windows has codes of its own.
-	{pattern(`(?i)^[^"|]*(\] Error|exit(ed with)? (code|status):?) (13[2-9]|-\d+|0xC0000\w{3}|322122\d{4})\.?$`), false, death},
+	{lazy.Regexp(`(?i)^[^"|]*(\] Error|exit(ed with)? (code|status):?) (13[2-9]|-\d+|0xC0000\w{3}|322122\d{4})\.?$`), false, death},
 }
 
 var (
-	runningPass = pattern(`^\d+\.\s+Running pass ['"](.*?)['"](?: on (\w+) ['"]@?(.*)['"])?`)
-	passFrame   = pattern(`^llvm::(\w+Pass)::run$`)
+	runningPass = lazy.Regexp(`^\d+\.\s+Running pass ['"](.*?)['"](?: on (\w+) ['"]@?(.*)['"])?`)
+	passFrame   = lazy.Regexp(`^llvm::(\w+Pass)::run$`)
 
 	// stackFrame matches LLVM's two forms of a frame, the sanitizers' and Rust's.
-	stackFrame = pattern(`^\s*(?:#?\d+ +(?:\S+ +)?0x[0-9a-fA-F]+ (?:in )?|\d+: +(?:0x[0-9a-f]+ - )?)(\S.*)`)
+	stackFrame = lazy.Regexp(`^\s*(?:#?\d+ +(?:\S+ +)?0x[0-9a-fA-F]+ (?:in )?|\d+: +(?:0x[0-9a-f]+ - )?)(\S.*)`)
 	// frameSuffix is the library or the source line after a frame's function.
-	frameSuffix = pattern(`(^| )(\(\S*?([^/\s]+\+0x[0-9a-fA-F]+)\)|\S+:\d+(:\d+)?|\+ \d+)$`)
+	frameSuffix = lazy.Regexp(`(^| )(\(\S*?([^/\s]+\+0x[0-9a-fA-F]+)\)|\S+:\d+(:\d+)?|\+ \d+)$`)
 	// handlerFrame matches the functions that report a crash, and the C library's way to them.
-	handlerFrame = pattern(`^(libc\.so|libpthread|llvm::sys::|llvm::report_fatal|` +
+	handlerFrame = lazy.Regexp(`^(libc\.so|libpthread|llvm::sys::|llvm::report_fatal|` +
 		`llvm::llvm_unreachable|llvm::CrashRecovery|_*pthread_kill|` +
 		`_*(GI_)?(raise|abort|assert|restore_rt|sigtramp)|gsignal|_nl_load_domain|\w*SignalHandler|` +
 		`(std|core)::(panic|sys|backtrace)|_*rust)`)

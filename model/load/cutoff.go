@@ -3,6 +3,8 @@ package load
 import (
 	"bytes"
 	"slices"
+
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // LLVM prints no mark at the end of a log, nor at the end of a dump of a module
@@ -110,10 +112,10 @@ func (l *llvmLog) moduleLostItsEnd(d dump) bool {
 }
 
 var (
-	quoted       = pattern(`"[^"\n]*"|;.*`)
-	discardable  = pattern(`(?m)^define (internal|private|linkonce|available_externally)`)
-	branchTarget = pattern(`label %("[^"]*"|[-\w.$]+)`)
-	numberedName = pattern(`(?m)(^attributes |^)?([!#]\d+)( =)?`)
+	quoted       = lazy.Regexp(`"[^"\n]*"|;.*`)
+	discardable  = lazy.Regexp(`(?m)^define (internal|private|linkonce|available_externally)`)
+	branchTarget = lazy.Regexp(`label %("[^"]*"|[-\w.$]+)`)
+	numberedName = lazy.Regexp(`(?m)(^attributes |^)?([!#]\d+)( =)?`)
 )
 
 // usesUndefined reports whether a module names metadata or attributes that it

@@ -1,6 +1,10 @@
 package load
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/cfgstep/cfgstep/model/lazy"
+)
 
 // The passes of LLVM's that do more than their dumps show.
 const (
@@ -30,5 +34,5 @@ func isAnalysis(pass string) bool {
 }
 
 // instrumenter matches the passes that add checks, counters or calls to a runtime.
-var instrumenter = pattern(`^(\w*(Sanitizer(Coverage)?|Profiler|Instrumenter)Pass|BoundsCheckingPass|` +
+var instrumenter = lazy.Regexp(`^(\w*(Sanitizer(Coverage)?|Profiler|Instrumenter)Pass|BoundsCheckingPass|` +
 	`PGOInstrumentationGen|InstrProfiling(LoweringPass)?|(post-inline-)?ee-instrument|safe-stack)$`)

@@ -18,9 +18,11 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
-var labelUse = pattern(`label %("[^"]*"|[-\w.$]+)`)
+var labelUse = lazy.Regexp(`label %("[^"]*"|[-\w.$]+)`)
 
 // withRegionsJoined yields the sections of a log, with those of the regions of each function made one.
 func (l *llvmLog) withRegionsJoined(all iter.Seq[section]) iter.Seq[section] {

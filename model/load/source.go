@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
 
@@ -50,21 +51,21 @@ const (
 const sourceWindow = 64 << 10
 
 var (
-	glslVersion = pattern(`(?m)^[ \t]*#[ \t]*version[ \t]+\d{3}\b`)
-	hlslCode    = pattern(`\[numthreads\s*\(|:\s*SV_[A-Za-z]+\d?\s*[,;){\r\n]|:\s*register\s*\([a-z]\d|` +
+	glslVersion = lazy.Regexp(`(?m)^[ \t]*#[ \t]*version[ \t]+\d{3}\b`)
+	hlslCode    = lazy.Regexp(`\[numthreads\s*\(|:\s*SV_[A-Za-z]+\d?\s*[,;){\r\n]|:\s*register\s*\([a-z]\d|` +
 		`(?m)^\s*(cbuffer\s+\w+\s*[{:]|(RW)?(StructuredBuffer\s*<|ByteAddressBuffer\s))|` +
 		`\)\s*:\s*(COLOR|POSITION)\d?\s*\{`)
-	cppCode = pattern(`(?m)^[ \t]*(#[ \t]*include[ \t]*<\w+>|template[ \t]*<|using namespace |` +
+	cppCode = lazy.Regexp(`(?m)^[ \t]*(#[ \t]*include[ \t]*<\w+>|template[ \t]*<|using namespace |` +
 		`(namespace|class)\s+\w+\s*[{:]|extern "C" .*\()`)
-	cDirective = pattern(`(?m)^[ \t]*#[ \t]*include[ \t]*[<"]`)
+	cDirective = lazy.Regexp(`(?m)^[ \t]*#[ \t]*include[ \t]*[<"]`)
 
 	// cCode matches a line that only C and its relatives have: a typedef, or the
 	// definition of a function that starts with a keyword.
-	cCode = pattern(`(?m)^[ \t]*(typedef\s[^;]*;|(static|extern|inline|const|unsigned|signed|struct|enum|` +
+	cCode = lazy.Regexp(`(?m)^[ \t]*(typedef\s[^;]*;|(static|extern|inline|const|unsigned|signed|struct|enum|` +
 		`void|bool|_Bool|char|short|int|long|float|double|auto|\w+_t)\b[^;(){}=]*\([^;{}]*\)[\w\s]*\{)`)
 
 	// cFunction matches the definition of any function, and some prose too.
-	cFunction = pattern(`\w\s*\([^;{}]*\)([\w\s*,\[\]]*;)*[\w\s]*\{(\s*\}|[^;]*;)`)
+	cFunction = lazy.Regexp(`\w\s*\([^;{}]*\)([\w\s*,\[\]]*;)*[\w\s]*\{(\s*\}|[^;]*;)`)
 )
 
 // sourceLanguageOf tells the language of source code, or returns 0. Extension
@@ -110,19 +111,19 @@ var stageHints = []struct {
 	stage string
 	words func() *regexp.Regexp
 }{
-	{"task", pattern(`\bEmitMeshTasksEXT|\bgl_TaskCountNV`)},
-	{"mesh", pattern(`\bmax_primitives\b`)},
-	{"comp", pattern(`\blocal_size_`)},
-	{"geom", pattern(`\bmax_vertices\b`)},
-	{"tesc", pattern(`\(\s*vertices\s*=`)},
-	{"tese", pattern(`\bgl_TessCoord\b`)},
-	{"rint", pattern(`\breportIntersection`)},
-	{"rahit", pattern(`\bignoreIntersection|\bterminateRay`)},
-	{"rchit", pattern(`\bhitAttribute|\bgl_HitT`)},
-	{"rmiss", pattern(`\brayPayloadIn`)},
-	{"rcall", pattern(`\bcallableDataIn`)},
-	{"rgen", pattern(`\btraceRay|\bgl_LaunchID`)},
-	{"vert", pattern(`\bgl_Position\b|\bgl_VertexIndex\b`)},
+	{"task", lazy.Regexp(`\bEmitMeshTasksEXT|\bgl_TaskCountNV`)},
+	{"mesh", lazy.Regexp(`\bmax_primitives\b`)},
+	{"comp", lazy.Regexp(`\blocal_size_`)},
+	{"geom", lazy.Regexp(`\bmax_vertices\b`)},
+	{"tesc", lazy.Regexp(`\(\s*vertices\s*=`)},
+	{"tese", lazy.Regexp(`\bgl_TessCoord\b`)},
+	{"rint", lazy.Regexp(`\breportIntersection`)},
+	{"rahit", lazy.Regexp(`\bignoreIntersection|\bterminateRay`)},
+	{"rchit", lazy.Regexp(`\bhitAttribute|\bgl_HitT`)},
+	{"rmiss", lazy.Regexp(`\brayPayloadIn`)},
+	{"rcall", lazy.Regexp(`\bcallableDataIn`)},
+	{"rgen", lazy.Regexp(`\btraceRay|\bgl_LaunchID`)},
+	{"vert", lazy.Regexp(`\bgl_Position\b|\bgl_VertexIndex\b`)},
 }
 
 // shaderStage returns the stage that the extension names, or else a guess.

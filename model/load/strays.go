@@ -3,6 +3,8 @@ package load
 import (
 	"bytes"
 	"slices"
+
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // When several processes write to one stream, their lines land inside each
@@ -34,19 +36,19 @@ type scrubber struct {
 var (
 	// codePiece matches what is more likely a piece of a line of code than a
 	// message: a bare number, a start that no sentence has, or a name with its sigil.
-	codePiece = pattern(`^[-+\d.,\s]*$|^\s*[,)\]}=%]|^\S* = |" = |; (preds|No pred)|` +
+	codePiece = lazy.Regexp(`^[-+\d.,\s]*$|^\s*[,)\]}=%]|^\S* = |" = |; (preds|No pred)|` +
 		`, align \d|\bOp[A-Z]|[ (][%@!][\w."]| #\d`)
 	// elision matches what a person or a build server leaves in place of some lines.
-	elision = pattern(`(?i)^\W*(\.\.\.|…|snip)\W*$|truncated|` +
+	elision = lazy.Regexp(`(?i)^\W*(\.\.\.|…|snip)\W*$|truncated|` +
 		`(skipp|omitt|elid)\w* \d+ (lines|bytes)|(lines|bytes) (skipp|omitt|elid)`)
 	// sourceExcerpt matches the lines in which a compiler's diagnostic quotes source code.
-	sourceExcerpt = pattern(`^ +\d* +\|`)
+	sourceExcerpt = lazy.Regexp(`^ +\d* +\|`)
 	// notProse matches the parts of a line of code that may hold any text.
-	notProse = pattern(`"[^"]*"|[%@!$#][-\w.$]+|` +
+	notProse = lazy.Regexp(`"[^"]*"|[%@!$#][-\w.$]+|` +
 		`; (preds = |No predecessors!|<label>|Function Attrs:|ModuleID|Preheader:|Loop:|Exit blocks).*|^\S+:(\s|$)|` +
 		`\b(0x|DW_|Op)\w+|\d\.\d|\.\.\.|(memory|captures)\(.*\)|^ \((loop|function|scc): .*|^[!*].*`)
 	// prose matches what LLVM never prints outside those parts.
-	prose = pattern(`[:/'.?A-Z]`)
+	prose = lazy.Regexp(`[:/'.?A-Z]`)
 )
 
 // foreign takes in a line that is not the dump's. lastIsTorn says that a

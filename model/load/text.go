@@ -2,8 +2,6 @@ package load
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
 )
 
 // An excerpt is some whole lines of a file.
@@ -38,8 +36,3 @@ func contains(text []byte, part string) bool { return bytes.Contains(text, []byt
 func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
-
-// pattern compiles an expression when it is first used, to keep start-up short.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}

@@ -7,16 +7,17 @@ import (
 	"slices"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // Everything here keeps each line's number.
 
 var (
-	colours   = pattern("\x1b\\[[0-9;]*m")
-	quotation = pattern(`(?m)^(> ?)+`) // of some lines, as in a reply
+	colours   = lazy.Regexp("\x1b\\[[0-9;]*m")
+	quotation = lazy.Regexp(`(?m)^(> ?)+`) // of some lines, as in a reply
 
 	// errorRecord is what Windows PowerShell makes of the first line of a program's standard error.
-	errorRecord = pattern(`^\S+ : (.*\n)At .*\n(?s:.*?)NativeCommandError.*\n`)
+	errorRecord = lazy.Regexp(`^\S+ : (.*\n)At .*\n(?s:.*?)NativeCommandError.*\n`)
 )
 
 // tidy removes what terminals, web pages, build servers and quotation add to

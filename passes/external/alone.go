@@ -8,11 +8,12 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // The words that stand for a command's input and output.
@@ -38,10 +39,10 @@ func (c Compiler) Whole(asText bool) []string {
 }
 
 var (
-	spirvOptSetting = regexp.MustCompile(`^--(target-env=|relax-|skip-|preserve-|before-hlsl|\S*-layout$|max-id-bound=)`)
+	spirvOptSetting = lazy.Regexp(`^--(target-env=|relax-|skip-|preserve-|before-hlsl|\S*-layout$|max-id-bound=)`)
 	// optPipeline matches the flags of opt that pick passes or the form of the output.
-	optPipeline = regexp.MustCompile(`^--?(O[0-3sz]|S|f|passes=.*|p=.*|opt-bisect-limit=.*)$`)
-	llcTarget   = regexp.MustCompile(`^--?(mtriple|mcpu|mattr)=`)
+	optPipeline = lazy.Regexp(`^--?(O[0-3sz]|S|f|passes=.*|p=.*|opt-bisect-limit=.*)$`)
+	llcTarget   = lazy.Regexp(`^--?(mtriple|mcpu|mattr)=`)
 )
 
 // Alone returns commands that may run only one pass, the simplest first. class
@@ -49,7 +50,7 @@ var (
 func (c Compiler) Alone(ctx context.Context, class, alias string) (commands [][]string) {
 	files := []string{InputWord, "-o", OutputWord}
 	if c.family == spirvOpt {
-		settings := slices.DeleteFunc(withoutInput(c), func(arg string) bool { return !spirvOptSetting.MatchString(arg) })
+		settings := slices.DeleteFunc(withoutInput(c), func(arg string) bool { return !spirvOptSetting().MatchString(arg) })
 		if i := slices.Index(c.args, "--target-env"); i >= 0 && i+1 < len(c.args) {
 			settings = append(settings, "--target-env="+c.args[i+1])
 		}
@@ -80,7 +81,7 @@ func (c Compiler) optFlags() (flags []string) {
 		switch {
 		case c.family == opt && slices.Contains([]string{"-passes", "--passes", "-p"}, arg):
 			i++
-		case c.family == opt && !optPipeline.MatchString(arg), c.family == llc && llcTarget.MatchString(arg):
+		case c.family == opt && !optPipeline().MatchString(arg), c.family == llc && llcTarget().MatchString(arg):
 			flags = append(flags, arg)
 		case arg == "-mllvm" && i+1 < len(args):
 			flags = append(flags, args[i+1])
@@ -88,12 +89,12 @@ func (c Compiler) optFlags() (flags []string) {
 			flags = append(flags, strings.Fields(llvmArgs)...)
 		}
 	}
-	return slices.DeleteFunc(flags, optPipeline.MatchString)
+	return slices.DeleteFunc(flags, optPipeline().MatchString)
 }
 
 var (
-	llvmProgram = regexp.MustCompile(`clang\+\+|clang|llc`)
-	llvmMajor   = regexp.MustCompile(`(?:LLVM|clang) version:? (\d+)`)
+	llvmProgram = lazy.Regexp(`clang\+\+|clang|llc`)
+	llvmMajor   = lazy.Regexp(`(?:LLVM|clang) version:? (\d+)`)
 )
 
 // opt returns the opt of the compiler's own LLVM, or "".
@@ -101,16 +102,16 @@ func (c Compiler) opt(ctx context.Context) string {
 	if c.family == opt {
 		return c.program
 	}
-	major := llvmMajor.FindStringSubmatch(about(ctx, c.program))
+	major := llvmMajor().FindStringSubmatch(about(ctx, c.program))
 	if major == nil {
 		return ""
 	}
 	dir, name := filepath.Split(c.program)
-	for _, program := range []string{dir + llvmProgram.ReplaceAllString(name, "opt"), "opt-" + major[1], "opt"} {
+	for _, program := range []string{dir + llvmProgram().ReplaceAllString(name, "opt"), "opt-" + major[1], "opt"} {
 		if familyOf(program) != opt {
 			continue
 		}
-		if own := llvmMajor.FindStringSubmatch(about(ctx, program)); own != nil && own[1] == major[1] {
+		if own := llvmMajor().FindStringSubmatch(about(ctx, program)); own != nil && own[1] == major[1] {
 			return program
 		}
 	}
@@ -128,7 +129,7 @@ var namesOfClasses = map[string]string{
 	"LowerExpectIntrinsicPass": "lower-expect", "SLPVectorizerPass": "slp-vectorizer",
 }
 
-var pipelineEntry = regexp.MustCompile(`([\w-]+)(<[^>]*>)?`)
+var pipelineEntry = lazy.Regexp(`([\w-]+)(<[^>]*>)?`)
 
 // spellings returns a pass's name as opt takes it, and then with each set of parameters that the pipeline gives it.
 func (c Compiler) spellings(ctx context.Context, program, class, alias string) []string {
@@ -138,7 +139,7 @@ func (c Compiler) spellings(ctx context.Context, program, class, alias string) [
 	}
 	known := []string{letters(strings.TrimSuffix(class, "Pass")), letters(alias), letters(namesOfClasses[class])}
 	var names, variants []string
-	for _, entry := range pipelineEntry.FindAllStringSubmatch(c.pipeline(ctx, program), -1) {
+	for _, entry := range pipelineEntry().FindAllStringSubmatch(c.pipeline(ctx, program), -1) {
 		if !slices.Contains(known, letters(entry[1])) {
 			continue
 		}
@@ -157,13 +158,13 @@ func (c Compiler) spellings(ctx context.Context, program, class, alias string) [
 	return append(names, variants...)
 }
 
-var optimizationLevel = regexp.MustCompile(`^-(O[0-3sz])$`)
+var optimizationLevel = lazy.Regexp(`^-(O[0-3sz])$`)
 
 // pipeline returns the passes that the line runs, as opt lists them, or something like them.
 func (c Compiler) pipeline(ctx context.Context, program string) string {
 	level := "O3"
 	for _, arg := range c.args {
-		if found := optimizationLevel.FindStringSubmatch(arg); found != nil {
+		if found := optimizationLevel().FindStringSubmatch(arg); found != nil {
 			level = found[1]
 		}
 	}
@@ -197,7 +198,7 @@ func about(ctx context.Context, program string) string {
 	return ask(ctx, program, "--version")
 }
 
-var versionLine = regexp.MustCompile(`(?m)^.*(\d+\.\d+).*$`)
+var versionLine = lazy.Regexp(`(?m)^.*(\d+\.\d+).*$`)
 
 // Versions returns what each known compiler among some words says of its version.
 // No other program is run, since it might take --version for a file.
@@ -208,7 +209,7 @@ func Versions(ctx context.Context, words []string) (versions []string) {
 			continue
 		}
 		seen[word] = true
-		if line := versionLine.FindString(about(ctx, word)); line != "" {
+		if line := versionLine().FindString(about(ctx, word)); line != "" {
 			versions = append(versions, filepath.Base(word)+": "+strings.TrimSpace(line))
 		}
 	}

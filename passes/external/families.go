@@ -4,16 +4,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // A family says how to drive one compiler, in any of its versions.
 type family struct {
 	// outputs matches each flag that writes a file or asks for dumps, and
 	// separate those of them whose value may be the next word.
-	outputs, separate *regexp.Regexp
+	outputs, separate func() *regexp.Regexp
 	// carriers are flags whose value is a flag of an inner program, and carried matches such values that are outputs.
 	carriers []string
-	carried  *regexp.Regexp
+	carried  func() *regexp.Regexp
 	// split returns the words of a response file. It is nil if the compiler takes none.
 	split func(text string) []string
 	// logging returns the arguments that print an exact log, and write only to output.
@@ -32,18 +34,19 @@ const (
 		`thin-link-bitcode-file|ir-dump-directory|print-before|print-after|filter-print-funcs|filter-passes`
 	llvmSwitches = `print-(before|after)-\S*|print-changed|print-module-scope|print-on-crash\S*|` +
 		`print-pipeline-passes|time-trace`
+	llvmFlagText = `^--?(` + llvmOutputs + `|` + llvmSwitches + `)(=|$)`
 	rustcOutputs = `(incremental|save-temps|codegen-units|extra-filename)\b`
 	clangOutputs = `-o|--output|-MF|-MT|-MQ|-MJ|--?serialize-diagnostics|-dependency-file|-dumpdir|-index-store-path`
 )
 
 var (
-	llvmFlag        = regexp.MustCompile(`^--?(` + llvmOutputs + `|` + llvmSwitches + `)(=|$)`)
-	carriedSeparate = regexp.MustCompile(`^--?(` + llvmOutputs + `)$|^(` + clangOutputs + `)$`)
-	llvmSeparate    = regexp.MustCompile(`^--?(` + llvmOutputs + `)$`)
+	llvmFlag        = lazy.Regexp(llvmFlagText)
+	carriedSeparate = lazy.Regexp(`^--?(` + llvmOutputs + `)$|^(` + clangOutputs + `)$`)
+	llvmSeparate    = lazy.Regexp(`^--?(` + llvmOutputs + `)$`)
 
 	spirvOpt = &family{
-		outputs:  regexp.MustCompile(`^(-o|--print-all)$`),
-		separate: regexp.MustCompile(`^-o$`),
+		outputs:  lazy.Regexp(`^(-o|--print-all)$`),
+		separate: lazy.Regexp(`^-o$`),
 		logging: func(args []string, output string) []string {
 			return slices.Concat(args, []string{"--print-all", "-o", output})
 		},
@@ -58,19 +61,19 @@ var (
 		logging: llvmLogging, onProgram: withoutInput, translates: true,
 	}
 	clangDriver = &family{
-		outputs: regexp.MustCompile(`^(` + clangOutputs + `)$|^(-o[^b]|--output=|-M[FTQJ]|-M?MD$|-MP$|-Wp,-M|` +
+		outputs: lazy.Regexp(`^(` + clangOutputs + `)$|^(-o[^b]|--output=|-M[FTQJ]|-M?MD$|-MP$|-Wp,-M|` +
 			`--?save-(temps|stats)|-ftime-trace|-fsave-optimization-record|-foptimization-record|-fproc-stat-report|` +
 			`-f(no-)?crash-diagnostics|-gen-reproducer|-fmodule-output|-fthin-link-bitcode=)`),
-		separate: regexp.MustCompile(`^(` + clangOutputs + `)$`),
+		separate: lazy.Regexp(`^(` + clangOutputs + `)$`),
 		carriers: []string{"-mllvm", "-Xclang"},
-		carried:  regexp.MustCompile(llvmFlag.String() + `|^(` + clangOutputs + `)$`),
+		carried:  lazy.Regexp(llvmFlagText + `|^(` + clangOutputs + `)$`),
 		split:    splitQuoted,
 		logging:  clangLogging, onProgram: clangOnProgram, asText: []string{"-S", "-emit-llvm"}, translates: true,
 	}
 	rustc = &family{
-		outputs:  regexp.MustCompile(`^(-o|--out-dir|--emit|(-C|--codegen=)` + rustcOutputs + `)`),
-		separate: regexp.MustCompile(`^(-o|--out-dir|--emit)$`),
-		carriers: []string{"-C", "--codegen"}, carried: regexp.MustCompile(`^` + rustcOutputs),
+		outputs:  lazy.Regexp(`^(-o|--out-dir|--emit|(-C|--codegen=)` + rustcOutputs + `)`),
+		separate: lazy.Regexp(`^(-o|--out-dir|--emit)$`),
+		carriers: []string{"-C", "--codegen"}, carried: lazy.Regexp(`^` + rustcOutputs),
 		split: splitLines,
 		logging: func(args []string, output string) []string {
 			flags := "-Cllvm-args=" + strings.Join(logFlags(args), " ")
@@ -89,14 +92,14 @@ func (f *family) withoutOutputs(args []string) (kept []string) {
 		case slices.Contains(f.carriers, arg) && i+1 < len(args):
 			i++
 			switch {
-			case !f.carried.MatchString(args[i]):
+			case !f.carried().MatchString(args[i]):
 				kept = append(kept, arg, args[i])
-			case carriedSeparate.MatchString(args[i]) && i+1 < len(args) && args[i+1] == arg:
+			case carriedSeparate().MatchString(args[i]) && i+1 < len(args) && args[i+1] == arg:
 				i += 2 // its value has a carrier of its own
 			}
-		case f.separate.MatchString(arg):
+		case f.separate().MatchString(arg):
 			i++
-		case !f.outputs.MatchString(arg):
+		case !f.outputs().MatchString(arg):
 			kept = append(kept, arg)
 		}
 	}
@@ -116,13 +119,13 @@ func llvmLogging(args []string, output string) []string {
 	return slices.Concat(args, logFlags(args), []string{"-o", output})
 }
 
-var picksPTX = regexp.MustCompile(`^(--cuda-device-only$|(--target=)?nvptx(64)?(-|$))`)
+var picksPTX = lazy.Regexp(`^(--cuda-device-only$|(--target=)?nvptx(64)?(-|$))`)
 
 func clangLogging(args []string, output string) []string {
 	logging := slices.Concat([]string{"-fno-discard-value-names"}, args)
 	switch {
 	case slices.Contains(args, "-S"):
-	case slices.ContainsFunc(args, picksPTX.MatchString): // its assembler is no part of LLVM, and may be missing
+	case slices.ContainsFunc(args, picksPTX().MatchString): // its assembler is no part of LLVM, and may be missing
 		logging = append(logging, "-S")
 	default:
 		logging = append(logging, "-c")
@@ -141,7 +144,7 @@ func withoutInput(c Compiler) []string {
 	return slices.DeleteFunc(args, func(arg string) bool { return arg == "-" || arg == "-disable-output" })
 }
 
-var clangBackEndFlag = regexp.MustCompile(`^(-O|-m|-f|--target=)`)
+var clangBackEndFlag = lazy.Regexp(`^(-O|-m|-f|--target=)`)
 
 func clangOnProgram(c Compiler) (kept []string) {
 	for i := 0; i < len(c.args); i++ {
@@ -149,7 +152,7 @@ func clangOnProgram(c Compiler) (kept []string) {
 		case (arg == "-mllvm" || arg == "-target" || arg == "-Xclang") && i+1 < len(c.args):
 			kept = append(kept, arg, c.args[i+1])
 			i++
-		case clangBackEndFlag.MatchString(arg):
+		case clangBackEndFlag().MatchString(arg):
 			kept = append(kept, arg)
 		}
 	}

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/cfgstep/cfgstep/model/ir"
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
@@ -40,11 +40,11 @@ var (
 )
 
 var (
-	usesOutput = regexp.MustCompile(`\$\{?2`)
-	lostOutput = regexp.MustCompile(`\s-o\s*("")?\s*$`)
-	quoted     = regexp.MustCompile(`\\.|'[^']*'|"(\\.|[^"\\])*"`)
+	usesOutput = lazy.Regexp(`\$\{?2`)
+	lostOutput = lazy.Regexp(`\s-o\s*("")?\s*$`)
+	quoted     = lazy.Regexp(`\\.|'[^']*'|"(\\.|[^"\\])*"`)
 	// needsBinary matches a line that starts with one of the tools that read no SPIR-V text, or with a wrapper around one.
-	needsBinary = regexp.MustCompile(`^\s*((env|nice|time|timeout|valgrind|-\S+|\d\S*|\w+=\S*)\s+)*(\S*/)?spirv-(opt|val|dis|cross|link|lint|remap)\b`)
+	needsBinary = lazy.Regexp(`^\s*((env|nice|time|timeout|valgrind|-\S+|\d\S*|\w+=\S*)\s+)*(\S*/)?spirv-(opt|val|dis|cross|link|lint|remap)\b`)
 )
 
 // Form returns the form in which the line is given m. That is held, the form of
@@ -54,7 +54,7 @@ func (f Filter) Form(m *ir.Module, held string) string {
 	switch {
 	case len(forms) == 0:
 		return ""
-	case slices.Contains(forms, held) && !needsBinary.MatchString(f.Line):
+	case slices.Contains(forms, held) && !needsBinary().MatchString(f.Line):
 		return held
 	}
 	return forms[len(forms)-1]
@@ -62,7 +62,7 @@ func (f Filter) Form(m *ir.Module, held string) string {
 
 // Placed returns the line with its input in place.
 func (f Filter) Placed() string {
-	if usesArguments.MatchString(f.expanded()) || runtime.GOOS == "windows" {
+	if usesArguments().MatchString(f.expanded()) || runtime.GOOS == "windows" {
 		return f.Line
 	}
 	line := strings.TrimSpace(f.Line)
@@ -74,7 +74,7 @@ func (f Filter) Placed() string {
 
 // expanded returns the line without what single quotes hide from the shell, such as awk's $1.
 func (f Filter) expanded() string {
-	return quoted.ReplaceAllStringFunc(f.Line, func(text string) string {
+	return quoted().ReplaceAllStringFunc(f.Line, func(text string) string {
 		if text[0] == '\'' {
 			return ""
 		}
@@ -84,7 +84,7 @@ func (f Filter) expanded() string {
 
 // firstPipe returns the index of the first | that joins two commands of a line, or -1.
 func firstPipe(line string) int {
-	bare := quoted.ReplaceAllStringFunc(line, func(text string) string { return strings.Repeat("_", len(text)) })
+	bare := quoted().ReplaceAllStringFunc(line, func(text string) string { return strings.Repeat("_", len(text)) })
 	depth := 0
 	for i, c := range strings.ReplaceAll(bare, "||", "__") {
 		switch {
@@ -104,14 +104,14 @@ func (f Filter) Check() error {
 	switch {
 	case strings.TrimSpace(f.Line) == "":
 		return errors.New("the command is empty")
-	case lostOutput.MatchString(f.Line) && !usesArguments.MatchString(f.Line):
+	case lostOutput().MatchString(f.Line) && !usesArguments().MatchString(f.Line):
 		return errors.New(`-o names no file; put the command in single quotes, so that your shell leaves "$1" and "$2" in it`)
 	}
 	return nil
 }
 
 // WritesFile reports whether the line names "$2".
-func (f Filter) WritesFile() bool { return usesOutput.MatchString(f.expanded()) }
+func (f Filter) WritesFile() bool { return usesOutput().MatchString(f.expanded()) }
 
 // Run returns what the line makes of m, and the form in which it wrote that. It
 // returns m itself if the program is the same. held is as for Form.

@@ -7,12 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/load"
 )
 
@@ -32,14 +32,14 @@ type Compiler struct {
 const KnownCompilers = "clang, opt, llc, rustc and spirv-opt"
 
 // compilerName matches a program's name, with any prefix for its target and any suffix for its version.
-var compilerName = regexp.MustCompile(
+var compilerName = lazy.Regexp(
 	`^(?:(spirv-opt|opt|llc|rustc)|(?:[\w.-]+-)?(clang)(?:\+\+)?)(?:-?\d+(?:\.\d+)*|-[a-z][a-z0-9-]*)?(?:\.exe)?$`)
 
 // launchers stand before a compiler to cache its work or to send it elsewhere. A log needs neither.
 var launchers = []string{"ccache", "sccache", "buildcache", "distcc", "icecc"}
 
 func familyOf(program string) *family {
-	found := compilerName.FindStringSubmatch(filepath.Base(program))
+	found := compilerName().FindStringSubmatch(filepath.Base(program))
 	if found == nil {
 		return nil
 	}
@@ -146,9 +146,9 @@ func withoutEndOfFlags(args []string) []string {
 }
 
 var (
-	sourceName = regexp.MustCompile(`(?i)\.(c|cc|cp|cpp|cxx|c\+\+|cppm|ii?|mm?|cl|cu|hip|hlsl|rs|ll|bc|mir|spv)$`)
+	sourceName = lazy.Regexp(`(?i)\.(c|cc|cp|cpp|cxx|c\+\+|cppm|ii?|mm?|cl|cu|hip|hlsl|rs|ll|bc|mir|spv)$`)
 	// takesFile matches the flags whose next word may be a file, and is not the input.
-	takesFile = regexp.MustCompile(`^--?(include|imacros|main-file-name|Xclang|mlink-\S+|load|load-pass-plugin)$`)
+	takesFile = lazy.Regexp(`^--?(include|imacros|main-file-name|Xclang|mlink-\S+|load|load-pass-plugin)$`)
 )
 
 // sources returns the indices of the arguments that are to be compiled.
@@ -156,11 +156,11 @@ var (
 func (c Compiler) sources() (sources []int) {
 	var last []int
 	for i, arg := range c.args {
-		if !isFile(arg) || i > 0 && takesFile.MatchString(c.args[i-1]) {
+		if !isFile(arg) || i > 0 && takesFile().MatchString(c.args[i-1]) {
 			continue
 		}
 		last = []int{i}
-		if sourceName.MatchString(arg) {
+		if sourceName().MatchString(arg) {
 			sources = append(sources, i)
 		}
 	}

@@ -9,11 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/load"
 	"github.com/cfgstep/cfgstep/model/timeline"
 )
@@ -141,14 +141,14 @@ func (e ending) complete(c *timeline.Crash) {
 	}
 }
 
-var complains = regexp.MustCompile(`(?i)error|unknown command line argument|too many positional arguments`)
+var complains = lazy.Regexp(`(?i)error|unknown command line argument|too many positional arguments`)
 
 // complaint returns the first line that tells of an error or of an unknown flag, or else the last line.
 func complaint(messages []byte) string {
 	last := ""
 	for line := range strings.Lines(string(messages)) {
 		line = fmt.Sprintf("%.400s", strings.TrimSpace(line))
-		if complains.MatchString(line) {
+		if complains().MatchString(line) {
 			return line
 		}
 		last = cmp.Or(line, last)

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"io"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/cfgstep/cfgstep/model/lazy"
 )
 
 // A Shell is a command line that the user wrote, with the arguments to run it on.
@@ -50,14 +51,14 @@ func (s Shell) Interactive(ctx context.Context) Process {
 	return Process{cmd}
 }
 
-var usesArguments = regexp.MustCompile(`\$\{?[1@*]`)
+var usesArguments = lazy.Regexp(`\$\{?[1@*]`)
 
 func (s Shell) command(ctx context.Context) *exec.Cmd {
 	if words := strings.Fields(s.Line); runtime.GOOS == "windows" && len(words) > 0 {
 		return exec.CommandContext(ctx, words[0], append(words[1:], s.Args...)...)
 	}
 	line := s.Line
-	if !usesArguments.MatchString(line) {
+	if !usesArguments().MatchString(line) {
 		line = strings.TrimSpace(line) + ` "$@"`
 	}
 	return exec.CommandContext(ctx, "sh", append([]string{"-c", line, "sh"}, s.Args...)...)

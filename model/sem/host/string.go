@@ -150,7 +150,6 @@ func (c *Call) strncpy() sem.Cell {
 	return c.args[0]
 }
 
-
 func (c *Call) strcat() sem.Cell {
 	c.copyWhole(plus(c.args[0], c.length(c.args[0])), c.args[1])
 	return c.args[0]

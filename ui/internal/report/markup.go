@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"html"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/ui/internal/explorer/scene"
 	"github.com/cfgstep/cfgstep/ui/internal/export"
@@ -65,10 +65,10 @@ func sentence(m markup, text string) string {
 type markdown struct{}
 
 // markdownSigns matches what could start emphasis, a link, a tag, an entity, an emoji or mathematics.
-var markdownSigns = regexp.MustCompile("[][\\\\`*_<>&#|~$@!]|[.:][^ ]")
+var markdownSigns = lazy.Regexp("[][\\\\`*_<>&#|~$@!]|[.:][^ ]")
 
 func (markdown) plain(text string) string {
-	return markdownSigns.ReplaceAllStringFunc(theme.Inert(text), func(sign string) string {
+	return markdownSigns().ReplaceAllStringFunc(theme.Inert(text), func(sign string) string {
 		return `\` + sign[:1] + markdown{}.plain(sign[1:])
 	})
 }

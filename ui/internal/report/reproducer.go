@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
+	"github.com/cfgstep/cfgstep/model/lazy"
 	"github.com/cfgstep/cfgstep/model/phrase"
 	"github.com/cfgstep/cfgstep/model/timeline"
 	"github.com/cfgstep/cfgstep/passes/external"
@@ -111,13 +111,13 @@ func (s *Isolated) setup() (string, error) {
 	return fmt.Sprintf("%s <<'%s'\n%s\n%[2]s\n", writer, end, strings.TrimSpace(string(text))), nil
 }
 
-var otherArgument = regexp.MustCompile(`\$\{?[12@*]`)
+var otherArgument = lazy.Regexp(`\$\{?[12@*]`)
 
 // withFileNames puts names in place of "$1" and "$2". If a script has a dollar
 // sign that is not so plain, the shell is left to do that.
 func withFileNames(script, input, output string) string {
 	named := strings.NewReplacer(` "$1"`, " "+input, ` "$2"`, " "+output).Replace(script)
-	if otherArgument.MatchString(named) || strings.Count(script, `"$1"`) > 2 {
+	if otherArgument().MatchString(named) || strings.Count(script, `"$1"`) > 2 {
 		return fmt.Sprintf("set -- %s %s\n%s", input, output, script)
 	}
 	return named
