@@ -184,7 +184,7 @@ func (c *comparison) pointerIn(objects [2]*interp.Object, p *pairing, at int64) 
 		c.runs[0].Read(before, at, sem.Ptr)
 	}
 	x, ok := before.UnnamedAt(at)
-	low := sem.Cell{Bits: x.Bits & sem.Mask(32)}
+	low := sem.Cell{Bits: x.Bits & sem.Mask(32), Taint: x.Taint}
 	if !ok || c.runs[0].Widen(low).Bits != low.Bits { // the latter is a pointer of 32 bits, and what follows it
 		return false
 	}

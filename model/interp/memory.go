@@ -318,9 +318,11 @@ func (run *Run) placed(slot uint64) uint64 {
 	return slot
 }
 
-// Widen returns the address for which 32 bits stand in this run.
+// Widen returns the address for which 32 bits stand in this run. A number that
+// no address went into stands for itself, or an input could hit an object by chance.
 func (run *Run) Widen(c sem.Cell) sem.Cell {
-	if slot := run.placed(c.Bits>>narrowOffset ^ 1<<(31-narrowOffset)); slot < uint64(len(run.narrowed)) {
+	slot := run.placed(c.Bits>>narrowOffset ^ 1<<(31-narrowOffset))
+	if c.Approx != 0 && slot < uint64(len(run.narrowed)) {
 		c.Bits = sem.AddressOf(run.narrowed[slot]) | c.Bits&sem.Mask(narrowOffset)
 	}
 	c.Tag = sem.AnyTag

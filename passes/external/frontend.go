@@ -80,8 +80,10 @@ func Compile(ctx context.Context, source load.Source) (load.Compiled, error) {
 	return load.Compiled{Program: result.Output, Command: result.Command}, err
 }
 
+// compileC does not let clang assume that a loop ends. It would for a while and not for
+// a goto, and then neither could be proved to do what the other does.
 func compileC(ctx context.Context, source load.Source, job Job) (Result, error) {
-	job.Args = []string{"-S", "-emit-llvm", "-fno-discard-value-names", "-x", clangLanguages[source.Language], "-"}
+	job.Args = []string{"-S", "-emit-llvm", "-fno-discard-value-names", "-fno-finite-loops", "-x", clangLanguages[source.Language], "-"}
 	if source.Lines {
 		job.Args = append(job.Args, "-gline-tables-only")
 	}
