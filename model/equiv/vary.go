@@ -95,7 +95,7 @@ func (j *judge) vary(c *comparison, cause sem.Approximation, options [2]interp.O
 		change := max(d.gap(d.bits[0], varied.bits[0]), d.gap(d.bits[1], varied.bits[1]))
 		isSlight := d.kind.isNumeric() && cause == rounding && change < d.gap(d.bits[0], d.bits[1])/margin
 		// An undefined result has no bits that count, and neither has the place where fuel runs out.
-		isSlight = isSlight || cause == rounding && !d.concrete && !varied.concrete
+		isSlight = isSlight || !d.concrete && !varied.concrete
 		if d.firm() && (!remains || varied.bits != d.bits && !isSlight) {
 			c.found[i].through = cause
 		}

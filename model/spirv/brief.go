@@ -106,11 +106,27 @@ func (s summary) operation(sign string) ir.Expr {
 	case len(s.in.Args) == 1:
 		return ir.Prefix(sign, s.operand(0))
 	}
+	if s.ignoresSign() {
+		sign += "u"
+	}
 	e := ir.Infix(s.operand(0), sign, s.operand(1))
 	if code := opcodeOf(s.in); opIEqual <= code && code <= opSLessThanEqual {
 		return e.Total()
 	}
 	return e
+}
+
+// ignoresSign reports whether the instruction takes an operand of a signed type as unsigned.
+func (s summary) ignoresSign() bool {
+	switch opcodeOf(s.in) {
+	case opULessThan, opULessThanEqual, opUGreaterThan, opUGreaterThanEqual, opShiftRightLogical:
+		def := defOf(s.m, s.m.TypeOf(s.f, s.in.Args[0]))
+		if def != nil && opcodeOf(def) == opTypeVector {
+			def = defOf(s.m, globalAt(def.Args, 0))
+		}
+		return def != nil && opcodeOf(def) == opTypeInt && literalAt(def.Args, 1) == 1
+	}
+	return false
 }
 
 // application returns an instruction with operands in the form of a call.
