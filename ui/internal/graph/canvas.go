@@ -12,6 +12,7 @@ import (
 type canvas struct {
 	area     image.Rectangle
 	cells    []cell
+	used     []int    // for each row, the cells from here on are blank. In a wide picture that is most of them
 	clusters []string // characters of several runes
 	scratch  []byte
 }
@@ -49,8 +50,15 @@ var (
 
 // reset makes c a blank area.
 func (c *canvas) reset(area image.Rectangle) {
+	if area.Size() == c.area.Size() {
+		for i := range c.used {
+			clear(c.usedRow(i))
+		}
+	} else {
+		c.cells = make([]cell, area.Dx()*area.Dy())
+	}
+	c.used = append(c.used[:0], make([]int, area.Dy())...)
 	c.area, c.clusters = area, nil
-	c.cells = append(c.cells[:0], make([]cell, area.Dx()*area.Dy())...)
 }
 
 // at returns a cell, or nil if it is outside.
@@ -58,7 +66,9 @@ func (c *canvas) at(x, y int) *cell {
 	if !image.Pt(x, y).In(c.area) {
 		return nil
 	}
-	return &c.cells[(y-c.area.Min.Y)*c.area.Dx()+x-c.area.Min.X]
+	row, column := y-c.area.Min.Y, x-c.area.Min.X
+	c.used[row] = max(c.used[row], column+1)
+	return &c.cells[row*c.area.Dx()+column]
 }
 
 // run returns the cells from one point to another, both included.
@@ -227,3 +237,6 @@ func (c *canvas) line(row []cell) theme.Line {
 
 // row returns the cells of the ith row.
 func (c *canvas) row(i int) []cell { return c.cells[i*c.area.Dx() : (i+1)*c.area.Dx()] }
+
+// usedRow is row without the cells at its end that nothing has touched.
+func (c *canvas) usedRow(i int) []cell { return c.row(i)[:c.used[i]] }

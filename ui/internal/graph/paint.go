@@ -71,7 +71,7 @@ func (b *band) render(l *Layout, area image.Rectangle, out theme.Output) {
 	l.paint(&b.canvas, View{Area: area, Selected: ir.NoBlock})
 	b.text = b.text[:0]
 	for i := range area.Dy() {
-		row := b.row(i)
+		row := b.usedRow(i)
 		for len(row) > 0 && row[len(row)-1].char == 0 && row[len(row)-1].arms == 0 {
 			row = row[:len(row)-1]
 		}
