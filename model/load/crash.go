@@ -51,6 +51,7 @@ var crashSigns = []crashSign{
 	{lazy.Regexp(`^error: rustc interrupted by SIG`), true, cause},
 	{lazy.Regexp(`^\S*(opt|llc|clang|rustc|dxc)\S*: .*: Assertion .* failed`), true, cause},
 	{lazy.Regexp(`^\S+: .*: Assertion .* failed|^Assertion failed[:!]|^==\d+== ?ERROR: \w+Sanitizer`), false, cause},
+	{lazy.Regexp(`^\w+Sanitizer:DEADLYSIGNAL`), false, death},
 	{lazy.Regexp(`^terminate called |^libc\+\+abi: terminating|^\*\*\* .* \*\*\*: terminated`), false, cause},
 	{lazy.Regexp(`^(free|malloc|realloc|munmap_chunk)\(\): |^double free or |^corrupted (size|double)`), false, cause},
 	{lazy.Regexp(`^Stack dump:|^PLEASE submit a bug report |^error: the compiler unexpectedly panicked`), true, request},

@@ -252,6 +252,7 @@ func TestADeathIsKnownByWhatAnyParentPrints(t *testing.T) {
 		"Command terminated by signal 11":                                   true,
 		"fish: Job 1, 'opt' terminated by signal SIGSEGV":                   true,
 		"timeout: the monitored command dumped core":                        true,
+		"AddressSanitizer:DEADLYSIGNAL":                                     true,
 		"Program received signal SIGSEGV, Segmentation fault.":              true,
 		"* thread #1, stop reason = EXC_BAD_ACCESS (code=1)":                true,
 		"CalledProcessError: Command 'opt' died with <Signals.SIGSEGV: 11>": true,
