@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -28,8 +29,9 @@ type handEditor struct {
 	read    session.Reader
 	folder  editor.Folder
 
-	signalled context.Context // ends at a signal, and stops the editor
-	isOpen    atomic.Bool     // also read off the loop
+	signalled context.Context           // ends at a signal, and stops the editor
+	isOpen    atomic.Bool               // also read off the loop
+	closedAt  atomic.Pointer[time.Time] // likewise; nil until an editor has been closed
 }
 
 // edit opens the step on screen in the user's editor. If there is text that is
@@ -97,11 +99,23 @@ func (e *handEditor) run(w *workspace, d *session.Draft) {
 			if e.signalled.Err() != nil {
 				return // a process of the editor may live on, and save yet
 			}
+			e.closedAt.Store(new(time.Now()))
 			e.isOpen.Store(false)
 			e.console.Loop.Queue(tea.EnableMouseCellMotion)
 			e.readDraft(w, d, err)
 		})
 	}))
+}
+
+// ownsInterrupt reports whether a SIGINT is a Ctrl-C that was meant for the editor.
+// On a busy machine, that may have ended the editor before the signal is seen here.
+func (e *handEditor) ownsInterrupt() bool {
+	const lateness = 2 * time.Second
+	if e.isOpen.Load() {
+		return true
+	}
+	closedAt := e.closedAt.Load()
+	return closedAt != nil && time.Since(*closedAt) < lateness
 }
 
 // readDraft makes a step of what the editor left. An editor that failed leaves

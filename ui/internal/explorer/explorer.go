@@ -19,7 +19,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"sync/atomic"
 	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -80,7 +79,7 @@ func Run(ctx context.Context, cfg Config) error {
 	defer stop()
 	m.editor.signalled = signalled
 	go func() {
-		awaitSignal(ctx, signals, &m.editor.isOpen)
+		awaitSignal(ctx, signals, m.editor.ownsInterrupt)
 		stop()
 		program.Quit()
 	}()
@@ -93,13 +92,13 @@ func Run(ctx context.Context, cfg Config) error {
 
 // awaitSignal returns at a signal that ends the explorer, or at the end of ctx.
 // Bubble Tea's own handler knows no SIGHUP, and drops SIGTERM while an editor is open.
-func awaitSignal(ctx context.Context, signals <-chan os.Signal, editorIsOpen *atomic.Bool) {
+func awaitSignal(ctx context.Context, signals <-chan os.Signal, isForEditor func() bool) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case s := <-signals:
-			if s != syscall.SIGINT || !editorIsOpen.Load() { // that Ctrl-C is the editor's
+			if s != syscall.SIGINT || !isForEditor() {
 				return
 			}
 		}
