@@ -19,8 +19,7 @@ func (l lowering) intrinsic(name string) (sem.Value, bool) {
 	if isExtended(l.t) {
 		return l.extendedIntrinsic(name)
 	}
-	isWide := func(t *typ) bool { return t.scalar().is(floatType) && t.scalar().n > 64 }
-	if isWide(l.t) || slices.ContainsFunc(l.types, isWide) {
+	if l.t.isWideFloat() || slices.ContainsFunc(l.types, (*typ).isWideFloat) {
 		return nil, false
 	}
 	if f := l.integerIntrinsic(name); f != nil {
@@ -93,18 +92,10 @@ func (l lowering) integerIntrinsic(name string) func(x []sem.Reg) sem.Reg {
 	case "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat":
 		return func(x []sem.Reg) sem.Reg {
 			r, isSigned := doubled(b, name, x)
-			return saturate(b, r, b.Scalar(x[0]), isSigned)
+			return b.Saturate(r, b.Scalar(x[0]), isSigned)
 		}
 	}
 	return nil
-}
-
-// limits returns the least and the greatest integer of a type.
-func limits(b *sem.Builder, s sem.Scalar, isSigned bool) (low, high sem.Reg) {
-	if low = b.Zero(s); isSigned {
-		low = b.SignBit(s)
-	}
-	return low, b.Not(low)
 }
 
 func (l lowering) math(name string) sem.Value {

@@ -18,7 +18,7 @@ func (l lowering) numberIntrinsic(name string) (sem.Value, bool) {
 		return l.each(func(x []sem.Reg) sem.Reg {
 			s, isSigned := b.Scalar(x[0]), name[0] == 's'
 			wide := sem.Scalar{Bits: 2*s.Bits + 1}
-			r := saturate(b, b.Op(sem.Shl, b.Convert(x[0], wide, isSigned), b.Convert(x[1], wide, false)), s, isSigned)
+			r := b.Saturate(b.Op(sem.Shl, b.Convert(x[0], wide, isSigned), b.Convert(x[1], wide, false)), s, isSigned)
 			return b.PoisonIf(b.Compare(sem.Greater|sem.Equal, x[1], b.Like(x[1], float64(s.Bits))), r)
 		}), true
 	case "smul.fix", "umul.fix", "smul.fix.sat", "umul.fix.sat":
@@ -41,20 +41,13 @@ func (l lowering) numberIntrinsic(name string) (sem.Value, bool) {
 	return nil, false
 }
 
-// saturate narrows a signed integer to the nearest one of a type.
-func saturate(b *sem.Builder, x sem.Reg, to sem.Scalar, isSigned bool) sem.Reg {
-	low, high := limits(b, to, isSigned)
-	x = b.Combine(sem.SignedMax, x, b.Convert(low, b.Scalar(x), isSigned))
-	return b.Convert(b.Combine(sem.SignedMin, x, b.Convert(high, b.Scalar(x), isSigned)), to, false)
-}
-
 // fixedProduct multiplies in fixed point. Which way it rounds is up to the target.
 func fixedProduct(b *sem.Builder, name string, x []sem.Reg) sem.Reg {
 	s := b.Scalar(x[0])
 	product, isSigned := doubled(b, name, x)
 	scale := b.Convert(x[2], b.Scalar(product), false)
 	scaled := b.Op(sem.AShr, product, scale)
-	r := saturate(b, scaled, s, isSigned)
+	r := b.Saturate(scaled, s, isSigned)
 	if !strings.HasSuffix(name, ".sat") {
 		r = b.PoisonIf(b.Compare(sem.Unequal, b.Convert(r, b.Scalar(scaled), isSigned), scaled), r)
 	}
@@ -63,7 +56,7 @@ func fixedProduct(b *sem.Builder, name string, x []sem.Reg) sem.Reg {
 }
 
 func truncateSaturating(b *sem.Builder, x sem.Reg, to sem.Scalar, isSigned bool) sem.Reg {
-	low, high := limits(b, to, isSigned)
+	low, high := b.Limits(to, isSigned)
 	above := math.Ldexp(1, to.Bits-count(isSigned))
 	below := -above * float64(count(isSigned))
 	r := b.Select(b.Compare(sem.Greater|sem.Equal, x, b.Like(x, above)), high, b.Convert(x, to, isSigned))

@@ -65,12 +65,11 @@ func (s *semantics) Remark(fn *ir.Func, in *ir.Instr) sem.Remark {
 		return sem.Remark{}
 	}
 	t, operand := typeOf(s.m, fn.Values[in.Results[0]].Type), typeOf(s.m, s.m.TypeOf(fn, in.Args[0]))
-	isWide := func(t *typ) bool { return t != nil && t.scalar().is(floatType) && t.scalar().n > 64 }
 	unmodelled := inexactMath | noSignedZeros
 	switch {
 	case f.flags&fastMath == 0 && (t == nil || !t.scalar().is(floatType)):
 		return sem.Remark{}
-	case f.class == callOp || isWide(t) || isWide(operand):
+	case f.class == callOp || t.isWideFloat() || operand.isWideFloat():
 		unmodelled = fastMath
 	case f.name == "select" || f.name == "fneg" || f.name == "fcmp": // they do not round
 		return sem.Remark{}

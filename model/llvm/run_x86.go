@@ -78,7 +78,7 @@ func (l lowering) x86Pack(isSigned bool) (v sem.Value) {
 	perLane := x86Lane / l.b.Scalar(l.at(0)).Bits
 	for at := 0; at < len(l.arg(0)); at += perLane {
 		for _, x := range slices.Concat(l.arg(0)[at:at+perLane], l.arg(1)[at:at+perLane]) {
-			v = append(v, saturate(l.b, x, l.result()[0], isSigned))
+			v = append(v, l.b.Saturate(x, l.result()[0], isSigned))
 		}
 	}
 	return v
@@ -93,7 +93,7 @@ func (l lowering) x86MultiplyAdd() sem.Value {
 	return sem.Each(len(l.result()), func(i int) sem.Reg {
 		sum := b.Op(sem.Add, product(2*i), product(2*i+1))
 		if ofBytes {
-			return saturate(b, sum, l.result()[0], true)
+			return b.Saturate(sum, l.result()[0], true)
 		}
 		return sum
 	})

@@ -92,6 +92,9 @@ func (t *typ) scalar() *typ {
 	return t
 }
 
+// isWideFloat reports whether t, which may be nil, is a float of more than 64 bits or a vector of them.
+func (t *typ) isWideFloat() bool { return t != nil && t.scalar().is(floatType) && t.scalar().n > 64 }
+
 // typeOf returns the type that a global is, or nil.
 func typeOf(m *ir.Module, g ir.Global) *typ {
 	if f := defOf(m, g.Operand()); f.class == typeDef {

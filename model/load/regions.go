@@ -18,11 +18,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-
-	"github.com/cfgstep/cfgstep/model/lazy"
 )
-
-var labelUse = lazy.Regexp(`label %("[^"]*"|[-\w.$]+)`)
 
 // withRegionsJoined yields the sections of a log, with those of the regions of each function made one.
 func (l *llvmLog) withRegionsJoined(all iter.Seq[section]) iter.Seq[section] {
@@ -100,7 +96,7 @@ func endsInWholeRegion(regions []section) bool {
 		if !isTerminator(code[bytes.LastIndexByte(code, '\n')+1:]) {
 			return false
 		}
-		for _, use := range labelUse().FindAllSubmatch(b.text, -1) {
+		for _, use := range branchTarget().FindAllSubmatch(b.text, -1) {
 			if !defined[string(use[1])] {
 				return false
 			}

@@ -110,3 +110,19 @@ func (b *Builder) Bitcast(v Value, to Type) Value {
 		return b.resize(sum, to[i], false)
 	})
 }
+
+// Limits returns the least and the greatest integer of a type.
+func (b *Builder) Limits(s Scalar, isSigned bool) (low, high Reg) {
+	low = b.Zero(s)
+	if isSigned {
+		low = b.SignBit(s)
+	}
+	return low, b.Not(low)
+}
+
+// Saturate narrows a signed integer to the nearest one of a type.
+func (b *Builder) Saturate(x Reg, to Scalar, isSigned bool) Reg {
+	low, high := b.Limits(to, isSigned)
+	x = b.Combine(SignedMax, x, b.Convert(low, b.Scalar(x), isSigned))
+	return b.Convert(b.Combine(SignedMin, x, b.Convert(high, b.Scalar(x), isSigned)), to, false)
+}

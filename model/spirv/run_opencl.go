@@ -40,12 +40,7 @@ func saturating(op sem.Op, isSigned bool) scalarFunc {
 	return func(b *sem.Builder, x []reg) reg {
 		s := b.Scalar(x[0])
 		widen := func(r reg) reg { return b.Convert(r, sem.Scalar{Bits: s.Bits + 2}, isSigned) }
-		least := b.Zero(s)
-		if isSigned {
-			least = b.SignBit(s)
-		}
-		r := b.Combine(sem.SignedMax, b.Op(op, widen(x[0]), widen(x[1])), widen(least))
-		return b.Convert(b.Combine(sem.SignedMin, r, widen(b.Not(least))), s, false)
+		return b.Saturate(b.Op(op, widen(x[0]), widen(x[1])), s, isSigned)
 	}
 }
 
