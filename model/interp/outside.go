@@ -46,6 +46,8 @@ type Exchange struct {
 	Args     []sem.Cell
 	Number   int // among the lane's events, from 0
 	l        *lane
+
+	learntResults uint64 // the cells that only the partner's declaration says are defined
 }
 
 // Run returns the run that makes the call.
@@ -85,13 +87,15 @@ type Touch struct {
 func (l *lane) outside(f *frame, site *sem.OutsideCall) {
 	x := &Exchange{Site: site, Contract: &site.Contract, Args: gather(f.regs, site.Args), Number: len(l.Events), l: l}
 	if l.Partner != nil { // what a pass has learnt of a declaration was true before
-		x.Contract = x.Contract.With(l.Partner.Declared(site.Name))
+		theirs, own := l.Partner.Declared(site.Name), l.Program.Declared(site.Name)
+		x.Contract = x.Contract.With(theirs)
 		if l.Partner.Defines(site.Name) {
 			missing := sem.Approximation{Kind: sem.Unmodelled, Subject: site.Name + ", whose body only one version has"}
 			l.Approx = max(l.Approx, l.Program.ApproxID(missing))
 		}
+		l.requireDefined(f.regs, site.Args, theirs.DefinedArguments&^own.DefinedArguments)
+		x.learntResults = theirs.DefinedResults &^ own.DefinedResults
 	}
-	x.believe(x.Args, func(c *sem.Contract) uint64 { return c.DefinedArguments })
 	l.spend(slowCost + len(site.Args))
 	l.LastOutside = site.Name
 	var reply *Reply
@@ -112,17 +116,11 @@ func (l *lane) outside(f *frame, site *sem.OutsideCall) {
 	x.carryOut(f.regs, reply)
 }
 
-// believe discards an input that breaks what only the partner's declaration says of
-// defined values. A version checks what its own says.
-func (x *Exchange) believe(values []sem.Cell, promised func(c *sem.Contract) uint64) {
-	l := x.l
-	if l.Partner == nil {
-		return
-	}
-	learnt := promised(l.Partner.Declared(x.Site.Name)) &^ promised(l.Program.Declared(x.Site.Name))
-	for i, c := range values {
-		if learnt>>i&1 != 0 && !c.IsDefined() {
-			l.breach(c.Taint, sem.UndefinedOperand)
+// requireDefined makes it undefined behaviour if one of the cells that a mask picks is undef or poison.
+func (l *lane) requireDefined(regs []sem.Cell, cells []sem.Reg, mask uint64) {
+	for i, r := range cells {
+		if mask>>i&1 != 0 && !regs[r].IsDefined() {
+			l.breach(regs[r].Taint, sem.UndefinedOperand)
 		}
 	}
 }

@@ -99,7 +99,7 @@ func (x *Exchange) carryOut(regs []sem.Cell, r *Reply) {
 		l.fail(sem.Taint{}, sem.ReturnsAfterAll, "")
 	default:
 		x.giveResults(regs, r)
-		x.believe(gather(regs, x.Site.Results), func(c *sem.Contract) uint64 { return c.DefinedResults })
+		l.requireDefined(regs, x.Site.Results, x.learntResults)
 	}
 }
 

@@ -72,6 +72,7 @@ func Finding(ctx context.Context, p Pipeline, start Case, opt Options) (Case, er
 		health = healthOf(ctx, start.Program)
 	}
 	best := start
+	fuel := fuelForCuts(ctx, best)
 	tried := map[[sha256.Size]byte]bool{}
 	opt.Test = func(ctx context.Context, m *ir.Module) (bool, error) {
 		if m == start.Program {
@@ -83,7 +84,7 @@ func Finding(ctx context.Context, p Pipeline, start Case, opt Options) (Case, er
 			return false, nil
 		}
 		tried[key] = true
-		if hangs(ctx, m, best) {
+		if hangs(ctx, m, &best.Result.Finding, fuel) {
 			return false, ctx.Err()
 		}
 		c, err := p.Retry(ctx, m, &best.Result.Finding)
@@ -94,22 +95,31 @@ func Finding(ctx context.Context, p Pipeline, start Case, opt Options) (Case, er
 			return false, ctx.Err()
 		}
 		best = c
+		fuel = fuelForCuts(ctx, best)
 		return true, nil
 	}
 	_, err := Run(ctx, start.Program, opt)
 	return best, err
 }
 
-// hangs reports whether a cut runs far longer than the case on the case's witness.
-// Many cuts make a loop endless, and triage would be patient with each.
-func hangs(ctx context.Context, cut *ir.Module, c Case) bool {
+// fuelForCuts returns far more fuel than a case needs on its witness, or 0 if it has none or does not finish.
+func fuelForCuts(ctx context.Context, c Case) int {
 	const margin, least, most = 10, 10_000, 100_000_000
-	before := runOnWitness(ctx, c.Program, &c.Result.Finding, most)
-	if before == nil || before.End != interp.Finished {
+	run := runOnWitness(ctx, c.Program, &c.Result.Finding, most)
+	if run == nil || run.End != interp.Finished {
+		return 0
+	}
+	return least + margin*run.Ops
+}
+
+// hangs reports whether a cut uses up that fuel on the witness of a finding.
+// Many cuts make a loop endless, and triage would be patient with each.
+func hangs(ctx context.Context, cut *ir.Module, f *triage.Finding, fuel int) bool {
+	if fuel == 0 {
 		return false
 	}
-	after := runOnWitness(ctx, cut, &c.Result.Finding, least+margin*before.Ops)
-	return after != nil && after.End == interp.Exhausted
+	run := runOnWitness(ctx, cut, f, fuel)
+	return run != nil && run.End == interp.Exhausted
 }
 
 // runOnWitness returns nil if there is no witness, or if m cannot take it.

@@ -8,9 +8,14 @@ import (
 	"github.com/cfgstep/cfgstep/model/ir"
 )
 
+// indexOf returns the index in b of an instruction, or -1 if a cut has removed it.
+func indexOf(b *ir.Block, id ir.InstrID) int {
+	return slices.IndexFunc(b.Instrs, func(in *ir.Instr) bool { return in.ID == id })
+}
+
 // valueAt returns the index in b of an instruction, if it is there and has one result.
 func valueAt(b *ir.Block, id ir.InstrID) (int, bool) {
-	i := slices.IndexFunc(b.Instrs, func(in *ir.Instr) bool { return in.ID == id })
+	i := indexOf(b, id)
 	return i, i >= 0 && len(b.Instrs[i].Results) == 1
 }
 
@@ -83,7 +88,7 @@ func (c *cutter) makeOne(b *ir.Block, id ir.InstrID) {
 
 // dropParameterUses gives an instruction zero in place of the parameters that are integers, so that they can go.
 func (c *cutter) dropParameterUses(b *ir.Block, id ir.InstrID) {
-	i := slices.IndexFunc(b.Instrs, func(in *ir.Instr) bool { return in.ID == id })
+	i := indexOf(b, id)
 	if i < 0 {
 		return
 	}

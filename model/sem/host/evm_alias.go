@@ -26,7 +26,7 @@ func MayAlias(builtin string) bool { return spaceOf(builtin) >= 0 }
 
 // observeAliases compares the places that have at most 64 bits. Two that come from one input move together, and are left out.
 func (vm *evm) observeAliases() {
-	if !vm.words()[0].IsUint64() {
+	if vm.args[1].Bits|vm.args[2].Bits|vm.args[3].Bits != 0 {
 		return
 	}
 	place, recent := vm.args[0], &vm.recent[spaceOf(vm.builtin())]
