@@ -28,7 +28,8 @@ func (s *spool) write(text []byte) (err error) {
 		return nil
 	}
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "cfgstep"); err != nil {
+		s.file, err = os.CreateTemp("", "cfgstep")
+		if err != nil {
 			return noRoom(err)
 		}
 		_ = os.Remove(s.file.Name()) // it lasts while it is open or mapped

@@ -21,8 +21,11 @@ func (f stageFlag) String() string { return "" }
 func (f stageFlag) Type() string   { return "string" }
 
 func (f stageFlag) Set(text string) error {
-	if err := (external.Filter{Line: text}).Check(); f.isExec && err != nil {
-		return err
+	if f.isExec {
+		filter := external.Filter{Line: text}
+		if err := filter.Check(); err != nil {
+			return err
+		}
 	}
 	*f.stages = append(*f.stages, stage{f.isExec, text})
 	return nil

@@ -90,7 +90,8 @@ func (a *app) triageFile(
 	if err != nil {
 		return err
 	}
-	if opt.Func, err = t.FindFunc(opt.Func); err != nil {
+	opt.Func, err = t.FindFunc(opt.Func)
+	if err != nil {
 		return errLacksFunc
 	}
 	if t, err = passes.Run(ctx, t, calls, passes.Options{Func: opt.Func}); err != nil {

@@ -27,7 +27,8 @@ func (s *Session) Reread(read Reader) job.Work[Reading] {
 		if !looksComplete(t) && looksComplete(old.steps) {
 			return r, errors.New("the file stops before its end")
 		}
-		if r.other, err = against.Run(ctx, t, read, opt.Func); err != nil {
+		r.other, err = against.Run(ctx, t, read, opt.Func)
+		if err != nil {
 			return r, err
 		}
 		r.own, err = passes.Run(ctx, t, old.calls, opt)

@@ -74,7 +74,8 @@ func Open(ctx context.Context, c *console.Console, read Reader, req Request) (*S
 		return nil, err
 	}
 	s.against = req.Against
-	if s.other, err = req.Against.Run(ctx, t, read, s.only); err != nil {
+	s.other, err = req.Against.Run(ctx, t, read, s.only)
+	if err != nil {
 		return nil, err
 	}
 	s.noteInputs(t, req.Stdin)
